@@ -1,0 +1,215 @@
+package track
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// column says where a role is found, and in which unit.
+type column struct {
+	index    int    // -1 if there is no such column
+	unitName string // "" if the file states none
+	unit     unit
+}
+
+// header is a line that names columns.
+type header struct {
+	line      int // 0 if the file has no header
+	commented bool
+	sep       byte
+	names     []string
+	columns   [roles]column
+	twin      [roles]string // another name with the same claim to the role
+	otherID   string        // a name for the id that lost to a better one
+}
+
+// label is what comments put before the names, as in "# columns: t id x y".
+var label = regexp.MustCompile(`^\s*[\pL ]+[:=]`)
+
+// readHeader reads the line at c as a header, with whichever separator gives the
+// most known names, and returns the start of the next line.
+func readHeader(c cursor, seps string) (best header, next cursor) {
+	best, next = newHeader(nil), c.skip()
+	text, commented := cutComment(c.peek())
+	for _, sep := range []byte(seps) {
+		var names []string
+		after := c.skip()
+		if commented {
+			names = splitLine(strings.TrimLeft(label.ReplaceAllString(text, ""), " \t"), sep)
+		} else if cells, end, err := c.split(sep, nil); err == nil {
+			names, after = cells, end
+		}
+		if sep == blanks {
+			names = attachUnits(names)
+		}
+		if h := newHeader(trimEnd(names)); h.score() > best.score() {
+			h.line, h.commented, h.sep = c.line, commented, sep
+			best, next = h, after
+		}
+	}
+	return best, next
+}
+
+// attachUnits mends "x [m]" after it was split at blanks.
+func attachUnits(cells []string) []string {
+	var names []string
+	for i := 0; i < len(cells); i++ {
+		name := cells[i]
+		if i+1 < len(cells) && strings.IndexAny(cells[i+1], "([{") == 0 {
+			i++
+			name += " " + cells[i]
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+func newHeader(names []string) header {
+	h := header{names: names}
+	for r := range roles {
+		h.columns[r] = column{index: -1, unit: metre}
+	}
+	h.columns[roleT].unit = second
+	var ranks [roles]int
+	var ids []int
+	for i, name := range names {
+		m, unitName, ok := parseName(name)
+		if !ok {
+			continue
+		}
+		if m.role == roleID {
+			ids = append(ids, i)
+		}
+		switch c := &h.columns[m.role]; {
+		case c.index < 0 || m.rank < ranks[m.role]:
+			c.index, c.unitName, ranks[m.role], h.twin[m.role] = i, unitName, m.rank, ""
+		case m.rank == ranks[m.role]:
+			h.twin[m.role] = name
+		}
+	}
+	if i := slices.IndexFunc(ids, func(i int) bool { return i != h.columns[roleID].index }); i >= 0 {
+		h.otherID = names[ids[i]]
+	}
+	return h
+}
+
+// score counts the required columns that h has.
+func (h *header) score() int {
+	n := 0
+	for _, c := range h.columns[:roleZ] {
+		if c.index >= 0 {
+			n++
+		}
+	}
+	return n
+}
+
+func (h *header) complete() bool { return h.score() == int(roleZ) }
+
+// check reports missing and duplicate columns.
+func (h *header) check() error {
+	for r := range roles {
+		if h.twin[r] != "" {
+			return errorAt(h.line, "the columns %s and %s both mean %s; remove or rename one", show(h.names[h.columns[r].index]), show(h.twin[r]), r)
+		}
+		if h.columns[r].index >= 0 || r == roleZ {
+			continue
+		}
+		all := strings.Join(h.names, ",")
+		fix := "a recording needs t, id, x and y"
+		if lower := strings.ToLower(all); r == roleT && strings.Contains(lower, "frame") {
+			fix = "divide the frame numbers by the frame rate and name that column t"
+		} else if r >= roleX && strings.Contains(lower, "lat") && strings.Contains(lower, "lon") {
+			fix = "project latitude and longitude to metres, such as UTM, and name them x and y"
+		}
+		return errorAt(h.line, "the header %s has no %s column; %s", show(all), r, fix)
+	}
+	return nil
+}
+
+// takeUnits adopts a row of units, such as "s,-,cm,cm". It reports false if cells is something else.
+func (h *header) takeUnits(cells []string, line int) (bool, error) {
+	if len(cells) > len(h.names) {
+		return false, nil
+	}
+	var stated [roles]string
+	for r, c := range h.columns {
+		if c.index < 0 || c.index >= len(cells) || role(r) == roleID {
+			continue
+		}
+		stated[r] = bareUnit(cells[c.index])
+		if _, known := units[stated[r]]; !known && stated[r] != "" {
+			return false, nil
+		}
+	}
+	for r, name := range stated {
+		c := &h.columns[r]
+		if name == "" {
+			continue
+		}
+		if c.unitName != "" && units[c.unitName] != units[name] {
+			return false, errorAt(line, "the unit %s contradicts %s in the header", show(name), show(h.names[c.index]))
+		}
+		c.unitName = name
+	}
+	// Without a single unit, only dashes tell such a row from one that lost its numbers.
+	dashes := !slices.ContainsFunc(cells, func(s string) bool { return bareUnit(s) != "" })
+	return stated != [roles]string{} || dashes && len(cells) > 0, nil
+}
+
+// resolveUnits turns the stated units into factors.
+func (h *header) resolveUnits() error {
+	for r := range roles {
+		c := &h.columns[r]
+		if c.unitName == "" || r == roleID || r == roleT && c.unitName == "utc" {
+			continue
+		}
+		if c.unit = units[c.unitName]; c.unit.factor == 0 || c.unit.isTime != (r == roleT) {
+			known := "m, km, cm, mm, ft, yd or in"
+			if r == roleT {
+				known = "s, ms, us, ns, min or h"
+			}
+			return errorAt(h.line, "the unit %s of column %s cannot be converted; use %s", show(c.unitName), show(h.names[c.index]), known)
+		}
+	}
+	for _, c := range h.columns[roleX:] {
+		for _, other := range h.columns[roleX:] {
+			if c.index >= 0 && c.unitName == "" && other.unit != metre {
+				return errorAt(h.line, "column %s is in %s, but %s states no unit; give each coordinate its unit",
+					show(h.names[other.index]), other.unitName, show(h.names[c.index]))
+			}
+		}
+	}
+	return nil
+}
+
+// unitMention finds "in cm", "(cm)" and "x/cm", but not "every 40 ms" or "in km/h".
+var unitMention = regexp.MustCompile(`(?:\bin\s+|[(\[]|\b[txyz]/)([\pL/]+)`)
+
+// checkNote refuses a title or comment that speaks of a unit which the columns do not state:
+// prose cannot be trusted to convert by, nor can it be ignored.
+func (h *header) checkNote(note sighting) error {
+	text := strings.ToLower(note.text)
+	var mentioned []string
+	if w := words(text); slices.Contains(w, "unit") || slices.Contains(w, "units") {
+		mentioned = w
+	}
+	for _, m := range unitMention.FindAllStringSubmatch(text, -1) {
+		mentioned = append(mentioned, m[1])
+	}
+	for _, name := range mentioned {
+		u, known := units[name]
+		if !known || u.isBase() || name == "in" {
+			continue
+		}
+		r, base := roleX, "m"
+		if u.isTime {
+			r, base = roleT, "s"
+		}
+		if h.columns[r].unitName == "" {
+			return errorAt(note.line, `this line mentions the unit %s, but the header states none; name the columns with their units, as in "%s (%s)" or "%[2]s (%[4]s)"`, show(name), r, name, base)
+		}
+	}
+	return nil
+}

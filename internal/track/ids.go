@@ -1,0 +1,71 @@
+package track
+
+import (
+	"slices"
+	"strings"
+)
+
+// noValue is how exporters spell an empty cell. Taken for an id, it would join unrelated rows.
+var noValue = []string{"", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "#REF!", "#VALUE!", "null", "NULL"}
+
+// entity returns the entity with an id, and adds it if it is new.
+func (t *table) entity(id string, line int) (*entity, error) {
+	key := idKey(id)
+	i, ok := t.byID[key]
+	if !ok {
+		if slices.Contains(noValue, id) {
+			return nil, errorAt(line, "the id is missing (%s); fill it in or remove the row", show(id))
+		}
+		if len(id) > maxIDBytes {
+			return nil, errorAt(line, "the id %s is longer than the limit of %d bytes", show(id), maxIDBytes)
+		}
+		i = len(t.entities)
+		t.byID[key] = i
+		// A copy, so that the recording does not keep the whole text alive.
+		t.entities = append(t.entities, entity{id: strings.Clone(id)})
+	}
+	e := &t.entities[i]
+	if e.id != id {
+		return nil, errorAt(line, "the id %s may or may not be %s of line %d; spell each id one way", show(id), show(e.id), e.samples[0].line)
+	}
+	return e, nil
+}
+
+// idKey is the same for 7 and 7.0, which a spreadsheet writes for one value.
+func idKey(id string) string {
+	n := countDigits(id)
+	if n > 0 && n+1 < len(id) && (id[n] == '.' || id[n] == ',') && strings.Trim(id[n+1:], "0") == "" {
+		return id[:n]
+	}
+	return id
+}
+
+// checkIDs refuses a file where the wrong column may have been taken for the ids.
+func (t *table) checkIDs() error {
+	if t.otherID != "" && t.rows > 1 && t.rows == len(t.entities) && t.spansTime() {
+		return errorAt(t.line, "%s differs in every row, so %s may be the id; remove or rename one of them",
+			show(t.names[t.columns[roleID].index]), show(t.otherID))
+	}
+	if t.line != 0 {
+		return nil
+	}
+	// Without a header, the order id,t,x,y is just as common, and t,x,y,z not rare.
+	whole := true
+	for _, e := range t.entities {
+		n, ok := parseNumber(e.id)
+		if !ok {
+			return nil
+		}
+		whole = whole && n.isWhole()
+	}
+	if whole && t.fractionalTime {
+		return nil
+	}
+	return errorAt(t.entities[0].samples[0].line, "there is no header, and the values do not show which column is the time and which the id; add a first line such as %s",
+		show(strings.Join(t.names, string(t.sep))))
+}
+
+func (t *table) spansTime() bool {
+	first := t.entities[0].samples[0].nanos
+	return slices.ContainsFunc(t.entities, func(e entity) bool { return e.samples[0].nanos != first })
+}

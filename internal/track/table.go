@@ -1,0 +1,241 @@
+package track
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dunlin-net/dunlin/geom"
+)
+
+// table reads the rows of a file.
+type table struct {
+	*layout
+	group    byte // the mark between thousands in doubtful numbers, or 0
+	entities []entity
+	byID     map[string]int
+	rows     int
+
+	// What follows is evidence about the file as a whole.
+	numbers        numberStyle
+	form           timeForm
+	fractionalTime bool
+	decimals       int // in the last cell of every row so far, or -1 if they differ
+	lastNumeric    int // the rightmost column that has held a number
+	shortest       struct{ cells, line int }
+}
+
+func newTable(l *layout, group byte) *table {
+	t := &table{layout: l, group: group, byID: map[string]int{}}
+	t.shortest.cells = len(l.names)
+	return t
+}
+
+func (t *table) read(c cursor) error {
+	var buf []string
+	for !c.done() {
+		line := c.peek()
+		text, commented := cutComment(line)
+		if commented && t.hidesRow(text) {
+			return errorAt(c.line, "%s may be a row or a comment; put its first cell in quotes, or a space after the comment mark", show(line))
+		}
+		if isEmpty(line) || t.above[line] {
+			c = c.skip()
+			continue
+		}
+		if commented {
+			if h, _ := readHeader(c, separators); h.complete() && len(h.names) == len(t.names) {
+				if err := t.checkRepeat(&h); err != nil {
+					return err
+				}
+			}
+			c = c.skip()
+			continue
+		}
+		cells, next, err := c.split(t.sep, buf)
+		if err != nil {
+			return err
+		}
+		buf = cells
+		raw := c.text[:len(c.text)-len(next.text)]
+		if len(raw) > len(line)+1 && t.swallowsRows(raw) {
+			return errorAt(c.line, "a quote on this line runs on over the next row; close or remove it")
+		}
+		if err := t.addRow(cells, c.line, strings.HasSuffix(raw, "\n")); err != nil {
+			if err = t.excuse(c, cells, err); err != nil {
+				return err
+			}
+		}
+		c = next
+	}
+	if t.rows == 0 {
+		return errorAt(max(t.line, 1), "there are no rows below the header")
+	}
+	// Leaving out a remark at the end is harmless. With a number, nobody can tell which one is gone.
+	if t.shortest.cells <= t.lastNumeric {
+		return t.widthError(t.shortest.cells, t.shortest.line)
+	}
+	return nil
+}
+
+// excuse returns nil if a line that failed as a row is a repeated header, or a
+// comment that a spreadsheet has put in quotes.
+func (t *table) excuse(c cursor, cells []string, cause error) error {
+	if h, _ := readHeader(c, separators); h.complete() {
+		return t.checkRepeat(&h)
+	}
+	if cells = trimEnd(cells); len(cells) == 1 && strings.HasPrefix(cells[0], "#") {
+		return nil
+	}
+	return cause
+}
+
+func (t *table) checkRepeat(h *header) error {
+	for r, c := range h.columns {
+		first := t.columns[r]
+		if c.index != first.index || c.unitName != first.unitName && units[c.unitName] != first.unit {
+			return errorAt(h.line, "this header changes the place or unit of %s; use the same columns throughout", role(r))
+		}
+	}
+	return nil
+}
+
+// swallowsRows reports whether a row of several lines is really several rows between stray quotes.
+func (t *table) swallowsRows(raw string) bool {
+	rows := 0
+	for line := range strings.Lines(strings.ReplaceAll(raw, `"`, "")) {
+		if t.numericCells(splitLine(line, t.sep)) == 3 {
+			rows++
+		}
+	}
+	return rows > 1
+}
+
+// addRow adds one row; ended says whether a line end follows it.
+func (t *table) addRow(cells []string, line int, ended bool) error {
+	width := len(t.names)
+	if len(cells) > width {
+		cells = cells[:max(width, len(trimEnd(cells)))]
+	}
+	if len(cells) > width && t.sep == '\t' && len(filled(cells)) == width {
+		cells = filled(cells) // lined up with runs of tabs
+	}
+	if len(cells) < width && !ended {
+		return errorAt(line, "the last row has %d of %d cells; the file seems cut short", len(cells), width)
+	}
+	if len(cells) > width || slices.ContainsFunc(t.columns[:], func(c column) bool { return c.index >= len(cells) }) {
+		return t.widthError(len(cells), line)
+	}
+
+	nanos, err := t.time(cells[t.columns[roleT].index], line)
+	if err != nil {
+		return err
+	}
+	var xyz [3]float64
+	for r := roleX; r <= roleZ; r++ {
+		c := t.columns[r]
+		if c.index < 0 {
+			continue
+		}
+		n, err := t.number(r, cells[c.index], line)
+		if err != nil {
+			return err
+		}
+		var ok bool
+		if xyz[r-roleX], ok = n.metres(c.unit); !ok {
+			return errorAt(line, "%s is %s, beyond the limit of ±%g m", r, show(cells[c.index]), maxCoordinate)
+		}
+	}
+	if err := t.checkEnd(cells, line, ended); err != nil {
+		return err
+	}
+	e, err := t.entity(cells[t.columns[roleID].index], line)
+	if err != nil {
+		return err
+	}
+	e.samples = append(e.samples, sample{nanos, geom.Vec3{X: xyz[0], Y: xyz[1], Z: xyz[2]}, line})
+	t.rows++
+	return nil
+}
+
+func (t *table) widthError(cells, line int) error {
+	fix := ""
+	if cells > len(t.names) && t.sep == ',' {
+		fix = "; with decimal commas, separate the cells by semicolons or put them in quotes"
+	} else if cells > len(t.names) {
+		fix = "; put cells that hold the separator in quotes"
+	}
+	return errorAt(line, "expected %d cells (%s), found %d%s", len(t.names), show(strings.Join(t.names, ",")), cells, fix)
+}
+
+// checkEnd watches the ends of rows for lost cells and digits.
+func (t *table) checkEnd(cells []string, line int, ended bool) error {
+	if len(cells) < t.shortest.cells {
+		t.shortest.cells, t.shortest.line = len(cells), line
+	}
+	for i := len(cells) - 1; i > t.lastNumeric; i-- {
+		if isNumber(cells[i]) {
+			t.lastNumeric = i
+		}
+	}
+	last, decimals := cells[len(cells)-1], 0
+	if i := strings.LastIndexAny(last, ".,"); i >= 0 {
+		decimals = countDigits(last[i+1:])
+	}
+	const habit = 10 // rows that show a fixed number of decimals to be no accident
+	switch {
+	case !ended && t.rows >= habit && decimals < t.decimals && isNumber(last):
+		return errorAt(line, "the file seems cut short: it ends in %s, where every other row has %d decimals; if it is whole, end it with a line break", show(last), t.decimals)
+	case t.rows == 0:
+		t.decimals = decimals
+	case decimals != t.decimals:
+		t.decimals = -1
+	}
+	return nil
+}
+
+func (t *table) number(r role, cell string, line int) (number, error) {
+	n, ok := parseNumber(cell)
+	if !ok {
+		fix := "write a finite number, or remove the row to leave a gap"
+		if t.line == 0 {
+			fix = "without a header, the columns must be t, id, x, y and maybe z"
+		} else if r == roleT && strings.Contains(cell, ":") {
+			fix = "write seconds, or a date and time like 2024-05-17T09:30:00.25Z"
+		}
+		if cell == "" {
+			return n, errorAt(line, "%s is empty; %s", r, fix)
+		}
+		return n, errorAt(line, "%s is %s, not a number; %s", r, show(cell), fix)
+	}
+	t.numbers.note(n, cell, line)
+	if n.doubtful && n.mark == t.group {
+		n.whole, n.fraction = n.whole+n.fraction, ""
+	}
+	return n, nil
+}
+
+func (t *table) time(cell string, line int) (int64, error) {
+	var nanos int64
+	date, form, ok := parseDate(cell)
+	if ok {
+		if date.Sub(time.Unix(0, 0)).Abs() > maxNanos {
+			return 0, errorAt(line, "t is %s, more than 285 years from 1970", show(cell))
+		}
+		nanos, t.fractionalTime = date.UnixNano(), true
+	} else {
+		n, err := t.number(roleT, cell, line)
+		if err != nil {
+			return 0, err
+		}
+		if nanos, ok = n.nanos(t.columns[roleT].unit); !ok {
+			return 0, errorAt(line, "t is %s, beyond the limit of ±%g s; %s", show(cell), maxNanos/1e9, timeUnitFix)
+		}
+		form, t.fractionalTime = asNumber, t.fractionalTime || !n.isWhole()
+	}
+	if t.form != "" && t.form != form {
+		return 0, errorAt(line, "t is %s, %s, but in the rows above it is %s", show(cell), form, t.form)
+	}
+	t.form = form
+	return nanos, nil
+}

@@ -1,0 +1,180 @@
+package ws
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"path"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/dunlin-net/dunlin/transport"
+)
+
+const defaultBacklog = 1024
+
+var errListenerClosed = fmt.Errorf("ws: listener: %w", transport.ErrClosed)
+
+// Options configures a server. A nil *Options gives the defaults. It is copied on use.
+type Options struct {
+	// Origins lists the web pages that may connect, besides those from the server's own
+	// host and port: "example.com", "https://*.example.com", "localhost:*", or "*" for any.
+	// The patterns are those of path.Match. Clients that are not browsers send no
+	// origin and are always let in.
+	Origins []string
+	// Backlog is how many connections may wait for Accept. More are refused with
+	// status 503. Zero means 1,024.
+	Backlog int
+	// FlushTimeout is how long a closed connection tries to deliver what is queued.
+	// Zero means two seconds.
+	FlushTimeout time.Duration
+}
+
+// Handler is an http.Handler that turns requests into connections, and the
+// transport.Listener that hands them out. It is safe to share.
+type Handler struct {
+	accept       websocket.AcceptOptions
+	backlog      int
+	flushTimeout time.Duration
+
+	mu        sync.Mutex
+	err       error // why no more connections are taken
+	upgrading int   // requests that have a place in the backlog but are not yet pending
+	pending   []*conn
+	running   map[*conn]struct{}
+}
+
+// NewHandler returns a handler to mount in an HTTP server of your own.
+// If the options are at fault, Accept says so.
+func NewHandler(o *Options) *Handler {
+	if o == nil {
+		o = &Options{}
+	}
+	h := &Handler{
+		accept:       websocket.AcceptOptions{OriginPatterns: slices.Clone(o.Origins)},
+		backlog:      orDefault(o.Backlog, defaultBacklog),
+		flushTimeout: o.FlushTimeout,
+		running:      map[*conn]struct{}{},
+	}
+	for _, pattern := range o.Origins {
+		if _, err := path.Match(pattern, ""); err != nil {
+			h.err = fmt.Errorf("ws: origin %q: %w", pattern, err)
+		}
+	}
+	return h
+}
+
+// ServeHTTP upgrades a request and returns. The connection outlives the request.
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if refusal := h.reserve(); refusal != "" {
+		http.Error(w, refusal, http.StatusServiceUnavailable)
+		return
+	}
+	hijacked := &hijacker{ResponseWriter: w}
+	socket, err := websocket.Accept(hijacked, r, &h.accept)
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.upgrading--
+	if err != nil {
+		return // the library has answered with the cause
+	}
+	c := newConn(r.RemoteAddr, h.flushTimeout)
+	c.connected = true
+	h.running[c] = struct{}{}
+	go h.run(c, socket, hijacked.stream)
+	if h.err != nil {
+		c.Close()
+		return
+	}
+	h.pending = append(h.pending, c)
+}
+
+// reserve takes a place in the backlog, or says why there is none.
+func (h *Handler) reserve() (refusal string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case h.err != nil:
+		return "the server is not taking connections"
+	case h.upgrading+len(h.pending) >= h.backlog:
+		return "too many connections are waiting"
+	}
+	h.upgrading++
+	return ""
+}
+
+func (h *Handler) run(c *conn, socket *websocket.Conn, stream io.Closer) {
+	c.run(socket, stream)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.running, c)
+}
+
+// Accept returns the next new connection, or nil if none is waiting.
+func (h *Handler) Accept() (transport.Conn, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.pending) == 0 {
+		return nil, h.err
+	}
+	c := h.pending[0]
+	h.pending[0] = nil
+	h.pending = h.pending[1:]
+	return c, nil
+}
+
+// Close refuses further requests and closes the connections that were not accepted.
+// It waits, up to FlushTimeout, for closed connections to deliver what they have
+// queued: close them first and their last packets survive the end of the process.
+func (h *Handler) Close() error {
+	h.stop(errListenerClosed)
+	h.mu.Lock()
+	conns := slices.Collect(maps.Keys(h.running))
+	h.mu.Unlock()
+	for _, c := range slices.DeleteFunc(conns, func(c *conn) bool { return !c.ending() }) {
+		<-c.alive.Done()
+	}
+	return nil
+}
+
+func (h *Handler) stop(cause error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.err == nil {
+		h.err = cause
+	}
+	for _, c := range h.pending {
+		c.Close()
+	}
+	h.pending = nil
+}
+
+// hijacker gets hold of the stream that the library takes over.
+type hijacker struct {
+	http.ResponseWriter
+	stream net.Conn
+}
+
+func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	// Gin holds the status line back until it is told otherwise.
+	if w, ok := h.ResponseWriter.(interface{ WriteHeaderNow() }); ok {
+		w.WriteHeaderNow()
+	}
+	stream, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	h.stream = stream
+	return serverStream{stream}, buffers, nil
+}
+
+type serverStream struct{ net.Conn }
+
+func (s serverStream) Read(p []byte) (int, error) { return readStream(s.Conn, p) }

@@ -123,11 +123,12 @@ func DeferRemove[T any](c *Commands, e Entity) {
 // DeferSetShared records a [SetShared]. The value is validated at once.
 func DeferSetShared[T comparable](c *Commands, e Entity, v T) error {
 	comp := componentOf[T](c.world)
-	value := c.world.interned(comp, v) // kept apart from intern, which makes v escape
-	if value == nil {
-		return c.shareAny(e, comp, v)
+	if comp.hashable { // a known value need not be boxed
+		if value := c.world.interned(comp, v); value != nil {
+			return c.share(e, part{comp, value})
+		}
 	}
-	return c.share(e, part{comp, value})
+	return c.shareAny(e, comp, v)
 }
 
 func (c *Commands) shareAny(e Entity, comp *component, v any) error {

@@ -13,7 +13,7 @@ type layout struct {
 	size     uintptr
 	pointers bool // holds anything that the garbage collector follows
 	aliases  bool // holds a slice or a map
-	hashable bool // every value can be a map key
+	hashable bool // every value can be a map key, whatever it holds
 }
 
 func newLayout(t reflect.Type) layout {

@@ -60,9 +60,6 @@ type sharedValue struct {
 
 // interned returns the world's copy of v, or nil if it has none.
 func (w *World) interned(c *component, v any) *sharedValue {
-	if !c.hashable {
-		return nil
-	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return c.values[v]
@@ -73,8 +70,8 @@ func (w *World) intern(c *component, v any) (*sharedValue, error) {
 	if err := c.check(shared); err != nil {
 		return nil, err
 	}
-	if !c.hashable {
-		return nil, fmt.Errorf("shared %v must be comparable and hold no interface", c.typ)
+	if !c.hashable && !reflect.ValueOf(v).Comparable() {
+		return nil, fmt.Errorf("shared %v is not comparable", c.typ)
 	}
 	if s := w.interned(c, v); s != nil {
 		return s, nil

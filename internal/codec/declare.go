@@ -18,9 +18,14 @@ func Declare(name string, kind Kind, t reflect.Type) (*Type, error) {
 		return nil, fmt.Errorf("%s has no name; give it one with Named", t)
 	}
 	members := []member{{name: "Value", goType: t, tag: tag{}}}
+	var outer reflect.Type // stays nil if t is its own only field
 	if t.Kind() == reflect.Struct && !isQuat(t) && !isEntity(t) {
+		outer = t
 		var err error
 		if members, err = membersOf(t, name); err != nil {
+			if isHook(t) {
+				err = fmt.Errorf("%w (to use its own encoding, make it a field of a struct, with len=)", err)
+			}
 			return nil, err
 		}
 	} else if t.Kind() == reflect.String || t.Kind() == reflect.Slice || isHook(t) {
@@ -36,7 +41,7 @@ func Declare(name string, kind Kind, t reflect.Type) (*Type, error) {
 				return nil, at(path, err)
 			}
 		}
-		if f.value, err = m.build(path, []reflect.Type{t}); err != nil {
+		if f.value, err = m.build(path, []reflect.Type{outer}); err != nil {
 			return nil, err
 		}
 		fields[i] = f

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -120,7 +121,9 @@ func (n *node) prepareStruct() error {
 		return errors.New(`has no replicated fields; tag it net:"-"`)
 	}
 	n.op = opStruct
-	return n.sumFields()
+	err := n.sumFields()
+	n.plain = n.maxBits == 8*int(n.size) && !slices.ContainsFunc(n.Fields, func(f *node) bool { return !f.plain })
+	return err
 }
 
 // sumFields gives n the size and traits of its fields together.

@@ -6,12 +6,16 @@ import (
 	"maps"
 	"math/big"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
 var tagKeys = []string{"min", "max", "step", "tolerance", "angle", "enum", "len", "to", "band"}
+
+// netKey finds an attempt at a net tag.
+var netKey = regexp.MustCompile(`(?i)(^|[\s,;]|[^:\s]")net\s*[:=]`)
 
 // tag holds the keys of a net tag that nothing has used yet. Any left at the end were misplaced.
 type tag map[string]string
@@ -20,10 +24,7 @@ type tag map[string]string
 func tagText(f reflect.StructField) (string, error) {
 	text, ok := f.Tag.Lookup("net")
 	// Go ignores a malformed tag, which here would send a secret field to everyone.
-	if !ok && slices.ContainsFunc(strings.FieldsFunc(string(f.Tag), func(c rune) bool { return c == ' ' || c == ',' || c == ';' }),
-		func(word string) bool {
-			return word == "net" || strings.HasPrefix(word, "net:") || strings.HasPrefix(word, "net=")
-		}) {
+	if !ok && netKey.MatchString(string(f.Tag)) {
 		return "", fmt.Errorf("malformed tag `%s`; write net:\"key=value,key=value\"", f.Tag)
 	}
 	return strings.TrimSpace(text), nil

@@ -189,8 +189,8 @@ var unitMention = regexp.MustCompile(`(?:\bin\s+|[(\[]|\b[txyz]/)([\pL/]+)`)
 
 // checkNote refuses a title or comment that speaks of a unit which the columns do not state:
 // prose cannot be trusted to convert by, nor can it be ignored.
-func (h *header) checkNote(note sighting) error {
-	text := strings.ToLower(note.text)
+func (h *header) checkNote(text string, line int) error {
+	text = strings.ToLower(text)
 	var mentioned []string
 	if w := words(text); slices.Contains(w, "unit") || slices.Contains(w, "units") {
 		mentioned = w
@@ -208,7 +208,7 @@ func (h *header) checkNote(note sighting) error {
 			r, base = roleT, "s"
 		}
 		if h.columns[r].unitName == "" {
-			return errorAt(note.line, `this line mentions the unit %s, but the header states none; name the columns with their units, as in "%s (%s)" or "%[2]s (%[4]s)"`, show(name), r, name, base)
+			return errorAt(line, `this line mentions the unit %s, but the header states none; name the columns with their units, as in "%s (%s)" or "%[2]s (%[4]s)"`, show(name), r, name, base)
 		}
 	}
 	return nil

@@ -3,6 +3,9 @@ package track
 import (
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // noValue is how exporters spell an empty cell. Taken for an id, it would join unrelated rows.
@@ -31,8 +34,14 @@ func (t *table) entity(id string, line int) (*entity, error) {
 	return e, nil
 }
 
-// idKey is the same for 7 and 7.0, which a spreadsheet writes for one value.
+// plainPunctuation undoes what editors do to typed text.
+var plainPunctuation = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`, "–", "-", "—", "-", "\u2212", "-", "\u00a0", " ", "\u200b", "")
+
+// idKey is the same for spellings that are likely to mean one id: 7 and 7.0, O'Neil and O’Neil.
 func idKey(id string) string {
+	if strings.ContainsFunc(id, func(r rune) bool { return r > unicode.MaxASCII }) {
+		id = plainPunctuation.Replace(norm.NFC.String(id))
+	}
 	n := countDigits(id)
 	if n > 0 && n+1 < len(id) && (id[n] == '.' || id[n] == ',') && strings.Trim(id[n+1:], "0") == "" {
 		return id[:n]

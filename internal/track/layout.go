@@ -1,6 +1,7 @@
 package track
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -17,7 +18,7 @@ type top struct {
 	seps   string
 	header header     // the best one found, complete or not
 	body   cursor     // the line after it
-	notes  []sighting // the other lines
+	notes  []sighting // the lines that are not empty
 }
 
 // findLayout returns the layout of a file and the start of its rows.
@@ -37,52 +38,55 @@ func findLayout(text string) (*layout, cursor, error) {
 	if err != nil {
 		return nil, start, err
 	}
-	unitsLine := 0
-	for ; !body.done(); body = body.skip() {
-		if isEmpty(body.peek()) {
-			continue
-		}
-		line, commented := cutComment(body.peek())
-		if unitsLine == 0 {
-			ok, err := l.takeUnits(trimEnd(splitLine(line, l.sep)), body.line)
-			if err != nil {
-				return nil, start, err
-			}
-			if ok {
-				unitsLine = body.line
-				continue
-			}
-		}
-		if !commented || l.hidesRow(line) {
-			break
-		}
-	}
-	if body.done() {
-		return nil, start, errorAt(l.line, "there are no rows below the header")
+	body, unitsLine, err := l.skipToRows(body)
+	if err != nil {
+		return nil, start, err
 	}
 	l.adaptTo(body.peek(), t.seps)
 	if err := l.resolveUnits(); err != nil {
 		return nil, start, err
 	}
-	for _, n := range t.notes {
-		if n.line >= body.line || n.line == unitsLine {
+	for c := start; c.line < body.line; c = c.skip() {
+		line := c.peek()
+		l.above[line] = true
+		if c.line == l.line || c.line == unitsLine {
 			continue
 		}
-		if _, commented := cutComment(n.text); !commented && l.numericCells(splitLine(n.text, l.sep)) >= 2 {
-			return nil, start, errorAt(n.line, "this row stands above the header on line %d; move the header to the top", l.line)
+		if _, commented := cutComment(line); !commented && l.numericCells(splitLine(line, l.sep)) >= 2 {
+			return nil, start, errorAt(c.line, "this row stands above the header on line %d; move the header to the top", l.line)
 		}
-		if err := l.checkNote(n); err != nil {
+		if err := cmp.Or(l.checkComment(line, c.line), l.checkNote(line, c.line)); err != nil {
 			return nil, start, err
 		}
-	}
-	for c := start; c.line < body.line; c = c.skip() {
-		l.above[c.peek()] = true
 	}
 	return l, body, nil
 }
 
-// scanTop looks for the header. Titles can resemble one, so the last before the
-// rows wins, and a plain line wins over a comment.
+// skipToRows passes over the comments and the row of units below the header.
+func (l *layout) skipToRows(c cursor) (first cursor, unitsLine int, err error) {
+	for ; !c.done(); c = c.skip() {
+		if isEmpty(c.peek()) {
+			continue
+		}
+		text, commented := cutComment(c.peek())
+		if unitsLine == 0 {
+			ok, err := l.takeUnits(trimEnd(splitLine(text, l.sep)), c.line)
+			if err != nil {
+				return c, 0, err
+			}
+			if ok {
+				unitsLine = c.line
+				continue
+			}
+		}
+		if !commented || l.checkComment(c.peek(), c.line) != nil {
+			return c, unitsLine, nil
+		}
+	}
+	return c, 0, errorAt(max(l.line, 1), "there are no rows below the header")
+}
+
+// scanTop looks for the header. Titles can resemble one, so it goes on to the first row.
 func scanTop(c cursor) (top, error) {
 	t := top{seps: separators, header: newHeader(nil)}
 	for seen := 0; !c.done() && seen <= maxTitleLines; {
@@ -101,7 +105,7 @@ func scanTop(c cursor) (top, error) {
 		}
 		h, next := readHeader(c, t.seps)
 		_, commented := cutComment(line)
-		if _, isRow := guessSeparator(line, t.seps); isRow && !commented && !h.complete() && t.header.complete() {
+		if _, isRow := guessSeparator(c, t.seps); isRow && !commented && !h.complete() && t.header.complete() {
 			break
 		}
 		if h.score() > t.header.score() || h.complete() && t.header.yieldsTo(&h) {
@@ -112,12 +116,20 @@ func scanTop(c cursor) (top, error) {
 			c = next
 		}
 	}
-	t.notes = slices.DeleteFunc(t.notes, func(n sighting) bool { return n.line == t.header.line && t.header.complete() })
 	return t, nil
 }
 
 // yieldsTo reports whether a later complete header replaces h.
-func (h *header) yieldsTo(later *header) bool { return h.commented || !later.commented }
+// A plain line beats a comment; otherwise the likelier prose loses.
+func (h *header) yieldsTo(later *header) bool {
+	switch {
+	case h.commented != later.commented:
+		return h.commented
+	case h.commented:
+		return len(later.names) <= len(h.names)
+	}
+	return h.sep == blanks && (later.sep != blanks || len(later.names) < len(h.names))
+}
 
 // cutSepLine reads the "sep=;" line that Excel understands.
 func cutSepLine(line string) (string, bool) {
@@ -128,11 +140,11 @@ func cutSepLine(line string) (string, bool) {
 	return rest[:1], true
 }
 
-// guessSeparator returns the separator that makes a line look like a row of data.
-func guessSeparator(line, seps string) (byte, bool) {
+// guessSeparator returns the separator that makes the line at c look like a row of data.
+func guessSeparator(c cursor, seps string) (byte, bool) {
 	for _, sep := range []byte(seps) {
-		cells := splitLine(line, sep)
-		if len(cells) >= 3 && len(slices.DeleteFunc(cells, func(s string) bool { return !isNumber(s) })) >= 2 {
+		cells, _, err := c.split(sep, nil)
+		if err == nil && len(cells) >= 3 && len(slices.DeleteFunc(cells, func(s string) bool { return !isNumber(s) })) >= 2 {
 			return sep, true
 		}
 	}
@@ -149,7 +161,7 @@ func (t *top) assumeHeader(c cursor) (header, cursor, error) {
 	first := slices.IndexFunc(t.notes, func(n sighting) bool {
 		text, commented := cutComment(n.text)
 		var ok bool
-		sep, ok = guessSeparator(text, t.seps)
+		sep, ok = guessSeparator(cursor{text: text}, t.seps)
 		return ok && !commented
 	})
 	near := &t.header
@@ -216,13 +228,16 @@ func (l *layout) numericCells(cells []string) int {
 	return n
 }
 
-// hidesRow reports whether the text of a comment may be a row whose first cell,
-// such as the id #7, begins with the comment mark.
-func (l *layout) hidesRow(comment string) bool {
-	for r, c := range l.columns {
-		if c.index == 0 && role(r) != roleID {
-			return false
-		}
+// checkComment refuses a comment that may be a row whose first cell begins with
+// the comment mark, such as the id #7 or the spreadsheet error #DIV/0!.
+func (l *layout) checkComment(line string, number int) error {
+	text, commented := cutComment(line)
+	if !commented || strings.HasPrefix(text, " ") {
+		return nil
 	}
-	return !strings.HasPrefix(comment, " ") && l.numericCells(splitLine(comment, l.sep)) == 3
+	// A mark before a good number has only disabled its row.
+	if n := l.numericCells(splitLine(line, l.sep)); n < 2 || n == 2 && l.numericCells(splitLine(text, l.sep)) == 3 {
+		return nil
+	}
+	return errorAt(number, "%s may be a row or a comment; mend or quote its first cell, or put a space after the comment mark", show(line))
 }

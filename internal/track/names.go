@@ -109,11 +109,13 @@ func parseName(name string) (m meaning, unitName string, ok bool) {
 		return m, unitName, ok
 	}
 	w, unitName = w[:len(w)-1], w[len(w)-1]
-	if _, known := units[unitName]; !known && w[len(w)-1] != "in" {
+	u, known := units[unitName]
+	if !known && w[len(w)-1] != "in" {
 		return m, "", false
 	}
 	m, ok = meanings[strings.Join(slices.DeleteFunc(w, func(s string) bool { return s == "in" }), "")]
-	return m, unitName, ok && m.role != roleID
+	// x_min is a column of its own, not x in minutes.
+	return m, unitName, ok && m.role != roleID && (!known || u.isTime == (m.role == roleT))
 }
 
 // bareUnit strips brackets from a unit, and returns "" for a dash that stands for none.

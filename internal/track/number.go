@@ -1,6 +1,7 @@
 package track
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -173,7 +174,10 @@ func (s *sighting) keepFirst(text string, line int) {
 }
 
 // markUse is the first number that uses a point, or a comma, in each way.
-type markUse struct{ decimal, group, doubtful sighting }
+type markUse struct {
+	decimal, doubtful sighting
+	group, bareGroup  sighting // between thousands; the latter in a number without decimals
+}
 
 // numberStyle gathers what the numbers of a file say about its points and commas.
 type numberStyle struct{ point, comma markUse }
@@ -194,6 +198,9 @@ func (s *numberStyle) note(n number, text string, line int) {
 	if n.group != 0 {
 		s.of(n.group).group.keepFirst(text, line)
 	}
+	if n.group != 0 && n.mark == 0 {
+		s.of(n.group).bareGroup.keepFirst(text, line)
+	}
 }
 
 // settle decides what the doubtful numbers mean. It returns the mark that
@@ -205,15 +212,17 @@ func (s *numberStyle) settle(sep byte) (group byte, err error) {
 		// A point needs no proof, except where semicolons suggest a country of decimal commas.
 		decimal := use.decimal.line != 0 || other.group.line != 0 || mark == '.' && sep != ';'
 		switch d := use.doubtful; {
-		case use.group.line != 0 && use.decimal.line != 0:
-			return 0, errorAt(use.group.line, "%s has %q between thousands, but %s on line %d has it before decimals; export the numbers again without thousands separators",
-				show(use.group.text), mark, show(use.decimal.text), use.decimal.line)
+		case use.bareGroup.line != 0 && use.decimal.line != 0:
+			// A spreadsheet that mistook the decimal mark makes 1.234.567 of 1.234567.
+			return 0, errorAt(use.bareGroup.line, "%s has %q between thousands, but %s on line %d has it before decimals; export the numbers again without thousands separators",
+				show(use.bareGroup.text), mark, show(use.decimal.text), use.decimal.line)
 		case d.line == 0:
-		case use.group.line != 0:
+		case use.group.line != 0 && use.decimal.line == 0:
 			group = mark
-		case other.decimal.line != 0:
-			return 0, errorAt(d.line, "%s is ambiguous, since %s on line %d has another decimal mark; use one decimal mark and no thousands separators",
-				show(d.text), show(other.decimal.text), other.decimal.line)
+		case use.group.line != 0 || other.decimal.line != 0:
+			clash := cmp.Or(use.group, other.decimal)
+			return 0, errorAt(d.line, "%s is ambiguous beside %s on line %d; use one decimal mark and no thousands separators",
+				show(d.text), show(clash.text), clash.line)
 		case !decimal:
 			return 0, errorAt(d.line, "%s is ambiguous, and no other number settles it; write %s if it has decimals, or remove the thousands separators",
 				show(d.text), show(d.text+"0"))

@@ -35,15 +35,14 @@ func (t *table) read(c cursor) error {
 	var buf []string
 	for !c.done() {
 		line := c.peek()
-		text, commented := cutComment(line)
-		if commented && t.hidesRow(text) {
-			return errorAt(c.line, "%s may be a row or a comment; put its first cell in quotes, or a space after the comment mark", show(line))
-		}
 		if isEmpty(line) || t.above[line] {
 			c = c.skip()
 			continue
 		}
-		if commented {
+		if _, commented := cutComment(line); commented {
+			if err := t.checkComment(line, c.line); err != nil {
+				return err
+			}
 			if h, _ := readHeader(c, separators); h.complete() && len(h.names) == len(t.names) {
 				if err := t.checkRepeat(&h); err != nil {
 					return err
@@ -103,7 +102,13 @@ func (t *table) checkRepeat(h *header) error {
 // swallowsRows reports whether a row of several lines is really several rows between stray quotes.
 func (t *table) swallowsRows(raw string) bool {
 	rows := 0
-	for line := range strings.Lines(strings.ReplaceAll(raw, `"`, "")) {
+	for i, line := range strings.Split(raw, "\n") {
+		// Take out the quote that opens the cell, and the one that closes it.
+		if q := strings.LastIndexByte(line, '"'); i == 0 && q >= 0 {
+			line = line[:q] + line[q+1:]
+		} else if strings.Count(line, `"`)%2 == 1 {
+			line = strings.Replace(line, `"`, "", 1)
+		}
 		if t.numericCells(splitLine(line, t.sep)) == 3 {
 			rows++
 		}

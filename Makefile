@@ -1,0 +1,27 @@
+FUZZTIME ?= 10s
+
+# The linter has its own modfile, so that its dependencies are not ours.
+LINT = go tool -modfile=tools/lint.mod golangci-lint
+
+.PHONY: test check fuzz
+
+test:
+	go test -race ./...
+
+check:
+	@files=$$(gofmt -l .) || exit 1; \
+	if [ -n "$$files" ]; then echo "gofmt would change:"; echo "$$files"; exit 1; fi
+	go vet ./...
+	go mod tidy -diff
+	$(LINT) run
+
+# go test fuzzes one target at a time, so list each package's and take them in turn.
+fuzz:
+	@set -e; packages=$$(go list ./...); \
+	for package in $$packages; do \
+		list=$$(go test -list '^Fuzz' $$package) || { echo "$$list"; exit 1; }; \
+		for target in $$(echo "$$list" | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done

@@ -1,0 +1,179 @@
+package dunlin_test
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+const module = "github.com/dunlin-net/dunlin/"
+
+// rows orders the packages: each imports only from rows with lower numbers.
+// "dir/*" stands for every package below dir.
+var rows = [][]string{
+	0: {"geom", "ecs", "transport", "internal/bitio"},
+	1: {"audience", "lod", "motion", "spatial", "transport/*", "internal/clock", "internal/codec", "internal/track"},
+	2: {"schema"},
+	3: {"fog", "smooth", "internal/wire"},
+	4: {"internal/page", "internal/reliable"},
+	5: {"internal/publish", "internal/bubble", "internal/mirror"},
+	6: {"server", "client"},
+	7: {"dunlintest", "internal/transporttest"},
+	8: {"internal/bench"},
+	9: {"cmd/*", "examples/*"},
+}
+
+// Up to lastPureRow, the transports aside, packages read no clock and open no socket.
+// Time is an argument there, so a seed replays any run.
+const lastPureRow = 5
+
+var clocks = map[string][]string{
+	"time":    {"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTicker", "NewTimer"},
+	"context": {"WithTimeout", "WithTimeoutCause", "WithDeadline", "WithDeadlineCause"},
+}
+
+func rowOf(pkg string) int {
+	return slices.IndexFunc(rows, func(row []string) bool {
+		return slices.ContainsFunc(row, func(pattern string) bool {
+			dir, below := strings.CutSuffix(pattern, "*")
+			return pkg == pattern || below && strings.HasPrefix(pkg, dir)
+		})
+	})
+}
+
+// sameProgram reports whether two packages are parts of one command or example,
+// which may import each other.
+func sameProgram(a, b string) bool {
+	x, y := strings.Split(a, "/"), strings.Split(b, "/")
+	return rowOf(a) == len(rows)-1 && len(y) >= 2 && slices.Equal(x[:2], y[:2])
+}
+
+func mustBePure(pkg string) bool {
+	realTransport := strings.HasPrefix(pkg, "transport/") && pkg != "transport/sim"
+	return rowOf(pkg) <= lastPureRow && !realTransport
+}
+
+// faults checks every Go file that is not a test, whatever its build constraints.
+func faults(t *testing.T, tree fs.FS) (found []string, files int) {
+	t.Helper()
+	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		if base := entry.Name(); entry.IsDir() && (base == "testdata" || base == "node_modules" || base[0] == '.' || base[0] == '_') {
+			return fs.SkipDir
+		}
+		if entry.IsDir() || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
+			return nil
+		}
+		source, err := fs.ReadFile(tree, name)
+		if err != nil {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.SkipObjectResolution)
+		if err != nil {
+			return err
+		}
+		files++
+		for _, fault := range fileFaults(path.Dir(name), file) {
+			found = append(found, name+": "+fault)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found, files
+}
+
+func fileFaults(pkg string, file *ast.File) (found []string) {
+	row := rowOf(pkg)
+	if row < 0 {
+		return []string{"its package is missing from the table in imports_test.go"}
+	}
+	for _, spec := range file.Imports {
+		imported, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+		if ours, ok := strings.CutPrefix(imported, module); ok && rowOf(ours) >= row && !sameProgram(pkg, ours) {
+			found = append(found, fmt.Sprintf("row %d imports %s of row %d", row, ours, rowOf(ours)))
+		}
+		if !mustBePure(pkg) {
+			continue
+		}
+		if imported == "net" || strings.HasPrefix(imported, "net/") {
+			found = append(found, "imports "+imported)
+		}
+		found = append(found, clockFaults(file, imported, spec.Name)...)
+	}
+	return found
+}
+
+func clockFaults(file *ast.File, imported string, alias *ast.Ident) (found []string) {
+	banned, name := clocks[imported], imported
+	if banned == nil {
+		return nil
+	}
+	if alias != nil {
+		name = alias.Name
+	}
+	if name == "." {
+		return []string{"hides its uses of " + imported + " behind a dot import"}
+	}
+	for node := range ast.Preorder(file) {
+		if use, ok := node.(*ast.SelectorExpr); ok && slices.Contains(banned, use.Sel.Name) {
+			if x, ok := use.X.(*ast.Ident); ok && x.Name == name {
+				found = append(found, "uses the clock through "+imported+"."+use.Sel.Name)
+			}
+		}
+	}
+	return found
+}
+
+func TestImportOrder(t *testing.T) {
+	found, files := faults(t, os.DirFS("."))
+	if files == 0 {
+		t.Error("found no Go files")
+	}
+	for _, fault := range found {
+		t.Error(fault)
+	}
+}
+
+func TestImportCheckerFindsFaults(t *testing.T) {
+	for _, c := range []struct{ file, source, want string }{
+		{"schema/a.go", `import "` + module + `geom"`, ""},
+		{"geom/a.go", `import "` + module + `schema"`, "row 0 imports schema of row 2"},
+		{"server/a.go", `import "` + module + `client"`, "row 6 imports client of row 6"},
+		{"geom/a_test.go", `import "` + module + `server"`, ""},
+		{"stray/a.go", ``, "missing from the table"},
+		{"ecs/sub/a.go", ``, "missing from the table"},
+		{"examples/hello/server/a.go", `import "` + module + `server"`, ""},
+		{"examples/hello/server/a.go", `import "` + module + `examples/hello"`, ""},
+		{"examples/hello/a.go", `import "` + module + `examples/other"`, "row 9 imports examples/other of row 9"},
+		{"transport/ws/a.go", `import "` + module + `transport/ws/sub"`, "row 1 imports transport/ws/sub of row 1"},
+		{"dunlintest/a.go", `import "` + module + `internal/bench"`, "row 7 imports internal/bench of row 8"},
+		{"ecs/a.go", `import "net"`, "imports net"},
+		{"ecs/a.go", `import "net/http"`, "imports net/http"},
+		{"ecs/a.go", `import "time"; var d time.Duration`, ""},
+		{"internal/mirror/a.go", `import "time"; var now = time.Now`, "time.Now"},
+		{"ecs/a.go", `import clock "time"; func f() { clock.Sleep(1) }`, "time.Sleep"},
+		{"ecs/a.go", `import . "time"`, "dot import"},
+		{"ecs/a.go", `import "context"; var f = context.WithTimeout`, "context.WithTimeout"},
+		{"transport/sim/a.go", `import "time"; var t = time.NewTimer(1)`, "time.NewTimer"},
+		{"transport/ws/a.go", `import ("net"; "time"); var t = time.Now()`, ""},
+		{"server/a.go", `import ("net"; "time"); var t = time.Now()`, ""},
+	} {
+		found, _ := faults(t, fstest.MapFS{c.file: {Data: []byte("package p; " + c.source)}})
+		if got := strings.Join(found, "\n"); (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
+			t.Errorf("%s with %s: found %q, want %q", c.file, c.source, got, c.want)
+		}
+	}
+}

@@ -187,10 +187,21 @@ func (h *header) resolveUnits() error {
 // unitMention finds "in cm", "(cm)" and "x/cm", but not "every 40 ms" or "in km/h".
 var unitMention = regexp.MustCompile(`(?:\bin\s+|[(\[]|\b[txyz]/)([\pL/]+)`)
 
+// rate finds "frames per second", which is no column's unit.
+var rate = regexp.MustCompile(`\pL+\s+per\b`)
+
+// everyday holds the units that are also common words, as in "walking in step" or "filmed in US cities".
+// They count only in a line where quantity finds something for them to measure.
+var (
+	everyday = strings.Fields("us h min mins minute minutes hour hours days frame frames tick ticks step steps foot yard mi")
+	quantity = regexp.MustCompile(`\b([txyz]|time\w*|position\w*|coord\w*|length\w*|distance\w*|values?)\b|\bunits?\s*([:=]|(is|are|of)\b)`)
+)
+
 // checkNote refuses a title or comment that speaks of a unit which the columns do not state:
 // prose cannot be trusted to convert by, nor can it be ignored.
 func (h *header) checkNote(text string, line int) error {
-	text = strings.ToLower(text)
+	text = rate.ReplaceAllString(strings.ToLower(text), "")
+	measures := quantity.MatchString(text)
 	var mentioned []string
 	if w := words(text); slices.Contains(w, "unit") || slices.Contains(w, "units") {
 		mentioned = w
@@ -200,7 +211,7 @@ func (h *header) checkNote(text string, line int) error {
 	}
 	for _, name := range mentioned {
 		u, known := units[name]
-		if !known || u.isBase() || name == "in" {
+		if !known || u.isBase() || name == "in" || !measures && slices.Contains(everyday, name) {
 			continue
 		}
 		r, base := roleX, "m"

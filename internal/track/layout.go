@@ -52,7 +52,7 @@ func findLayout(text string) (*layout, cursor, error) {
 		if c.line == l.line || c.line == unitsLine {
 			continue
 		}
-		if _, commented := cutComment(line); !commented && l.numericCells(splitLine(line, l.sep)) >= 2 {
+		if _, commented := cutComment(line); !commented && l.resemblesRow(line) {
 			return nil, start, errorAt(c.line, "this row stands above the header on line %d; move the header to the top", l.line)
 		}
 		if err := cmp.Or(l.checkComment(line, c.line), l.checkNote(line, c.line)); err != nil {
@@ -226,6 +226,13 @@ func (l *layout) numericCells(cells []string) int {
 		}
 	}
 	return n
+}
+
+// resemblesRow tells a row, even one with a broken cell, from a title that holds numbers.
+func (l *layout) resemblesRow(line string) bool {
+	cells := splitLine(line, l.sep)
+	n := l.numericCells(cells)
+	return n == 3 || n == 2 && len(trimEnd(cells)) <= len(l.names)
 }
 
 // checkComment refuses a comment that may be a row whose first cell begins with

@@ -40,13 +40,8 @@ func (t *table) read(c cursor) error {
 			continue
 		}
 		if _, commented := cutComment(line); commented {
-			if err := t.checkComment(line, c.line); err != nil {
+			if err := t.readComment(c); err != nil {
 				return err
-			}
-			if h, _ := readHeader(c, separators); h.complete() && len(h.names) == len(t.names) {
-				if err := t.checkRepeat(&h); err != nil {
-					return err
-				}
 			}
 			c = c.skip()
 			continue
@@ -77,6 +72,17 @@ func (t *table) read(c cursor) error {
 	return nil
 }
 
+// readComment refuses a comment among the rows that may be a row, or may change what they mean.
+func (t *table) readComment(c cursor) error {
+	if err := t.checkComment(c.peek(), c.line); err != nil {
+		return err
+	}
+	if h, _ := readHeader(c, separators); h.complete() && len(h.names) == len(t.names) {
+		return t.checkRepeat(&h)
+	}
+	return t.checkNote(c.peek(), c.line)
+}
+
 // excuse returns nil if a line that failed as a row is a repeated header, or a
 // comment that a spreadsheet has put in quotes.
 func (t *table) excuse(c cursor, cells []string, cause error) error {
@@ -84,7 +90,7 @@ func (t *table) excuse(c cursor, cells []string, cause error) error {
 		return t.checkRepeat(&h)
 	}
 	if cells = trimEnd(cells); len(cells) == 1 && strings.HasPrefix(cells[0], "#") {
-		return nil
+		return t.checkNote(cells[0], c.line)
 	}
 	return cause
 }

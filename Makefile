@@ -16,12 +16,13 @@ check:
 	$(LINT) run
 
 # go test fuzzes one target at a time, so list each package's and take them in turn.
+# Left alone, it would spend most of a short run on minimising inputs that pass.
 fuzz:
 	@set -e; packages=$$(go list ./...); \
 	for package in $$packages; do \
 		list=$$(go test -list '^Fuzz' $$package) || { echo "$$list"; exit 1; }; \
 		for target in $$(echo "$$list" | grep '^Fuzz'); do \
 			echo "$$package $$target"; \
-			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x $$package; \
 		done; \
 	done

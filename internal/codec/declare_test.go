@@ -127,7 +127,8 @@ func TestShapeOfTypes(t *testing.T) {
 			Note      uint8
 		}
 		local struct {
-			marker
+			marker //nolint:unused // only reflection looks at it
+
 			_     int
 			Cache map[int]int `net:"-"`
 			HP    uint8       `json:"hp" net:"to=squad, band=low"`

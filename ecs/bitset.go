@@ -23,12 +23,6 @@ func (b *bitset) addAll(other bitset) {
 	}
 }
 
-func (b bitset) remove(i uint32) {
-	if b.has(i) {
-		b[i/64] &^= 1 << (i % 64)
-	}
-}
-
 func (b bitset) overlaps(other bitset) bool {
 	for i := range min(len(b), len(other)) {
 		if b[i]&other[i] != 0 {

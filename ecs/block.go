@@ -4,12 +4,16 @@ import "unsafe"
 
 // A table's first block doubles from minRows to maxRows, so that rare
 // archetypes stay small. Further blocks are full size and come from a pool that
-// all tables share, so that large ones have no slack and are never copied.
+// all tables share, so that large ones have little slack and are never copied.
 const (
 	rowBits = 10
 	maxRows = 1 << rowBits
 	minRows = 2
 )
+
+// maxRun is how many columns of one type are allocated side by side. A loop
+// that jumps in memory at every block loses the prefetcher, and a third of its speed.
+const maxRun = 16
 
 // place is a block number and a row. No block has the number 0.
 type place uint32
@@ -142,13 +146,21 @@ func (s *storage) fullBlock(t *table) *block {
 		b.entities = make([]Entity, 0, maxRows)
 	}
 	for _, c := range t.columns {
-		first, ok := pop(&c.spare)
-		if !ok {
-			first = c.alloc(maxRows)
+		if len(c.spare) == 0 {
+			c.stock(min(len(t.blocks), maxRun))
 		}
+		first, _ := pop(&c.spare)
 		c.setColumn(b.number, first)
 	}
 	return b
+}
+
+// stock adds n spare columns, to be taken in order of address.
+func (c *component) stock(n int) {
+	run := c.alloc(n * maxRows)
+	for i := n - 1; i >= 0; i-- {
+		c.spare = append(c.spare, c.index(run, i*maxRows))
+	}
 }
 
 // dropBlock returns the last block of t, empty and full size, to the pools.

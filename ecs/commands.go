@@ -3,6 +3,7 @@ package ecs
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"unsafe"
 )
@@ -75,7 +76,7 @@ func (c *Commands) Spawn(t *Template, values ...any) {
 	from := len(c.extras)
 	for _, v := range values {
 		x, err := c.world.resolve(v)
-		if _, isTrait := v.(Trait); err == nil && isTrait && (t == nil || t.Value(x.id) == nil) {
+		if err == nil && x.isTrait && x.shared == nil && (t == nil || t.Value(x.id) == nil) {
 			err = fmt.Errorf("%T is a trait, which only Define builds", v)
 		}
 		if err == nil {
@@ -94,8 +95,8 @@ func (c *Commands) Spawn(t *Template, values ...any) {
 func (c *Commands) SpawnBatch(t *Template, n int, init func(i int, e Entity)) {
 	c.mustBeOpen()
 	c.world.mustOwn(t)
-	if n < 0 {
-		panic(fmt.Sprintf("ecs: SpawnBatch of %d entities", n))
+	if n < 0 || uint64(n) > math.MaxUint32 {
+		panic(fmt.Sprintf("ecs: SpawnBatch of %d entities; the limits are 0 and 4,294,967,295", n))
 	}
 	c.spawn(spawn{template: t, count: n, init: init})
 }

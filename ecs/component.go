@@ -37,8 +37,10 @@ type component struct {
 	id   ID
 	mode atomic.Uint32
 
+	isTrait bool // the type, or a pointer to it, is a Trait
+
 	values   map[any]*sharedValue // guarded by World.mu
-	removing bitset               // indexes of the entities with a queued removal
+	removing map[Entity]bool      // the entities that are about to lose it
 	onAdd    []observer
 	onRemove []observer
 }
@@ -147,13 +149,17 @@ func (w *World) register(t reflect.Type) *component {
 	if t == nil {
 		panic("ecs: nil is not a component type")
 	}
+	if t == reflect.TypeFor[any]() {
+		panic("ecs: any is not a component type; pass a value of its own type, and shared values to SetShared")
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	r := w.types.Load()
 	if c := r.slot(typeKey(t)).component; c != nil {
 		return c
 	}
-	c := &component{layout: newLayout(t), id: ID(len(r.byID) + 1)}
+	c := &component{layout: newLayout(t), id: ID(len(r.byID) + 1), removing: map[Entity]bool{}}
+	c.isTrait = t.Implements(reflect.TypeFor[Trait]()) || reflect.PointerTo(t).Implements(reflect.TypeFor[Trait]())
 	w.types.Store(newRegistry(append(slices.Clip(r.byID), c)))
 	return c
 }

@@ -195,6 +195,10 @@ func traitType(t Trait) reflect.Type {
 }
 
 func (b *Builder) build(t Trait) {
+	if v := reflect.ValueOf(t); (v.Kind() == reflect.Pointer || v.Kind() == reflect.Func) && v.IsNil() {
+		b.Fail(fmt.Errorf("the trait %T is nil", t))
+		return
+	}
 	if len(b.building) == maxNesting {
 		b.tooDeep = true
 		b.Fail(fmt.Errorf("adds %T, and traits that add each other never end", t))
@@ -226,6 +230,9 @@ func (b *Builder) store(v any) {
 	x, err := b.world.resolve(v)
 	if err == nil {
 		err = x.check(x.wants())
+	}
+	if _, built := v.(Trait); err == nil && x.isTrait && x.shared == nil && !built && !b.traits[x.typ] {
+		err = fmt.Errorf("only a pointer to %v is a trait: pass its address", x.typ)
 	}
 	if err != nil {
 		b.Fail(err)

@@ -87,7 +87,7 @@ func (w *World) RemoveID(e Entity, id ID) { w.requestRemove(e, w.componentByID(i
 // lasting returns e's value of c, unless a queued removal is about to take it.
 // A write has to queue behind such a removal, or it would be lost.
 func (w *World) lasting(e Entity, c *component) unsafe.Pointer {
-	if len(c.removing) > 0 && c.removing[e] {
+	if c.removing.has(e) {
 		return nil
 	}
 	return c.at(w.locate(e))
@@ -99,7 +99,7 @@ func (w *World) requestRemove(e Entity, c *component) {
 		return
 	}
 	if w.loops > 0 {
-		c.removing[e] = true
+		c.removing.add(e)
 	}
 	w.queue.record(op{kind: opRemove, entity: e, component: c})
 	w.settle()

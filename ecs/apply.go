@@ -127,13 +127,13 @@ func (w *World) share(e Entity, to part) {
 }
 
 func (w *World) remove(e Entity, c *component) {
-	defer delete(c.removing, e)
+	defer c.removing.remove(e)
 	p := w.locate(e)
 	if c.at(p) == nil {
 		return
 	}
 	if len(c.onRemove) > 0 {
-		c.removing[e] = true // so that an observer can set it again
+		c.removing.add(e) // so that an observer can set it again
 	}
 	c.notify(c.onRemove, e, p)
 	w.move(e, p, w.follow(w.tableAt(p), part{component: c}))

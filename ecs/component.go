@@ -40,7 +40,7 @@ type component struct {
 	isTrait bool // the type, or a pointer to it, is a Trait
 
 	values   map[any]*sharedValue // guarded by World.mu
-	removing map[Entity]bool      // the entities that are about to lose it
+	removing entitySet            // the entities that are about to lose it
 	onAdd    []observer
 	onRemove []observer
 }
@@ -158,7 +158,7 @@ func (w *World) register(t reflect.Type) *component {
 	if c := r.slot(typeKey(t)).component; c != nil {
 		return c
 	}
-	c := &component{layout: newLayout(t), id: ID(len(r.byID) + 1), removing: map[Entity]bool{}}
+	c := &component{layout: newLayout(t), id: ID(len(r.byID) + 1)}
 	c.isTrait = t.Implements(reflect.TypeFor[Trait]()) || reflect.PointerTo(t).Implements(reflect.TypeFor[Trait]())
 	w.types.Store(newRegistry(append(slices.Clip(r.byID), c)))
 	return c

@@ -24,3 +24,24 @@ func (e Entity) String() string {
 	}
 	return fmt.Sprintf("%dv%d", e.index, e.generation)
 }
+
+// entitySet holds a generation by index, so an entity ousts an earlier owner of
+// its index. Unlike a map, it never allocates once it has grown to size.
+type entitySet []uint32
+
+func (s entitySet) has(e Entity) bool {
+	return int(e.index) < len(s) && s[e.index] == e.generation && !e.IsZero()
+}
+
+func (s *entitySet) add(e Entity) {
+	for int(e.index) >= len(*s) {
+		*s = append(*s, 0)
+	}
+	(*s)[e.index] = e.generation
+}
+
+func (s entitySet) remove(e Entity) {
+	if s.has(e) {
+		s[e.index] = 0
+	}
+}

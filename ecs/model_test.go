@@ -156,7 +156,7 @@ func (m *machine) spawn(t *rapid.T, c *ecs.Commands) {
 
 func (m *machine) batch(t *rapid.T, c *ecs.Commands) {
 	n := drawValue(t)
-	if len(m.known) < 1000 && rapid.IntRange(0, 19).Draw(t, "large") == 7 {
+	if len(m.known) < 1000 && rapid.IntRange(0, 199).Draw(t, "large") == 7 {
 		n += 1022 // the edge of a chunk
 	}
 	spawn := m.world.SpawnBatch

@@ -3,6 +3,7 @@ package ecs_test
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -86,6 +87,15 @@ func TestParallelResultEqualsOneThread(t *testing.T) {
 			equal(t, fmt.Sprint("with ", workers, " workers"), got[i], want[i])
 		}
 	}
+}
+
+func TestCommandsAreCarriedOutInChunkOrder(t *testing.T) {
+	w := parallelWorld(t, 4)
+	_, want := movers(t, w, 5000)
+	var got []ecs.Entity
+	ecs.OnRemove(w, func(e ecs.Entity, _ *position) { got = append(got, e) })
+	ecs.NewQuery(w).ParallelChunks(func(c *ecs.Chunk) { c.Commands().Despawn(c.Entities()...) })
+	equal(t, "in order", slices.Equal(got, want), true)
 }
 
 func TestWarmTickAllocatesNothing(t *testing.T) {

@@ -65,6 +65,15 @@ func TestManyChunksGrowAndShrink(t *testing.T) {
 	}
 }
 
+func TestReusedChunkKeepsNothingOfItsLastArchetype(t *testing.T) {
+	w := ecs.NewWorld(nil)
+	w.SpawnBatch(define(t, w, "old", health{}, frozen{}, ecs.Share(team{})), 3000, func(_ int, e ecs.Entity) { w.Despawn(e) })
+	w.SpawnBatch(nil, 3000, func(_ int, e ecs.Entity) {
+		equal(t, "old types", ecs.Has[health](w, e) || ecs.Has[frozen](w, e) || ecs.Has[team](w, e), false)
+	})
+	equal(t, "Len", w.Len(), 3000)
+}
+
 func TestWorldLetsGoOfWhatItNoLongerHolds(t *testing.T) {
 	type cargo struct{ Hold *[64]byte }
 	for name, lose := range map[string]func(*ecs.World, ecs.Entity, cargo){

@@ -81,6 +81,19 @@ func (w *World) AddID(e Entity, id ID) {
 	w.settle()
 }
 
+// SetID is [Set] by id. It copies the value.
+func (w *World) SetID(e Entity, id ID, value unsafe.Pointer) {
+	c := w.componentByID(id)
+	must(c.claim(perEntity))
+	if p := w.lasting(e, c); p != nil {
+		c.value(p).Set(c.value(value))
+	} else if w.expects(e) {
+		w.mustBeThawed("SetID of a new component")
+		c.value(w.queue.set(e, c)).Set(c.value(value))
+		w.settle()
+	}
+}
+
 // RemoveID is [Remove] by id.
 func (w *World) RemoveID(e Entity, id ID) { w.requestRemove(e, w.componentByID(id)) }
 

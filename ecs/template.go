@@ -139,11 +139,18 @@ func (b *Builder) Add(values ...any) {
 			b.inherit(t)
 		} else if t, ok := v.(Trait); ok && !b.isSelf(t) {
 			b.build(t)
+		} else if mark, ok := v.(plainMark); ok {
+			b.store(mark.value, true)
 		} else {
-			b.store(v)
+			b.store(v, false)
 		}
 	}
 }
+
+// Plain marks v, for [World.Define], as a component to store even if it is also a trait.
+func Plain(v any) any { return plainMark{v} }
+
+type plainMark struct{ value any }
 
 // Require makes Define fail unless the finished template has a component, tag,
 // shared value or trait of the type of each example value.
@@ -226,12 +233,12 @@ func (b *Builder) inherit(t *Template) {
 	}
 }
 
-func (b *Builder) store(v any) {
+func (b *Builder) store(v any, plain bool) {
 	x, err := b.world.resolve(v)
 	if err == nil {
 		err = x.check(x.wants())
 	}
-	if _, built := v.(Trait); err == nil && x.isTrait && x.shared == nil && !built && !b.traits[x.typ] {
+	if _, built := v.(Trait); err == nil && x.isTrait && x.shared == nil && !built && !plain && !b.traits[x.typ] {
 		err = fmt.Errorf("only a pointer to %v is a trait: pass its address", x.typ)
 	}
 	if err != nil {

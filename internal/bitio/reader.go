@@ -30,6 +30,14 @@ func (r *Reader) Reset(b []byte) { *r = Reader{buf: b, end: len(b) * 8} }
 // Pos returns the number of bits read.
 func (r *Reader) Pos() int { return r.pos }
 
+// Since returns the bytes that hold the bits read since a position. It is empty once r has failed.
+func (r *Reader) Since(pos int) []byte {
+	if r.err != nil {
+		return nil
+	}
+	return r.buf[pos/8 : (r.pos+7)/8]
+}
+
 // Left returns the number of bits that remain, padding included.
 func (r *Reader) Left() int { return r.end - r.pos }
 

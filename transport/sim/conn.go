@@ -30,7 +30,7 @@ func newSession(p *Path) *session {
 		c.info = transport.Info{Reliable: p.link.Reliable, MaxPayload: p.link.maxPayload(), Remote: "sim:server"}
 		c.rand = stream(p.net.seed, p.index, s.index, c.sends)
 	}
-	s.server.info.Remote = fmt.Sprintf("sim:%d/%d", p.index, s.index)
+	s.server.info.Remote = fmt.Sprintf("%v/%d", p, s.index)
 	return s
 }
 

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -166,3 +167,6 @@ func (p *Path) Stats() Stats {
 	defer p.mu.Unlock()
 	return Stats{ToClient: p.traffic[ToClient], ToServer: p.traffic[ToServer]}
 }
+
+// String names the path. At the server, the Info.Remote of its connections is that name, a slash and a number.
+func (p *Path) String() string { return "sim:" + strconv.Itoa(p.index) }

@@ -1,0 +1,190 @@
+// Package client keeps a copy of what a server lets one player see, in an ECS world
+// of its own, and moves it smoothly.
+//
+// A Client belongs to one goroutine. Its world changes only inside Update, which
+// is also where all callbacks run.
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/clock"
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/mirror"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/schema"
+	"github.com/dunlin-net/dunlin/smooth"
+	"github.com/dunlin-net/dunlin/transport"
+)
+
+// Client is one player's end of a session.
+type Client struct {
+	types *codec.Set
+	// exact says that the server must have the same types, and no others.
+	exact    bool
+	world    *ecs.World
+	systems  *ecs.Schedule
+	smoother *smooth.Smoother
+	attached map[string][]any
+	session  session
+	clock    clock.Clock
+	hooks    hooks
+	outbox   outbox
+
+	// welcome and mirror are nil until the server has admitted the player.
+	welcome *wire.Welcome
+	mirror  *mirror.Mirror
+
+	// epoch is the time of the first Update, from which local counts.
+	epoch        time.Time
+	started      bool
+	local, shown time.Duration
+	time         ecs.Time
+}
+
+// New returns a client that connects on its first Update. Its schema must be the
+// server's, or else nil: then it works with any server, and gets poses only.
+func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client, error) {
+	if dialer == nil {
+		return nil, errors.New("client: the dialer is nil")
+	}
+	types, err := wire.WithPose(codec.SetOf(declared))
+	if err != nil {
+		return nil, err
+	}
+	o = cmp.Or(o, &Options{})
+	if o.Timeout < 0 {
+		return nil, fmt.Errorf("client options: Timeout is %v, but must not be negative", o.Timeout)
+	}
+	c := &Client{types: types, exact: declared != nil, world: ecs.NewWorld(nil), attached: map[string][]any{}}
+	c.systems, c.smoother = ecs.NewSchedule(c.world, ecs.Client), smooth.New(c.world)
+	join := wire.Join{Payload: o.Payload}
+	if c.exact {
+		join.Schema = wire.FingerprintOf(types)
+	}
+	c.session = newSession(dialer, cmp.Or(o.Timeout, 10*time.Second), join)
+	return c, c.systems.Add(c.smoother.System())
+}
+
+// World returns the client's world. An entity with a position has the components
+// motion.Position and motion.Heading, which are its true pose, and motion.Drawn, the pose to show.
+func (c *Client) World() *ecs.World { return c.world }
+
+// Systems returns the systems that each Update runs. The first is smooth.SystemName.
+func (c *Client) Systems() *ecs.Schedule { return c.systems }
+
+// Attach gives the entities of one of the server's templates parts of the client's own,
+// as ecs.World.Define takes them. It must come before the first such entity does.
+func (c *Client) Attach(template string, parts ...any) {
+	c.attached[template] = append(c.attached[template], parts...)
+}
+
+// Update takes in what has arrived, calls the callbacks, runs the systems and sends
+// what is due. Call it once a frame, with the time of that frame.
+//
+// A lost connection is not an error: the client dials again and the session carries on.
+// An error means that the session is over. It is an *Ended, and every later call returns it too.
+func (c *Client) Update(now time.Time) error {
+	if c.session.ended != nil {
+		return c.session.ended
+	}
+	if !c.started {
+		c.epoch, c.started = now, true
+	}
+	c.local = max(c.local, now.Sub(c.epoch))
+	c.shown = c.clock.Advance(c.local)
+	c.session.receive(c.local, (*receiver)(c))
+	if c.mirror != nil {
+		c.session.fail(c.mirror.Relink())
+		c.advance()
+		c.session.fail(c.hooks.dispatch(c.mirror))
+		c.mirror.Sweep()
+		c.systems.Run(c.time)
+	}
+	c.outbox.flush(&c.session, c.local)
+	c.session.send(c.local)
+	if c.session.ended != nil {
+		return c.session.ended
+	}
+	return nil
+}
+
+// advance settles the server time that this frame shows.
+func (c *Client) advance() {
+	if !c.clock.Running() {
+		c.shown = c.clock.Advance(c.local)
+	}
+	now := c.shown.Seconds()
+	if !c.clock.Running() {
+		now = c.welcome.Seconds(max(c.mirror.Newest, 0))
+	}
+	now = max(now, c.time.Now)
+	delta := now - c.time.Now
+	if c.time.Now == 0 {
+		delta = 0
+	}
+	c.time = ecs.Time{Tick: int64(now * float64(c.welcome.TickRate)), Now: now, Delta: delta}
+}
+
+// Connect calls Update until the client has all that is in its first view, for
+// programs that have nothing to show before then.
+func (c *Client) Connect(ctx context.Context) error {
+	frames := time.NewTicker(5 * time.Millisecond)
+	defer frames.Stop()
+	for {
+		if err := c.Update(time.Now()); err != nil || c.Complete() {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-frames.C:
+		}
+	}
+}
+
+// Time returns the server time that the last Update showed. It never goes backwards.
+func (c *Client) Time() ecs.Time { return c.time }
+
+// Connected reports whether the client has joined, and has not lost its connection since it last had one.
+func (c *Client) Connected() bool { return c.mirror != nil && c.session.greeted }
+
+// Complete reports whether the client has every entity that the server means it to have.
+// It first becomes true when the join has finished.
+func (c *Client) Complete() bool { return c.mirror != nil && c.mirror.Complete && c.clock.Running() }
+
+// ID returns the number by which the server and all clients know an entity, or 0 if
+// it is the client's own. A minute after an entity is destroyed, its number may be used again.
+func (c *Client) ID(e ecs.Entity) uint32 {
+	if c.mirror == nil {
+		return 0
+	}
+	return c.mirror.NetID(e)
+}
+
+// Entity returns the entity that has an ID, or the zero Entity if the client does not hold it.
+func (c *Client) Entity(id uint32) ecs.Entity {
+	if c.mirror == nil {
+		return ecs.Entity{}
+	}
+	return c.mirror.Entity(id)
+}
+
+// Template returns the name of the server's template that an entity was spawned from, or "".
+func (c *Client) Template(e ecs.Entity) string {
+	if c.mirror == nil {
+		return ""
+	}
+	return c.mirror.Template(e)
+}
+
+// Close leaves the game, after one attempt to send the commands that wait. The world can still be read.
+func (c *Client) Close() {
+	c.session.send(c.local)
+	c.session.end(&wire.Bye{Code: wire.Left}, nil)
+}

@@ -1,0 +1,102 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// outbox is what the game has asked to send.
+type outbox struct {
+	writer bitio.Writer
+	count  uint64
+	// Only the latest camera matters, so it waits for the end of the frame.
+	camera, sentCamera wire.Camera
+	cameraDue, looked  bool
+	nextCamera         time.Duration
+}
+
+// maxBacklog is how many bytes of commands may wait for the server.
+const maxBacklog = 4 << 20
+
+// ErrBacklog means that a command was not taken, because too many wait for the server.
+var ErrBacklog = errors.New("client: too many commands are waiting for the server")
+
+// Send queues a command, which reaches the server's handler once and in order, also
+// across a lost connection. It returns the command's number, which a Refusal refers to.
+// A value outside its declared range is an error, and nothing is sent.
+func Send[T any](c *Client, command T) (uint64, error) {
+	typ, err := wire.TypeOf(c.types, reflect.TypeFor[T](), codec.Command)
+	if err != nil {
+		return 0, fmt.Errorf("client: %w", err)
+	}
+	return c.send(typ, unsafe.Pointer(&command))
+}
+
+func (c *Client) send(typ int, command unsafe.Pointer) (uint64, error) {
+	if c.session.ended != nil {
+		return 0, c.session.ended
+	}
+	t := c.types.Types[typ]
+	for _, f := range t.Fields {
+		if err := f.Check(command); err != nil {
+			return 0, fmt.Errorf("client: %w", err)
+		}
+	}
+	var refs codec.Refs
+	if c.mirror != nil {
+		refs = c.mirror
+	}
+	w := &c.outbox.writer
+	w.Reset()
+	w.Bits(uint64(wire.CommandMessage), 8)
+	wire.WriteMessage(w, c.types, typ, command, refs)
+	switch size := len(w.Bytes()); {
+	case c.welcome != nil && size > c.welcome.MaxCommand:
+		return 0, fmt.Errorf("client: this %s takes %d bytes, and the server's limit is %d", t.Name, size, c.welcome.MaxCommand)
+	case c.session.link.Backlog()+size > maxBacklog:
+		return 0, ErrBacklog
+	}
+	c.session.link.Write(w.Bytes())
+	c.outbox.count++
+	return c.outbox.count, nil
+}
+
+// Refusal says that the server did not carry out a command. It is a plain value.
+type Refusal struct {
+	// Command is the number that Send returned.
+	Command uint64
+	// Text is the server's reason.
+	Text string
+}
+
+// OnRefusal adds a function that is called for each command that the server refuses.
+func (c *Client) OnRefusal(f func(Refusal)) { c.hooks.refusal = append(c.hooks.refusal, f) }
+
+// Look asks the server for a view round a point. It moves the views that the server
+// lets roam, as far as it allows. It is cheap enough to call on every frame.
+func (c *Client) Look(center geom.Vec2, radius float64) error {
+	camera := wire.Camera{Center: center, Radius: radius}
+	if err := camera.Check(); err != nil {
+		return fmt.Errorf("client: %w", err)
+	}
+	o := &c.outbox
+	o.camera, o.cameraDue = camera, !o.looked || camera != o.sentCamera
+	return nil
+}
+
+// flush sends the camera, at most ten times a second.
+func (o *outbox) flush(s *session, now time.Duration) {
+	if o.cameraDue && now >= o.nextCamera && (s.greeted || !o.looked) {
+		s.buffer = o.camera.Append(s.buffer[:0])
+		s.link.Write(s.buffer)
+		o.sentCamera, o.cameraDue, o.looked, o.nextCamera = o.camera, false, true, now+100*time.Millisecond
+	}
+}

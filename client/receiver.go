@@ -1,0 +1,73 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dunlin-net/dunlin/internal/mirror"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// receiver is a Client as the handler of its session's messages.
+type receiver Client
+
+// Message implements reliable.Handler.
+func (c *receiver) Message(message []byte) error {
+	kind := wire.KindOf(message)
+	if (c.mirror == nil) != (kind == wire.WelcomeMessage) {
+		return errors.New("a session has one welcome, which comes first")
+	}
+	switch kind {
+	case wire.WelcomeMessage:
+		return c.greet(message)
+	case wire.FrameMessage:
+		err := c.mirror.Apply(message, c.arrival())
+		c.noteFrame()
+		return err
+	case wire.PongMessage:
+		offset, err := wire.ParseTime(message)
+		if err == nil {
+			c.clock.Pong(offset, c.session.arrival)
+		}
+		return err
+	case wire.RefusalMessage:
+		r, err := wire.ParseRefusal(message)
+		if err == nil {
+			c.hooks.refusals = append(c.hooks.refusals, Refusal(r))
+		}
+		return err
+	default:
+		return fmt.Errorf("unknown message %d", kind)
+	}
+}
+
+// Early implements reliable.Handler.
+func (c *receiver) Early(message []byte) {
+	if c.mirror != nil && wire.KindOf(message) == wire.FrameMessage {
+		c.mirror.Preview(message, c.arrival())
+		c.noteFrame()
+	}
+}
+
+// arrival returns the server time at which the packet being read arrived.
+func (c *receiver) arrival() float64 {
+	return (c.shown - (c.local - c.session.arrival)).Seconds()
+}
+
+func (c *receiver) noteFrame() {
+	if c.mirror.Newest >= 0 {
+		c.clock.Sent(c.welcome.Time(c.mirror.Newest), c.session.latest)
+	}
+}
+
+func (c *receiver) greet(message []byte) error {
+	welcome, err := wire.ParseWelcome(message, c.types, c.exact)
+	if err != nil {
+		return err
+	}
+	c.welcome, c.mirror = welcome, mirror.New(c.world, &welcome.Format, c.smoother)
+	c.mirror.Attached = c.attached
+	c.session.token, c.session.grace = wire.Token(welcome.Token), time.Duration(min(welcome.Grace, 1<<40))*time.Millisecond
+	return nil
+}

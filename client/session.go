@@ -1,0 +1,148 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/dunlin-net/dunlin/internal/reliable"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/transport"
+)
+
+// session keeps the stream to the server going, over as many connections as it takes.
+type session struct {
+	dialer  transport.Dialer
+	link    *reliable.Link
+	timeout time.Duration
+	// token and grace are known once the server has admitted the player.
+	token wire.Token
+	grace time.Duration
+	ended *Ended
+
+	// conn is nil between connections, and greeted says that the server has answered on it.
+	conn    transport.Conn
+	greeted bool
+	// failures counts the connections lost since one was answered, the first of them at lost.
+	failures int
+	lost     time.Duration
+	// heard is when something was last read. arrival is when the packet being read arrived, and latest the latest arrival.
+	heard, arrival, latest time.Duration
+
+	nextDial, nextHello, nextPing time.Duration
+	pings                         int
+	buffer                        []byte
+}
+
+const (
+	helloInterval = 100 * time.Millisecond
+	// The first pings come quickly, to set the clock.
+	firstPings, firstPingInterval, pingInterval = 10, 100 * time.Millisecond, 500 * time.Millisecond
+	firstRetry, longestRetry                    = 100 * time.Millisecond, 2 * time.Second
+)
+
+func newSession(dialer transport.Dialer, timeout time.Duration, join wire.Join) session {
+	link := reliable.New(reliable.Options{SendWindow: reliable.ClientWindow, ReceiveWindow: reliable.ServerWindow, MaxMessage: wire.MaxMessage})
+	link.Write(join.Append(nil))
+	return session{dialer: dialer, link: link, timeout: timeout}
+}
+
+// receive hands over all that has arrived.
+func (s *session) receive(now time.Duration, h reliable.Handler) {
+	// A window's worth of segments is the most that an honest server can have under way.
+	for range 4 * reliable.ServerWindow {
+		if s.conn == nil {
+			return
+		}
+		packet, err := s.conn.Receive()
+		if err != nil {
+			s.drop(now, err)
+		}
+		if packet.Data == nil {
+			break
+		}
+		if bye := wire.ParseBye(packet.Data); bye != nil {
+			s.conn.Close()
+			s.conn = nil
+			s.end(bye, nil)
+			return
+		}
+		s.greeted, s.failures, s.heard, s.arrival = true, 0, now, max(0, now-packet.Waited)
+		s.latest = max(s.latest, s.arrival)
+		s.fail(s.link.Receive(packet.Data, s.arrival, h))
+	}
+	if s.conn != nil && now-s.heard > s.timeout {
+		s.drop(now, fmt.Errorf("no answer for %v", s.timeout))
+	}
+}
+
+// drop gives up a connection, and the session if there is no more hope for it.
+func (s *session) drop(now time.Duration, cause error) {
+	s.conn.Close()
+	s.conn, s.greeted = nil, false
+	if s.failures == 0 {
+		s.lost = now
+	}
+	s.nextDial = now + min(firstRetry<<min(s.failures, 8)-firstRetry, longestRetry)
+	s.failures++
+	switch {
+	case s.token == wire.Token{}:
+		s.end(&wire.Bye{Code: wire.Code(Unreachable), Text: cause.Error()}, cause)
+	// The server may notice the loss a timeout later, and only then begin to count.
+	case s.grace == 0 || now-s.lost > s.grace+s.timeout:
+		s.end(&wire.Bye{Code: wire.TimedOut, Text: cause.Error()}, cause)
+	}
+}
+
+// send dials if need be, and sends what is due.
+func (s *session) send(now time.Duration) {
+	if s.ended != nil || s.conn == nil && now < s.nextDial {
+		return
+	}
+	if s.conn == nil {
+		s.conn, s.heard, s.nextHello, s.nextPing, s.pings = s.dialer.Dial(), now, now, now, 0
+		if s.failures > 0 {
+			s.link.Reconnect()
+		}
+	}
+	// Errors are left for receive, which reads the server's last words first.
+	if !s.greeted && now >= s.nextHello {
+		s.buffer = wire.Hello{Version: wire.Version, Token: s.token}.Append(s.buffer[:0])
+		_ = s.conn.Send(s.buffer)
+		if s.nextHello = now + helloInterval; s.conn.Info().Reliable {
+			s.nextHello = math.MaxInt64
+		}
+	}
+	if s.link.Room(now); now >= s.nextPing && (s.greeted || s.failures == 0 && s.pings == 0) {
+		s.buffer = wire.AppendTime(s.buffer[:0], wire.PingMessage, now)
+		s.link.Write(s.buffer)
+		if s.nextPing, s.pings = now+pingInterval, s.pings+1; s.pings < firstPings {
+			s.nextPing = now + firstPingInterval
+		}
+	}
+	_, _ = s.link.Flush(s.conn, now, math.MaxInt, &s.buffer)
+}
+
+// fail ends the session if err is not nil.
+func (s *session) fail(err error) {
+	if err == nil {
+		return
+	}
+	bye, ok := errors.AsType[*wire.Bye](err)
+	if !ok {
+		bye = &wire.Bye{Code: wire.Malformed, Text: err.Error()}
+	}
+	s.end(bye, nil)
+}
+
+// end closes the session for good, and tells the server if it can. The first cause stands.
+func (s *session) end(bye *wire.Bye, cause error) {
+	if s.conn != nil {
+		bye.Close(s.conn)
+	}
+	s.conn, s.greeted = nil, false
+	if s.ended == nil {
+		s.ended = &Ended{Cause: Cause(bye.Code), Text: bye.Text, err: cause}
+	}
+}

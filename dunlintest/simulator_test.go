@@ -1,0 +1,347 @@
+package dunlintest_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/client"
+	"github.com/dunlin-net/dunlin/dunlintest"
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/lod"
+	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/transport/sim"
+)
+
+// TestSimulator breaks a random game in every way, heals it, and demands that all is right.
+// DUNLIN_SEEDS sets the number of seeds. One failure replays with -run 'TestSimulator/seed=N$'.
+func TestSimulator(t *testing.T) {
+	seeds := 200
+	if text := os.Getenv("DUNLIN_SEEDS"); text != "" {
+		var err error
+		if seeds, err = strconv.Atoi(text); err != nil {
+			t.Fatalf("DUNLIN_SEEDS: %v", err)
+		}
+	}
+	for seed := range uint64(seeds) {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			newSimulation(t, seed).play()
+		})
+	}
+}
+
+const (
+	arena = 200.0
+	teams = 3
+)
+
+type simulation struct {
+	*game
+	rand      *rand.Rand
+	templates []*ecs.Template
+	entities  []ecs.Entity
+	players   []*simPlayer
+	model     model
+	frozen    bool
+	shots     uint32
+}
+
+// Walk is how an entity moves. It is not declared.
+type Walk struct {
+	Velocity geom.Vec3
+	Turn     float64
+}
+
+type simPlayer struct {
+	*dunlintest.Client
+	// sent and handled number its commands. due and got are the reliable events addressed to it.
+	sent, handled uint32
+	due, got      []uint32
+	held          map[ecs.Entity]bool
+	// allowed is every id that it has ever been allowed to see.
+	allowed map[uint32]bool
+}
+
+func newSimulation(t *testing.T, seed uint64) *simulation {
+	r := rand.New(rand.NewPCG(seed, 1))
+	o := server.Options{Workers: 1 + r.IntN(3), CellSize: []float64{8, 32, 100}[r.IntN(3)], Start: time.Duration(r.IntN(3)) * (1<<16 - 100) * tick}
+	if r.IntN(3) > 0 {
+		o.Bands = lod.ThreeBands()
+		if r.IntN(3) == 0 {
+			o.Bands[0].Max, o.Bands[1].Max, o.Bands[2].Max = 5, 10, 20
+		}
+	}
+	s := &simulation{game: newGame(t, &dunlintest.Options{Seed: seed, Server: o, FrameRate: 30}), rand: r}
+	s.model = newModel(s.world)
+	s.Oracle = s.model.may
+	s.templates = []*ecs.Template{
+		s.define("walker", s.unit, Walk{}, motion.FaceVelocity{}, ecs.Share(Species{2})),
+		s.define("tank", s.unit, Walk{}, motion.Heading{}, Cargo{Kind: 1, Ore: 7}, Purse{}, Target{}, audience.Team(0), audience.Owner(0)),
+		s.define("spy", s.unit, Walk{}, motion.Heading{}, motion.FaceVelocity{}, Mood{}, audience.Team(1), audience.Seen{}, lod.Major),
+		s.define("score", Health{}, Name{"score"}),
+	}
+	s.must(s.Server.Systems().Add(ecs.System{Name: "walk", Run: s.walker()}))
+	server.Handle(s.Server, s.handle)
+	for range 20 + r.IntN(130) {
+		s.add()
+	}
+	s.Step = s.step
+	return s
+}
+
+func (s *simulation) play() {
+	for range 1 + s.rand.IntN(3) {
+		s.addPlayer()
+	}
+	s.run(12 * time.Second)
+	s.frozen = true
+	s.Heal()
+	s.converge()
+	s.until(func() bool {
+		return !slices.ContainsFunc(s.players, func(p *simPlayer) bool { return p.handled != p.sent || len(p.got) < len(p.due) })
+	})
+	for i, p := range s.players {
+		if !slices.Equal(p.got, p.due) {
+			s.t.Errorf("client %d got the events %v, but should have got %v", i, p.got, p.due)
+		}
+		if len(p.held) != p.World().Len() || len(p.held) != p.Player.Stats().Held {
+			s.t.Errorf("client %d was told of %d entities and has %d; the server counts %d", i, len(p.held), p.World().Len(), p.Player.Stats().Held)
+		}
+	}
+}
+
+func (s *simulation) step() error {
+	if !s.frozen {
+		for range s.rand.IntN(8) {
+			s.changeEntity()
+		}
+		for _, p := range s.players {
+			if p.Connected() || p.sent > 0 {
+				s.changePlayer(p)
+			}
+		}
+		if len(s.players) < 4 && s.rand.IntN(200) == 0 {
+			s.addPlayer()
+		}
+	}
+	err := s.Server.Step()
+	for _, p := range s.players {
+		if p.Player != nil {
+			s.audit(p)
+		}
+	}
+	return err
+}
+
+// audit checks on every tick that the server means a client to have only what the model allows.
+func (s *simulation) audit(p *simPlayer) {
+	for _, e := range s.entities {
+		if s.model.may(p.Player, e, "") {
+			p.allowed[s.Server.ID(e)] = true
+		} else if p.Player.Sees(e) {
+			s.t.Fatalf("tick %d: entity %v is leaked", s.Server.Time().Tick, e)
+		}
+	}
+}
+
+func (s *simulation) walker() func(ecs.Time) {
+	q := ecs.NewQuery3[Walk, motion.Position, motion.Heading](s.world, ecs.Optional[motion.Heading]())
+	return func(t ecs.Time) {
+		if s.frozen {
+			return
+		}
+		q.Each(func(_ ecs.Entity, w *Walk, p *motion.Position, h *motion.Heading) {
+			w.Velocity = geom.Yaw(w.Turn * t.Delta).Rotate(w.Velocity)
+			p.Vec3 = p.Add(w.Velocity.Scale(t.Delta))
+			if h != nil {
+				h.Angle += w.Turn * t.Delta
+			}
+		})
+	}
+}
+
+func (s *simulation) place() geom.Vec3 {
+	if s.rand.IntN(2) == 0 { // a crowd, to fill several pages of one cell
+		return geom.V(s.rand.Float64()*6, s.rand.Float64()*6)
+	}
+	return geom.Vec3{X: (s.rand.Float64() - 0.5) * arena, Y: (s.rand.Float64() - 0.5) * arena, Z: float64(s.rand.IntN(2))}
+}
+
+func (s *simulation) any() ecs.Entity { return s.entities[s.rand.IntN(len(s.entities))] }
+
+func (s *simulation) add() {
+	e := s.world.Spawn(s.templates[s.rand.IntN(len(s.templates))])
+	if at := ecs.Get[motion.Position](s.world, e); at != nil {
+		at.Vec3 = s.place()
+		s.steer(e)
+	}
+	s.entities = append(s.entities, e)
+}
+
+func (s *simulation) steer(e ecs.Entity) {
+	speed := []float64{0, 0.01, 2, 30}[s.rand.IntN(4)]
+	ecs.Set(s.world, e, Walk{geom.Direction(s.rand.Float64() * 7).Scale(speed).XYZ(), []float64{0, 0, 0.3, -3}[s.rand.IntN(4)]})
+}
+
+func (s *simulation) audience() audience.Audience {
+	switch n := s.rand.IntN(teams); s.rand.IntN(4) {
+	case 0:
+		return audience.Owner(n)
+	case 1:
+		return audience.Group("selected")
+	default:
+		return audience.Team(n)
+	}
+}
+
+// toggle sets or removes a component.
+func toggle[T any](s *simulation, e ecs.Entity, v T) {
+	if s.rand.IntN(4) == 0 {
+		ecs.Remove[T](s.world, e)
+	} else {
+		ecs.Set(s.world, e, v)
+	}
+}
+
+func (s *simulation) changeEntity() {
+	e, r := s.any(), s.rand
+	small := func() uint8 { return uint8(r.IntN(3)) }
+	changes := []func(){
+		s.add,
+		func() {
+			if len(s.entities) > 10 {
+				s.world.Despawn(e)
+				s.entities = slices.DeleteFunc(s.entities, func(x ecs.Entity) bool { return x == e })
+			}
+		},
+		func() { s.steer(e) },
+		func() { s.Server.Teleport(e, s.place()) },
+		func() { toggle(s, e, motion.Position{Vec3: s.place()}) },
+		func() { toggle(s, e, motion.Heading{Angle: r.Float64() * 20}) },
+		func() { toggle(s, e, motion.FaceVelocity{}) },
+		func() { toggle(s, e, motion.Rotation{Quat: geom.Yaw(r.Float64() / 20)}) },
+		func() { toggle(s, e, Health{small(), small()}) },
+		func() { toggle(s, e, Burning{}) },
+		func() { toggle(s, e, Mood{r.Float64() / 5}) },
+		func() { toggle(s, e, Name{strings.Repeat("x", r.IntN(2)*r.IntN(2500))}) },
+		func() { toggle(s, e, Target{s.any(), []ecs.Entity{s.any(), e}[:small()]}) },
+		func() { toggle(s, e, Cargo{small(), uint16(small()), small(), small(), small()}) },
+		func() { toggle(s, e, Purse{uint16(r.IntN(1000))}) },
+		func() { s.must(ecs.SetShared(s.world, e, Species{small()})) },
+		func() { toggle(s, e, lod.Importance(r.IntN(4)-1)) },
+		func() { toggle(s, e, audience.Team(r.IntN(teams))) },
+		func() { toggle(s, e, audience.Owner(r.IntN(teams))) },
+		func() { toggle(s, e, audience.Seen{By: audience.Teams{uint64(r.IntN(1 << teams))}}) },
+		func() {
+			s.model.hide(s.Server, e, []audience.Audience{audience.Everyone, s.audience()}[r.IntN(2)], r.IntN(3))
+		},
+		func() {
+			s.model.grant(s.Server, e, []string{"selected", "owner"}[r.IntN(2)], []audience.Audience{audience.Player(1), s.audience()}[r.IntN(2)], r.IntN(3) > 0)
+		},
+		func() { server.Emit(s.Server, server.From(e).Unreliable(), Shot{Shooter: e}) },
+		func() { server.Emit(s.Server, server.At(s.place()), Shot{Shooter: e}) },
+		func() {
+			if r.IntN(4) == 0 {
+				toggle(s, e, lod.AlwaysRelevant{})
+				toggle(s, s.any(), audience.Secret{})
+			}
+		},
+	}
+	changes[r.IntN(len(changes))]()
+}
+
+func (s *simulation) link() sim.Link {
+	r := s.rand
+	return sim.Link{
+		Latency: time.Duration(r.IntN(300)) * time.Millisecond, Jitter: time.Duration(r.IntN(2)*r.IntN(301)) * time.Millisecond,
+		Loss: float64(r.IntN(4)) / 10, Duplication: float64(r.IntN(3)) / 10, Reliable: r.IntN(4) == 0,
+	}
+}
+
+func (s *simulation) addPlayer() {
+	p := &simPlayer{Client: s.dial(s.link(), nil), held: map[ecs.Entity]bool{}, allowed: map[uint32]bool{}}
+	p.OnAdd(func(e ecs.Entity) {
+		if p.held[e] || !p.allowed[p.ID(e)] {
+			s.t.Errorf("id %d is added twice, or was never to be seen", p.ID(e))
+		}
+		p.held[e] = true
+	})
+	p.OnRemove(func(e ecs.Entity, _ client.Reason) {
+		if !p.held[e] || !p.World().Alive(e) {
+			s.t.Errorf("%v is removed, but was not there", e)
+		}
+		delete(p.held, e)
+	})
+	client.OnEvent(p.Client.Client, func(e client.Event[Shot]) {
+		if e.Value.Number != 0 {
+			p.got = append(p.got, e.Value.Number)
+		}
+	})
+	p.OnRefusal(func(r client.Refusal) { s.t.Errorf("refused: %+v", r) })
+	s.players = append(s.players, p)
+}
+
+func (s *simulation) handle(player *server.Player, o Order) error {
+	p := s.players[slices.IndexFunc(s.players, func(p *simPlayer) bool { return p.Player == player })]
+	if p.handled++; o.Number != p.handled {
+		s.t.Errorf("command %d came as number %d", o.Number, p.handled)
+	}
+	for _, e := range o.Units {
+		if !e.IsZero() && !player.Sees(e) {
+			s.t.Errorf("a command names %v, which its sender does not see", e)
+		}
+	}
+	return nil
+}
+
+func (s *simulation) viewOf() server.View {
+	v := server.View{Center: s.place().XY(), Radius: []float64{0, 20, 60, 120, math.Inf(1)}[s.rand.IntN(5)], Roam: float64(s.rand.IntN(2)) * 50}
+	if s.rand.IntN(2) == 0 {
+		v.Follow = s.any()
+	}
+	return v
+}
+
+func (s *simulation) changePlayer(p *simPlayer) {
+	r := s.rand
+	order := func() {
+		p.sent++
+		units := slices.Repeat([]ecs.Entity{s.copyOf(p.Client, s.any())}, 1+r.IntN(2)*r.IntN(2000))
+		_, err := client.Send(p.Client.Client, Order{Number: p.sent, Units: units})
+		s.must(err)
+	}
+	changes := []func(){
+		order, order,
+		func() { p.Player.See([]server.View{s.viewOf(), s.viewOf()}[:1+r.IntN(2)]...) },
+		func() { s.must(p.Look(s.place().XY(), r.Float64()*200)) },
+		func() { p.Player.Join(s.audience()) },
+		func() { p.Player.Leave(s.audience(), s.audience(), audience.Spectators) },
+		func() { p.Player.Join([]audience.Audience{audience.Spectators, s.audience(), s.audience()}[r.IntN(3)]) },
+		func() { p.Player.Pin(s.any()) },
+		func() { p.Player.Unpin(s.any()) },
+		func() { p.Player.SetBudget([]int{0, 300, 2000, 20_000}[r.IntN(4)]) },
+		func() { p.Path.SetLink(s.link()) },
+		func() { p.Path.Stall(r.IntN(3) == 0) },
+		func() { p.Paused = r.IntN(3) == 0 },
+		func() { p.Path.SetDown(r.IntN(3) == 0) },
+		p.Path.Cut,
+		func() {
+			s.shots++
+			p.due = append(p.due, s.shots)
+			server.Emit(s.Server, server.To(p.Player.ID()), Shot{Number: s.shots})
+		},
+	}
+	if r.IntN(3) == 0 {
+		changes[r.IntN(len(changes))]()
+	}
+}

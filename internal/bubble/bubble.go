@@ -1,0 +1,130 @@
+// Package bubble turns the published state into one client's frames.
+//
+// The frames travel in a reliable stream, so a bubble knows exactly what its client
+// will hold. It keeps that as bit masks per page, and on each tick sends the
+// difference from what the client should hold. What cannot be afforded stays a bit
+// in a mask and is later sent from current state, so no backlog ever builds.
+package bubble
+
+import (
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// View is a circle of interest. Its radius may be infinite.
+type View struct {
+	Center geom.Vec2
+	Radius float64
+}
+
+// Bubble is what one client holds and should hold. It must be updated on every
+// tick of its store. It is not safe to share, but different bubbles may be updated at once.
+type Bubble struct {
+	store  *page.Store
+	viewer page.Viewer
+	// anchors are the views as they are served: each catches up only when its view has moved by the grid's slack.
+	anchors []View
+	pins    map[uint32]struct{}
+	holds   []hold // in order of page index
+	// spareScopes are those of dropped holds.
+	spareScopes [][]scopeMasks
+
+	// rescan says that the set of pages may be wrong, and recheck that any slot's access may be.
+	rescan, recheck bool
+	scanned         int64
+	limiter         limiter
+	stream          stream
+	stats           Stats
+}
+
+// Stats describe a bubble after its latest update.
+type Stats struct {
+	// Held counts the entities that the client has, and Waiting those that it is still to get.
+	Held, Waiting int
+	// Omitted counts those in view that a cap or the budget keeps out. It can be a second old.
+	Omitted int
+	// DroppedEvents counts the unreliable events that could not be afforded, since the start.
+	DroppedEvents int
+}
+
+// New returns a bubble that sees only what is in every view.
+func New(s *page.Store) *Bubble {
+	return &Bubble{store: s, rescan: true, limiter: newLimiter(), stream: stream{tick: -1}}
+}
+
+// Stats returns the bubble's figures.
+func (b *Bubble) Stats() Stats { return b.stats }
+
+// SetViews replaces the views.
+func (b *Bubble) SetViews(views []View) {
+	if len(views) != len(b.anchors) {
+		b.anchors, b.rescan = append(b.anchors[:0], views...), true
+	}
+	for i, v := range views {
+		if a := &b.anchors[i]; v.Radius != a.Radius || v.Center.Sub(a.Center).Len() > b.store.Grid.Slack {
+			*a, b.rescan = v, true
+		}
+	}
+}
+
+// SetMember puts the client in an audience, or takes it out.
+func (b *Bubble) SetMember(a audience.Audience, member bool) {
+	if b.viewer.Set(a, member) {
+		b.rescan, b.recheck = true, true
+	}
+}
+
+// Viewer returns the client's audiences, for reading.
+func (b *Bubble) Viewer() *page.Viewer { return &b.viewer }
+
+// SetPin makes a published entity relevant wherever it is, or ends that.
+func (b *Bubble) SetPin(id uint32, pinned bool) {
+	if !pinned {
+		delete(b.pins, id)
+	} else if b.pins == nil {
+		b.pins = map[uint32]struct{}{id: {}}
+	} else {
+		b.pins[id] = struct{}{}
+	}
+	b.rescan = true
+}
+
+// Pinned reports whether an entity is pinned.
+func (b *Bubble) Pinned(id uint32) bool {
+	_, pinned := b.pins[id]
+	return pinned
+}
+
+// Wants reports whether an entity is in view and visible, as of the latest update.
+func (b *Bubble) Wants(id uint32) bool {
+	if int(id) >= len(b.store.Entities) {
+		return false
+	}
+	e := &b.store.Entities[id]
+	h := b.find(e.Page)
+	return h != nil && h.want&(1<<e.Slot) != 0
+}
+
+// Allowance is how many bytes a tick may take.
+type Allowance struct {
+	// Updates is for all that is sent. Entities enter only within Enters, which is
+	// less, so that a join does not starve those that have arrived.
+	Updates, Enters int
+}
+
+// Update writes this tick's frames. What the client may no longer have, and reliable
+// events, go whatever the allowance: the first is bounded by what it holds, and the caller bounds the second.
+func (b *Bubble) Update(w *Scratch, out wire.Sink, allowed Allowance) {
+	w.begin(b)
+	w.depart()
+	if b.needsScan() {
+		w.scan()
+		w.moveOrigin()
+	}
+	w.arrive()
+	w.review()
+	w.choose(allowed)
+	w.write(out, allowed)
+}

@@ -1,0 +1,145 @@
+package bubble
+
+import "github.com/dunlin-net/dunlin/internal/page"
+
+// off is the band of a page that is held only for its pinned entities.
+const off = 255
+
+// hold is a client's relation to one page. Each mask has a bit per slot.
+type hold struct {
+	page *page.Page
+	// want marks what the client should have, and has what it does.
+	want, has uint64
+	// staleLeg and staleRows mark what the client has and missed a change to.
+	staleLeg, staleRows uint64
+	// pinned entities are in band 0, whatever the page's.
+	pinned uint64
+	// scopes[s-1] is about scope s.
+	scopes []scopeMasks
+	// since is the tick of the oldest missed change.
+	since int64
+	// farness is the distance from the nearest view, divided by the page's importance.
+	farness float32
+	band    uint8
+	// demoted says that a cap chose the band, and unreviewed that every slot needs a new look.
+	demoted, unreviewed bool
+}
+
+// scopeMasks mark the entities whose parts in one scope the client may have, and those of them that it is owed.
+type scopeMasks struct{ granted, owed uint64 }
+
+// inBand returns the slots that are served in a band.
+func (h *hold) inBand(band uint8) uint64 {
+	switch {
+	case band == h.band && band == 0:
+		return ^uint64(0)
+	case band == h.band:
+		return ^h.pinned
+	case band == 0:
+		return h.pinned
+	}
+	return 0
+}
+
+func (h *hold) bandOf(slot uint8) uint8 {
+	if h.pinned&(1<<slot) != 0 {
+		return 0
+	}
+	return h.band
+}
+
+func (h *hold) granted(scope int) uint64 {
+	if scope == 0 {
+		return ^uint64(0)
+	}
+	return h.scopes[scope-1].granted
+}
+
+func (h *hold) owedIn(scope int) uint64 {
+	if scope == 0 {
+		return 0
+	}
+	return h.scopes[scope-1].owed
+}
+
+func (h *hold) owed() (slots uint64) {
+	for _, m := range h.scopes {
+		slots |= m.owed
+	}
+	return slots
+}
+
+func (h *hold) behind() uint64 { return h.staleLeg | h.staleRows | h.owed() }
+
+// miss adds slots to one of the hold's masks of what is missed, as of a tick.
+func (h *hold) miss(mask *uint64, slots uint64, tick int64) {
+	if slots == 0 {
+		return
+	}
+	if h.behind() == 0 || tick < h.since {
+		h.since = tick
+	}
+	*mask |= slots
+}
+
+// release forgets that the client has some slots.
+func (h *hold) release(slots uint64) {
+	h.has &^= slots
+	h.staleLeg &^= slots
+	h.staleRows &^= slots
+	for i := range h.scopes {
+		h.scopes[i].owed &^= slots
+	}
+}
+
+// carry is what a client has of an entity that is between pages.
+type carry struct {
+	since               int64
+	id                  uint32
+	granted, owed       uint16 // by index into scopes
+	band                uint8
+	staleLeg, staleRows uint8 // 0 or 1
+}
+
+func (h *hold) pack(id uint32, slot uint8) carry {
+	c := carry{since: h.since, id: id, band: h.bandOf(slot), staleLeg: uint8(h.staleLeg >> slot & 1), staleRows: uint8(h.staleRows >> slot & 1)}
+	for i, m := range h.scopes {
+		c.granted |= uint16(m.granted>>slot&1) << i
+		c.owed |= uint16(m.owed>>slot&1) << i
+	}
+	return c
+}
+
+func (h *hold) unpack(c *carry, slot uint8, tick int64) {
+	h.has |= 1 << slot
+	h.miss(&h.staleLeg, uint64(c.staleLeg)<<slot, c.since)
+	h.miss(&h.staleRows, uint64(c.staleRows)<<slot, c.since)
+	if c.band != h.bandOf(slot) {
+		h.miss(&h.staleLeg, 1<<slot, tick)
+	}
+	for i := range h.scopes {
+		m := &h.scopes[i]
+		m.granted = m.granted&^(1<<slot) | uint64(c.granted>>i&1)<<slot
+		h.miss(&m.owed, uint64(c.owed>>i&1)<<slot, c.since)
+	}
+}
+
+// find returns the hold of a page, or nil.
+func (b *Bubble) find(p *page.Page) *hold {
+	if p == nil {
+		return nil
+	}
+	low, high := 0, len(b.holds)
+	for low < high {
+		mid := (low + high) / 2
+		switch h := &b.holds[mid]; {
+		case h.page == p:
+			return h
+		case h.page.Index < p.Index:
+			low = mid + 1
+		default:
+			high = mid
+		}
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package bubble
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/reliable"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// stream is what the frames so far have told the client, entities aside.
+type stream struct {
+	tick      int64 // of the latest frame, or negative
+	complete  bool
+	origin    wire.Origin
+	templates []bool
+}
+
+func (w *Scratch) enter(h *hold, slot uint8) {
+	s, id := w.store, h.page.IDs[slot]
+	e := &s.Entities[id]
+	w.introduce(e.Template)
+	from := w.data.Len()
+	w.data.Uint(uint64(e.Template), 0)
+	w.writeLeg(id, h.bandOf(slot))
+	for i := range e.Rows {
+		if row := &e.Rows[i]; !row.Implied && h.granted(s.Format.Parts[row.Part].Scope)&(1<<slot) != 0 {
+			w.data.Bool(true)
+			w.writeRow(row)
+		}
+	}
+	w.data.Bool(false)
+	w.add(wire.Enters, id, from)
+}
+
+// introduce sends a template when the client first needs it, so that it learns nothing of the others.
+func (w *Scratch) introduce(index uint32) {
+	known := &w.stream.templates
+	if int(index) >= len(*known) {
+		*known = append(*known, make([]bool, len(w.store.Templates)-len(*known))...)
+	}
+	if (*known)[index] {
+		return
+	}
+	(*known)[index] = true
+	t := &w.store.Templates[index]
+	from := w.data.Len()
+	w.data.Blob([]byte(t.Name))
+	w.data.Bool(t.Placed)
+	for i := range t.Rows {
+		w.data.Bool(true)
+		w.writeRow(&t.Rows[i])
+	}
+	w.data.Bool(false)
+	w.add(wire.Templates, index, from)
+}
+
+func (w *Scratch) writeRow(row *page.Row) {
+	op := wire.Set
+	if row.Gone {
+		op = wire.Drop
+	}
+	w.store.Format.WriteEntry(&w.data, int(row.Part), op)
+	w.data.Copy(row.Data, 0, int(row.Bits))
+}
+
+func (w *Scratch) writeLeg(id uint32, band uint8) {
+	s := w.store
+	e := &s.Entities[id]
+	s.Format.WriteLeg(&w.data, &s.Legs[band][id], wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: band}, &w.stream.origin, s.Tick)
+}
+
+// moveOrigin keeps the origin near the first view, before any leg is written relative to it.
+func (w *Scratch) moveOrigin() {
+	if len(w.anchors) == 0 {
+		return
+	}
+	s, a := w.store, w.anchors[0]
+	units := func(v float64) int64 { return int64(min(max(v*s.Format.Scale, -wire.MaxPosition), wire.MaxPosition)) }
+	radius := a.Radius
+	if math.IsInf(radius, 1) {
+		radius = 8 * s.Grid.Size // a guess that, unlike the true extent, tells nothing of hidden entities
+	}
+	o, old := wire.Origin{Pos: [2]int64{units(a.Center.X), units(a.Center.Y)}, Reach: bits.Len64(uint64(units(radius)))}, &w.stream.origin
+	if drift := max(o.Pos[0]-old.Pos[0], old.Pos[0]-o.Pos[0], o.Pos[1]-old.Pos[1], old.Pos[1]-o.Pos[1]); o.Reach != old.Reach || drift > 1<<o.Reach/8 {
+		*old = o
+		from := w.data.Len()
+		o.Write(&w.data)
+		w.add(wire.Origins, 0, from)
+	}
+}
+
+// write sends what was chosen, or now and then an empty frame.
+func (w *Scratch) write(out wire.Sink, allowed Allowance) {
+	s, complete := w.store, w.stats.Waiting == 0
+	if w.spent == 0 && complete == w.stream.complete && (allowed.Updates <= 0 || s.Tick-w.stream.tick < s.Format.Ticks(wire.Heartbeat)) {
+		return
+	}
+	w.frames.Limit = reliable.SegmentSize
+	w.frames.Begin(out, s.Tick, w.stream.tick)
+	w.stream.tick, w.stream.complete = s.Tick, complete
+
+	w.items = w.items[:0]
+	corrections := 0
+	for i := range w.records.all {
+		w.items = append(w.items, s.Records[i].Item())
+		if s.Records[i].Run == wire.Corrections {
+			corrections++
+		}
+	}
+	w.frames.Add(wire.Corrections, w.items[:corrections])
+	for run := wire.Leaves; run <= wire.Legs; run++ {
+		w.writeOwn(run)
+	}
+	// Shared entries go first: where both touch a part, the client's own is its whole, current value.
+	w.frames.Add(wire.Entries, w.items[corrections:])
+	w.writeOwn(wire.Entries)
+
+	w.items = w.items[:0]
+	for i := range w.events.all {
+		w.items = append(w.items, s.Events[i].Item())
+	}
+	w.frames.Add(wire.Events, w.items)
+	w.writeOwn(wire.Overviews)
+	w.frames.End(complete)
+}
+
+func (w *Scratch) writeOwn(run wire.Run) {
+	items := w.own[run]
+	if len(items) > 1 {
+		slices.SortFunc(items, func(a, b wire.Item) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.From, b.From)) })
+	}
+	w.frames.Add(run, items)
+}

@@ -1,0 +1,45 @@
+package mirror
+
+import (
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/codec"
+)
+
+func (m *Mirror) keepEvent(source uint32) {
+	r := &m.frame
+	typ, ok := m.format.ReadType(&r.Reader, codec.Event)
+	if !ok {
+		return
+	}
+	from := r.Pos()
+	for _, f := range m.format.Types.Types[typ].Fields {
+		f.Skip(&r.Reader)
+	}
+	n := Notice{Kind: Event, Entity: (*lenient)(m).Entity(source), Type: typ, Tick: m.tick, from: len(m.eventData), skip: from % 8}
+	m.eventData = append(m.eventData, r.Since(from)...)
+	n.to = len(m.eventData)
+	m.Notices = append(m.Notices, n)
+}
+
+// ReadEvent decodes the event of a notice.
+func (m *Mirror) ReadEvent(n *Notice, value unsafe.Pointer) error {
+	r := m.reread(m.eventData[n.from:n.to], n.skip)
+	for _, f := range m.format.Types.Types[n.Type].Fields {
+		f.Decode(r, value, (*lenient)(m))
+	}
+	return r.Err()
+}
+
+// lenient also resolves the entities that have just left, which is what an event about a death needs.
+type lenient Mirror
+
+func (l *lenient) NetID(e ecs.Entity) uint32 { return (*Mirror)(l).NetID(e) }
+
+func (l *lenient) Entity(id uint32) ecs.Entity {
+	if h := l.byID[id]; h != nil {
+		return h.entity
+	}
+	return l.departed[id]
+}

@@ -1,0 +1,255 @@
+// Package mirror applies a server's frames to a client's world.
+package mirror
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/smooth"
+)
+
+// Mirror is a client's copy of what its bubble holds. It belongs to the world's goroutine.
+type Mirror struct {
+	// Attached holds the client's own parts for each template, by name.
+	Attached map[string][]any
+	// Notices lists what has happened since the last Sweep, in order.
+	Notices []Notice
+	// Complete says that nothing in view is still to come.
+	Complete bool
+	// Newest is the latest tick heard of, or negative.
+	Newest int64
+
+	world    *ecs.World
+	format   *wire.Format
+	smoother *smooth.Smoother
+	remotes  ecs.Access[remote]
+	values   []value // by type
+
+	byID      map[uint32]*held
+	spare     []*held
+	templates map[uint32]*template
+	// departed are the entities that have left, and stay in the world until Sweep.
+	departed map[uint32]ecs.Entity
+	// previewed have early corrections, and linked have references. Both may list some that no longer do.
+	previewed, linked []*held
+	relink            bool
+	eventData         []byte
+
+	frame  wire.FrameReader
+	again  bitio.Reader
+	origin wire.Origin
+	// tick is that of the frame being applied, and whole the latest whose frames have all been.
+	tick, whole int64
+	at          float64
+	// entering is the entity that init fills in.
+	entering *held
+	init     func(int, ecs.Entity)
+}
+
+// held is what a client keeps about an entity, beside its components.
+type held struct {
+	id     uint32
+	entity ecs.Entity
+	leg    wire.Leg
+	mode   wire.Mode
+	early  []preview
+	// parts are those that it has of the components that come in several.
+	parts []uint16
+	links []link
+
+	isPreviewed, isLinked bool
+}
+
+// remote is the component of every entity that came from the server.
+type remote struct {
+	id       uint32
+	template *template
+}
+
+// NoticeKind is what a Notice is about.
+type NoticeKind uint8
+
+// The kinds of notice.
+const (
+	Added NoticeKind = iota
+	Changed
+	Removed
+	Event
+)
+
+// Notice is one thing that the game may want to hear of.
+type Notice struct {
+	Kind   NoticeKind
+	Reason wire.Reason // of Removed
+	Entity ecs.Entity  // for an Event, its source or zero
+	Type   int         // of Changed and Event
+	Tick   int64
+	// from and to bound an event's value in eventData, where it begins at bit skip.
+	from, to, skip int
+}
+
+// New returns a mirror that fills a world, and moves its entities through a smoother.
+func New(w *ecs.World, f *wire.Format, s *smooth.Smoother) *Mirror {
+	m := &Mirror{
+		Newest: -1, world: w, format: f, smoother: s, remotes: ecs.NewAccess[remote](w), values: newValues(w, f),
+		byID: map[uint32]*held{}, templates: map[uint32]*template{}, departed: map[uint32]ecs.Entity{}, whole: -1,
+	}
+	m.init = m.fill
+	return m
+}
+
+// trust is how far past the newest frame legs are followed.
+const trust = wire.Heartbeat + 750*time.Millisecond
+
+func (m *Mirror) hear(tick int64) {
+	if tick > m.Newest {
+		m.Newest = tick
+		m.smoother.Horizon = m.format.Seconds(tick) + trust.Seconds()
+	}
+}
+
+var errBackwards = errors.New("tick goes backwards")
+
+// Apply takes the next frame of the stream, which arrived at a server time. After an error the mirror is unusable.
+func (m *Mirror) Apply(frame []byte, at float64) error {
+	r := &m.frame
+	h := r.Open(frame, m.tick)
+	if h.Tick < m.tick {
+		r.Fail(errBackwards)
+	}
+	if r.Err() == nil {
+		m.tick, m.at = h.Tick, max(at, m.format.Seconds(h.Tick))
+		m.hear(h.Tick)
+	}
+	for r.Next() {
+		m.applyRecord()
+	}
+	if err := r.Err(); err != nil {
+		return fmt.Errorf("frame of tick %d: %w", h.Tick, err)
+	}
+	if h.Last {
+		m.whole, m.Complete = h.Tick, h.Complete
+		m.expirePreviews()
+	}
+	return nil
+}
+
+func (m *Mirror) applyRecord() {
+	r := &m.frame
+	switch r.Run {
+	case wire.Origins:
+		m.origin.Read(&r.Reader)
+	case wire.Templates:
+		m.define(r.ID)
+	case wire.Enters:
+		m.enter(r.ID)
+	case wire.Events:
+		m.keepEvent(r.ID)
+	default:
+		h := m.byID[r.ID]
+		switch {
+		case h == nil:
+			r.Fail(fmt.Errorf("entity %d is not held", r.ID))
+		case r.Run == wire.Corrections:
+			m.correct(h)
+		case r.Run == wire.Legs:
+			m.replaceLeg(h, r.Bool())
+		case r.Run == wire.Entries:
+			m.close(h, m.applyEntry(h, none))
+		case r.Run == wire.Leaves:
+			m.leave(h)
+		default:
+			r.Fail(fmt.Errorf("unknown run %d", r.Run))
+		}
+	}
+}
+
+func (m *Mirror) enter(id uint32) {
+	r := &m.frame
+	t := m.templates[uint32(min(r.Uint(0), wire.MaxID+1))]
+	if t == nil || id == 0 || m.byID[id] != nil {
+		r.Fail(fmt.Errorf("entity %d enters twice, or with an unknown template", id))
+		return
+	}
+	if len(m.spare) == 0 {
+		batch := make([]held, 64)
+		for i := range batch {
+			m.spare = append(m.spare, &batch[i])
+		}
+	}
+	h := m.spare[len(m.spare)-1]
+	m.spare = m.spare[:len(m.spare)-1]
+	h.id, h.mode, h.parts = id, wire.Mode{Placed: t.placed}, append(h.parts[:0], t.parts...)
+	m.byID[id], m.entering, m.relink = h, h, true
+	m.world.SpawnBatch(t.Template, 1, m.init)
+	m.entering = nil
+	m.Notices = append(m.Notices, Notice{Kind: Added, Entity: h.entity, Tick: m.tick})
+}
+
+// fill reads the rest of an entering entity, before any observer sees it.
+func (m *Mirror) fill(_ int, e ecs.Entity) {
+	h := m.entering
+	h.entity = e
+	m.remotes.Get(e).id = h.id
+	m.replaceLeg(h, true)
+	open := none
+	for m.frame.Bool() {
+		open = m.applyEntry(h, open)
+	}
+	m.close(h, open)
+}
+
+func (m *Mirror) leave(h *held) {
+	reason := wire.Reason(m.frame.Bits(wire.ReasonBits))
+	if reason > wire.Destroyed {
+		m.frame.Fail(fmt.Errorf("unknown reason %d", reason))
+	}
+	m.Notices = append(m.Notices, Notice{Kind: Removed, Entity: h.entity, Reason: reason, Tick: m.tick})
+	delete(m.byID, h.id)
+	m.departed[h.id], m.relink = h.entity, true
+	h.early, h.links = h.early[:0], h.links[:0]
+	m.spare = append(m.spare, h)
+}
+
+// Sweep despawns the entities that have left, and forgets the notices.
+func (m *Mirror) Sweep() {
+	for _, n := range m.Notices {
+		if n.Kind == Removed {
+			m.world.Despawn(n.Entity)
+		}
+	}
+	clear(m.departed)
+	m.Notices, m.eventData = m.Notices[:0], m.eventData[:0]
+}
+
+// GoType returns the type that a Changed or Event notice is about, or nil if the client does not know it.
+func (m *Mirror) GoType(n *Notice) reflect.Type { return m.values[n.Type].Go }
+
+// NetID returns an entity's network id, or 0 if it did not come from the server.
+func (m *Mirror) NetID(e ecs.Entity) uint32 {
+	if r := m.remotes.Get(e); r != nil {
+		return r.id
+	}
+	return 0
+}
+
+// Entity returns the entity that has a network id, or the zero Entity.
+func (m *Mirror) Entity(id uint32) ecs.Entity {
+	if h := m.byID[id]; h != nil {
+		return h.entity
+	}
+	return ecs.Entity{}
+}
+
+// Template returns the name of the server's template for an entity, or "".
+func (m *Mirror) Template(e ecs.Entity) string {
+	if r := m.remotes.Get(e); r != nil {
+		return r.template.name
+	}
+	return ""
+}

@@ -1,0 +1,76 @@
+package mirror
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/smooth"
+)
+
+// template is one of the server's, with the client's own parts added.
+type template struct {
+	*ecs.Template
+	name   string
+	placed bool
+	parts  []uint16 // as in held
+}
+
+func (m *Mirror) define(index uint32) {
+	r := &m.frame.Reader
+	t := &template{name: string(r.Blob(nil, wire.MaxTemplateName)), placed: r.Bool()}
+	var parts []any
+	if t.placed {
+		parts = append(parts, smooth.Pose{})
+	}
+	parts = append(slices.Concat(parts, m.Attached[t.name]), remote{template: t})
+	for r.Bool() {
+		parts = m.readDefault(t, parts)
+	}
+	if m.templates[index] != nil {
+		r.Fail(fmt.Errorf("template %d is defined twice", index))
+	}
+	if r.Err() != nil {
+		return
+	}
+	// The prefix leaves the plain name free for a template of the client's own.
+	var err error
+	if t.Template, err = m.world.Define("server's "+t.name, parts...); err != nil {
+		r.Fail(err)
+		return
+	}
+	m.templates[index] = t
+}
+
+func (m *Mirror) readDefault(t *template, parts []any) []any {
+	r := &m.frame.Reader
+	index, op, ok := m.format.ReadEntry(r)
+	if !ok {
+		return parts
+	}
+	if op != wire.Set {
+		r.Fail(fmt.Errorf("operation %d in a template", op))
+	}
+	part := &m.format.Parts[index]
+	v := &m.values[part.Type]
+	if v.split {
+		t.parts = append(t.parts, uint16(index))
+	}
+	if v.id == 0 {
+		for _, f := range part.Fields {
+			f.Skip(r)
+		}
+		return parts
+	}
+	value := reflect.New(v.Go)
+	for _, f := range part.Fields {
+		f.Decode(r, value.UnsafePointer(), nil)
+	}
+	if v.Kind == codec.Shared {
+		return append(parts, ecs.Share(value.Elem().Interface()))
+	}
+	return append(parts, ecs.Plain(value.Elem().Interface()))
+}

@@ -1,0 +1,78 @@
+package page
+
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/geom"
+)
+
+// Cell is one square of the grid.
+type Cell struct{ X, Y int64 }
+
+// Grid divides the ground into squares.
+type Grid struct {
+	Size float64
+	// Slack is how far an entity may stray from its cell, and a viewer from the
+	// point it is served for. It is the hysteresis of every edge.
+	Slack float64
+}
+
+// maxCell keeps cell numbers exact as floats, and their differences within an int64.
+const maxCell = 1 << 52
+
+// CellOf returns the cell that holds a point.
+func (g Grid) CellOf(p geom.Vec2) Cell {
+	at := func(v float64) int64 { return int64(min(max(math.Floor(v/g.Size), -maxCell), maxCell)) }
+	return Cell{at(p.X), at(p.Y)}
+}
+
+// Center returns the middle of a cell.
+func (g Grid) Center(c Cell) geom.Vec2 {
+	return geom.Vec2{X: (float64(c.X) + 0.5) * g.Size, Y: (float64(c.Y) + 0.5) * g.Size}
+}
+
+// Distance returns how near an entity of the cell can be to a viewer that is served for a point.
+func (g Grid) Distance(c Cell, from geom.Vec2) float64 {
+	d, half := g.Center(c).Sub(from), g.Size/2+g.Slack
+	outside := geom.Vec2{X: max(0, math.Abs(d.X)-half), Y: max(0, math.Abs(d.Y)-half)}
+	return max(0, outside.Len()-g.Slack)
+}
+
+// Margin returns how far beyond a view's radius an entity can be and still be in it.
+func (g Grid) Margin() float64 { return math.Sqrt2*(g.Size+2*g.Slack) + 2*g.Slack }
+
+// Near appends the pages whose Distance from a point is at most radius, in no particular order.
+func (s *Store) Near(pages []*Page, from geom.Vec2, radius float64) []*Page {
+	reach := radius + 2*s.Grid.Slack
+	if across := 2*reach/s.Grid.Size + 2; across*across > float64(len(s.Pages)) {
+		for _, p := range s.Pages {
+			if !p.Retired && p.Class != Global && s.Grid.Distance(p.Cell, from) <= radius {
+				pages = append(pages, p)
+			}
+		}
+		return pages
+	}
+	// Distance has the last word, so the box errs on the large side.
+	reach += s.Grid.Size / 1024
+	low := s.Grid.CellOf(geom.Vec2{X: from.X - reach, Y: from.Y - reach})
+	high := s.Grid.CellOf(geom.Vec2{X: from.X + reach, Y: from.Y + reach})
+	for c := low; c.Y <= high.Y; c.Y++ {
+		for c.X = low.X; c.X <= high.X; c.X++ {
+			if s.Grid.Distance(c, from) > radius {
+				continue
+			}
+			for p := s.cells[c]; p != nil; p = p.next {
+				pages = append(pages, p)
+			}
+		}
+	}
+	return pages
+}
+
+// Everywhere appends the pages that are in every view.
+func (s *Store) Everywhere(pages []*Page) []*Page {
+	for p := s.global; p != nil; p = p.next {
+		pages = append(pages, p)
+	}
+	return pages
+}

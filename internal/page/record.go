@@ -1,0 +1,93 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/lod"
+)
+
+// Record is one change to one entity, encoded once for all the clients that get it.
+type Record struct {
+	Data       *bitio.Writer
+	From, Bits int32
+	ID         uint32
+	Next       Link
+	// Key is the band of a correction, or the part of an entry.
+	Key  uint16
+	Run  wire.Run
+	Slot uint8
+}
+
+// Event is an encoded event and who gets it: To if that is set, else whoever sees
+// the entity Source if that is set, else whoever sees Cell and passes Access.
+type Event struct {
+	Data       *bitio.Writer
+	From, Bits int32
+	Reliable   bool
+
+	To     audience.Audience
+	Source uint32
+	Cell   Cell
+	Access Access
+
+	Next Link
+	Slot uint8
+}
+
+// Item returns the record as a frame takes it.
+func (r *Record) Item() wire.Item {
+	return wire.Item{ID: r.ID, From: int(r.From), Bits: int(r.Bits), Data: r.Data}
+}
+
+// Item returns the event as a frame takes it.
+func (e *Event) Item() wire.Item {
+	return wire.Item{ID: e.Source, From: int(e.From), Bits: int(e.Bits), Data: e.Data}
+}
+
+// Seal puts this tick's Records and Events in the order that frames need, and
+// chains them to their pages. An entity that is destroyed in this tick is removed
+// afterwards, so that its last events reach those who saw it.
+func (s *Store) Seal() {
+	slices.SortFunc(s.Records, func(a, b Record) int { return cmp.Compare(a.order(), b.order()) })
+	for i := range s.Records {
+		r := &s.Records[i]
+		e := &s.Entities[r.ID]
+		p := e.Page
+		s.change(p)
+		r.Slot, r.Next = e.Slot, p.Records
+		p.Records = Link(i + 1)
+		p.Bits += r.Bits
+	}
+	slices.SortStableFunc(s.Events, func(a, b Event) int { return cmp.Compare(a.Source, b.Source) })
+	for i := range s.Events {
+		s.chain(&s.Events[i], Link(i+1))
+	}
+}
+
+func (r *Record) order() uint64 { return uint64(r.Run)<<48 | uint64(r.ID)<<16 | uint64(r.Key) }
+
+func (s *Store) chain(e *Event, link Link) {
+	var p *Page
+	switch {
+	case e.To != nil:
+		e.Next, s.Addressed[e.To] = s.Addressed[e.To], link
+		return
+	case e.Source != 0:
+		p, e.Slot = s.Entities[e.Source].Page, s.Entities[e.Source].Slot
+	default:
+		for p = s.cells[e.Cell]; p != nil && p.Class != lod.Normal; {
+			p = p.next
+		}
+		if p == nil {
+			p = s.create(e.Cell, lod.Normal)
+		}
+	}
+	if p != nil { // else the source came and went within the tick
+		s.change(p)
+		e.Next, p.Events = p.Events, link
+	}
+}

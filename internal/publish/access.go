@@ -1,0 +1,80 @@
+package publish
+
+import (
+	"slices"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/page"
+)
+
+func hasFacts(c *ecs.Chunk) bool {
+	return ecs.ChunkHas[audience.Owner](c) || ecs.ChunkHas[audience.Team](c) ||
+		ecs.ChunkHas[audience.Secret](c) || ecs.ChunkHas[audience.Seen](c)
+}
+
+// detectAccess publishes whose a chunk's entities are, and who sees them.
+func (w *worker) detectAccess(c *ecs.Chunk, rs []replica) {
+	if !hasFacts(c) {
+		return
+	}
+	owners, teams, seen := ecs.Column[audience.Owner](c), ecs.Column[audience.Team](c), ecs.Column[audience.Seen](c)
+	facts := page.Facts{HasOwner: owners != nil, HasTeam: teams != nil, Secret: seen != nil || ecs.ChunkHas[audience.Secret](c)}
+	for i := range rs {
+		if owners != nil {
+			facts.Owner = owners[i]
+		}
+		if teams != nil {
+			facts.Team = teams[i]
+		}
+		if seen != nil {
+			facts.Seen = seen[i].By
+		}
+		w.setFacts(rs[i].id, &facts)
+	}
+}
+
+func (w *worker) access(id uint32) *page.Access {
+	e := &w.Store.Entities[id]
+	if e.Access == nil {
+		e.Access = new(page.Access)
+	}
+	return e.Access
+}
+
+func (w *worker) setFacts(id uint32, facts *page.Facts) {
+	if a := w.access(id); a.Facts != *facts {
+		a.Facts = *facts
+		w.touched = append(w.touched, id)
+	}
+}
+
+type ruleChange struct {
+	entity ecs.Entity
+	rule   page.Rule
+	holds  bool
+}
+
+// SetRule makes or withdraws a rule, in place of any other for the same audience and fields.
+// It waits for the next Publish, so that it also works for an entity whose spawn is queued.
+func (p *Publisher) SetRule(e ecs.Entity, rule page.Rule, holds bool) {
+	p.rules = append(p.rules, ruleChange{e, rule, holds})
+}
+
+func (w *worker) applyRules() {
+	for _, change := range w.rules {
+		r := w.replicas.Get(change.entity)
+		if r == nil {
+			continue
+		}
+		a := w.access(r.id)
+		a.Rules = slices.DeleteFunc(a.Rules, func(old page.Rule) bool {
+			return old.Audience == change.rule.Audience && old.Fields == change.rule.Fields
+		})
+		if change.holds {
+			a.Rules = append(a.Rules, change.rule)
+		}
+		w.touched = append(w.touched, r.id)
+	}
+	w.rules = w.rules[:0]
+}

@@ -1,0 +1,91 @@
+package publish
+
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// correct publishes a new leg in one band, if the old one is too far off or the entity has come to rest.
+func (w *worker) correct(r *replica, now *pose, band int) {
+	s := w.Store
+	leg, grain := &s.Legs[band][r.id], &s.Format.Grains[band]
+	settling := r.still == restTicks
+	if settling {
+		r.settled |= 1 << band
+	} else if miss(leg, now.position, s.Format.Scale, s.Tick) <= w.limit(band) &&
+		(!needsHeading(r, leg) || w.headingMiss(leg, now, band) <= 1) {
+		return
+	}
+
+	next := wire.Leg{Tick: s.Tick}
+	pace := w.pace(now, band)
+	if pace != wire.Rest {
+		for axis, v := range w.snap(now.step, grain.Velocity[pace]) {
+			next.Vel[axis] = int32(v)
+		}
+		if !next.Moving() {
+			pace = wire.Rest
+		}
+	}
+	next.Pos = w.snap(now.position, grain.Grid(pace))
+	next.Heading, next.Turn = wire.SnapHeading(leg.HeadingAt(s.Tick)), leg.Turn
+	stops := r.shape&faces != 0 && leg.Advancing() && !next.Advancing()
+	switch {
+	case needsHeading(r, &next) && (settling || stops || now.turn != 0 || leg.Turn != 0 || w.headingMiss(leg, now, band) > 0.5):
+		next.Heading, next.Turn = angle(now.heading), int16(math.Round(float64(now.turn)*wire.AnglesPerRadian*0.99999))
+	case stops:
+		next.Heading, next.Turn = angle(float32(math.Atan2(float64(leg.Vel[1]), float64(leg.Vel[0])))), 0
+	}
+
+	c := grain.Between(leg, &next, pace)
+	// While the heading follows the velocity, a client is not told the one that it replaces.
+	c.Turns = c.Turns || stops
+	if !leg.Moving() && next.Pos == leg.Pos && !next.Moving() && !c.Turns {
+		return
+	}
+	grain.Apply(leg, &c, s.Tick)
+	from := w.data.Len()
+	c.Write(&w.data)
+	w.record(wire.Corrections, r.id, band, from)
+}
+
+func needsHeading(r *replica, l *wire.Leg) bool {
+	return r.shape&headed != 0 && (r.shape&faces == 0 || !l.Advancing())
+}
+
+// headingMiss returns how far a leg's heading is off, in tolerances. Those grow from band to band as the position's do.
+func (w *worker) headingMiss(l *wire.Leg, now *pose, band int) float64 {
+	bands := w.Store.Bands
+	tolerance := min(w.HeadingTolerance*bands[band].Tolerance/bands[0].Tolerance, max(w.HeadingTolerance, math.Pi/8))
+	return math.Abs(geom.WrapAngle(float64(now.heading)-float64(l.HeadingAt(w.Store.Tick))/wire.AnglesPerRadian)) / tolerance
+}
+
+// pace guesses how long a new leg will hold, from how fast the velocity is changing.
+func (w *worker) pace(now *pose, band int) wire.Pace {
+	f := w.Store.Format
+	if speed := now.step.Len(); speed == 0 || speed*f.Scale > wire.MaxVelocity/2 {
+		return wire.Rest
+	}
+	seconds := math.Sqrt(2*w.Store.Bands[band].Tolerance/now.swerve) / float64(f.TickRate)
+	switch {
+	case seconds < 1:
+		return wire.Erratic
+	case seconds < 5:
+		return wire.Varying
+	default:
+		return wire.Steady
+	}
+}
+
+// snap returns a vector in position units, rounded to a grid.
+func (w *worker) snap(v geom.Vec3, grid int64) [3]int64 {
+	k := w.Store.Format.Scale / float64(grid)
+	return [3]int64{int64(math.Round(v.X*k)) * grid, int64(math.Round(v.Y*k)) * grid, int64(math.Round(v.Z*k)) * grid}
+}
+
+// angle returns a heading on the grid that it is sent on.
+func angle(radians float32) uint16 {
+	return uint16(int64(math.Round(geom.WrapAngle(float64(radians))*wire.AnglesPerRadian/wire.HeadingStep)) * wire.HeadingStep)
+}

@@ -1,0 +1,41 @@
+package publish
+
+import (
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+type pendingEvent struct {
+	page.Event
+	source ecs.Entity
+}
+
+// Emit encodes an event for the next Publish. If source is not zero, it goes to
+// whoever sees that entity; otherwise e says who gets it. It reports whether a value was clamped.
+func (p *Publisher) Emit(e page.Event, source ecs.Entity, typ int, value unsafe.Pointer) (clamped bool) {
+	e.Data = &p.eventData[0]
+	from := e.Data.Len()
+	clamped = wire.WriteMessage(e.Data, p.Store.Format.Types, typ, value, p)
+	e.From, e.Bits = int32(from), int32(e.Data.Len()-from)
+	p.events = append(p.events, pendingEvent{e, source})
+	return clamped
+}
+
+func (p *Publisher) publishEvents() {
+	p.eventData[0], p.eventData[1] = p.eventData[1], p.eventData[0]
+	p.eventData[0].Reset()
+	for i := range p.events {
+		e := &p.events[i]
+		e.Data = &p.eventData[1]
+		if !e.source.IsZero() {
+			if e.Source = p.NetID(e.source); e.Source == 0 {
+				continue
+			}
+		}
+		p.Store.Events = append(p.Store.Events, e.Event)
+	}
+	p.events = p.events[:0]
+}

@@ -1,0 +1,80 @@
+package publish
+
+import (
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// ids gives out network ids. They stay small, for short gaps on the wire, but each
+// rests for wire.IDQuarantine before it is used again.
+type ids struct {
+	store    *page.Store
+	entities []ecs.Entity // by id
+	// gone lets a reference keep a destroyed entity's id for half the quarantine.
+	// Clearing it at once would tell clients of a death that they may not see.
+	gone map[ecs.Entity]uint32
+	// retired is a queue. Those before forgotten are out of gone; those before reused are out of the queue.
+	retired           []retiredID
+	forgotten, reused int
+	quarantine        int64
+}
+
+type retiredID struct {
+	id   uint32
+	tick int64
+}
+
+func newIDs(s *page.Store) ids {
+	return ids{store: s, entities: make([]ecs.Entity, 1), gone: map[ecs.Entity]uint32{}, quarantine: s.Format.Ticks(wire.IDQuarantine)}
+}
+
+func (x *ids) assign(e ecs.Entity) uint32 {
+	if x.reused < x.forgotten && x.store.Tick-x.retired[x.reused].tick > x.quarantine {
+		id := x.retired[x.reused].id
+		x.reused++
+		x.entities[id] = e
+		return id
+	}
+	x.entities = append(x.entities, e)
+	return x.store.Grow()
+}
+
+func (x *ids) retire(id uint32) {
+	x.gone[x.entities[id]] = id
+	x.retired = append(x.retired, retiredID{id, x.store.Tick})
+}
+
+func (x *ids) expire() {
+	for ; x.forgotten < len(x.retired) && x.store.Tick-x.retired[x.forgotten].tick > x.quarantine/2; x.forgotten++ {
+		delete(x.gone, x.entities[x.retired[x.forgotten].id])
+	}
+	if x.reused > len(x.retired)/2 {
+		x.retired = x.retired[:copy(x.retired, x.retired[x.reused:])]
+		x.forgotten, x.reused = x.forgotten-x.reused, 0
+	}
+}
+
+// NetID returns the network id of an entity that is alive or was lately destroyed, or 0.
+func (p *Publisher) NetID(e ecs.Entity) uint32 {
+	if r := p.replicas.Get(e); r != nil {
+		return r.id
+	}
+	return p.ids.gone[e]
+}
+
+// Entity returns the living entity that has a network id, or the zero Entity.
+func (p *Publisher) Entity(id uint32) ecs.Entity {
+	if int(id) < len(p.ids.entities) && p.world.Alive(p.ids.entities[id]) {
+		return p.ids.entities[id]
+	}
+	return ecs.Entity{}
+}
+
+// Published returns an entity's id and state as of the last tick, or nil if it had none.
+func (p *Publisher) Published(e ecs.Entity) (uint32, *page.Entity) {
+	if r := p.replicas.Get(e); r != nil && p.Store.Entities[r.id].Page != nil {
+		return r.id, &p.Store.Entities[r.id]
+	}
+	return 0, nil
+}

@@ -1,0 +1,213 @@
+// Package publish finds what changed in a world, and encodes it into a page.Store
+// once, however many clients there are.
+package publish
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// replica is the component of every entity that replicates. It holds what the
+// publisher needs on each tick, where a pass over the chunks finds it in order.
+type replica struct {
+	position geom.Vec3  // at the last tick
+	center   geom.Vec2  // of its cell
+	step     [3]float32 // the last tick's displacement
+	heading  float32    // at the last tick
+	id       uint32
+	template uint32
+	shape    shape
+	class    page.Class
+	// phase spreads work that is not done on every tick. It comes from the entity's
+	// own state, since an id would tell of other entities.
+	phase uint8
+	// still counts the ticks without motion, and settled marks the bands that have been told.
+	still, settled uint8
+}
+
+// Publisher publishes one world. It belongs to the world's goroutine.
+type Publisher struct {
+	Store *page.Store
+	// HeadingTolerance is in radians.
+	HeadingTolerance float64
+
+	world    *ecs.World
+	query    *ecs.Query1[replica]
+	replicas ecs.Access[replica]
+	ids      ids
+	types    []tracked
+	workers  []*worker
+	detect   func(*ecs.Chunk, []replica)
+
+	mismatches []mismatch
+	rules      []ruleChange
+	events     []pendingEvent
+	// Game code writes events to one of these while the last tick's are read from the other.
+	eventData [2]bitio.Writer
+	destroyed []uint32
+	spareRows [][]page.Row
+	moves     []move
+}
+
+// worker is what one goroutine needs while it passes over chunks.
+type worker struct {
+	*Publisher
+	data, scratch bitio.Writer
+	reader        bitio.Reader
+	records       []page.Record
+	moved         []move
+	touched       []uint32
+	flaws         Flaws
+	_             [64]byte // keeps neighbours off this cache line
+}
+
+// move is an entity's need for another page, or for a leg sent whole, or both.
+type move struct {
+	cell         page.Cell
+	id           uint32
+	class        page.Class
+	place, reset bool
+}
+
+// Flaws are values that had to be clamped to be sent.
+type Flaws struct {
+	Count int
+	// Entity and Err are one example.
+	Entity ecs.Entity
+	Err    error
+}
+
+// New returns a publisher from a world to an empty store.
+func New(w *ecs.World, s *page.Store, headingTolerance float64) *Publisher {
+	p := &Publisher{
+		Store: s, HeadingTolerance: headingTolerance,
+		world: w, query: ecs.NewQuery1[replica](w), replicas: ecs.NewAccess[replica](w),
+		ids: newIDs(s), types: track(w, s.Format),
+	}
+	for range w.Workers().Count() {
+		p.workers = append(p.workers, &worker{Publisher: p})
+	}
+	p.detect = func(c *ecs.Chunk, rs []replica) {
+		w := p.workers[c.Worker()]
+		w.detectMotion(c, rs)
+		w.detectAccess(c, rs)
+		w.detectFields(c, rs)
+	}
+	ecs.OnAdd(w, p.added)
+	ecs.OnRemove(w, p.removed)
+	return p
+}
+
+// Define makes a template whose entities replicate.
+func (p *Publisher) Define(name string, parts ...any) (*ecs.Template, error) {
+	if len(name) > wire.MaxTemplateName {
+		return nil, fmt.Errorf("template name %.32q… is longer than %d bytes", name, wire.MaxTemplateName)
+	}
+	t, err := p.world.Define(name, append(slices.Clip(parts), replica{template: uint32(len(p.Store.Templates))})...)
+	if err != nil {
+		return nil, err
+	}
+	published := page.Template{Name: name, Placed: t.Value(p.world.ID(reflect.TypeFor[motion.Position]())) != nil}
+	published.Rows, err = p.defaults(t)
+	p.Store.Templates = append(p.Store.Templates, published)
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (p *Publisher) added(e ecs.Entity, r *replica) {
+	r.id = p.ids.assign(e)
+	var rows []page.Row
+	if n := len(p.spareRows); n > 0 {
+		rows, p.spareRows = p.spareRows[n-1], p.spareRows[:n-1]
+	}
+	// Until they are encoded, the entity has none of its template's parts.
+	defaults := p.Store.Templates[r.template].Rows
+	rows = slices.Grow(rows, len(defaults))[:len(defaults)]
+	for i := range rows {
+		rows[i] = page.Row{Part: defaults[i].Part, Gone: true, Data: rows[i].Data[:0]}
+	}
+	p.Store.Entities[r.id] = page.Entity{Template: r.template, Rows: rows, Teleported: -1}
+}
+
+func (p *Publisher) removed(_ ecs.Entity, r *replica) {
+	p.destroyed = append(p.destroyed, r.id)
+	p.ids.retire(r.id)
+}
+
+// Publish brings the store up to date with the world, as the given tick.
+func (p *Publisher) Publish(tick int64) Flaws {
+	s := p.Store
+	s.Begin(tick)
+	p.ids.expire()
+	for _, w := range p.workers {
+		w.data.Reset()
+		w.records, w.moved, w.touched, w.flaws = w.records[:0], w.moved[:0], w.touched[:0], Flaws{}
+	}
+	p.workers[0].matchShadows()
+	p.workers[0].applyRules()
+	p.query.ParallelChunks(p.detect)
+	flaws := p.gather()
+	p.publishEvents()
+	s.Seal()
+	for _, id := range p.destroyed {
+		s.Remove(id)
+		e := &s.Entities[id]
+		p.spareRows = append(p.spareRows, e.Rows[:0])
+		e.Rows, e.Access = nil, nil
+	}
+	p.destroyed = p.destroyed[:0]
+	return flaws
+}
+
+// gather applies what the workers found, in an order that does not depend on which found it.
+func (p *Publisher) gather() (flaws Flaws) {
+	s := p.Store
+	p.moves = p.moves[:0]
+	for _, w := range p.workers {
+		s.Records = append(s.Records, w.records...)
+		p.moves = append(p.moves, w.moved...)
+		if w.flaws.Count > 0 {
+			flaws = Flaws{flaws.Count + w.flaws.Count, w.flaws.Entity, w.flaws.Err}
+		}
+	}
+	slices.SortFunc(p.moves, func(a, b move) int { return cmp.Compare(a.id, b.id) })
+	for _, m := range p.moves {
+		if m.place {
+			s.Place(m.id, m.cell, m.class)
+		}
+		if m.reset {
+			s.Reset(m.id)
+		}
+	}
+	for _, w := range p.workers {
+		for _, id := range w.touched {
+			s.Touch(id)
+		}
+	}
+	return flaws
+}
+
+// record notes that the worker's data from a bit on is a change to an entity.
+func (w *worker) record(run wire.Run, id uint32, key, from int) {
+	w.records = append(w.records, page.Record{
+		Run: run, ID: id, Key: uint16(key), Data: &w.data, From: int32(from), Bits: int32(w.data.Len() - from),
+	})
+}
+
+// flaw counts a value that had to be clamped. explain is called for the first only.
+func (w *worker) flaw(id uint32, explain func() error) {
+	if w.flaws.Count++; w.flaws.Count == 1 {
+		w.flaws.Entity, w.flaws.Err = w.ids.entities[id], explain()
+	}
+}

@@ -1,0 +1,153 @@
+package publish
+
+import (
+	"bytes"
+	"fmt"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// defaults encodes those of a template's values that any client may know.
+func (p *Publisher) defaults(template *ecs.Template) ([]page.Row, error) {
+	var rows []page.Row
+	w := p.workers[0]
+	for _, t := range p.types {
+		value := template.Value(t.id)
+		if value == nil {
+			continue
+		}
+		for _, f := range t.Fields {
+			if err := f.Check(value); err != nil {
+				return nil, fmt.Errorf("template %q: %w", template.Name(), err)
+			}
+		}
+		for i := t.first; i < t.end; i++ {
+			part := &p.Store.Format.Parts[i]
+			if part.Scope != 0 || t.HasRefs {
+				continue
+			}
+			w.scratch.Reset()
+			for _, f := range part.Fields {
+				f.Encode(&w.scratch, value, nil)
+			}
+			rows = append(rows, page.Row{Part: uint16(i), Data: slices.Clone(w.scratch.Bytes()), Bits: int32(w.scratch.Len())})
+		}
+	}
+	return rows, nil
+}
+
+// replace publishes a part of a component that was added, or removed if value is nil.
+func (w *worker) replace(id uint32, part int, value unsafe.Pointer) {
+	e, f := &w.Store.Entities[id], w.Store.Format
+	at, found := page.FindRow(e.Rows, part)
+	if !found {
+		e.Rows = slices.Insert(e.Rows, at, page.Row{Part: uint16(part)})
+	}
+	op := wire.Drop
+	w.scratch.Reset()
+	if value != nil {
+		op = wire.Set
+		for _, field := range f.Parts[part].Fields {
+			w.encode(id, field, value)
+		}
+	}
+	w.keep(e, &e.Rows[at], value == nil)
+	if e.Page != nil { // else no client has the entity yet
+		from := w.data.Len()
+		f.WriteEntry(&w.data, part, op)
+		w.data.Copy(w.scratch.Bytes(), 0, w.scratch.Len())
+		w.record(wire.Entries, id, part, from)
+	}
+}
+
+func (w *worker) encode(id uint32, f *codec.Field, value unsafe.Pointer) {
+	if f.Encode(&w.scratch, value, w.Publisher) {
+		w.flaw(id, func() error { return f.Check(value) })
+	}
+}
+
+// smallRow is the size in bytes up to which a row gets all the room that it can ever need.
+const smallRow = 64
+
+// keep makes the scratch bits a row's value.
+func (w *worker) keep(e *page.Entity, row *page.Row, gone bool) {
+	if row.Data == nil {
+		row.Data = make([]byte, 0, min((w.Store.Format.Parts[row.Part].MaxBits+7)/8, smallRow))
+	}
+	row.Data = append(row.Data[:0], w.scratch.Bytes()...)
+	row.Bits, row.Gone, row.Changed = int32(w.scratch.Len()), gone, w.Store.Tick
+	defaults := w.Store.Templates[e.Template].Rows
+	if at, found := page.FindRow(defaults, int(row.Part)); found {
+		row.Implied = !gone && row.Bits == defaults[at].Bits && bytes.Equal(row.Data, defaults[at].Data)
+	} else {
+		row.Implied = gone
+	}
+}
+
+// refresh publishes the fields of a component that have changed. It reports whether
+// that left none waiting: a change within tolerance waits up to a second.
+func (w *worker) refresh(r *replica, t *tracked, value unsafe.Pointer) (exact bool) {
+	s := w.Store
+	e := &s.Entities[r.id]
+	threshold := codec.Far
+	if t.kind == address || (s.Tick+int64(r.phase))%int64(s.Format.TickRate) == 0 {
+		threshold = codec.Close
+	}
+	exact = true
+	first, _ := page.FindRow(e.Rows, t.first)
+	for part := t.first; part < t.end; part++ {
+		row := &e.Rows[first+part-t.first]
+		var changed uint64
+		w.reader.Reset(row.Data)
+		for i, f := range s.Format.Parts[part].Fields {
+			switch d := f.Compare(&w.reader, value, w.Publisher); {
+			case d >= threshold:
+				changed |= 1 << i
+			case d == codec.Close:
+				exact = false
+			case t.kind == memory:
+				// A value that went out of range from the very edge encodes as before.
+				if err := f.Check(value); err != nil {
+					w.flaw(r.id, func() error { return err })
+				}
+			}
+		}
+		if changed != 0 {
+			w.patch(r.id, row, changed, value)
+		}
+	}
+	return exact
+}
+
+// patch encodes the changed fields of a row again. The others keep their bits, which is what clients have.
+func (w *worker) patch(id uint32, row *page.Row, changed uint64, value unsafe.Pointer) {
+	f := w.Store.Format
+	fields := f.Parts[row.Part].Fields
+	start := w.data.Len()
+	if bits.OnesCount64(changed) == len(fields) {
+		f.WriteEntry(&w.data, int(row.Part), wire.Set)
+	} else {
+		f.WriteEntry(&w.data, int(row.Part), wire.Patch)
+		w.data.Bits(changed, len(fields))
+	}
+	w.scratch.Reset()
+	w.reader.Reset(row.Data)
+	for i, field := range fields {
+		old, fresh := w.reader.Pos(), w.scratch.Len()
+		field.Skip(&w.reader)
+		if changed&(1<<i) == 0 {
+			w.scratch.Copy(row.Data, old, w.reader.Pos()-old)
+			continue
+		}
+		w.encode(id, field, value)
+		w.data.Copy(w.scratch.Bytes(), fresh, w.scratch.Len()-fresh)
+	}
+	w.keep(&w.Store.Entities[id], row, false)
+	w.record(wire.Entries, id, int(row.Part), start)
+}

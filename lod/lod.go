@@ -1,0 +1,72 @@
+// Package lod describes levels of detail: how much an entity gets at each distance
+// from a viewer. All types are plain values.
+package lod
+
+import (
+	"fmt"
+	"math"
+	"time"
+)
+
+// Band is one level of detail on the network. It reaches from its own distance to
+// that of the next band; the last one reaches to the edge of the view.
+type Band struct {
+	// From is the distance from the viewer at which the band begins. The first band's is 0.
+	From float64
+	// Tolerance is how far the published motion may be from the truth.
+	Tolerance float64
+	// Interval is the least time between updates. Zero means every tick.
+	Interval time.Duration
+	// Max is how many entities one view may have in this band. The farthest of the
+	// others move down a band, or out of the last. Zero means no limit.
+	Max int
+}
+
+// ThreeBands returns High, Medium and Low bands that suit people on foot, in
+// metres: 10 cm up to 30 m, 30 cm up to 70 m, and 1 m beyond.
+func ThreeBands() []Band {
+	return []Band{
+		{Tolerance: 0.1},
+		{From: 30, Tolerance: 0.3, Interval: 100 * time.Millisecond},
+		{From: 70, Tolerance: 1, Interval: 250 * time.Millisecond},
+	}
+}
+
+// Check returns an error that names the first band at fault, or nil.
+func Check(bands []Band) error {
+	for i, b := range bands {
+		var fault string
+		switch {
+		case i == 0 && b.From != 0:
+			fault = "From must be 0"
+		case i > 0 && !(b.From > bands[i-1].From && b.From < math.Inf(1)):
+			fault = "From must be finite and beyond that of the band before"
+		case !(b.Tolerance > 0 && b.Tolerance < math.Inf(1)):
+			fault = "Tolerance must be positive and finite"
+		case i > 0 && b.Tolerance < bands[i-1].Tolerance:
+			fault = "Tolerance must be at least that of the band before"
+		case b.Interval < 0 || b.Max < 0:
+			fault = "Interval and Max must not be negative"
+		default:
+			continue
+		}
+		return fmt.Errorf("band %d, %+v: %s", i, b, fault)
+	}
+	return nil
+}
+
+// Importance is a component that decides who goes first when a cap or a budget
+// cannot serve all. Each step counts as being four times as near.
+type Importance int8
+
+// The degrees of importance. An entity without the component is Normal.
+const (
+	Minor Importance = iota - 1
+	Normal
+	Major
+	Critical
+)
+
+// AlwaysRelevant is a tag for entities that are in every player's view, in the
+// nearest band, wherever they are. So are those without a position.
+type AlwaysRelevant struct{}

@@ -1,0 +1,43 @@
+// Package motion holds the components that say where an entity is, and the Leg,
+// which gives a pose as a function of time.
+//
+// Position, Heading, Rotation and Scale are the true pose. They replicate without
+// being declared. Game code writes them on the server; on a client they are for
+// reading. All types are plain values.
+package motion
+
+import "github.com/dunlin-net/dunlin/geom"
+
+// Position is where an entity is.
+type Position struct{ geom.Vec3 }
+
+// Heading is the way an upright entity faces.
+type Heading struct {
+	// Angle is in radians, anticlockwise from +X.
+	Angle float64
+}
+
+// Rotation is the full orientation of an entity that also pitches or rolls.
+// It is applied before the Heading, if the entity has both.
+type Rotation struct {
+	Quat geom.Quat `net:"tolerance=0.02"`
+}
+
+// Scale is an entity's size along its own axes, 1 being as modelled.
+type Scale struct {
+	Factor geom.Vec3 `net:"min=-1024,max=1024,step=0.001"`
+}
+
+// FaceVelocity is a tag for entities that face the way they move. Clients then
+// derive the heading, which costs no bytes. At rest the entity faces its Heading
+// or, if it has none, the way it last moved.
+type FaceVelocity struct{}
+
+// Drawn is the pose to show, on a client. It is the true pose with the jumps
+// taken out, and only the smoother writes it.
+type Drawn struct {
+	Position geom.Vec3
+	// Velocity is that of Position, in units per second.
+	Velocity geom.Vec3
+	Heading  float64
+}

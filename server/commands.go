@@ -1,0 +1,151 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// Handle sets the function that carries out commands of type T. Each command reaches
+// it once, in the order sent, with its values in range. An entity that the player does
+// not see arrives as the zero Entity. An error goes back to the client as a refusal.
+//
+// Handle panics if T is not a command of the schema.
+func Handle[T any](s *Server, f func(p *Player, command T) error) {
+	typ, err := wire.TypeOf(s.format.Types, reflect.TypeFor[T](), codec.Command)
+	if err != nil {
+		panic("server: " + err.Error())
+	}
+	if s.commands.handlers == nil {
+		s.commands.handlers = make([]handler, len(s.format.Types.Types))
+	}
+	var command, zero T
+	s.commands.handlers[typ] = func(p *Player, r *bitio.Reader) error {
+		command = zero // the handler may have kept the last one's slices
+		for _, field := range s.format.Types.Types[typ].Fields {
+			field.Decode(r, unsafe.Pointer(&command), (*sight)(p))
+		}
+		if r.Err() != nil {
+			return r.Err()
+		}
+		return f(p, command)
+	}
+}
+
+type handler func(*Player, *bitio.Reader) error
+
+// sight resolves only the entities that a player sees.
+type sight Player
+
+func (p *sight) NetID(e ecs.Entity) uint32 { return p.server.publisher.NetID(e) }
+
+func (p *sight) Entity(id uint32) ecs.Entity {
+	if !p.bubble.Wants(id) {
+		return ecs.Entity{}
+	}
+	return p.server.publisher.Entity(id)
+}
+
+// commands runs what the players have sent.
+type commands struct {
+	handlers []handler // by type
+	reader   bitio.Reader
+	refusal  []byte
+}
+
+func (c *commands) run(s *Server) {
+	for _, session := range s.door.sessions {
+		if session.player != nil {
+			c.runFor(session.player)
+		}
+		session.inbox.clear()
+	}
+}
+
+func (c *commands) runFor(p *Player) {
+	s, in := p.session, &p.session.inbox
+	from := 0
+	for _, to := range in.ends {
+		if s.ended() && s.bye.Code != wire.Left {
+			return
+		}
+		in.count++
+		var err error
+		if to == overRate {
+			err = fmt.Errorf("too many commands: the limit is %d a second", p.server.options.Limits.CommandRate)
+		} else {
+			err, from = c.runOne(p, in.data[from:to]), to
+		}
+		if err != nil {
+			c.refusal = wire.Refusal{Command: in.count, Text: err.Error()}.Append(c.refusal[:0])
+			s.link.Write(c.refusal)
+		}
+	}
+}
+
+func (c *commands) runOne(p *Player, data []byte) error {
+	format := p.server.format
+	c.reader.Reset(data)
+	typ, ok := format.ReadType(&c.reader, codec.Command)
+	switch {
+	case !ok:
+		return c.reader.Err()
+	case c.handlers == nil || c.handlers[typ] == nil:
+		return fmt.Errorf("the server has no handler for %s", format.Types.Types[typ].Name)
+	}
+	return c.handlers[typ](p, &c.reader)
+}
+
+// inbox holds what a client has asked for in this tick, and meters it.
+type inbox struct {
+	data []byte
+	// ends holds where each command ends in data, or overRate.
+	ends []int
+	// count is the number of the last command that was run or refused.
+	count uint64
+	// debt is how many commands have been sent ahead of the rate, as of metered.
+	debt    float64
+	metered time.Duration
+
+	camera    wire.Camera
+	hasCamera bool
+}
+
+const (
+	overRate = -1
+	// burstSeconds covers a client whose commands waited out a stall.
+	burstSeconds = 10
+)
+
+var errFlood = errors.New("commands far beyond the rate limit")
+
+func (in *inbox) add(command []byte, now time.Duration, rate int) error {
+	in.debt, in.metered = max(0, in.debt-(now-in.metered).Seconds()*float64(rate)), now
+	burst := float64(burstSeconds * rate)
+	if in.debt < burst {
+		in.data = append(in.data, command...)
+		in.ends = append(in.ends, len(in.data))
+		in.debt += 1 + float64(len(command)/4096)
+		return nil
+	}
+	// A refusal costs less, but not nothing: a client that ignores them is cut off in the end.
+	in.ends = append(in.ends, overRate)
+	if in.debt += 0.25; in.debt > 2*burst {
+		return errFlood
+	}
+	return nil
+}
+
+func (in *inbox) clear() {
+	in.data, in.ends = in.data[:0], in.ends[:0]
+	if cap(in.data) > 1024 || cap(in.ends) > 128 {
+		in.data, in.ends = nil, nil
+	}
+}

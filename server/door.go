@@ -1,0 +1,242 @@
+package server
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/transport"
+)
+
+// door takes connections in, turns them into players, and sees those out.
+type door struct {
+	server    *Server
+	listeners []transport.Listener
+	// knocking have not said hello yet.
+	knocking []knock
+	// sessions are in order of arrival, and so are players, which are those that joined.
+	sessions []*session
+	players  []*Player
+	byToken  map[wire.Token]*session
+	// ended remembers why sessions ended, for clients that missed it and try to resume.
+	ended      map[wire.Token]*wire.Bye
+	endedOrder []ending
+
+	welcome     wire.Welcome
+	fingerprint wire.Fingerprint
+	lastID      audience.Player
+	onJoin      []func(*Player) error
+	onLeave     []func(*Player, Departure)
+}
+
+type knock struct {
+	conn  transport.Conn
+	since time.Duration
+}
+
+type ending struct {
+	token wire.Token
+	at    time.Duration
+}
+
+const (
+	// maxAccepts bounds the connections taken in one tick, and maxKnocking those that have said nothing.
+	maxAccepts  = 256
+	maxKnocking = 4096
+)
+
+func newDoor(s *Server) *door {
+	limits := &s.options.Limits
+	return &door{
+		server: s, byToken: map[wire.Token]*session{}, ended: map[wire.Token]*wire.Bye{}, fingerprint: wire.FingerprintOf(s.format.Types),
+		welcome: wire.Welcome{Format: *s.format, Schema: s.format.Types.Describe(), Grace: limits.Grace.Milliseconds(), MaxCommand: limits.CommandBytes},
+	}
+}
+
+// OnJoin adds a function that is called for each new player, which sees nothing with a
+// position until it is given a view. An error refuses the player, and its text goes to the client.
+func (s *Server) OnJoin(f func(p *Player) error) { s.door.onJoin = append(s.door.onJoin, f) }
+
+// OnLeave adds a function that is called when a player's session has ended for good.
+func (s *Server) OnLeave(f func(p *Player, why Departure)) {
+	s.door.onLeave = append(s.door.onLeave, f)
+}
+
+// Players returns those who have joined and not left, in order of joining. The
+// slice is valid until the next step or Close, and must not be changed.
+func (s *Server) Players() []*Player { return s.door.players }
+
+// receive takes in all that has arrived, and runs the joins and leaves.
+func (d *door) receive(now time.Duration) error {
+	err := d.accept(now)
+	d.knocking = slices.DeleteFunc(d.knocking, func(k knock) bool { return d.greet(k, now) })
+	for _, s := range d.sessions {
+		s.receive(now)
+	}
+	d.farewells()
+	for _, s := range d.sessions {
+		if s.join != nil {
+			d.admit(s)
+		}
+	}
+	n := 0
+	for ; n < len(d.endedOrder) && (now-d.endedOrder[n].at > time.Minute || len(d.endedOrder)-n > maxKnocking); n++ {
+		delete(d.ended, d.endedOrder[n].token)
+	}
+	d.endedOrder = slices.Delete(d.endedOrder, 0, n)
+	return err
+}
+
+func (d *door) accept(now time.Duration) (failure error) {
+	d.listeners = slices.DeleteFunc(d.listeners, func(l transport.Listener) bool {
+		for range maxAccepts {
+			conn, err := l.Accept()
+			switch {
+			case err != nil:
+				failure = errors.Join(failure, fmt.Errorf("server: listener: %w", err), l.Close())
+				return true
+			case conn == nil:
+				return false
+			case len(d.knocking) == maxKnocking:
+				turnAway(conn, wire.Full, "too many connections are opening")
+			default:
+				d.knocking = append(d.knocking, knock{conn, now})
+			}
+		}
+		return false
+	})
+	return failure
+}
+
+// greet looks for a connection's hello, and reports whether the connection is dealt with.
+func (d *door) greet(k knock, now time.Duration) bool {
+	for range maxPackets {
+		packet, err := k.conn.Receive()
+		switch {
+		case err != nil:
+			k.conn.Close()
+			return true
+		case packet.Data == nil:
+		case wire.IsHello(packet.Data):
+			if bye := d.answer(k.conn, packet.Data, now); bye != nil {
+				bye.Close(k.conn)
+			}
+			return true
+		case k.conn.Info().Reliable:
+			turnAway(k.conn, wire.Malformed, "the first packet must be a hello")
+			return true
+		default:
+			continue // it overtook the hello
+		}
+		break
+	}
+	if now-k.since < d.server.options.Limits.Timeout {
+		return false
+	}
+	turnAway(k.conn, wire.TimedOut, "no hello")
+	return true
+}
+
+// answer gives a connection a new or a resumed session, or says why not.
+func (d *door) answer(conn transport.Conn, packet []byte, now time.Duration) *wire.Bye {
+	hello, err := wire.ParseHello(packet)
+	limit := d.server.options.Limits.Players
+	switch {
+	case err != nil:
+		return &wire.Bye{Code: wire.Malformed, Text: err.Error()}
+	case hello.Version != wire.Version:
+		return &wire.Bye{Code: wire.Mismatch, Text: fmt.Sprintf("the server speaks protocol version %d, the client %d", wire.Version, hello.Version)}
+	case d.byToken[hello.Token] != nil:
+		d.byToken[hello.Token].attach(conn, now)
+	case d.ended[hello.Token] != nil:
+		return d.ended[hello.Token]
+	case hello.Token != wire.Token{}:
+		return &wire.Bye{Code: wire.TimedOut, Text: "the server does not know this session"}
+	case len(d.sessions) >= limit:
+		return &wire.Bye{Code: wire.Full, Text: fmt.Sprintf("the limit is %d players", limit)}
+	default:
+		d.sessions = append(d.sessions, newSession(d.server, conn, now))
+	}
+	return nil
+}
+
+// admit answers a session's request to join.
+func (d *door) admit(s *session) {
+	join, welcome := s.join, d.welcome
+	s.join = nil
+	if join.Schema != (wire.Fingerprint{}) && join.Schema != d.fingerprint {
+		// With the schema but no token, the client can say what differs.
+		s.link.Write(welcome.Append(nil))
+		return
+	}
+	d.lastID++
+	p := newPlayer(d.server, s, d.lastID, join.Payload)
+	for _, f := range d.onJoin {
+		if err := f(p); err != nil {
+			s.end(wire.Refused, err.Error())
+		}
+		if s.bye != nil {
+			return
+		}
+	}
+	_, _ = rand.Read(s.token[:]) // it cannot fail
+	welcome.Token = s.token[:]
+	s.link.Write(welcome.Append(nil))
+	s.player, d.byToken[s.token], d.players = p, s, append(d.players, p)
+}
+
+// farewells closes the sessions that have ended, and tells the game.
+func (d *door) farewells() {
+	for slices.ContainsFunc(d.sessions, (*session).ended) { // a callback may end more
+		var gone []*session
+		d.sessions = slices.DeleteFunc(d.sessions, func(s *session) bool {
+			if s.ended() {
+				gone = append(gone, s)
+			}
+			return s.ended()
+		})
+		d.players = slices.DeleteFunc(d.players, func(p *Player) bool { return p.session.ended() })
+		for _, s := range gone {
+			d.farewell(s)
+		}
+	}
+}
+
+func (d *door) farewell(s *session) {
+	s.hangUp()
+	if s.player == nil {
+		return
+	}
+	if s.bye.Code == wire.Left {
+		d.server.commands.runFor(s.player) // those that it sent before it said goodbye
+	}
+	delete(d.byToken, s.token)
+	d.ended[s.token], d.endedOrder = s.bye, append(d.endedOrder, ending{s.token, s.now})
+	for _, f := range d.onLeave {
+		f(s.player, Departure{Reason(s.bye.Code), s.bye.Text})
+	}
+}
+
+func (d *door) close() (err error) {
+	bye := &wire.Bye{Code: wire.Shutdown}
+	for _, k := range d.knocking {
+		bye.Close(k.conn)
+	}
+	for _, s := range d.sessions {
+		s.end(bye.Code, "")
+	}
+	d.farewells()
+	for _, l := range d.listeners {
+		err = errors.Join(err, l.Close())
+	}
+	d.knocking, d.listeners = nil, nil
+	return err
+}
+
+func turnAway(conn transport.Conn, code wire.Code, text string) {
+	(&wire.Bye{Code: code, Text: text}).Close(conn)
+}

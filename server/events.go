@@ -1,0 +1,81 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/publish"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// Target says who gets an event. The zero Target is nobody. It is a plain value.
+type Target struct {
+	to         audience.Audience
+	source     ecs.Entity
+	place      geom.Vec2
+	placed     bool
+	unreliable bool
+}
+
+// To is an audience, such as a player's ID, a team or audience.Everyone.
+func To(a audience.Audience) Target { return Target{to: mustBeAudience(a)} }
+
+// From is whoever sees an entity at the end of this step or, if the step destroys it, saw it last.
+func From(e ecs.Entity) Target { return Target{source: e} }
+
+// At is whoever has a place in view, and not under fog.
+func At(place geom.Vec3) Target { return Target{place: place.XY(), placed: finite(place.XY())} }
+
+// Unreliable returns the target for an event that a player can do without. It is
+// dropped for those who have no room for it, where a reliable one would wait.
+func (t Target) Unreliable() Target {
+	t.unreliable = true
+	return t
+}
+
+// events holds, for each type of event, a place to encode from, so that Emit does not allocate.
+type events map[reflect.Type]eventType
+
+type eventType struct {
+	index int
+	value unsafe.Pointer
+}
+
+// Emit sends an event, stamped with this step's tick. It is encoded once, however many get it.
+// It panics if T is not an event of the schema.
+func Emit[T any](s *Server, to Target, event T) {
+	t, known := s.events[reflect.TypeFor[T]()]
+	if !known {
+		index, err := wire.TypeOf(s.format.Types, reflect.TypeFor[T](), codec.Event)
+		if err != nil {
+			panic("server: " + err.Error())
+		}
+		t = eventType{index, unsafe.Pointer(new(T))}
+		s.events[reflect.TypeFor[T]()] = t
+	}
+	*(*T)(t.value) = event
+	s.emit(&to, t)
+}
+
+func (s *Server) emit(to *Target, t eventType) {
+	e := page.Event{Reliable: !to.unreliable, To: to.to}
+	if to.placed {
+		e.Cell = s.publisher.Store.Grid.CellOf(to.place)
+	} else if to.to == nil && to.source.IsZero() {
+		return
+	}
+	if s.publisher.Emit(e, to.source, t.index, t.value) {
+		var faults error
+		for _, f := range s.format.Types.Types[t.index].Fields {
+			faults = errors.Join(faults, f.Check(t.value))
+		}
+		s.report(publish.Flaws{Count: 1, Entity: to.source, Err: fmt.Errorf("event: %w", faults)})
+	}
+}

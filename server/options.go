@@ -1,0 +1,106 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/dunlin-net/dunlin/lod"
+)
+
+// Options configures a Server. The zero value and nil give the defaults, which suit
+// a world in metres. It is copied on use.
+type Options struct {
+	// TickRate is the number of steps in a second, at most 240. Zero means 20.
+	TickRate int
+	// Start is the server time of the first step, for a world that carries on from an earlier run.
+	Start time.Duration
+
+	// Bands are the levels of detail, nearest first, at most 8. None means one band with a tolerance of 0.1.
+	Bands []lod.Band
+	// HeadingTolerance is how far a heading may be off in the nearest band, in radians. Zero means 0.05.
+	HeadingTolerance float64
+	// CellSize is the side of the squares by which entities come into view. A quarter
+	// of a typical view's radius works well. Zero means 320 times the first band's tolerance.
+	CellSize float64
+	// Hysteresis is how far a viewer or an entity has to move back over an edge for
+	// that to count. Zero means a sixteenth of CellSize.
+	Hysteresis float64
+	// Budget is each player's bytes per second, until Player.SetBudget changes it. Zero means no limit.
+	Budget int
+
+	Limits Limits
+	// Workers is the number of threads for systems and replication. Zero means one per core.
+	Workers int
+	// Logger gets warnings. Nil means slog.Default.
+	Logger *slog.Logger
+}
+
+// Limits bound what clients can ask of a server. Zero gives each its default.
+type Limits struct {
+	// Players is how many sessions there may be, those that are joining or may still resume included. Default 10,000.
+	Players int
+	// CommandBytes is the size of the largest command or join payload. Default 256 KiB.
+	CommandBytes int
+	// CommandRate is how many commands a player may send per second, with bursts of ten
+	// seconds' worth. Each 4 KiB of a command counts as one more. Default 200.
+	CommandRate int
+	// Backlog is how many bytes may wait for one player. Only reliable events and very
+	// large entities can pile up. Default 8 MiB.
+	Backlog int
+	// Timeout is how long a connection may be silent, or take to join. Default 10 s.
+	Timeout time.Duration
+	// Grace is how long a session waits for its client to come back. Default 30 s; negative means not at all.
+	Grace time.Duration
+}
+
+// withDefaults returns checked options with nothing left zero.
+func (o *Options) withDefaults() (Options, error) {
+	var d Options
+	if o != nil {
+		d = *o
+	}
+	if d.Bands = slices.Clone(d.Bands); len(d.Bands) == 0 {
+		d.Bands = []lod.Band{{Tolerance: 0.1}}
+	}
+	if err := lod.Check(d.Bands); err != nil {
+		return d, err
+	}
+	d.TickRate = cmp.Or(d.TickRate, 20)
+	d.HeadingTolerance = cmp.Or(d.HeadingTolerance, 0.05)
+	d.CellSize = cmp.Or(d.CellSize, 320*d.Bands[0].Tolerance)
+	d.Hysteresis = cmp.Or(d.Hysteresis, d.CellSize/16)
+	d.Logger = cmp.Or(d.Logger, slog.Default())
+	l := &d.Limits
+	l.Players, l.CommandBytes = cmp.Or(l.Players, 10_000), cmp.Or(l.CommandBytes, 256<<10)
+	l.CommandRate, l.Backlog = cmp.Or(l.CommandRate, 200), cmp.Or(l.Backlog, 8<<20)
+	l.Timeout, l.Grace = cmp.Or(l.Timeout, 10*time.Second), max(0, cmp.Or(l.Grace, 30*time.Second))
+
+	const century = 100 * 365 * 24 * time.Hour
+	for _, option := range []struct {
+		name         string
+		value, least float64
+		most         float64
+	}{
+		{"Start, in seconds,", d.Start.Seconds(), 0, century.Seconds()},
+		{"HeadingTolerance", d.HeadingTolerance, 0.002, math.Pi},
+		{"CellSize", d.CellSize, d.Bands[0].Tolerance, 1e15},
+		{"Hysteresis", d.Hysteresis, 0, 4 * d.CellSize},
+		{"Budget", float64(d.Budget), 0, 1 << 30},
+		{"Workers", float64(d.Workers), 0, 1024},
+		{"Limits.Players", float64(l.Players), 1, 1 << 30},
+		{"Limits.CommandBytes", float64(l.CommandBytes), 64, 16 << 20},
+		{"Limits.CommandRate", float64(l.CommandRate), 1, 1 << 20},
+		{"Limits.Backlog", float64(l.Backlog), 64 << 10, 1 << 30},
+		{"Limits.Timeout, in seconds,", l.Timeout.Seconds(), 1, century.Seconds()},
+		{"Limits.Grace, in seconds,", l.Grace.Seconds(), 0, century.Seconds()},
+	} {
+		if !(option.value >= option.least && option.value <= option.most) {
+			return d, fmt.Errorf("%s is %g, but must be between %g and %g", option.name, option.value, option.least, option.most)
+		}
+	}
+	return d, nil
+}

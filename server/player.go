@@ -1,0 +1,140 @@
+package server
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/bubble"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// Player is one client's session. It lasts through dropped connections, for as long as
+// the client comes back within Limits.Grace. What is done to a player who has left has no effect.
+type Player struct {
+	// Data is the game's own.
+	Data any
+
+	server  *Server
+	session *session
+	id      audience.Player
+	payload []byte
+	bubble  *bubble.Bubble
+	budget  bubble.Budget
+	views   []View
+	pins    []pin
+	sent    int64
+}
+
+func newPlayer(s *Server, session *session, id audience.Player, payload []byte) *Player {
+	p := &Player{server: s, session: session, id: id, payload: payload, bubble: bubble.New(s.publisher.Store)}
+	p.budget.SetRate(s.options.Budget)
+	p.bubble.SetMember(id, true)
+	return p
+}
+
+// ID returns a number that no other session of this server has. As an audience, it is this player alone.
+func (p *Player) ID() audience.Player { return p.id }
+
+// Remote names the far end of the player's latest connection, for logs.
+func (p *Player) Remote() string { return p.session.remote }
+
+// Payload returns what the client sent with its request to join.
+func (p *Player) Payload() []byte { return p.payload }
+
+// Join puts the player in audiences.
+func (p *Player) Join(audiences ...audience.Audience) { p.setMember(audiences, true) }
+
+// Leave takes the player out of audiences, its own ID and Everyone aside. The client
+// loses what it could see only through them.
+func (p *Player) Leave(audiences ...audience.Audience) { p.setMember(audiences, false) }
+
+func (p *Player) setMember(audiences []audience.Audience, member bool) {
+	for _, a := range audiences {
+		p.bubble.SetMember(mustBeAudience(a), member || a == p.id)
+	}
+}
+
+// In reports whether the player is in an audience.
+func (p *Player) In(a audience.Audience) bool { return p.bubble.Viewer().In(a) }
+
+// Owns reports whether the player is in the audience of an entity's audience.Owner.
+func (p *Player) Owns(e ecs.Entity) bool {
+	owner := ecs.Get[audience.Owner](p.server.world, e)
+	return owner != nil && p.bubble.Viewer().IsOwner(*owner)
+}
+
+// Sees reports whether, as of the last step, an entity was in the player's view and not hidden from it.
+func (p *Player) Sees(e ecs.Entity) bool {
+	id, _ := p.server.publisher.Published(e)
+	return p.bubble.Wants(id)
+}
+
+// MaySee is like Sees, but wherever the entity is.
+func (p *Player) MaySee(e ecs.Entity) bool { return p.MayRead(e, "") }
+
+// MayRead reports whether the player may see an entity, and also those of its fields that are declared with to=fields.
+func (p *Player) MayRead(e ecs.Entity, fields string) bool {
+	_, state := p.server.publisher.Published(e)
+	v := p.bubble.Viewer()
+	return state != nil && v.Sees(state.Access) && v.Reads(state.Access, fields)
+}
+
+// SetBudget limits what the player is sent, in bytes per second. Zero lifts the limit.
+func (p *Player) SetBudget(bytesPerSecond int) {
+	if bytesPerSecond < 0 {
+		panic(fmt.Sprintf("server: a budget of %d is negative", bytesPerSecond))
+	}
+	p.budget.SetRate(min(bytesPerSecond, 1<<30))
+}
+
+// Kick ends the session. The client is told the text.
+func (p *Player) Kick(text string) { p.session.end(wire.Kicked, text) }
+
+// PlayerStats are one player's figures. They are a plain value.
+type PlayerStats struct {
+	// Connected is false while the session waits for its client to come back.
+	Connected bool
+	// Held counts the entities that the client has been sent, and Waiting those that it is about to be.
+	Held, Waiting int
+	// Omitted counts the entities in view that a cap or the budget keeps from it. It can be a second old.
+	Omitted int
+	// DroppedEvents counts the unreliable events that there was no room for.
+	DroppedEvents int
+	// SentBytes counts all payload, of which RepairedBytes were sent again after a loss.
+	SentBytes, RepairedBytes int64
+	RoundTrip                time.Duration
+}
+
+// Stats returns the player's figures as of the last step.
+func (p *Player) Stats() PlayerStats {
+	b, link := p.bubble.Stats(), p.session.link
+	return PlayerStats{
+		Connected: p.session.conn != nil, Held: b.Held, Waiting: b.Waiting, Omitted: b.Omitted, DroppedEvents: b.DroppedEvents,
+		SentBytes: p.sent, RepairedBytes: int64(link.Repaired()), RoundTrip: link.RoundTrip(),
+	}
+}
+
+// Departure is why a session ended. It is a plain value.
+type Departure struct {
+	Reason Reason
+	// Text gives the details. If the client left, these are its own words: do not trust them.
+	Text string
+}
+
+// Reason is the kind of a Departure.
+type Reason uint8
+
+// The reasons for which a player leaves.
+const (
+	Left      = Reason(wire.Left)      // the client chose to
+	Kicked    = Reason(wire.Kicked)    // by Player.Kick
+	Malformed = Reason(wire.Malformed) // the client sent something unreadable
+	TimedOut  = Reason(wire.TimedOut)  // the connection was lost for longer than Limits.Grace
+	Overrun   = Reason(wire.Overrun)   // the client sent too much, or read too little
+	Shutdown  = Reason(wire.Shutdown)  // the server was closed
+)
+
+// String names the reason.
+func (r Reason) String() string { return wire.Code(r).String() }

@@ -1,0 +1,184 @@
+// Package server runs a world and replicates it to players.
+//
+// Everything here belongs to one goroutine, the one that calls Step or Serve, unless
+// it says otherwise. A step runs the game's callbacks in a fixed order: joins and
+// leaves, posted work, commands, systems. Then it replicates.
+package server
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/publish"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/schema"
+)
+
+// Server is one world and its players.
+type Server struct {
+	options   Options
+	format    *wire.Format
+	world     *ecs.World
+	systems   *ecs.Schedule
+	publisher *publish.Publisher
+	door      *door
+	commands  commands
+	events    events
+	fanout    *fanout
+	posted    chan func()
+
+	// tick is the step that is running, or else the next.
+	tick    int64
+	clamped int
+	// quietUntil is the tick before which clamped values are not logged again.
+	quietUntil int64
+}
+
+// maxPosted is how many functions may wait for a step.
+const maxPosted = 4096
+
+// New returns a server for a schema, which may be nil if only poses replicate.
+func New(declared *schema.Schema, o *Options) (*Server, error) {
+	options, err := o.withDefaults()
+	if err != nil {
+		return nil, fmt.Errorf("server options: %w", err)
+	}
+	types, err := wire.WithPose(codec.SetOf(declared))
+	if err != nil {
+		return nil, err
+	}
+	var tolerances []float64
+	for _, b := range options.Bands {
+		tolerances = append(tolerances, b.Tolerance)
+	}
+	format, err := wire.NewFormat(types, options.TickRate, tolerances)
+	if err != nil {
+		return nil, fmt.Errorf("server options: %w", err)
+	}
+	s := &Server{options: options, format: format, events: events{}, posted: make(chan func(), maxPosted)}
+	s.tick = int64(options.Start.Seconds()*float64(options.TickRate) + 0.5)
+	s.world = ecs.NewWorld(&ecs.Options{Workers: ecs.NewWorkers(options.Workers)})
+	s.systems = ecs.NewSchedule(s.world, ecs.Server)
+	store := page.New(format, options.Bands, page.Grid{Size: options.CellSize, Slack: options.Hysteresis})
+	store.Tick = s.tick - 1
+	s.publisher = publish.New(s.world, store, options.HeadingTolerance)
+	s.door, s.fanout = newDoor(s), newFanout(s)
+	return s, nil
+}
+
+// World returns the server's world. Only entities from a template made by Define replicate.
+func (s *Server) World() *ecs.World { return s.world }
+
+// Systems returns the systems that each step runs.
+func (s *Server) Systems() *ecs.Schedule { return s.systems }
+
+// Define makes a template whose entities replicate, from the parts that ecs.World.Define
+// takes. They have a position only if the parts include a motion.Position, or Spawn gives them one.
+func (s *Server) Define(name string, parts ...any) (*ecs.Template, error) {
+	return s.publisher.Define(name, parts...)
+}
+
+// Spawn creates an entity at a position. The values override or add to the template's.
+func (s *Server) Spawn(t *ecs.Template, at geom.Vec3, values ...any) ecs.Entity {
+	e := s.world.Spawn(t, values...)
+	ecs.Set(s.world, e, motion.Position{Vec3: at})
+	return e
+}
+
+// ID returns the number by which clients know an entity, or 0 if it does not replicate.
+// A minute after an entity is destroyed, its number may be used again.
+func (s *Server) ID(e ecs.Entity) uint32 { return s.publisher.NetID(e) }
+
+// Options returns the options in force, with the defaults filled in.
+func (s *Server) Options() Options {
+	o := s.options
+	o.Bands = slices.Clone(o.Bands)
+	return o
+}
+
+// Teleport moves an entity so that no client draws it on the way.
+func (s *Server) Teleport(e ecs.Entity, to geom.Vec3) {
+	ecs.Set(s.world, e, motion.Position{Vec3: to})
+	s.publisher.Teleport(e)
+}
+
+// Published returns the motion that players in the nearest band have been given for
+// an entity, as of the last step. ok is false if there is none.
+func (s *Server) Published(e ecs.Entity) (leg motion.Leg, ok bool) {
+	id, state := s.publisher.Published(e)
+	if state == nil || !state.Placed {
+		return leg, false
+	}
+	return s.format.Motion(&s.publisher.Store.Legs[0][id], state.Faces), true
+}
+
+// ErrBusy means that too much posted work is waiting.
+var ErrBusy = errors.New("server: too much posted work is waiting")
+
+// Post has the next step call f. It is safe to call from any goroutine, and never blocks.
+func (s *Server) Post(f func()) error {
+	select {
+	case s.posted <- f:
+		return nil
+	default:
+		return ErrBusy
+	}
+}
+
+// Time returns the time of the step that is running, or else of the next.
+func (s *Server) Time() ecs.Time {
+	return ecs.Time{Tick: s.tick, Now: s.format.Seconds(s.tick), Delta: s.format.Seconds(1)}
+}
+
+// Step runs one tick. A game with a loop of its own calls it TickRate times a second.
+// An error means that a listener has failed and is no longer used; the tick has run all the same.
+func (s *Server) Step() error { return s.step(0) }
+
+// step runs a tick that is so much later than it was due.
+func (s *Server) step(late time.Duration) error {
+	now := s.format.Time(s.tick)
+	err := s.door.receive(now + late)
+	for range len(s.posted) {
+		(<-s.posted)()
+	}
+	s.commands.run(s)
+	s.systems.Run(s.Time())
+	s.door.farewells()
+	s.report(s.publisher.Publish(s.tick))
+	s.fanout.run()
+	s.tick++
+	return err
+}
+
+// report counts clamped values, and logs one every ten seconds at most.
+func (s *Server) report(f publish.Flaws) {
+	if s.clamped += f.Count; f.Count > 0 && s.tick >= s.quietUntil {
+		s.quietUntil = s.tick + s.format.Ticks(10*time.Second)
+		s.options.Logger.Warn("a value was clamped for replication", "entity", f.Entity, "cause", f.Err, "total", s.clamped)
+	}
+}
+
+// Stats are a server's figures. They are a plain value.
+type Stats struct {
+	Players int
+	// Clamped counts the values that were out of range or not a number when they were published.
+	Clamped int
+}
+
+// Stats returns the figures so far.
+func (s *Server) Stats() Stats { return Stats{Players: len(s.door.players), Clamped: s.clamped} }
+
+// Close tells every client that the server is shutting down, and closes the listeners.
+// The world can still be read.
+func (s *Server) Close() error {
+	err := s.door.close()
+	s.world.Workers().Close()
+	return err
+}

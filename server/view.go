@@ -1,0 +1,103 @@
+package server
+
+import (
+	"fmt"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/bubble"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// View is a circle on the ground within which a player gets entities. It is a plain value.
+type View struct {
+	Center geom.Vec2
+	// Follow is an entity whose position replaces Center. Once it is gone, the view stays where it last was.
+	Follow ecs.Entity
+	// Radius may be infinite, to see everything.
+	Radius float64
+	// Roam lets the client move this view with its camera, up to so far from the center,
+	// and make it smaller. It may be infinite. Zero leaves the view to the server.
+	Roam float64
+}
+
+// See replaces the player's views. It is cheap enough to call on every step.
+// It panics if a center is not finite, or a distance is negative or not a number.
+func (p *Player) See(views ...View) {
+	for _, v := range views {
+		if !finite(v.Center) || !(v.Radius >= 0) || !(v.Roam >= 0) {
+			panic(fmt.Sprintf("server: view %+v needs a finite center, and distances that are not negative", v))
+		}
+	}
+	p.views = append(p.views[:0], views...)
+}
+
+// Views appends the player's views as the last step served them, the client's camera applied.
+func (p *Player) Views(dst []View) []View {
+	for _, v := range p.views {
+		aimed := p.aimOne(&v)
+		dst = append(dst, View{Center: aimed.Center, Follow: v.Follow, Radius: aimed.Radius, Roam: v.Roam})
+	}
+	return dst
+}
+
+// Margin returns how far beyond a view's radius an entity can be and still be sent.
+func (s *Server) Margin() float64 { return s.publisher.Store.Grid.Margin() }
+
+func finite(v geom.Vec2) bool { return v.X*0+v.Y*0 == 0 }
+
+func (p *Player) aim(dst []bubble.View) []bubble.View {
+	for i := range p.views {
+		dst = append(dst, p.aimOne(&p.views[i]))
+	}
+	return dst
+}
+
+func (p *Player) aimOne(v *View) bubble.View {
+	if !v.Follow.IsZero() {
+		if at := ecs.Get[motion.Position](p.server.world, v.Follow); at != nil && finite(at.XY()) {
+			v.Center = at.XY()
+		}
+	}
+	aimed := bubble.View{Center: v.Center, Radius: v.Radius}
+	if in := &p.session.inbox; v.Roam > 0 && in.hasCamera {
+		aimed = bubble.View{Center: in.camera.Center, Radius: min(in.camera.Radius, v.Radius)}
+		if away := aimed.Center.Sub(v.Center); away.Len() > v.Roam {
+			aimed.Center = v.Center.Add(away.Scale(v.Roam / away.Len()))
+		}
+	}
+	return aimed
+}
+
+type pin struct {
+	entity ecs.Entity
+	pinned bool
+}
+
+// Pin keeps an entity in the player's view, in the nearest band, wherever it goes. It does not reveal a hidden one.
+func (p *Player) Pin(e ecs.Entity) { p.setPin(e, true) }
+
+// Unpin undoes Pin.
+func (p *Player) Unpin(e ecs.Entity) { p.setPin(e, false) }
+
+// Pinned reports whether an entity was pinned as of the last step.
+func (p *Player) Pinned(e ecs.Entity) bool {
+	id, _ := p.server.publisher.Published(e)
+	return p.bubble.Pinned(id)
+}
+
+// setPin waits for the entity to be published.
+func (p *Player) setPin(e ecs.Entity, pinned bool) {
+	if !p.session.ended() {
+		p.pins = append(p.pins, pin{e, pinned})
+	}
+}
+
+func (p *Player) applyPins() {
+	for _, change := range p.pins {
+		if id, state := p.server.publisher.Published(change.entity); state != nil {
+			p.bubble.SetPin(id, change.pinned)
+		}
+	}
+	p.pins = p.pins[:0]
+}

@@ -171,13 +171,3 @@ func seen[T any](g *game, c *dunlintest.Client, e ecs.Entity) *T {
 }
 
 const tick = 50 * time.Millisecond
-
-// dropNext loses the next packet to the client.
-func dropNext(c *dunlintest.Client) {
-	done := false
-	c.Path.Intercept(func(dir sim.Direction, _ []byte) sim.Fate {
-		drop := dir == sim.ToClient && !done
-		done = done || drop
-		return sim.Fate{Drop: drop}
-	})
-}

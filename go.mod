@@ -3,8 +3,8 @@ module github.com/dunlin-net/dunlin
 go 1.26.0
 
 require (
-	github.com/alecthomas/kong v1.17.0 // indirect
-	github.com/coder/websocket v1.8.15 // indirect
-	golang.org/x/text v0.44.0 // indirect
-	pgregory.net/rapid v1.3.0 // indirect
+	github.com/alecthomas/kong v1.17.0
+	github.com/coder/websocket v1.8.15
+	golang.org/x/text v0.44.0
+	pgregory.net/rapid v1.3.0
 )

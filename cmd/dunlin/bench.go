@@ -1,0 +1,72 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/dunlin-net/dunlin/internal/bench"
+)
+
+type benchCommand struct {
+	Scenario string `arg:"" help:"One of: ${scenarios}."`
+	File     string `arg:"" optional:"" help:"The recording, for tracks."`
+
+	Entities  *int     `placeholder:"N" help:"How many entities. The default is the scenario's."`
+	Clients   *int     `placeholder:"N" help:"How many clients. The default is the scenario's."`
+	Seconds   *float64 `placeholder:"S" help:"Virtual seconds to measure after the warm-up. The default is the scenario's."`
+	Seed      uint64   `default:"1" help:"Decides every chance event."`
+	Net       string   `default:"perfect" help:"The link: perfect, bad or tcp."`
+	Bands     bool     `help:"Use three levels of detail in place of one."`
+	Budget    int      `placeholder:"BYTES_PER_S" help:"Limit what each client is sent."`
+	Smoothing string   `default:"extrapolate" help:"How clients draw motion: extrapolate."`
+	Workers   int      `placeholder:"N" help:"The server's threads. The default is one per core."`
+	JSON      bool     `help:"Print one JSON object in place of a table."`
+}
+
+func (b *benchCommand) config() (bench.Config, error) {
+	c := bench.Config{
+		Scenario: b.Scenario, File: b.File, Seed: b.Seed, Net: b.Net,
+		Bands: b.Bands, Budget: b.Budget, Smoothing: b.Smoothing, Workers: b.Workers,
+	}
+	err := cmp.Or(given("entities", b.Entities, &c.Entities), given("clients", b.Clients, &c.Clients), given("seconds", b.Seconds, &c.Seconds))
+	return c, cmp.Or(err, c.Check())
+}
+
+// given copies a flag that was set. It refuses 0, which a Config would take for the default.
+func given[T int | float64](name string, flag, to *T) error {
+	if flag == nil {
+		return nil
+	}
+	if *to = *flag; *to == 0 {
+		return fmt.Errorf("%s is 0, but must be positive", name)
+	}
+	return nil
+}
+
+// AfterApply is kong's hook for a command line that is otherwise complete.
+func (b *benchCommand) AfterApply() error {
+	_, err := b.config()
+	return err
+}
+
+func (b *benchCommand) Run(ctx context.Context, to console) error {
+	config, err := b.config()
+	if err != nil {
+		return err
+	}
+	result, err := bench.Run(ctx, config)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return errors.New("interrupted before there were figures")
+	case err != nil:
+		return err
+	case b.JSON:
+		return json.NewEncoder(to.out).Encode(result)
+	}
+	_, err = io.WriteString(to.out, result.Table())
+	return err
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/bench"
+	"github.com/dunlin-net/dunlin/internal/track"
+	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/schema"
+	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/transport/ws"
+)
+
+// recordedID is an entity's id as its recording spells it. The length is the most that a recording allows.
+type recordedID struct {
+	Text string `net:"len=256"`
+}
+
+var playSchema = schema.Must(schema.Component[recordedID]().Named("RecordedID"))
+
+type playCommand struct {
+	File   string `arg:"" help:"A table with the columns t, id, x, y and optionally z."`
+	Listen string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen; ${default} by default. Port 0 picks a free one."`
+	Loop   bool   `help:"Start again after the last row."`
+}
+
+// AfterApply is kong's hook for a command line that is otherwise complete.
+func (p *playCommand) AfterApply() error { return checkAddress(p.Listen) }
+
+func (p *playCommand) Run(ctx context.Context, to console) error {
+	recording, err := track.Load(p.File)
+	if err != nil {
+		return err
+	}
+	s, err := server.New(playSchema, &server.Options{Logger: slog.New(slog.NewTextHandler(to.log, nil))})
+	if err != nil {
+		return err
+	}
+	if err := p.stage(s, recording, to); err != nil {
+		return errors.Join(err, s.Close())
+	}
+	listener, err := ws.Listen(p.Listen, nil)
+	if err != nil {
+		return errors.Join(err, s.Close())
+	}
+	if _, err := fmt.Fprintln(to.out, "listening on", listener.Addr()); err != nil {
+		return errors.Join(err, listener.Close(), s.Close())
+	}
+	return s.Serve(ctx, listener)
+}
+
+// stage has a server act out a recording, and show all of it to everyone.
+func (p *playCommand) stage(s *server.Server, recording *track.Recording, to console) error {
+	recorded, err := s.Define("recorded", motion.Position{}, motion.FaceVelocity{}, recordedID{})
+	if err != nil {
+		return err
+	}
+	s.OnJoin(func(player *server.Player) error {
+		player.See(server.View{Center: recording.Min.Lerp(recording.Max, 0.5).XY(), Radius: math.Inf(1)})
+		return nil
+	})
+	playback := &bench.Playback{
+		World: s.World(), Recording: recording, Loop: p.Loop,
+		Spawn: func(t *track.Track, _ float64) ecs.Entity { return s.World().Spawn(recorded, recordedID{t.ID}) },
+	}
+	return s.Systems().Add(ecs.System{Name: "playback", Run: func(t ecs.Time) {
+		if playback.Ended() {
+			return
+		}
+		if playback.Step(t); playback.Ended() {
+			note(to.log, "the recording ended after %g s, and the world is now empty; --loop repeats it", recording.Duration)
+		}
+	}})
+}

@@ -1,0 +1,91 @@
+package bench
+
+import (
+	"errors"
+	"runtime"
+	"time"
+	"weak"
+
+	"github.com/dunlin-net/dunlin/dunlintest"
+)
+
+// meter adds up the processor time of one kind of work.
+type meter struct {
+	total, worst time.Duration
+	count        int
+	// parallel says that the work uses other threads.
+	parallel bool
+}
+
+func (m *meter) time(work func()) {
+	start := cpuTime()
+	work()
+	if m.parallel {
+		// Linux books another thread's time only when that thread stops, so let the workers park.
+		time.Sleep(200 * time.Microsecond)
+	}
+	spent := cpuTime() - start
+	m.total, m.worst, m.count = m.total+spent, max(m.worst, spent), m.count+1
+}
+
+func (m *meter) meanMillis() float64 { return ratio(millis(m.total), m.count) }
+
+func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+// ratio returns a / b, or 0 if there was nothing to count.
+func ratio[A, B int | uint64 | float64](a A, b B) float64 {
+	if b == 0 {
+		return 0
+	}
+	return float64(a) / float64(b)
+}
+
+// memory reads the runtime's figures without allocating.
+type memory struct{ stats runtime.MemStats }
+
+func (m *memory) allocations() uint64 {
+	runtime.ReadMemStats(&m.stats)
+	return m.stats.Mallocs
+}
+
+// live returns the bytes that can be reached.
+func (m *memory) live() int {
+	runtime.GC()
+	runtime.GC() // pools take two rounds to empty
+	runtime.ReadMemStats(&m.stats)
+	return int(m.stats.HeapAlloc)
+}
+
+// weigh takes a harness apart, and notes what each part gives back to the heap.
+// The caller must keep no reference to it.
+func weigh(h *dunlintest.Harness, f *Figures) error {
+	var heap memory
+	clients, entities, world := len(h.Clients), h.Server.World().Len(), weak.Make(h.Server.World())
+	for _, c := range h.Clients {
+		c.Path.Cut()
+		*c = dunlintest.Client{}
+	}
+	h.Clients, h.Step, h.AfterFrame = nil, nil, nil
+	// The server lets go of the connections, and keeps the sessions for their clients to resume.
+	err := h.Server.Step()
+	withPlayers := heap.live()
+
+	for _, p := range h.Server.Players() {
+		p.Kick("the benchmark is over")
+	}
+	err = errors.Join(err, h.Server.Step())
+	withWorld := heap.live()
+
+	err = errors.Join(err, h.Close())
+	*h = dunlintest.Harness{}
+	without := heap.live()
+	// Workers take a moment to end.
+	for tries := 0; world.Value() != nil; tries++ {
+		if tries == 100 {
+			return errors.New("the world's memory cannot be measured, since it outlives its server")
+		}
+		without = heap.live()
+	}
+	f.ServerBytesPerClient, f.ServerBytesPerEntity = ratio(withPlayers-withWorld, clients), ratio(withWorld-without, entities)
+	return err
+}

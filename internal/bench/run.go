@@ -1,0 +1,205 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"time"
+
+	"github.com/dunlin-net/dunlin/dunlintest"
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/lod"
+	"github.com/dunlin-net/dunlin/transport/sim"
+)
+
+const (
+	tickRate, frameRate = 20, 60
+	tick                = time.Second / tickRate
+
+	// leadIn has the world in motion before clients join.
+	leadIn = time.Second
+	// patience is how long clients get to complete their views.
+	patience = 30 * time.Second
+	warmUp   = 2 * time.Second
+	rest     = 3 * time.Second
+)
+
+// Run runs a scenario. Its processor and memory figures are the whole process's, so
+// nothing else should run meanwhile. The others follow from the seed.
+func Run(ctx context.Context, c Config) (*Result, error) {
+	c, s, err := c.resolve()
+	if err != nil {
+		return nil, err
+	}
+	options := dunlintest.Options{Seed: c.Seed, FrameRate: frameRate, Server: s.options}
+	options.Server.TickRate, options.Server.Workers, options.Server.Budget = tickRate, c.Workers, c.Budget
+	if c.Bands {
+		options.Server.Bands = lod.ThreeBands()
+	}
+	handshake, err := handshakeBytes(s, options)
+	if err != nil {
+		return nil, err
+	}
+	h, err := dunlintest.New(s.schema, &options)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Config: c}
+	result.Workers = h.Server.World().Workers().Count()
+	g, err := s.start(h.Server, c)
+	if err == nil {
+		err = newRunner(ctx, h, g, result).run(handshake)
+	}
+	if err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	if err := weigh(h, &result.Figures); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// handshakeBytes returns what it takes to join an empty world over a perfect link.
+func handshakeBytes(s *scenario, o dunlintest.Options) (bytes int, err error) {
+	o.Server.Budget = 0
+	h, err := dunlintest.New(s.schema, &o)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, h.Close()) }()
+	c, err := h.Join(sim.Perfect(), nil)
+	if err != nil {
+		return 0, err
+	}
+	err = h.RunUntil(patience, c.Connected)
+	return c.Path.Stats().ToClient.Bytes, err
+}
+
+// runner drives a game and measures it.
+type runner struct {
+	ctx     context.Context
+	harness *dunlintest.Harness
+	game    *game
+	result  *Result
+	clients *clients
+
+	// ticks counts the game's, which stop while it is frozen.
+	ticks  int64
+	frozen bool
+	// truth is nil once the measuring is over.
+	truth *truth
+
+	replication, simulation meter
+	memory                  memory
+	allocations             uint64
+}
+
+func newRunner(ctx context.Context, h *dunlintest.Harness, g *game, result *Result) *runner {
+	r := &runner{ctx: ctx, harness: h, game: g, result: result, clients: newClients(h, g), truth: newTruth(h.Server, g)}
+	h.Step = r.step
+	return r
+}
+
+func (r *runner) run(handshake int) error {
+	h, c, f := r.harness, &r.result.Config, &r.result.Figures
+	if err := h.Run(leadIn); err != nil {
+		return err
+	}
+	if err := r.clients.connect(c.Clients, links[c.Net]); err != nil {
+		return err
+	}
+	if err := r.await(r.clients.allJoined); err != nil {
+		return err
+	}
+	f.UnfinishedJoins = r.clients.endJoins()
+	if err := h.Run(warmUp); err != nil {
+		return err
+	}
+
+	runtime.GC() // so that no collection of the set-up's garbage falls in the timed ticks
+	parallel := c.Workers > 1
+	r.replication, r.simulation, r.clients.updates, r.allocations = meter{parallel: parallel}, meter{parallel: parallel}, meter{}, 0
+	if err := h.Run(time.Duration(math.Round(c.Seconds*tickRate)) * tick); err != nil {
+		return err
+	}
+	f.CPUPerTick, f.WorstTick, f.SimPerTick = r.replication.meanMillis(), millis(r.replication.worst), r.simulation.meanMillis()
+	f.AllocsPerTick, f.SentErrorMax = ratio(r.allocations, r.replication.count), r.truth.sentError
+	r.clients.finish(handshake, f)
+	r.truth, r.replication, r.simulation = nil, meter{}, meter{}
+
+	if err := r.countWrong(); err != nil {
+		return err
+	}
+	// A resting server needs less memory, so the game goes on before it is weighed.
+	for _, each := range h.Clients {
+		each.Path.SetLink(links[c.Net])
+		each.Player.SetBudget(c.Budget)
+	}
+	r.frozen = false
+	return h.Run(warmUp)
+}
+
+func (r *runner) countWrong() error {
+	h := r.harness
+	r.frozen = true
+	h.Heal()
+	if err := r.await(r.clients.allComplete); err != nil {
+		return err
+	}
+	if err := h.Run(rest); err != nil {
+		return err
+	}
+	for _, c := range h.Clients {
+		if err := r.ctx.Err(); err != nil {
+			return err
+		}
+		r.result.WrongEntities += len(h.Wrong(c))
+	}
+	return nil
+}
+
+// await runs until done, or out of patience. The figures then show what was not done.
+func (r *runner) await(done func() bool) error {
+	for waited := time.Duration(0); waited < patience && !done(); waited += tick {
+		if err := r.harness.Run(tick); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *runner) step() error {
+	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	for i, c := range r.harness.Clients {
+		if c.Err != nil {
+			return fmt.Errorf("client %d lost its session after %.1f s: %w", i, r.harness.Now(), c.Err)
+		}
+	}
+	if !r.frozen {
+		r.simulation.time(r.simulate)
+	}
+	now := r.harness.Server.Time().Now
+	var err error
+	before := r.memory.allocations()
+	r.replication.time(func() { err = r.harness.Server.Step() })
+	r.allocations += r.memory.allocations() - before
+	if r.truth != nil {
+		r.truth.note(now)
+		r.clients.afterTick(r.truth)
+	}
+	return err
+}
+
+func (r *runner) simulate() {
+	r.game.step(ecs.Time{Tick: r.ticks, Now: float64(r.ticks) / tickRate, Delta: 1.0 / tickRate})
+	r.ticks++
+	for i, c := range r.harness.Clients {
+		if c.Player != nil {
+			c.Player.See(r.game.view(i))
+		}
+	}
+}

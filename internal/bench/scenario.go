@@ -1,0 +1,52 @@
+// Package bench runs scenarios through the real server and client, over the simulated
+// link and on a virtual clock, and measures them. docs/cli.md gives each figure's method.
+//
+// A scenario is one file and one line in the table below. It only plays its game.
+package bench
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/schema"
+	"github.com/dunlin-net/dunlin/server"
+)
+
+var scenarios = map[string]*scenario{
+	"crowd":   &crowd,
+	"hotspot": &hotspot,
+	"tracks":  &tracks,
+}
+
+// Scenarios returns the names of the scenarios, sorted.
+func Scenarios() []string { return slices.Sorted(maps.Keys(scenarios)) }
+
+type scenario struct {
+	// entities, clients and seconds are the defaults.
+	entities, clients int
+	seconds           float64
+	// seen is about the most entities that one client holds. Zero means all.
+	seen int
+	// file says what its input is, if it needs one.
+	file string
+
+	schema *schema.Schema
+	// options are the server's. The runner sets the tick rate, and those that Config has.
+	options server.Options
+	start   func(s *server.Server, c Config) (*game, error)
+}
+
+// game is a scenario under way.
+type game struct {
+	// step simulates one tick, before the server's. The world rests while it is not called.
+	step func(t ecs.Time)
+	// view returns a client's view as of the last step.
+	view func(client int) server.View
+	// course, if set, is asked once for each entity. Otherwise they go straight from tick to tick.
+	course func(e ecs.Entity) course
+}
+
+// course returns where an entity truly is at a time, and whether it exists then.
+type course func(time float64) (at geom.Vec3, exists bool)

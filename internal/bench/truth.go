@@ -1,0 +1,109 @@
+package bench
+
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/server"
+)
+
+// truth knows where every entity is between the last two ticks. Its slices go by network id.
+type truth struct {
+	server *server.Server
+	query  *ecs.Query1[motion.Position]
+	course func(ecs.Entity) course
+
+	entities []ecs.Entity
+	courses  []course
+	// before and after are the positions at the times from and to.
+	before, after []geom.Vec3
+	from, to      float64
+	// sentError is the farthest that published motion has been from a position.
+	sentError float64
+}
+
+// nowhere is the position of what does not exist. It is within no radius, not even an infinite one.
+var nowhere = geom.Vec3{X: math.NaN()}
+
+func newTruth(s *server.Server, g *game) *truth {
+	return &truth{server: s, query: ecs.NewQuery1[motion.Position](s.World()), course: g.course}
+}
+
+// note takes in the tick that the server has just published.
+func (t *truth) note(now float64) {
+	t.before, t.after, t.from, t.to = t.after, t.before, t.to, now
+	for id := range t.after {
+		t.after[id] = nowhere
+	}
+	t.query.Each(func(e ecs.Entity, at *motion.Position) {
+		id := int(t.server.ID(e))
+		if id == 0 {
+			return
+		}
+		for len(t.entities) <= id {
+			t.entities, t.courses = append(t.entities, ecs.Entity{}), append(t.courses, nil)
+			t.before, t.after = append(t.before, nowhere), append(t.after, nowhere)
+		}
+		if t.entities[id] != e && t.course != nil {
+			t.courses[id] = t.course(e)
+		}
+		t.entities[id], t.after[id] = e, at.Vec3
+		// An entity that was not published has the zero leg, and so an error that shows.
+		leg, _ := t.server.Published(e)
+		t.sentError = max(t.sentError, leg.PositionAt(now).Sub(at.Vec3).Len())
+	})
+}
+
+// share returns how far a time is from the earlier tick to the later.
+func (t *truth) share(time float64) float64 { return (time - t.from) / (t.to - t.from) }
+
+// at appends all positions at a time between the two ticks.
+func (t *truth) at(dst []geom.Vec3, time float64) []geom.Vec3 {
+	share := t.share(time)
+	for id, course := range t.courses {
+		position := nowhere
+		if course == nil {
+			position = t.before[id].Lerp(t.after[id], share)
+		} else if p, exists := course(time); exists {
+			position = p
+		}
+		dst = append(dst, position)
+	}
+	return dst
+}
+
+// sight is what a player should have.
+type sight struct {
+	player *server.Player
+	center geom.Vec2
+	radius float64
+}
+
+func sightOf(p *server.Player) sight {
+	var one [1]server.View
+	view := p.Views(one[:0])[0]
+	return sight{p, view.Center, view.Radius}
+}
+
+func (s *sight) reaches(at geom.Vec3) bool {
+	way := at.XY().Sub(s.center)
+	return way.Dot(way) <= s.radius*s.radius
+}
+
+// shows reports whether a player may see an entity. One that has just been destroyed is past asking about.
+func (t *truth) shows(s *sight, id int) bool {
+	return math.IsNaN(t.after[id].X) || s.player.MaySee(t.entities[id])
+}
+
+// count returns how many of the positions are in sight.
+func (t *truth) count(s *sight, positions []geom.Vec3) int {
+	n := 0
+	for id, at := range positions {
+		if s.reaches(at) && t.shows(s, id) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,12 +1,17 @@
 FUZZTIME ?= 10s
+# The seed of the property tests; 0 draws a new one.
+export RAPID_SEED ?= 1
 
 # The linter has its own modfile, so that its dependencies are not ours.
 LINT = go tool -modfile=tools/lint.mod golangci-lint
 
-.PHONY: test check fuzz
+.PHONY: test check fuzz simulate
 
 test:
 	go test -race ./...
+
+simulate:
+	DUNLIN_SEEDS=10000 go test -count=1 -timeout 1h -run TestSimulator ./dunlintest
 
 check:
 	@files=$$(gofmt -l .) || exit 1; \

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/fog"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/page"
@@ -40,9 +42,24 @@ func (t Target) Unreliable() Target {
 	return t
 }
 
-// events holds, for each type of event, a place to encode from, so that Emit does not allocate.
-type events map[reflect.Type]eventType
+type events struct {
+	types map[reflect.Type]eventType
+	// places are those of this step's events that happened at one, in order.
+	places []geom.Vec2
+	seenBy []audience.Teams
+}
 
+// cover puts the events that happened at a place under the fog, if there is any.
+func (v *events) cover(f *fog.Fog, p *publish.Publisher) {
+	if len(v.places) > 0 && f.Used() {
+		v.seenBy = slices.Grow(v.seenBy[:0], len(v.places))[:len(v.places)]
+		f.SeenBy(v.places, v.seenBy)
+		p.CoverPlaces(v.seenBy)
+	}
+	v.places = v.places[:0]
+}
+
+// eventType has a value to encode from, so that Emit does not allocate.
 type eventType struct {
 	index int
 	value unsafe.Pointer
@@ -51,14 +68,14 @@ type eventType struct {
 // Emit sends an event, stamped with this step's tick. It is encoded once, however many get it.
 // It panics if T is not an event of the schema.
 func Emit[T any](s *Server, to Target, event T) {
-	t, known := s.events[reflect.TypeFor[T]()]
+	t, known := s.events.types[reflect.TypeFor[T]()]
 	if !known {
 		index, err := wire.TypeOf(s.format.Types, reflect.TypeFor[T](), codec.Event)
 		if err != nil {
 			panic("server: " + err.Error())
 		}
 		t = eventType{index, unsafe.Pointer(new(T))}
-		s.events[reflect.TypeFor[T]()] = t
+		s.events.types[reflect.TypeFor[T]()] = t
 	}
 	*(*T)(t.value) = event
 	s.emit(&to, t)
@@ -68,6 +85,7 @@ func (s *Server) emit(to *Target, t eventType) {
 	e := page.Event{Reliable: !to.unreliable, To: to.to}
 	if to.placed {
 		e.Cell = s.publisher.Store.Grid.CellOf(to.place)
+		s.events.places = append(s.events.places, to.place)
 	} else if to.to == nil && to.source.IsZero() {
 		return
 	}

@@ -29,6 +29,9 @@ type Options struct {
 	// Hysteresis is how far a viewer or an entity has to move back over an edge for
 	// that to count. Zero means a sixteenth of CellSize.
 	Hysteresis float64
+	// OverviewCell, if not zero, has every player sent counts of entities per team in squares
+	// of this side, once a second, for the whole world. It is rounded to a multiple of CellSize.
+	OverviewCell float64
 	// Budget is each player's bytes per second, until Player.SetBudget changes it. Zero means no limit.
 	Budget int
 
@@ -74,6 +77,9 @@ func (o *Options) withDefaults() (Options, error) {
 	d.CellSize = cmp.Or(d.CellSize, 320*d.Bands[0].Tolerance)
 	d.Hysteresis = cmp.Or(d.Hysteresis, d.CellSize/16)
 	d.Logger = cmp.Or(d.Logger, slog.Default())
+	if d.OverviewCell > 0 {
+		d.OverviewCell = max(1, math.Round(d.OverviewCell/d.CellSize)) * d.CellSize
+	}
 	l := &d.Limits
 	l.Players, l.CommandBytes = cmp.Or(l.Players, 10_000), cmp.Or(l.CommandBytes, 256<<10)
 	l.CommandRate, l.Backlog = cmp.Or(l.CommandRate, 200), cmp.Or(l.Backlog, 8<<20)
@@ -89,6 +95,7 @@ func (o *Options) withDefaults() (Options, error) {
 		{"HeadingTolerance", d.HeadingTolerance, 0.002, math.Pi},
 		{"CellSize", d.CellSize, d.Bands[0].Tolerance, 1e15},
 		{"Hysteresis", d.Hysteresis, 0, 4 * d.CellSize},
+		{"OverviewCell", d.OverviewCell, 0, 1e9 * d.CellSize},
 		{"Budget", float64(d.Budget), 0, 1 << 30},
 		{"Workers", float64(d.Workers), 0, 1024},
 		{"Limits.Players", float64(l.Players), 1, 1 << 30},

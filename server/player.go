@@ -28,7 +28,7 @@ type Player struct {
 }
 
 func newPlayer(s *Server, session *session, id audience.Player, payload []byte) *Player {
-	p := &Player{server: s, session: session, id: id, payload: payload, bubble: bubble.New(s.publisher.Store)}
+	p := &Player{server: s, session: session, id: id, payload: payload, bubble: bubble.New(s.publisher.Store, int64(id))}
 	p.budget.SetRate(s.options.Budget)
 	p.bubble.SetMember(id, true)
 	return p

@@ -8,10 +8,13 @@ package server
 import (
 	"errors"
 	"fmt"
+	"math"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/fog"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/page"
@@ -31,6 +34,8 @@ type Server struct {
 	door      *door
 	commands  commands
 	events    events
+	fog       *fog.Fog
+	tagger    *tagger
 	fanout    *fanout
 	posted    chan func()
 
@@ -62,14 +67,18 @@ func New(declared *schema.Schema, o *Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("server options: %w", err)
 	}
-	s := &Server{options: options, format: format, events: events{}, posted: make(chan func(), maxPosted)}
+	s := &Server{options: options, format: format, posted: make(chan func(), maxPosted)}
+	s.events.types = map[reflect.Type]eventType{}
 	s.tick = int64(options.Start.Seconds()*float64(options.TickRate) + 0.5)
 	s.world = ecs.NewWorld(&ecs.Options{Workers: ecs.NewWorkers(options.Workers)})
 	s.systems = ecs.NewSchedule(s.world, ecs.Server)
 	store := page.New(format, options.Bands, page.Grid{Size: options.CellSize, Slack: options.Hysteresis})
 	store.Tick = s.tick - 1
 	s.publisher = publish.New(s.world, store, options.HeadingTolerance)
-	s.door, s.fanout = newDoor(s), newFanout(s)
+	if options.OverviewCell > 0 {
+		store.Census = page.NewCensus(int64(math.Round(options.OverviewCell / options.CellSize)))
+	}
+	s.door, s.fanout, s.fog, s.tagger = newDoor(s), newFanout(s), fog.New(s.world), newTagger(s)
 	return s, nil
 }
 
@@ -151,8 +160,11 @@ func (s *Server) step(late time.Duration) error {
 	s.commands.run(s)
 	s.systems.Run(s.Time())
 	s.door.farewells()
+	s.fog.Update()
+	s.events.cover(s.fog, s.publisher)
 	s.report(s.publisher.Publish(s.tick))
 	s.fanout.run()
+	s.tagger.run()
 	s.tick++
 	return err
 }

@@ -36,6 +36,7 @@ type Bubble struct {
 	scanned         int64
 	limiter         limiter
 	stream          stream
+	overview        overview
 	stats           Stats
 }
 
@@ -49,9 +50,10 @@ type Stats struct {
 	DroppedEvents int
 }
 
-// New returns a bubble that sees only what is in every view.
-func New(s *page.Store) *Bubble {
-	return &Bubble{store: s, rescan: true, limiter: newLimiter(), stream: stream{tick: -1}}
+// New returns a bubble that sees only what is in every view. Bubbles with
+// different phases do their periodic work on different ticks.
+func New(s *page.Store, phase int64) *Bubble {
+	return &Bubble{store: s, overview: overview{due: s.Tick + 1 + phase%int64(s.Format.TickRate)}, rescan: true, limiter: newLimiter(), stream: stream{tick: -1}}
 }
 
 // Stats returns the bubble's figures.
@@ -107,6 +109,30 @@ func (b *Bubble) Wants(id uint32) bool {
 	return h != nil && h.want&(1<<e.Slot) != 0
 }
 
+// Nearness is how near any viewer is to a page. The zero value is that none is.
+type Nearness struct {
+	pinned uint64
+	// closeness is the complement of the band, which makes 0 of off.
+	closeness uint8
+}
+
+// Band returns the nearest band that any viewer has a slot in, by distance or by a pin. ok is false if none has.
+func (n Nearness) Band(slot uint8) (band int, ok bool) {
+	if n.pinned&(1<<slot) != 0 {
+		return 0, true
+	}
+	return int(^n.closeness), n.closeness != 0
+}
+
+// AddNearness adds this bubble's views to a table by page index.
+func (b *Bubble) AddNearness(pages []Nearness) {
+	for i := range b.holds {
+		h := &b.holds[i]
+		n := &pages[h.page.Index]
+		n.pinned, n.closeness = n.pinned|h.pinned, max(n.closeness, ^h.natural)
+	}
+}
+
 // Allowance is how many bytes a tick may take.
 type Allowance struct {
 	// Updates is for all that is sent. Entities enter only within Enters, which is
@@ -126,5 +152,6 @@ func (b *Bubble) Update(w *Scratch, out wire.Sink, allowed Allowance) {
 	w.arrive()
 	w.review()
 	w.choose(allowed)
+	w.sendOverview(8 * allowed.Enters)
 	w.write(out, allowed)
 }

@@ -20,7 +20,8 @@ type hold struct {
 	since int64
 	// farness is the distance from the nearest view, divided by the page's importance.
 	farness float32
-	band    uint8
+	// natural is the band by distance alone, or off.
+	band, natural uint8
 	// demoted says that a cap chose the band, and unreviewed that every slot needs a new look.
 	demoted, unreviewed bool
 }

@@ -12,11 +12,11 @@ import (
 
 // candidate is one reason to hold a page: a view, a pin, or its being in every view.
 type candidate struct {
-	page    *page.Page
-	pinned  uint64
-	farness float32
-	band    uint8
-	demoted bool
+	page          *page.Page
+	pinned        uint64
+	farness       float32
+	band, natural uint8
+	demoted       bool
 }
 
 func (b *Bubble) needsScan() bool {
@@ -52,7 +52,7 @@ func (w *Scratch) scan() {
 	}
 	for id := range w.pins {
 		if e := &s.Entities[id]; e.Page != nil {
-			w.candidates = append(w.candidates, candidate{page: e.Page, pinned: 1 << e.Slot, band: off})
+			w.candidates = append(w.candidates, candidate{page: e.Page, pinned: 1 << e.Slot, band: off, natural: off})
 		}
 	}
 	slices.SortFunc(w.candidates, func(a, b candidate) int { return int(a.page.Index - b.page.Index) })
@@ -70,7 +70,7 @@ func (w *Scratch) survey(a View) {
 		for int(c.band)+1 < len(s.Bands) && d >= s.Bands[c.band+1].From {
 			c.band++
 		}
-		if c.farness > w.limiter.reach {
+		if c.natural = c.band; c.farness > w.limiter.reach {
 			c.band, c.demoted = off, true
 		}
 		w.candidates = append(w.candidates, c)
@@ -149,7 +149,7 @@ func best(candidates []candidate) (c candidate, rest []candidate) {
 			c.demoted = c.demoted || next.demoted
 		}
 		c.pinned |= next.pinned
-		c.farness = min(c.farness, next.farness)
+		c.farness, c.natural = min(c.farness, next.farness), min(c.natural, next.natural)
 	}
 	return c, rest
 }
@@ -162,7 +162,7 @@ func (w *Scratch) retune(h *hold, c *candidate) {
 		same := was.inBand(0)&h.inBand(0) | was.inBand(c.band)&h.inBand(c.band)
 		h.miss(&h.staleLeg, h.has&^same, w.store.Tick)
 	}
-	h.farness, h.demoted = c.farness, c.demoted
+	h.farness, h.demoted, h.natural = c.farness, c.demoted, c.natural
 	if c.band == off && c.demoted {
 		w.stats.Omitted += bits.OnesCount64(w.store.Visible(c.page, ^c.pinned, &w.viewer))
 		w.limiter.cutting = w.limiter.cutting || c.farness > w.limiter.reach

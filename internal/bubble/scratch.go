@@ -18,6 +18,7 @@ type Scratch struct {
 	candidates []candidate
 	fresh      []hold
 	jobs       []job
+	counts     []wire.Count
 
 	// records and events are the store's that this client gets. optional are events that it gets if there is room.
 	records, events indexSet

@@ -34,6 +34,9 @@ type Store struct {
 	// Addressed holds the head of each audience's chain of Events.
 	Addressed map[audience.Audience]Link
 
+	// Census is nil unless clients get an overview.
+	Census *Census
+
 	cells   map[Cell]*Page
 	global  *Page
 	changed []*Page

@@ -3,6 +3,7 @@ package publish
 import (
 	"unsafe"
 
+	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
@@ -22,6 +23,15 @@ func (p *Publisher) Emit(e page.Event, source ecs.Entity, typ int, value unsafe.
 	e.From, e.Bits = int32(from), int32(e.Data.Len()-from)
 	p.events = append(p.events, pendingEvent{e, source})
 	return clamped
+}
+
+// CoverPlaces keeps each waiting event that happened at a place, in order, to some teams.
+func (p *Publisher) CoverPlaces(seenBy []audience.Teams) {
+	for i := range p.events {
+		if e := &p.events[i]; e.To == nil && e.source.IsZero() {
+			e.Access.Secret, e.Access.Seen, seenBy = true, seenBy[0], seenBy[1:]
+		}
+	}
 }
 
 func (p *Publisher) publishEvents() {

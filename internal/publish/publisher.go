@@ -167,6 +167,7 @@ func (p *Publisher) Publish(tick int64) Flaws {
 		e.Rows, e.Access = nil, nil
 	}
 	p.destroyed = p.destroyed[:0]
+	s.TakeCensus()
 	return flaws
 }
 

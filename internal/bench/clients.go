@@ -16,6 +16,7 @@ const sampleSize = 8
 // clients measures the harness's clients, each from the end of its own join.
 type clients struct {
 	harness *dunlintest.Harness
+	view    func(client int) server.View
 	// connected is the network's time when they were added.
 	connected time.Duration
 	joins     []join
@@ -33,12 +34,13 @@ type join struct {
 }
 
 func newClients(h *dunlintest.Harness, g *game) *clients {
+	cs := &clients{harness: h, view: g.view, judge: new(judge)}
 	// Without a view from its first tick on, a client would be complete with nothing.
 	h.Server.OnJoin(func(p *server.Player) error {
-		p.See(g.view(slices.IndexFunc(h.Clients, func(c *dunlintest.Client) bool { return c.Player == p })))
+		p.See(cs.view(slices.IndexFunc(h.Clients, func(c *dunlintest.Client) bool { return c.Player == p })))
 		return nil
 	})
-	return &clients{harness: h, judge: new(judge)}
+	return cs
 }
 
 func (cs *clients) connect(n int, link sim.Link) error {
@@ -96,8 +98,9 @@ func (cs *clients) allJoined() bool {
 	return !slices.ContainsFunc(cs.joins, func(j join) bool { return !j.done })
 }
 
+// allComplete also waits for views that a budget had shrunk to grow back.
 func (cs *clients) allComplete() bool {
-	return !slices.ContainsFunc(cs.harness.Clients, func(c *dunlintest.Client) bool { return !c.Complete() })
+	return !slices.ContainsFunc(cs.harness.Clients, func(c *dunlintest.Client) bool { return !c.Complete() || c.Player.Stats().Omitted > 0 })
 }
 
 // afterTick judges the frames since the last one, and counts each client's view at least once a second.
@@ -128,4 +131,5 @@ func (cs *clients) finish(handshake int, f *Figures) {
 	f.BytesPerEntitySecond, f.JoinBytesPerEntity = ratio(laterBytes, f.Visible*seconds), ratio(joinBytes, f.Visible*float64(len(h.Clients)))
 	f.ClientPerFrame = cs.updates.meanMillis()
 	cs.judge.report(f)
+	*cs = clients{harness: h} // the server's OnJoin keeps cs, and whatever that holds would be weighed
 }

@@ -13,17 +13,15 @@ import (
 type meter struct {
 	total, worst time.Duration
 	count        int
-	// parallel says that the work uses other threads.
-	parallel bool
+	// threads is needed only for work that uses several.
+	threads threads
 }
 
 func (m *meter) time(work func()) {
+	m.threads.book()
 	start := cpuTime()
 	work()
-	if m.parallel {
-		// Linux books another thread's time only when that thread stops, so let the workers park.
-		time.Sleep(200 * time.Microsecond)
-	}
+	m.threads.book()
 	spent := cpuTime() - start
 	m.total, m.worst, m.count = m.total+spent, max(m.worst, spent), m.count+1
 }

@@ -119,15 +119,14 @@ func (r *runner) run(handshake int) error {
 	}
 
 	runtime.GC() // so that no collection of the set-up's garbage falls in the timed ticks
-	parallel := c.Workers > 1
-	r.replication, r.simulation, r.clients.updates, r.allocations = meter{parallel: parallel}, meter{parallel: parallel}, meter{}, 0
+	r.replication, r.simulation, r.clients.updates, r.allocations = meter{}, meter{}, meter{}, 0
 	if err := h.Run(time.Duration(math.Round(c.Seconds*tickRate)) * tick); err != nil {
 		return err
 	}
 	f.CPUPerTick, f.WorstTick, f.SimPerTick = r.replication.meanMillis(), millis(r.replication.worst), r.simulation.meanMillis()
 	f.AllocsPerTick, f.SentErrorMax = ratio(r.allocations, r.replication.count), r.truth.sentError
 	r.clients.finish(handshake, f)
-	r.truth, r.replication, r.simulation = nil, meter{}, meter{}
+	r.truth = nil
 
 	if err := r.countWrong(); err != nil {
 		return err
@@ -179,6 +178,8 @@ func (r *runner) step() error {
 			return fmt.Errorf("client %d lost its session after %.1f s: %w", i, r.harness.Now(), c.Err)
 		}
 	}
+	r.simulation.threads.find()
+	r.replication.threads = r.simulation.threads
 	if !r.frozen {
 		r.simulation.time(r.simulate)
 	}

@@ -48,7 +48,6 @@ func startTracks(s *server.Server, c Config) (*game, error) {
 			},
 		}
 	}
-	ecs.OnRemove(s.World(), func(e ecs.Entity, _ *motion.Position) { delete(courses, e) })
 
 	farCorner := recording.Max.Add(geom.V(float64(columns-1)*pitch.X, float64(rows-1)*pitch.Y))
 	all := server.View{Center: recording.Min.Lerp(farCorner, 0.5).XY(), Radius: math.Inf(1)}
@@ -58,8 +57,11 @@ func startTracks(s *server.Server, c Config) (*game, error) {
 				playbacks[i].Step(t)
 			}
 		},
-		view:   func(int) server.View { return all },
-		course: func(e ecs.Entity) course { return courses[e] },
+		view: func(int) server.View { return all },
+		course: func(e ecs.Entity) course {
+			defer delete(courses, e)
+			return courses[e]
+		},
 	}, nil
 }
 

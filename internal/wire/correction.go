@@ -64,16 +64,18 @@ func (g *Grain) Between(from, to *Leg, pace Pace) Correction {
 	return c
 }
 
-// Apply corrects a leg at a tick.
-func (g *Grain) Apply(l *Leg, c *Correction, tick int64) {
-	grid := g.Grid(c.Pace)
+// Apply corrects a leg at a tick, and reports whether the result is within the limits of a leg.
+func (g *Grain) Apply(l *Leg, c *Correction, tick int64) bool {
+	grid, ok := g.Grid(c.Pace), true
 	for axis := range 3 {
-		l.Pos[axis] = (Divide(l.At(axis, tick), grid) + c.Pos[axis]) * grid
+		steps := Divide(l.At(axis, tick), grid) + c.Pos[axis]
+		l.Pos[axis], ok = steps*grid, ok && within(steps, grid, MaxPosition)
 		if c.Pace == Rest {
 			l.Vel[axis] = 0
 		} else {
 			step := g.Velocity[c.Pace]
-			l.Vel[axis] = int32((Divide(int64(l.Vel[axis]), step) + c.Vel[axis]) * step)
+			steps = Divide(int64(l.Vel[axis]), step) + c.Vel[axis]
+			l.Vel[axis], ok = int32(steps*step), ok && within(steps, step, MaxVelocity)
 		}
 	}
 	if c.Turns {
@@ -82,6 +84,7 @@ func (g *Grain) Apply(l *Leg, c *Correction, tick int64) {
 		l.Heading = SnapHeading(l.HeadingAt(tick))
 	}
 	l.Tick = tick
+	return ok
 }
 
 // Write appends the correction. It can be read without knowing the entity.

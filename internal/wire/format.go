@@ -24,6 +24,12 @@ const (
 	MaxTemplateName = 256
 	// MaxID is the largest network id. Zero is no entity.
 	MaxID = 1<<31 - 1
+	// MaxTemplates is one more than the largest index of a template.
+	MaxTemplates = 1 << 16
+	// MaxHeld is how many entities a client holds at most.
+	MaxHeld = 1 << 22
+	// MaxSeconds is the latest server time. Twice as much still fits a time.Duration.
+	MaxSeconds = 1 << 32
 )
 
 // Format is what both ends must agree on to read a frame. It does not change,
@@ -72,6 +78,9 @@ const unitsPerTolerance = 1000
 
 // NewFormat chooses the precision for bands with the given tolerances, nearest first.
 func NewFormat(types *codec.Set, tickRate int, tolerances []float64) (*Format, error) {
+	if len(tolerances) == 0 {
+		return nil, errBands(0)
+	}
 	f := &Format{TickRate: tickRate, Scale: unitsPerTolerance / tolerances[0]}
 	for _, tolerance := range tolerances {
 		units := tolerance * f.Scale
@@ -82,7 +91,10 @@ func NewFormat(types *codec.Set, tickRate int, tolerances []float64) (*Format, e
 		}
 		f.Grains = append(f.Grains, g)
 	}
-	return f, f.bind(types)
+	if err := f.bind(types); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // bind checks the format's numbers and divides the types into parts.
@@ -97,14 +109,14 @@ func (f *Format) bind(types *codec.Set) error {
 		if t.Kind == codec.Component || t.Kind == codec.Shared {
 			f.divide(i, t)
 		}
+		if len(f.Scopes) > MaxScopes {
+			return fmt.Errorf("%s: the schema has more than %d combinations of to= and band=", t.Name, MaxScopes-1)
+		}
 	}
 	f.firstPart = append(f.firstPart, len(f.Parts))
 	f.partBits = bits.Len(uint(max(len(f.Parts), 1) - 1))
 	if len(f.Parts) > math.MaxUint16 {
 		return fmt.Errorf("the schema has %d parts; the limit is %d", len(f.Parts), math.MaxUint16)
-	}
-	if len(f.Scopes) > MaxScopes {
-		return fmt.Errorf("the schema has %d combinations of to= and band=; the limit is %d", len(f.Scopes)-1, MaxScopes-1)
 	}
 	return nil
 }
@@ -138,7 +150,7 @@ func (f *Format) check() error {
 	case !(f.Scale >= 1e-9 && f.Scale <= 1e15):
 		return fmt.Errorf("a tolerance of %g is out of range", unitsPerTolerance/f.Scale)
 	case len(f.Grains) < 1 || len(f.Grains) > MaxBands:
-		return fmt.Errorf("%d bands: there must be 1 to %d", len(f.Grains), MaxBands)
+		return errBands(len(f.Grains))
 	}
 	for i, g := range f.Grains {
 		steps := append([]int64{g.Moving, g.Resting}, g.Velocity[:]...)
@@ -149,6 +161,8 @@ func (f *Format) check() error {
 	return nil
 }
 
+func errBands(n int) error { return fmt.Errorf("%d bands: there must be 1 to %d", n, MaxBands) }
+
 // PartsOf returns the range of Parts that belongs to a type.
 func (f *Format) PartsOf(typ int) (first, end int) { return f.firstPart[typ], f.firstPart[typ+1] }
 
@@ -156,6 +170,9 @@ func (f *Format) PartsOf(typ int) (first, end int) { return f.firstPart[typ], f.
 func (f *Format) PartIn(scope int) int {
 	return slices.IndexFunc(f.Parts, func(p Part) bool { return p.Scope == scope })
 }
+
+// LastTick returns the tick of MaxSeconds.
+func (f *Format) LastTick() int64 { return MaxSeconds * int64(f.TickRate) }
 
 // Seconds returns the server time of a tick.
 func (f *Format) Seconds(tick int64) float64 { return float64(tick) / float64(f.TickRate) }

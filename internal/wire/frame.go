@@ -15,9 +15,8 @@ type Run uint8
 
 // The runs, in the order in which a tick sends them.
 const (
-	endOfFrame Run = iota
 	// Corrections come first, where a client can find them in a frame that it cannot apply yet.
-	Corrections
+	Corrections Run = iota + 1
 	Leaves
 	Origins
 	Templates
@@ -55,6 +54,7 @@ const (
 	lastFlag = 1 << (kindBits + iota)
 	completeFlag
 	wholeTickFlag
+	unusedFlag
 
 	shortTickBits = 16
 )
@@ -187,7 +187,8 @@ type FrameReader struct {
 	order int
 }
 
-var errTick = errors.New("tick out of range")
+// ErrTick means that a frame is dated before time zero or after MaxSeconds.
+var ErrTick = errors.New("tick out of range")
 
 // Open reads a frame's header. near is the tick of a frame shortly before it.
 func (fr *FrameReader) Open(frame []byte, near int64) Header {
@@ -200,8 +201,11 @@ func (fr *FrameReader) Open(frame []byte, near int64) Header {
 	} else {
 		h.Tick = near + int64(int16(uint16(fr.Bits(shortTickBits))-uint16(near)))
 	}
-	if h.Tick < 0 || h.Tick > 1<<40 {
-		fr.Fail(errTick)
+	if flags&unusedFlag != 0 {
+		fr.Fail(errors.New("unknown flag"))
+	}
+	if h.Tick < 0 || h.Tick > MaxSeconds*MaxTickRate {
+		fr.Fail(ErrTick)
 	}
 	return h
 }
@@ -209,13 +213,14 @@ func (fr *FrameReader) Open(frame []byte, near int64) Header {
 // Next moves to the next record. It returns false at the end, or once the reader has failed.
 func (fr *FrameReader) Next() bool {
 	if fr.left == 0 {
-		if fr.Left() < runBits {
+		// No run fits in less than a byte, so that much is padding.
+		if fr.Left() < 8 {
+			if fr.Bits(fr.Left()) != 0 {
+				fr.Fail(errors.New("padding is not zero"))
+			}
 			return false
 		}
-		if fr.Run = Run(fr.Bits(runBits)); fr.Run == endOfFrame {
-			return false
-		}
-		if fr.Run >= RunCount {
+		if fr.Run = Run(fr.Bits(runBits)); fr.Run < Corrections || fr.Run >= RunCount {
 			fr.Fail(fmt.Errorf("unknown run %d", fr.Run))
 		}
 		fr.left, fr.order, fr.ID = fr.Uint(1)+1, int(fr.Bits(5)), 0

@@ -92,6 +92,9 @@ func (o *Origin) Write(w *bitio.Writer) {
 func (o *Origin) Read(r *bitio.Reader) {
 	o.Pos = [2]int64{r.Int(20), r.Int(20)}
 	o.Reach = int(r.Bits(6))
+	if !within(o.Pos[0], 1, MaxPosition) || !within(o.Pos[1], 1, MaxPosition) {
+		r.Fail(errors.New("origin out of range"))
+	}
 }
 
 // order returns the code order for distances from the origin, counted in steps of grid.
@@ -134,7 +137,13 @@ func (f *Format) WriteLeg(w *bitio.Writer, l *Leg, m Mode, o *Origin, tick int64
 	}
 }
 
-var errLeg = errors.New("leg out of range")
+// ErrLeg means that a leg, or the result of a correction, is past the limits of the format.
+var ErrLeg = errors.New("leg out of range")
+
+// within reports whether so many steps stay within ±limit. It uses floats, which cannot wrap.
+func within(steps, step int64, limit float64) bool {
+	return math.Abs(float64(steps)*float64(step)) <= limit
+}
 
 // ReadLeg reads what WriteLeg wrote.
 func (f *Format) ReadLeg(r *bitio.Reader, o *Origin, tick int64) (Leg, Mode) {
@@ -144,26 +153,29 @@ func (f *Format) ReadLeg(r *bitio.Reader, o *Origin, tick int64) (Leg, Mode) {
 	}
 	faces, band := r.Bool(), r.Uint(0)
 	if band >= uint64(len(f.Grains)) {
-		r.Fail(errLeg)
+		r.Fail(ErrLeg)
 		return l, Mode{}
 	}
 	g := &f.Grains[band]
-	shape := readShape(r)
+	shape, ok := readShape(r), true
 	if shape.heading {
 		l.Heading, l.Turn = readHeading(r)
 	}
 	if shape.pace != Rest || l.Turn != 0 {
-		l.Tick -= int64(r.Uint(ageOrder[shape.pace]))
+		age := r.Uint(ageOrder[shape.pace])
+		l.Tick, ok = tick-int64(age), age <= uint64(tick)
 	}
 	grid := g.Grid(shape.pace)
 	for axis := range shape.axes() {
 		if shape.pace != Rest {
-			l.Vel[axis] = int32(r.Int(wholeVelocityOrder[shape.pace]) * g.Velocity[shape.pace])
+			steps, step := r.Int(wholeVelocityOrder[shape.pace]), g.Velocity[shape.pace]
+			l.Vel[axis], ok = int32(steps*step), ok && within(steps, step, MaxVelocity)
 		}
-		l.Pos[axis] = (r.Int(axisOrder(o, axis, grid)) + o.base(&l, axis, tick, grid)) * grid
+		steps := r.Int(axisOrder(o, axis, grid)) + o.base(&l, axis, tick, grid)
+		l.Pos[axis], ok = steps*grid, ok && within(steps, grid, MaxPosition)
 	}
-	if l.Tick > tick {
-		r.Fail(errLeg)
+	if !ok {
+		r.Fail(ErrLeg)
 	}
 	return l, Mode{Placed: true, Faces: faces, Band: uint8(band)}
 }
@@ -205,7 +217,10 @@ func writeHeading(w *bitio.Writer, heading uint16, turn int16) {
 func readHeading(r *bitio.Reader) (heading uint16, turn int16) {
 	heading = uint16(r.Bits(headingBits)) * HeadingStep
 	if r.Bool() {
-		turn = int16(r.Int(9))
+		v := r.Int(9)
+		if turn = int16(v); int64(turn) != v {
+			r.Fail(ErrLeg)
+		}
 	}
 	return heading, turn
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dunlin-net/dunlin/geom"
@@ -83,6 +84,9 @@ type Welcome struct {
 	MaxCommand int `json:"maxCommand"`
 }
 
+// maxWelcome leaves room for the other keys beside the longest schema.
+const maxWelcome = codec.MaxDescription + 4096
+
 // Append appends the message to b.
 func (w *Welcome) Append(b []byte) []byte {
 	text, err := json.Marshal(w)
@@ -96,6 +100,9 @@ func (w *Welcome) Append(b []byte) []byte {
 // known, the format uses that one, so that values can be decoded into it. If
 // exact is set, the two must be the same throughout.
 func ParseWelcome(message []byte, known *codec.Set, exact bool) (*Welcome, error) {
+	if len(message) > maxWelcome {
+		return nil, fmt.Errorf("welcome: %d bytes, above the limit of %d", len(message), maxWelcome)
+	}
 	w := new(Welcome)
 	if err := json.Unmarshal(message[1:], w); err != nil {
 		return nil, fmt.Errorf("welcome: %w", err)
@@ -106,19 +113,24 @@ func ParseWelcome(message []byte, known *codec.Set, exact bool) (*Welcome, error
 	}
 	shared := &codec.Set{}
 	for i, t := range types.Types {
-		at := slices.IndexFunc(known.Types, func(k *codec.Type) bool { return k.Name == t.Name })
-		if at >= 0 {
+		at, found := slices.BinarySearchFunc(known.Types, t.Name, func(k *codec.Type, name string) int { return strings.Compare(k.Name, name) })
+		if found {
 			types.Types[i] = known.Types[at]
 		}
-		if at >= 0 || exact {
+		if found || exact {
 			shared.Types = append(shared.Types, t)
 		}
 	}
 	if err := known.Diff(shared); err != nil {
 		return nil, &Bye{Code: Mismatch, Text: err.Error()}
 	}
-	if len(w.Token) != len(Token{}) {
+	switch {
+	case len(w.Token) == 0:
 		return nil, &Bye{Code: Mismatch, Text: "the server's schema has another fingerprint"}
+	case len(w.Token) != len(Token{}) || Token(w.Token) == Token{}:
+		return nil, fmt.Errorf("welcome: a token must have %d bytes, not all zero", len(Token{}))
+	case w.Grace < 0 || w.MaxCommand < 1:
+		return nil, fmt.Errorf("welcome: graceMs %d is negative, or maxCommand %d is not positive", w.Grace, w.MaxCommand)
 	}
 	if types, err = codec.NewSet(types.Types...); err != nil {
 		return nil, fmt.Errorf("welcome: %w", err)
@@ -135,11 +147,17 @@ func AppendTime(b []byte, kind Kind, t time.Duration) []byte {
 	return binary.AppendVarint(append(b, byte(kind)), t.Microseconds())
 }
 
+// maxMicros keeps the sum of two times within a time.Duration, and each exact in a float64.
+const maxMicros = 1 << 52
+
 // ParseTime reads a ping or a pong.
 func ParseTime(message []byte) (time.Duration, error) {
 	micros, n := binary.Varint(message[1:])
-	if n <= 0 || n != len(message)-1 || max(micros, -micros) > 1<<52 {
-		return 0, errors.New("bad time")
+	if n <= 0 || n != len(message)-1 {
+		return 0, ErrShort
+	}
+	if micros < -maxMicros || micros > maxMicros {
+		return 0, errors.New("time out of range")
 	}
 	return time.Duration(micros) * time.Microsecond, nil
 }

@@ -44,7 +44,10 @@ func ParseHello(packet []byte) (Hello, error) {
 		return h, errors.New("hello is cut short")
 	}
 	h.Version = binary.LittleEndian.Uint16(body)
-	if h.Version == Version && len(body) != 2+len(h.Token) {
+	if h.Version != Version {
+		return h, nil
+	}
+	if len(body) != 2+len(h.Token) {
 		return h, errors.New("hello has the wrong length")
 	}
 	copy(h.Token[:], body[2:])

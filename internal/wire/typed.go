@@ -53,7 +53,7 @@ func WriteMessage(w *bitio.Writer, types *codec.Set, typ int, value unsafe.Point
 func (f *Format) ReadType(r *bitio.Reader, kind codec.Kind) (typ int, ok bool) {
 	i := r.Uint(typeOrder)
 	if i >= uint64(len(f.Types.Types)) || f.Types.Types[i].Kind != kind {
-		r.Fail(fmt.Errorf("type %d is not a %s", i, kind))
+		r.Fail(fmt.Errorf("the schema has no %s with the number %d", kind, i))
 	}
 	return int(i), r.Err() == nil
 }

@@ -1,0 +1,166 @@
+package wire
+
+import (
+	"math"
+	"math/big"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// drawWithin favours zero and both ends.
+func drawWithin(t *rapid.T, limit int64, label string) int64 {
+	return rapid.OneOf(rapid.SampledFrom([]int64{0, limit, -limit}), rapid.Int64Range(-limit, limit)).Draw(t, label)
+}
+
+func drawFormat(t *rapid.T) *Format {
+	tolerances := rapid.SliceOfN(rapid.Float64Range(0.01, 1000), 1, MaxBands).Draw(t, "tolerances")
+	slices.Sort(tolerances)
+	f, err := NewFormat(new(codec.Set), rapid.IntRange(1, MaxTickRate).Draw(t, "rate"), tolerances)
+	equal(t, err, nil)
+	return f
+}
+
+func drawLeg(t *rapid.T, g *Grain, pace Pace, tick int64) Leg {
+	l := Leg{Tick: tick, Heading: uint16(drawWithin(t, 4095, "heading")) * HeadingStep}
+	if rapid.Bool().Draw(t, "turns") {
+		l.Turn = rapid.Int16().Draw(t, "turn")
+	}
+	for axis := range rapid.IntRange(2, 3).Draw(t, "axes") {
+		l.Pos[axis] = drawWithin(t, MaxPosition/g.Grid(pace), "position") * g.Grid(pace)
+		if pace != Rest {
+			l.Vel[axis] = int32(drawWithin(t, MaxVelocity/g.Velocity[pace], "velocity") * g.Velocity[pace])
+		}
+	}
+	return l
+}
+
+func drawTick(t *rapid.T, from int64) int64 {
+	return from + rapid.Int64Range(0, 1<<32).Draw(t, "ticks")
+}
+
+func TestWholeLegsRoundTrip(t *testing.T) {
+	for pace := Erratic; pace <= Rest; pace++ {
+		rapid.Check(t, func(t *rapid.T) {
+			f := drawFormat(t)
+			mode := Mode{Placed: true, Faces: rapid.Bool().Draw(t, "faces"), Band: uint8(rapid.IntRange(0, len(f.Grains)-1).Draw(t, "band"))}
+			leg := drawLeg(t, &f.Grains[mode.Band], pace, drawTick(t, 0))
+			tick := drawTick(t, leg.Tick)
+			origin := Origin{[2]int64{drawWithin(t, MaxPosition, "x"), drawWithin(t, MaxPosition, "y")}, rapid.IntRange(0, 63).Draw(t, "reach")}
+			var w bitio.Writer
+			origin.Write(&w)
+			f.WriteLeg(&w, &leg, mode, &origin, tick)
+
+			r := readerOf(&w)
+			var gotOrigin Origin
+			gotOrigin.Read(r)
+			got, gotMode := f.ReadLeg(r, &gotOrigin, tick)
+			// What makes no difference to the pose is left out.
+			if mode.Faces && leg.Advancing() {
+				leg.Heading, leg.Turn = 0, 0
+			}
+			if !leg.Moving() && leg.Turn == 0 {
+				leg.Tick = tick
+			}
+			equal(t, []any{r.Err(), r.Pos(), gotOrigin, gotMode, got}, []any{nil, w.Len(), origin, mode, leg})
+		})
+	}
+}
+
+func TestNoPositionTakesOneBit(t *testing.T) {
+	var w bitio.Writer
+	f := gameFormat(t)
+	f.WriteLeg(&w, &Leg{Pos: [3]int64{1, 2, 3}}, Mode{Faces: true, Band: 1}, &Origin{}, 9)
+	leg, mode := f.ReadLeg(readerOf(&w), &Origin{}, 9)
+	equal(t, []any{w.Len(), leg, mode}, []any{1, Leg{Tick: 9}, Mode{}})
+}
+
+func TestCorrectionsReachTheirTarget(t *testing.T) {
+	for pace := Erratic; pace <= Rest; pace++ {
+		rapid.Check(t, func(t *rapid.T) {
+			g := rapid.SampledFrom(drawFormat(t).Grains).Draw(t, "grain")
+			leg := drawLeg(t, &g, Pace(rapid.IntRange(0, int(Rest)).Draw(t, "pace")), drawTick(t, 0))
+			target := drawLeg(t, &g, pace, drawTick(t, leg.Tick))
+			keepsTurning := rapid.Bool().Draw(t, "keeps turning")
+			if keepsTurning {
+				target.Heading, target.Turn = SnapHeading(leg.HeadingAt(target.Tick)), leg.Turn
+			}
+			sent := g.Between(&leg, &target, pace)
+			var w bitio.Writer
+			sent.Write(&w)
+
+			r := readerOf(&w)
+			got := Correction{Pos: [3]int64{1, 1, 1}, Vel: [3]int64{1, 1, 1}}
+			got.Read(r)
+			ok := g.Apply(&leg, &got, target.Tick)
+			equal(t, []any{r.Err(), r.Pos(), ok, leg, keepsTurning && got.Turns}, []any{nil, w.Len(), true, target, false})
+		})
+	}
+}
+
+func TestLegsPastTheLimitsAreRefused(t *testing.T) {
+	f := gameFormat(t)
+	g := &f.Grains[0]
+	for name, leg := range map[string]Leg{
+		"far":              {Pos: [3]int64{0, (MaxPosition/g.Resting + 1) * g.Resting}},
+		"fast":             {Vel: [3]int32{MaxVelocity + 2}},
+		"before time zero": {Tick: -1, Turn: 1},
+		"yet to start":     {Tick: 10, Turn: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var w bitio.Writer
+			f.WriteLeg(&w, &leg, Mode{Placed: true}, &Origin{}, 9)
+			r := readerOf(&w)
+			f.ReadLeg(r, &Origin{}, 9)
+			equal(t, r.Err(), ErrLeg)
+		})
+	}
+	// The larger of each pair wraps to zero.
+	for _, c := range []Correction{{Pos: [3]int64{MaxPosition}}, {Pos: [3]int64{1 << 62}}, {Vel: [3]int64{MaxVelocity}}, {Vel: [3]int64{1 << 32}}} {
+		equal(t, g.Apply(new(Leg), &c, 1), false)
+	}
+
+	var w bitio.Writer
+	f.WriteLeg(&w, new(Leg), Mode{Placed: true, Band: 1}, &Origin{}, 0)
+	r := readerOf(&w)
+	(&Format{Grains: f.Grains[:1]}).ReadLeg(r, &Origin{}, 0)
+	equal(t, r.Err(), ErrLeg)
+
+	w.Reset()
+	(&Origin{Pos: [2]int64{0, math.MinInt64}}).Write(&w)
+	r = readerOf(&w)
+	new(Origin).Read(r)
+	refused(t, r.Err(), "origin out of range")
+
+	w.Reset()
+	w.Bits(1<<headingBits, headingBits+1)
+	w.Int(math.MaxInt16+1, 9)
+	r = readerOf(&w)
+	readHeading(r)
+	equal(t, r.Err(), ErrLeg)
+}
+
+func TestDivideRoundsHalvesUpward(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		a, b := drawWithin(t, 1<<60, "a"), rapid.Int64Range(1, MaxVelocity).Draw(t, "b")
+		equal(t, Divide(a, b), new(big.Int).Div(big.NewInt(2*a+b), big.NewInt(2*b)).Int64())
+	})
+	equal(t, []int64{Divide(5, 10), Divide(-5, 10), Divide(-6, 10), Divide(1, 3), Divide(-2, 3)}, []int64{1, 0, -1, 0, -1})
+}
+
+func TestMotionIsInTheGamesUnits(t *testing.T) {
+	f := gameFormat(t)
+	leg := Leg{Tick: 30, Pos: [3]int64{15_000, -500, 100}, Vel: [3]int32{0, -1000, 500}, Heading: 16384, Turn: 8192}
+	want := motion.Leg{Start: 1.5, Position: geom.Vec3{X: 1.5, Y: -0.05, Z: 0.01}, Velocity: geom.Vec3{Y: -2, Z: 1}, Heading: math.Pi / 2, TurnRate: 5 * math.Pi}
+	equal(t, f.Motion(&leg, false), want)
+	want.Heading, want.TurnRate = -math.Pi/2, 0
+	equal(t, f.Motion(&leg, true), want)
+	leg.Vel[1] = 0
+	equal(t, f.Motion(&leg, true).Heading, math.Pi/2)
+}

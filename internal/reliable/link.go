@@ -111,8 +111,9 @@ func (l *Link) Flush(conn transport.Conn, now time.Duration, allowance int, scra
 	info := conn.Info()
 	l.tidy(now)
 	l.in.tidy(now)
-	for next := 0; ; {
-		packet := l.in.appendAck((*scratch)[:0])
+	for next, ranges := 0, 0; ; {
+		var packet []byte
+		packet, ranges = l.in.appendAck((*scratch)[:0], ranges)
 		header, from := len(packet), next
 		packet, next = l.appendDue(packet, from, info, now, allowance-sent)
 		*scratch = packet
@@ -126,14 +127,17 @@ func (l *Link) Flush(conn transport.Conn, now time.Duration, allowance int, scra
 			return sent, err
 		}
 		sent += len(packet)
-		l.in.unacked = 0
+		// Ranges that did not fit go in further packets, or the peer would send those segments again.
+		if ranges == 0 || sent >= allowance {
+			l.in.unacked = 0
+		}
 		l.markSent(from, next, now)
 	}
 }
 
 // Reconnect prepares for a new connection, on which nothing has been sent.
 func (l *Link) Reconnect() {
-	for i := range l.segments {
+	for i := range l.everSent {
 		l.segments[i].tries = 0
 	}
 	l.in.unacked = urgentBytes

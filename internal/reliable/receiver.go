@@ -95,13 +95,14 @@ func (r *receiver) deliver(head uint32, data []byte, at time.Duration, h Handler
 }
 
 // appendAck starts a packet, with an acknowledgement if there is anything new to acknowledge.
-func (r *receiver) appendAck(packet []byte) []byte {
+// Its ranges begin at early[i]. It returns where the next must begin, or 0 if none is left out.
+func (r *receiver) appendAck(packet []byte, i int) ([]byte, int) {
 	if r.unacked == 0 {
-		return append(packet, 0)
+		return append(packet, 0), 0
 	}
 	packet = appendUint24(append(packet, ackFlag), uint32(r.next&numberMask))
 	end := r.next
-	for i := 0; i < len(r.early) && packet[0]&maxRanges < maxRanges; packet[0]++ {
+	for ; i < len(r.early) && packet[0]&maxRanges < maxRanges; packet[0]++ {
 		start := r.early[i].number
 		packet = binary.AppendUvarint(packet, start-end)
 		for end = start; i < len(r.early) && r.early[i].number == end; i++ {
@@ -109,7 +110,10 @@ func (r *receiver) appendAck(packet []byte) []byte {
 		}
 		packet = binary.AppendUvarint(packet, end-start)
 	}
-	return packet
+	if i == len(r.early) {
+		return packet, 0
+	}
+	return packet, i
 }
 
 // Where nothing is ever repaired, an acknowledgement only makes room, so it can

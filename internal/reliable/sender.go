@@ -3,7 +3,6 @@ package reliable
 import (
 	"encoding/binary"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/dunlin-net/dunlin/transport"
@@ -13,7 +12,7 @@ type segment struct {
 	written, sent time.Duration
 	from          int // in sender.data
 	size          uint16
-	tries         uint8
+	tries         uint8 // 0 if not sent on this connection, 1 if sent just once, else 2
 	first, last   bool
 	acked         bool
 	picked        bool // for the packet being built
@@ -22,29 +21,33 @@ type segment struct {
 // sender keeps each segment until the peer has it.
 type sender struct {
 	path
-	window   int
-	base     uint64 // the number of segments[0]
-	segments []segment
-	data     []byte
-	unacked  int // bytes
-	unsent   int // bytes
-	// everSent is how many of the segments have been sent, on any connection.
-	everSent   int
-	now, heard time.Duration
-	busy       time.Duration // when the buffers were last well used
-	repaired   uint64
+	window int
+	base   uint64 // the number of segments[0]
+	// segments is the end of queue: those that have not been released.
+	segments, queue []segment
+	data            []byte
+	unacked         int // bytes
+	unsent          int // bytes
+	// everSent is how many of the segments have been sent, on any connection,
+	// and reached how many lie up to the last one acknowledged.
+	everSent, reached int
+	now, heard        time.Duration
+	busy              time.Duration // when the buffers were last well used
+	repaired          uint64
 }
 
 // Write queues a copy of a message that is not empty. The caller bounds the queue, by Room or Backlog.
 func (s *sender) Write(message []byte) {
 	s.unacked += len(message)
 	s.unsent += len(message)
+	released := len(s.queue) - len(s.segments)
 	for first := true; len(message) > 0; first = false {
 		n := min(len(message), SegmentSize)
-		s.segments = append(s.segments, segment{written: s.now, from: len(s.data), size: uint16(n), first: first, last: n == len(message)})
+		s.queue = append(s.queue, segment{written: s.now, from: len(s.data), size: uint16(n), first: first, last: n == len(message)})
 		s.data = append(s.data, message[:n]...)
 		message = message[n:]
 	}
+	s.segments = s.queue[released:]
 }
 
 // Backlog returns how many bytes the link is keeping for the peer.
@@ -114,13 +117,15 @@ func (s *sender) markSent(from, to int, now time.Duration) {
 			continue
 		}
 		if i < s.everSent {
+			// Also on a new connection, the answer may be to an earlier copy.
+			g.tries = 2
 			s.repaired += uint64(g.size)
 		} else {
 			s.everSent = i + 1
 			s.unsent -= int(g.size)
-			g.written = now
+			g.written, g.tries = now, 1
 		}
-		g.sent, g.tries = now, min(g.tries+1, 2)
+		g.sent = now
 	}
 }
 
@@ -139,7 +144,7 @@ func (s *sender) readAck(b []byte, ranges int, at time.Duration) ([]byte, error)
 		var span [2]uint64 // missing, then received
 		for i := range span {
 			v, n := binary.Uvarint(b)
-			if n <= 0 || v > uint64(s.window) {
+			if n <= 0 || v == 0 || v > uint64(s.window) {
 				return nil, errPacket
 			}
 			span[i], b = v, b[n:]
@@ -151,9 +156,11 @@ func (s *sender) readAck(b []byte, ranges int, at time.Duration) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	if newest != nil {
+	// A repair that fills a gap says nothing of the round trip: the first copy really was lost.
+	if newest != nil && (newest.tries == 1 || end > int64(s.reached)) {
 		s.measure(newest, at)
 	}
+	s.reached = max(s.reached, int(end))
 	if whole > 0 {
 		s.release(int(whole))
 	}
@@ -177,11 +184,13 @@ func (s *sender) acknowledge(from, to int64, newest *segment) (*segment, error) 
 
 func (s *sender) release(n int) {
 	s.base += uint64(n)
-	s.everSent -= n
-	s.segments = slices.Delete(s.segments, 0, n)
+	s.everSent, s.reached = s.everSent-n, s.reached-n
+	s.segments = s.segments[n:]
 	// Moving the rest only once it is the smaller half keeps the cost linear.
 	if dead := len(s.data) - s.Backlog(); dead >= s.Backlog() {
 		s.data = s.data[:copy(s.data, s.data[dead:])]
+		s.queue = s.queue[:copy(s.queue, s.segments)]
+		s.segments = s.queue
 		for i := range s.segments {
 			s.segments[i].from -= dead
 		}
@@ -202,6 +211,7 @@ func (s *sender) tidy(now time.Duration) {
 		s.busy = now
 	} else if now-s.busy > idleSpan {
 		s.data = append(make([]byte, 0, max(keptBytes, 2*len(s.data))), s.data...)
-		s.segments = append(make([]segment, 0, max(16, 2*len(s.segments))), s.segments...)
+		s.queue = append(make([]segment, 0, max(16, 2*len(s.segments))), s.segments...)
+		s.segments = s.queue
 	}
 }

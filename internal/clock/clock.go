@@ -49,24 +49,13 @@ func (c *Clock) Running() bool { return c.running }
 func (c *Clock) Advance(local time.Duration) time.Duration {
 	step := max(0, local-c.local)
 	c.local += step
-	lower, haveLower := c.lower.tightest()
-	upper, haveUpper := c.upper.tightest()
-	if !c.running {
-		if haveLower && haveUpper {
-			c.running, c.shown = true, c.local+(lower-upper)/2
-		}
-		return c.shown
+	if !c.lower.known || !c.upper.known {
+		return 0
 	}
-	behind := c.local + lower - (c.shown + step)
-	switch {
-	case haveLower && haveUpper:
-		behind -= (lower + upper) / 2
-	case haveLower:
-		behind = max(behind, 0)
-	default:
-		behind = 0
-	}
-	switch {
+	estimate := c.local + c.offset()
+	switch behind := estimate - (c.shown + step); {
+	case !c.running:
+		c.running, c.shown = true, max(0, estimate)
 	case behind > far:
 		c.shown += step + behind
 	case behind < -far:
@@ -78,6 +67,20 @@ func (c *Clock) Advance(local time.Duration) time.Duration {
 	return c.shown
 }
 
+// offset returns the estimate of the server's clock less the local one. Where one
+// bound has contradicted all of the other, it stands alone until the other is renewed.
+func (c *Clock) offset() time.Duration {
+	lower, haveLower := c.lower.tightest()
+	upper, haveUpper := c.upper.tightest()
+	switch {
+	case !haveLower:
+		return -upper
+	case !haveUpper:
+		return lower
+	}
+	return (lower - upper) / 2
+}
+
 func scale(d time.Duration, by float64) time.Duration { return time.Duration(float64(d) * by) }
 
 // bound is the largest of the recent values. Its buckets age only as new values
@@ -86,16 +89,15 @@ type bound struct {
 	values [buckets]time.Duration
 	filled [buckets]bool
 	newest int64
+	known  bool // it has had a value
 }
 
 func (b *bound) add(value, local time.Duration) {
-	for n := 0; b.newest < int64(local/bucketSpan); n++ {
-		b.newest++
-		b.filled[b.newest%buckets] = false
-		if n == buckets {
-			b.newest = int64(local / bucketSpan)
-		}
+	now := max(b.newest, int64(local/bucketSpan))
+	for i := range min(now-b.newest, buckets) {
+		b.filled[(now-i)%buckets] = false
 	}
+	b.newest, b.known = now, true
 	if i := b.newest % buckets; !b.filled[i] || value > b.values[i] {
 		b.values[i], b.filled[i] = value, true
 	}
@@ -104,7 +106,7 @@ func (b *bound) add(value, local time.Duration) {
 // forgetAbove drops values that a newer, opposite bound contradicts: one of the clocks has slipped.
 func (b *bound) forgetAbove(limit time.Duration) {
 	for i, v := range b.values {
-		b.values[i] = min(v, limit)
+		b.filled[i] = b.filled[i] && v <= limit
 	}
 }
 

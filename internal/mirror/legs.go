@@ -25,7 +25,12 @@ func (m *Mirror) correct(h *held) {
 		m.frame.Fail(errUnplaced)
 		return
 	}
-	m.format.Grains[h.mode.Band].Apply(&h.leg, &c, m.tick)
+	if !m.format.Grains[h.mode.Band].Apply(&h.leg, &c, m.tick) {
+		m.frame.Fail(wire.ErrLeg)
+	}
+	if m.frame.Err() != nil {
+		return
+	}
 	h.forgetPreviews(m.tick)
 	m.smoother.Follow(h.entity, m.shown(h), m.at)
 }
@@ -33,6 +38,9 @@ func (m *Mirror) correct(h *held) {
 func (m *Mirror) replaceLeg(h *held, snap bool) {
 	wasPlaced := h.mode.Placed
 	h.leg, h.mode = m.format.ReadLeg(&m.frame.Reader, &m.origin, m.tick)
+	if m.frame.Err() != nil {
+		return
+	}
 	h.forgetPreviews(m.tick)
 	switch {
 	case h.mode.Placed && (snap || !wasPlaced):

@@ -29,6 +29,8 @@ type Mirror struct {
 	smoother *smooth.Smoother
 	remotes  ecs.Access[remote]
 	values   []value // by type
+	// limit bounds the entities and the notices, which cost far more memory than the bits that announce them.
+	limit int
 
 	byID      map[uint32]*held
 	spare     []*held
@@ -98,6 +100,7 @@ func New(w *ecs.World, f *wire.Format, s *smooth.Smoother) *Mirror {
 	m := &Mirror{
 		Newest: -1, world: w, format: f, smoother: s, remotes: ecs.NewAccess[remote](w), values: newValues(w, f),
 		byID: map[uint32]*held{}, templates: map[uint32]*template{}, departed: map[uint32]ecs.Entity{}, whole: -1,
+		limit: wire.MaxHeld,
 	}
 	m.init = m.fill
 	return m
@@ -115,19 +118,29 @@ func (m *Mirror) hear(tick int64) {
 
 var errBackwards = errors.New("tick goes backwards")
 
-// Apply takes the next frame of the stream, which arrived at a server time. After an error the mirror is unusable.
+// Apply takes the next frame of the stream, which arrived at a server time. After an
+// error it takes no more, but the notices of the records before the fault still hold.
 func (m *Mirror) Apply(frame []byte, at float64) error {
 	r := &m.frame
 	h := r.Open(frame, m.tick)
 	if h.Tick < m.tick {
 		r.Fail(errBackwards)
+	} else if h.Tick > m.format.LastTick() {
+		r.Fail(wire.ErrTick)
 	}
 	if r.Err() == nil {
 		m.tick, m.at = h.Tick, max(at, m.format.Seconds(h.Tick))
 		m.hear(h.Tick)
 	}
 	for r.Next() {
+		told := len(m.Notices)
 		m.applyRecord()
+		if max(len(m.byID), len(m.Notices)) > m.limit {
+			r.Fail(fmt.Errorf("more than %d entities, or as many changes at once", m.limit))
+		}
+		if r.Err() != nil {
+			m.Notices = m.Notices[:told] // the game must not hear of what was half read
+		}
 	}
 	if err := r.Err(); err != nil {
 		return fmt.Errorf("frame of tick %d: %w", h.Tick, err)
@@ -172,8 +185,13 @@ func (m *Mirror) applyRecord() {
 func (m *Mirror) enter(id uint32) {
 	r := &m.frame
 	t := m.templates[uint32(min(r.Uint(0), wire.MaxID+1))]
-	if t == nil || id == 0 || m.byID[id] != nil {
-		r.Fail(fmt.Errorf("entity %d enters twice, or with an unknown template", id))
+	switch {
+	case t == nil:
+		r.Fail(fmt.Errorf("entity %d enters with an unknown template", id))
+	case id == 0 || m.byID[id] != nil:
+		r.Fail(fmt.Errorf("an entity enters as %d, which is not a free id", id))
+	}
+	if r.Err() != nil {
 		return
 	}
 	if len(m.spare) == 0 {

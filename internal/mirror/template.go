@@ -27,10 +27,17 @@ func (m *Mirror) define(index uint32) {
 		parts = append(parts, smooth.Pose{})
 	}
 	parts = append(slices.Concat(parts, m.Attached[t.name]), remote{template: t})
-	for r.Bool() {
-		parts = m.readDefault(t, parts)
+	for previous := -1; r.Bool(); {
+		part, op, ok := m.format.ReadEntry(r)
+		if !ok || op != wire.Set || part <= previous || m.format.Parts[part].Scope != 0 {
+			r.Fail(fmt.Errorf("template %d must only set parts of scope 0, in rising order", index))
+			break
+		}
+		parts, previous = m.readDefault(t, part, parts), part
 	}
-	if m.templates[index] != nil {
+	if index >= wire.MaxTemplates {
+		r.Fail(fmt.Errorf("template %d is past the limit of %d templates", index, wire.MaxTemplates))
+	} else if m.templates[index] != nil {
 		r.Fail(fmt.Errorf("template %d is defined twice", index))
 	}
 	if r.Err() != nil {
@@ -45,15 +52,8 @@ func (m *Mirror) define(index uint32) {
 	m.templates[index] = t
 }
 
-func (m *Mirror) readDefault(t *template, parts []any) []any {
+func (m *Mirror) readDefault(t *template, index int, parts []any) []any {
 	r := &m.frame.Reader
-	index, op, ok := m.format.ReadEntry(r)
-	if !ok {
-		return parts
-	}
-	if op != wire.Set {
-		r.Fail(fmt.Errorf("operation %d in a template", op))
-	}
 	part := &m.format.Parts[index]
 	v := &m.values[part.Type]
 	if v.split {

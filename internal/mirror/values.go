@@ -91,17 +91,21 @@ func (m *Mirror) applyEntry(h *held, o opened) opened {
 		return o
 	}
 	part := &m.format.Parts[index]
-	if op == wire.Drop || op == wire.Conceal {
+	fields := ^uint64(0)
+	switch op {
+	case wire.Drop:
+		m.close(h, o)
+		m.drop(h, index)
+		return none
+	case wire.Conceal:
 		m.close(h, o)
 		for i := range m.format.Parts {
-			if i == index || op == wire.Conceal && m.format.Parts[i].Scope == part.Scope {
+			if m.format.Parts[i].Scope == part.Scope {
 				m.drop(h, i)
 			}
 		}
 		return none
-	}
-	fields := ^uint64(0)
-	if op == wire.Patch {
+	case wire.Patch:
 		fields = r.Bits(len(part.Fields))
 	}
 	v := &m.values[part.Type]

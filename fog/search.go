@@ -1,6 +1,8 @@
 package fog
 
 import (
+	"slices"
+
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/geom"
 )
@@ -29,7 +31,7 @@ type search struct {
 }
 
 // leafSize targets are tried one by one.
-const leafSize = 12
+const leafSize = 24
 
 func finite(v geom.Vec2) bool { return v.X*0+v.Y*0 == 0 }
 
@@ -48,37 +50,56 @@ func (s *search) run() {
 func (s *search) split(targets []target, outer []eye, settled audience.Teams) {
 	low, high := bounds(targets)
 	base := len(s.stack)
+	s.stack = slices.Grow(s.stack, len(outer))
+	eyes, n := s.stack[base:base+len(outer)], 0
 	for _, e := range outer {
-		if settled.Has(e.team) {
-			continue
-		}
 		nearX, farX := span(e.at.X, low.X, high.X)
 		nearY, farY := span(e.at.Y, low.Y, high.Y)
 		if squared(farX, farY) <= e.reach {
 			settled.Add(e.team)
-		} else if squared(nearX, nearY) <= e.reach {
-			s.stack = append(s.stack, e)
 		}
+		eyes[n] = e
+		n += int(bit(squared(nearX, nearY) <= e.reach) &^ (settled[e.team/64] >> (e.team % 64)) & 1)
 	}
-	eyes, half := s.stack[base:], 0
-	if len(eyes) > 0 && len(targets) > leafSize {
+	eyes, s.stack = eyes[:n], s.stack[:base+n]
+
+	half := 0
+	if n > 0 && len(targets) > leafSize {
 		half = partition(targets, low, high)
 	}
 	if half > 0 && half < len(targets) {
 		s.split(targets[:half], eyes, settled)
 		s.split(targets[half:], eyes, settled)
 	} else {
-		for _, t := range targets {
-			seen := settled
-			for i := range eyes {
-				if e := &eyes[i]; squared(e.at.X-t.at.X, e.at.Y-t.at.Y) <= e.reach {
-					seen.Add(e.team)
-				}
-			}
-			*t.seen = seen
-		}
+		tryAll(targets, eyes, settled)
 	}
 	s.stack = s.stack[:base]
+}
+
+func tryAll(targets []target, eyes []eye, settled audience.Teams) {
+	for _, t := range targets {
+		// Teams below 64 are the usual case, and gather in a register.
+		seen, first := settled, settled[0]
+		for i := range eyes {
+			e := &eyes[i]
+			sees := bit(squared(e.at.X-t.at.X, e.at.Y-t.at.Y) <= e.reach) << (e.team % 64)
+			if e.team < 64 {
+				first |= sees
+			} else {
+				seen[e.team/64] |= sees
+			}
+		}
+		seen[0] = first
+		*t.seen = seen
+	}
+}
+
+// bit spares the loops a branch that no processor could predict.
+func bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // squared rounds each product, so that no platform fuses them in one place and not in another.
@@ -87,15 +108,7 @@ func squared(x, y float64) float64 { return float64(x*x) + float64(y*y) }
 // span returns the distances from v to the nearest and the farthest point of a range, give or take their signs.
 func span(v, low, high float64) (near, far float64) {
 	below, above := low-v, v-high
-	switch {
-	case below > 0:
-		return below, above
-	case above > 0:
-		return above, below
-	case below < above:
-		return 0, below
-	}
-	return 0, above
+	return max(below, above, 0), min(below, above)
 }
 
 func bounds(targets []target) (low, high geom.Vec2) {

@@ -86,6 +86,7 @@ func (c *commands) runFor(p *Player) {
 		if err != nil {
 			c.refusal = wire.Refusal{Command: in.count, Text: err.Error()}.Append(c.refusal[:0])
 			s.link.Write(c.refusal)
+			in.refused++
 		}
 	}
 }
@@ -109,7 +110,8 @@ type inbox struct {
 	// ends holds where each command ends in data, or overRate.
 	ends []int
 	// count is the number of the last command that was run or refused.
-	count uint64
+	count   uint64
+	refused int
 	// debt is how many commands have been sent ahead of the rate, as of metered.
 	debt    float64
 	metered time.Duration

@@ -102,6 +102,8 @@ type PlayerStats struct {
 	Omitted int
 	// DroppedEvents counts the unreliable events that there was no room for.
 	DroppedEvents int
+	// RefusedCommands counts those that broke a limit or that a handler refused.
+	RefusedCommands int
 	// SentBytes counts all payload, of which RepairedBytes were sent again after a loss.
 	SentBytes, RepairedBytes int64
 	RoundTrip                time.Duration
@@ -112,7 +114,7 @@ func (p *Player) Stats() PlayerStats {
 	b, link := p.bubble.Stats(), p.session.link
 	return PlayerStats{
 		Connected: p.session.conn != nil, Held: b.Held, Waiting: b.Waiting, Omitted: b.Omitted, DroppedEvents: b.DroppedEvents,
-		SentBytes: p.sent, RepairedBytes: int64(link.Repaired()), RoundTrip: link.RoundTrip(),
+		RefusedCommands: p.session.inbox.refused, SentBytes: p.sent, RepairedBytes: int64(link.Repaired()), RoundTrip: link.RoundTrip(),
 	}
 }
 

@@ -21,15 +21,15 @@ const module = "github.com/dunlin-net/dunlin/"
 // "dir/*" stands for every package below dir.
 var rows = [][]string{
 	0: {"geom", "ecs", "transport", "internal/bitio"},
-	1: {"audience", "lod", "motion", "spatial", "transport/*", "internal/clock", "internal/codec", "internal/track"},
-	2: {"schema"},
-	3: {"fog", "smooth", "internal/wire"},
+	1: {"audience", "lod", "motion", "nav", "spatial", "transport/*", "internal/clock", "internal/codec", "internal/track"},
+	2: {"schema", "nav/mapfile"},
+	3: {"fog", "represent", "smooth", "steer", "internal/wire"},
 	4: {"internal/page", "internal/reliable"},
 	5: {"internal/publish", "internal/bubble", "internal/mirror"},
 	6: {"server", "client"},
 	7: {"dunlintest", "internal/transporttest"},
 	8: {"internal/bench"},
-	9: {"cmd/*", "examples/*"},
+	9: {"bench/*", "cmd/*", "examples/*"},
 }
 
 // Up to lastPureRow, the transports aside, packages read no clock and open no socket.

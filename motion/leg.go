@@ -1,26 +1,112 @@
 package motion
 
-import "github.com/dunlin-net/dunlin/geom"
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/geom"
+)
 
 // Leg is a stretch of steady motion. It is evaluated in closed form, so neither
 // frame rate nor a late join can make two machines disagree about it.
+//
+// An entity moves by the sum of Velocity, which keeps its direction, and Speed, which
+// follows the heading. A walker or a bullet needs only the first, a ship only the second.
 type Leg struct {
-	// Start is the time, in seconds, at which Position and Heading hold.
+	// Start is the time, in seconds, at which Position, Heading and Speed hold.
 	Start    float64
 	Position geom.Vec3
 	// Velocity is in units per second.
 	Velocity geom.Vec3
 	Heading  float64
-	// TurnRate is in radians per second. It turns the heading, not the velocity.
+	// TurnRate is in radians per second, anticlockwise.
 	TurnRate float64
+	// Speed is not negative, and Accel changes it per second until it is zero.
+	Speed, Accel float64
+	// Stops says that a negative Accel is meant to end in a halt, and not at a lower speed.
+	Stops bool
 }
+
+// Driven reports whether the leg has a Speed or an Accel.
+func (l *Leg) Driven() bool { return l.Speed != 0 || l.Accel != 0 }
 
 // PositionAt returns the position at time t.
 func (l *Leg) PositionAt(t float64) geom.Vec3 {
-	return l.Position.Add(l.Velocity.Scale(t - l.Start))
+	p := l.Position.Add(l.Velocity.Scale(t - l.Start))
+	if l.Driven() {
+		p = p.Add(l.sweep(t - l.Start).XYZ())
+	}
+	return p
+}
+
+// sweep returns the way that Speed makes in a span of time. It integrates from the middle
+// of the span, where the way splits into a chord and a small part across it.
+func (l *Leg) sweep(span float64) geom.Vec2 {
+	if l.Speed+l.Accel*span < 0 && l.Accel != 0 {
+		span = -l.Speed / l.Accel
+	}
+	half := l.TurnRate * span / 2
+	chord, across := 1-half*half/6, half/3
+	if math.Abs(half) > 1e-3 {
+		sin, cos := math.Sincos(half)
+		chord = sin / half
+		across = (chord - cos) / half
+	}
+	chord *= (l.Speed + l.Accel*span/2) * span
+	across *= l.Accel * span * span / 2
+	sin, cos := math.Sincos(l.Heading + half)
+	return geom.Vec2{X: chord*cos - across*sin, Y: chord*sin + across*cos}
 }
 
 // HeadingAt returns the heading at time t, in [−π, π].
 func (l *Leg) HeadingAt(t float64) float64 {
 	return geom.WrapAngle(l.Heading + l.TurnRate*(t-l.Start))
+}
+
+// SpeedAt returns the speed along the heading at time t.
+func (l *Leg) SpeedAt(t float64) float64 { return max(0, l.Speed+l.Accel*(t-l.Start)) }
+
+// VelocityAt returns the whole velocity at time t.
+func (l *Leg) VelocityAt(t float64) geom.Vec3 {
+	if !l.Driven() {
+		return l.Velocity
+	}
+	return l.Velocity.Add(geom.Direction(l.HeadingAt(t)).Scale(l.SpeedAt(t)).XYZ())
+}
+
+// From returns the same motion as a leg that starts at time t.
+func (l *Leg) From(t float64) Leg {
+	next := *l
+	next.Start, next.Position, next.Heading, next.Speed = t, l.PositionAt(t), l.HeadingAt(t), l.SpeedAt(t)
+	return next
+}
+
+// Motor is what an engine and a rudder are doing: a set of the states below.
+type Motor uint8
+
+// The states of a motor.
+const (
+	Accelerating Motor = 1 << iota
+	// Slowing is to a lower speed, and Braking to a halt.
+	Slowing
+	Braking
+	TurningLeft
+	TurningRight
+)
+
+// Motor returns the states that a leg is made of.
+func (l *Leg) Motor() (m Motor) {
+	switch {
+	case l.Accel > 0:
+		m = Accelerating
+	case l.Accel < 0 && l.Stops:
+		m = Braking
+	case l.Accel < 0:
+		m = Slowing
+	}
+	if l.TurnRate > 0 {
+		m |= TurningLeft
+	} else if l.TurnRate < 0 {
+		m |= TurningRight
+	}
+	return m
 }

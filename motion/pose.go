@@ -41,3 +41,9 @@ type Drawn struct {
 	Velocity geom.Vec3
 	Heading  float64
 }
+
+// DrawnRotation is the Rotation to show. An entity without one is upright.
+type DrawnRotation struct{ Quat geom.Quat }
+
+// DrawnScale is the Scale to show. An entity without one is as large as modelled.
+type DrawnScale struct{ Factor geom.Vec3 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/textfile"
 )
 
 const timeUnitFix = `if the times are not seconds, name the unit in the header, as in "t (ms)"`
@@ -43,7 +44,7 @@ func assemble(entities []entity) (*Recording, error) {
 		}
 	}
 	if last.nanos > first.nanos+int64(maxDays*24*time.Hour) {
-		return nil, errorAt(last.line, "this row comes later than the limit of %d days after line %d; %s", maxDays, first.line, timeUnitFix)
+		return nil, textfile.ErrorAt(last.line, "this row comes later than the limit of %d days after line %d; %s", maxDays, first.line, timeUnitFix)
 	}
 	// Subtracting whole nanoseconds first keeps every digit of a Unix timestamp.
 	seconds := func(s sample) float64 { return float64(s.nanos-first.nanos) / 1e9 }
@@ -55,7 +56,7 @@ func assemble(entities []entity) (*Recording, error) {
 			if j == 0 || s.nanos != e.samples[j-1].nanos {
 				t.Times, t.Points = append(t.Times, seconds(s)), append(t.Points, s.point)
 			} else if before := e.samples[j-1]; s.point != before.point {
-				return nil, errorAt(s.line, "id %s has another position at the same time on line %d; remove one row, or save the times with more decimals", show(e.id), before.line)
+				return nil, textfile.ErrorAt(s.line, "id %s has another position at the same time on line %d; remove one row, or save the times with more decimals", textfile.Show(e.id), before.line)
 			}
 		}
 		rec.Tracks[i] = t

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dunlin-net/dunlin/internal/textfile"
 )
 
 // column says where a role is found, and in which unit.
@@ -29,22 +31,22 @@ var label = regexp.MustCompile(`^\s*[\pL ]+[:=]`)
 
 // readHeader reads the line at c as a header, with whichever separator gives the
 // most known names, and returns the start of the next line.
-func readHeader(c cursor, seps string) (best header, next cursor) {
-	best, next = newHeader(nil), c.skip()
-	text, commented := cutComment(c.peek())
+func readHeader(c textfile.Cursor, seps string) (best header, next textfile.Cursor) {
+	best, next = newHeader(nil), c.Skip()
+	text, commented := textfile.CutComment(c.Peek())
 	for _, sep := range []byte(seps) {
 		var names []string
-		after := c.skip()
+		after := c.Skip()
 		if commented {
-			names = splitLine(strings.TrimLeft(label.ReplaceAllString(text, ""), " \t"), sep)
-		} else if cells, end, err := c.split(sep, nil); err == nil {
+			names = textfile.SplitLine(strings.TrimLeft(label.ReplaceAllString(text, ""), " \t"), sep)
+		} else if cells, end, err := c.Split(sep, nil); err == nil {
 			names, after = cells, end
 		}
-		if sep == blanks {
+		if sep == textfile.Blanks {
 			names = attachUnits(names)
 		}
-		if h := newHeader(trimEnd(names)); h.score() > best.score() {
-			h.line, h.commented, h.sep = c.line, commented, sep
+		if h := newHeader(textfile.TrimEnd(names)); h.score() > best.score() {
+			h.line, h.commented, h.sep = c.Line, commented, sep
 			best, next = h, after
 		}
 	}
@@ -111,7 +113,7 @@ func (h *header) complete() bool { return h.score() == int(roleZ) }
 func (h *header) check() error {
 	for r := range roles {
 		if h.twin[r] != "" {
-			return errorAt(h.line, "the columns %s and %s both mean %s; remove or rename one", show(h.names[h.columns[r].index]), show(h.twin[r]), r)
+			return textfile.ErrorAt(h.line, "the columns %s and %s both mean %s; remove or rename one", textfile.Show(h.names[h.columns[r].index]), textfile.Show(h.twin[r]), r)
 		}
 		if h.columns[r].index >= 0 || r == roleZ {
 			continue
@@ -123,7 +125,7 @@ func (h *header) check() error {
 		} else if r >= roleX && strings.Contains(lower, "lat") && strings.Contains(lower, "lon") {
 			fix = "project latitude and longitude to metres, such as UTM, and name them x and y"
 		}
-		return errorAt(h.line, "the header %s has no %s column; %s", show(all), r, fix)
+		return textfile.ErrorAt(h.line, "the header %s has no %s column; %s", textfile.Show(all), r, fix)
 	}
 	return nil
 }
@@ -149,7 +151,7 @@ func (h *header) takeUnits(cells []string, line int) (bool, error) {
 			continue
 		}
 		if c.unitName != "" && units[c.unitName] != units[name] {
-			return false, errorAt(line, "the unit %s contradicts %s in the header", show(name), show(h.names[c.index]))
+			return false, textfile.ErrorAt(line, "the unit %s contradicts %s in the header", textfile.Show(name), textfile.Show(h.names[c.index]))
 		}
 		c.unitName = name
 	}
@@ -170,14 +172,14 @@ func (h *header) resolveUnits() error {
 			if r == roleT {
 				known = "s, ms, us, ns, min or h"
 			}
-			return errorAt(h.line, "the unit %s of column %s cannot be converted; use %s", show(c.unitName), show(h.names[c.index]), known)
+			return textfile.ErrorAt(h.line, "the unit %s of column %s cannot be converted; use %s", textfile.Show(c.unitName), textfile.Show(h.names[c.index]), known)
 		}
 	}
 	for _, c := range h.columns[roleX:] {
 		for _, other := range h.columns[roleX:] {
 			if c.index >= 0 && c.unitName == "" && other.unit != metre {
-				return errorAt(h.line, "column %s is in %s, but %s states no unit; give each coordinate its unit",
-					show(h.names[other.index]), other.unitName, show(h.names[c.index]))
+				return textfile.ErrorAt(h.line, "column %s is in %s, but %s states no unit; give each coordinate its unit",
+					textfile.Show(h.names[other.index]), other.unitName, textfile.Show(h.names[c.index]))
 			}
 		}
 	}
@@ -219,7 +221,7 @@ func (h *header) checkNote(text string, line int) error {
 			r, base = roleT, "s"
 		}
 		if h.columns[r].unitName == "" {
-			return errorAt(line, `this line mentions the unit %s, but the header states none; name the columns with their units, as in "%s (%s)" or "%[2]s (%[4]s)"`, show(name), r, name, base)
+			return textfile.ErrorAt(line, `this line mentions the unit %s, but the header states none; name the columns with their units, as in "%s (%s)" or "%[2]s (%[4]s)"`, textfile.Show(name), r, name, base)
 		}
 	}
 	return nil

@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/dunlin-net/dunlin/internal/textfile"
 )
 
 // noValue is how exporters spell an empty cell. Taken for an id, it would join unrelated rows.
@@ -17,10 +19,10 @@ func (t *table) entity(id string, line int) (*entity, error) {
 	i, ok := t.byID[key]
 	if !ok {
 		if slices.Contains(noValue, id) {
-			return nil, errorAt(line, "the id is missing (%s); fill it in or remove the row", show(id))
+			return nil, textfile.ErrorAt(line, "the id is missing (%s); fill it in or remove the row", textfile.Show(id))
 		}
 		if len(id) > maxIDBytes {
-			return nil, errorAt(line, "the id %s is longer than the limit of %d bytes", show(id), maxIDBytes)
+			return nil, textfile.ErrorAt(line, "the id %s is longer than the limit of %d bytes", textfile.Show(id), maxIDBytes)
 		}
 		i = len(t.entities)
 		t.byID[key] = i
@@ -29,7 +31,7 @@ func (t *table) entity(id string, line int) (*entity, error) {
 	}
 	e := &t.entities[i]
 	if e.id != id {
-		return nil, errorAt(line, "the id %s may or may not be %s of line %d; spell each id one way", show(id), show(e.id), e.samples[0].line)
+		return nil, textfile.ErrorAt(line, "the id %s may or may not be %s of line %d; spell each id one way", textfile.Show(id), textfile.Show(e.id), e.samples[0].line)
 	}
 	return e, nil
 }
@@ -42,7 +44,7 @@ func idKey(id string) string {
 	if strings.ContainsFunc(id, func(r rune) bool { return r > unicode.MaxASCII }) {
 		id = plainPunctuation.Replace(norm.NFC.String(id))
 	}
-	n := countDigits(id)
+	n := textfile.CountDigits(id)
 	if n > 0 && n+1 < len(id) && (id[n] == '.' || id[n] == ',') && strings.Trim(id[n+1:], "0") == "" {
 		return id[:n]
 	}
@@ -52,8 +54,8 @@ func idKey(id string) string {
 // checkIDs refuses a file where the wrong column may have been taken for the ids.
 func (t *table) checkIDs() error {
 	if t.otherID != "" && t.rows > 1 && t.rows == len(t.entities) && t.spansTime() {
-		return errorAt(t.line, "%s differs in every row, so %s may be the id; remove or rename one of them",
-			show(t.names[t.columns[roleID].index]), show(t.otherID))
+		return textfile.ErrorAt(t.line, "%s differs in every row, so %s may be the id; remove or rename one of them",
+			textfile.Show(t.names[t.columns[roleID].index]), textfile.Show(t.otherID))
 	}
 	if t.line != 0 {
 		return nil
@@ -61,17 +63,17 @@ func (t *table) checkIDs() error {
 	// Without a header, the order id,t,x,y is just as common, and t,x,y,z not rare.
 	whole := true
 	for _, e := range t.entities {
-		n, ok := parseNumber(e.id)
+		n, ok := textfile.ParseNumber(e.id)
 		if !ok {
 			return nil
 		}
-		whole = whole && n.isWhole()
+		whole = whole && n.IsWhole()
 	}
 	if whole && t.fractionalTime {
 		return nil
 	}
-	return errorAt(t.entities[0].samples[0].line, "there is no header, and the values do not show which column is the time and which the id; add a first line such as %s",
-		show(strings.Join(t.names, string(t.sep))))
+	return textfile.ErrorAt(t.entities[0].samples[0].line, "there is no header, and the values do not show which column is the time and which the id; add a first line such as %s",
+		textfile.Show(strings.Join(t.names, string(t.sep))))
 }
 
 func (t *table) spansTime() bool {

@@ -1,18 +1,16 @@
 package track
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"os"
-	"strconv"
-	"strings"
+
+	"github.com/dunlin-net/dunlin/internal/textfile"
 )
 
 // The limits, as docs/recordings.md states them.
 const (
 	maxFileBytes  = 256 << 20
-	maxLineBytes  = 64 << 10
+	maxLineBytes  = textfile.MaxRowBytes
 	maxTitleLines = 1000
 	maxIDBytes    = 256
 	maxCoordinate = 1e10
@@ -20,21 +18,17 @@ const (
 	maxDays = 31
 )
 
+var kind = textfile.Kind{SaveAs: "CSV", MaxBytes: maxFileBytes, MaxLineBytes: maxLineBytes}
+
 // Load reads the recording in the file at path.
 func Load(path string) (*Recording, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, textfile.InFile(path, err)
 	}
 	defer func() { _ = f.Close() }() // nothing was written
-	info, err := f.Stat()
-	switch {
-	case err != nil:
-		return nil, fileError(path, err)
-	case info.IsDir():
-		return nil, fileError(path, errors.New("this is a directory; name a recording inside it"))
-	case info.Size() > maxFileBytes:
-		return nil, fileError(path, errTooLarge)
+	if err := kind.Check(f); err != nil {
+		return nil, textfile.InFile(path, err)
 	}
 	return Read(path, f)
 }
@@ -43,13 +37,13 @@ func Load(path string) (*Recording, error) {
 func Read(name string, r io.Reader) (*Recording, error) {
 	rec, err := read(r)
 	if err != nil {
-		return nil, fileError(name, err)
+		return nil, textfile.InFile(name, err)
 	}
 	return rec, nil
 }
 
 func read(r io.Reader) (*Recording, error) {
-	text, err := readText(r)
+	text, err := kind.Read(r)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +55,7 @@ func read(r io.Reader) (*Recording, error) {
 	if err := t.read(body); err != nil {
 		return nil, err
 	}
-	group, err := t.numbers.settle(l.sep)
+	group, err := t.numbers.Settle(l.sep)
 	if err != nil {
 		return nil, err
 	}
@@ -76,35 +70,4 @@ func read(r io.Reader) (*Recording, error) {
 		return nil, err
 	}
 	return assemble(t.entities)
-}
-
-// lineError is a fault at a line of the file, counted from 1.
-type lineError struct {
-	line  int
-	cause string
-}
-
-func (e *lineError) Error() string { return fmt.Sprintf("%d: %s", e.line, e.cause) }
-
-func errorAt(line int, format string, args ...any) error {
-	return &lineError{line, fmt.Sprintf(format, args...)}
-}
-
-func fileError(name string, err error) error {
-	if _, ok := errors.AsType[*lineError](err); ok {
-		return fmt.Errorf("%s:%w", name, err)
-	}
-	if p, ok := errors.AsType[*os.PathError](err); ok {
-		err = p.Err // it would repeat the name
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}
-
-// show makes text from the file short and safe to print on a terminal.
-func show(s string) string {
-	const most = 40
-	if len(s) > most {
-		s = strings.ToValidUTF8(s[:most], "") + "…"
-	}
-	return strconv.Quote(s)
 }

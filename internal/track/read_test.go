@@ -13,6 +13,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/textfile"
 )
 
 const (
@@ -195,7 +196,7 @@ var refusals = [][2]string{
 func TestRefusals(t *testing.T) {
 	for _, c := range refusals {
 		if _, err := Read("f", strings.NewReader(c[0])); err == nil || !strings.HasPrefix(err.Error(), c[1]) {
-			t.Errorf("%s:\n got %v\nwant %s", show(c[0]), err, c[1])
+			t.Errorf("%s:\n got %v\nwant %s", textfile.Show(c[0]), err, c[1])
 		}
 	}
 }
@@ -240,7 +241,7 @@ func TestLoad(t *testing.T) {
 	if err := os.Truncate(path, maxFileBytes+1); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Load(path); !errors.Is(err, errTooLarge) {
+	if _, err := Load(path); !errors.Is(err, textfile.ErrTooLarge) {
 		t.Errorf("large file: %v", err)
 	}
 }

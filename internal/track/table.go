@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/textfile"
 )
 
 // table reads the rows of a file.
@@ -17,7 +18,7 @@ type table struct {
 	rows     int
 
 	// What follows is evidence about the file as a whole.
-	numbers        numberStyle
+	numbers        textfile.NumberStyle
 	form           timeForm
 	fractionalTime bool
 	decimals       int // in the last cell of every row so far, or -1 if they differ
@@ -31,31 +32,31 @@ func newTable(l *layout, group byte) *table {
 	return t
 }
 
-func (t *table) read(c cursor) error {
+func (t *table) read(c textfile.Cursor) error {
 	var buf []string
-	for !c.done() {
-		line := c.peek()
-		if isEmpty(line) || t.above[line] {
-			c = c.skip()
+	for !c.Done() {
+		line := c.Peek()
+		if textfile.IsEmpty(line) || t.above[line] {
+			c = c.Skip()
 			continue
 		}
-		if _, commented := cutComment(line); commented {
+		if _, commented := textfile.CutComment(line); commented {
 			if err := t.readComment(c); err != nil {
 				return err
 			}
-			c = c.skip()
+			c = c.Skip()
 			continue
 		}
-		cells, next, err := c.split(t.sep, buf)
+		cells, next, err := c.Split(t.sep, buf)
 		if err != nil {
 			return err
 		}
 		buf = cells
-		raw := c.text[:len(c.text)-len(next.text)]
+		raw := c.Text[:len(c.Text)-len(next.Text)]
 		if len(raw) > len(line)+1 && t.swallowsRows(raw) {
-			return errorAt(c.line, "a quote on this line runs on over the next row; close or remove it")
+			return textfile.ErrorAt(c.Line, "a quote on this line runs on over the next row; close or remove it")
 		}
-		if err := t.addRow(cells, c.line, strings.HasSuffix(raw, "\n")); err != nil {
+		if err := t.addRow(cells, c.Line, strings.HasSuffix(raw, "\n")); err != nil {
 			if err = t.excuse(c, cells, err); err != nil {
 				return err
 			}
@@ -63,7 +64,7 @@ func (t *table) read(c cursor) error {
 		c = next
 	}
 	if t.rows == 0 {
-		return errorAt(max(t.line, 1), "there are no rows below the header")
+		return textfile.ErrorAt(max(t.line, 1), "there are no rows below the header")
 	}
 	// Leaving out a remark at the end is harmless. With a number, nobody can tell which one is gone.
 	if t.shortest.cells <= t.lastNumeric {
@@ -73,24 +74,24 @@ func (t *table) read(c cursor) error {
 }
 
 // readComment refuses a comment among the rows that may be a row, or may change what they mean.
-func (t *table) readComment(c cursor) error {
-	if err := t.checkComment(c.peek(), c.line); err != nil {
+func (t *table) readComment(c textfile.Cursor) error {
+	if err := t.checkComment(c.Peek(), c.Line); err != nil {
 		return err
 	}
-	if h, _ := readHeader(c, separators); h.complete() && len(h.names) == len(t.names) {
+	if h, _ := readHeader(c, textfile.Separators); h.complete() && len(h.names) == len(t.names) {
 		return t.checkRepeat(&h)
 	}
-	return t.checkNote(c.peek(), c.line)
+	return t.checkNote(c.Peek(), c.Line)
 }
 
 // excuse returns nil if a line that failed as a row is a repeated header, or a
 // comment that a spreadsheet has put in quotes.
-func (t *table) excuse(c cursor, cells []string, cause error) error {
-	if h, _ := readHeader(c, separators); h.complete() {
+func (t *table) excuse(c textfile.Cursor, cells []string, cause error) error {
+	if h, _ := readHeader(c, textfile.Separators); h.complete() {
 		return t.checkRepeat(&h)
 	}
-	if cells = trimEnd(cells); len(cells) == 1 && strings.HasPrefix(cells[0], "#") {
-		return t.checkNote(cells[0], c.line)
+	if cells = textfile.TrimEnd(cells); len(cells) == 1 && strings.HasPrefix(cells[0], "#") {
+		return t.checkNote(cells[0], c.Line)
 	}
 	return cause
 }
@@ -99,7 +100,7 @@ func (t *table) checkRepeat(h *header) error {
 	for r, c := range h.columns {
 		first := t.columns[r]
 		if c.index != first.index || c.unitName != first.unitName && units[c.unitName] != first.unit {
-			return errorAt(h.line, "this header changes the place or unit of %s; use the same columns throughout", role(r))
+			return textfile.ErrorAt(h.line, "this header changes the place or unit of %s; use the same columns throughout", role(r))
 		}
 	}
 	return nil
@@ -115,7 +116,7 @@ func (t *table) swallowsRows(raw string) bool {
 		} else if strings.Count(line, `"`)%2 == 1 {
 			line = strings.Replace(line, `"`, "", 1)
 		}
-		if t.numericCells(splitLine(line, t.sep)) == 3 {
+		if t.numericCells(textfile.SplitLine(line, t.sep)) == 3 {
 			rows++
 		}
 	}
@@ -126,13 +127,13 @@ func (t *table) swallowsRows(raw string) bool {
 func (t *table) addRow(cells []string, line int, ended bool) error {
 	width := len(t.names)
 	if len(cells) > width {
-		cells = cells[:max(width, len(trimEnd(cells)))]
+		cells = cells[:max(width, len(textfile.TrimEnd(cells)))]
 	}
-	if len(cells) > width && t.sep == '\t' && len(filled(cells)) == width {
-		cells = filled(cells) // lined up with runs of tabs
+	if len(cells) > width && t.sep == '\t' && len(textfile.Filled(cells)) == width {
+		cells = textfile.Filled(cells) // lined up with runs of tabs
 	}
 	if len(cells) < width && !ended {
-		return errorAt(line, "the last row has %d of %d cells; the file seems cut short", len(cells), width)
+		return textfile.ErrorAt(line, "the last row has %d of %d cells; the file seems cut short", len(cells), width)
 	}
 	if len(cells) > width || slices.ContainsFunc(t.columns[:], func(c column) bool { return c.index >= len(cells) }) {
 		return t.widthError(len(cells), line)
@@ -153,8 +154,8 @@ func (t *table) addRow(cells []string, line int, ended bool) error {
 			return err
 		}
 		var ok bool
-		if xyz[r-roleX], ok = n.metres(c.unit); !ok {
-			return errorAt(line, "%s is %s, beyond the limit of ±%g m", r, show(cells[c.index]), maxCoordinate)
+		if xyz[r-roleX], ok = metres(n, c.unit); !ok {
+			return textfile.ErrorAt(line, "%s is %s, beyond the limit of ±%g m", r, textfile.Show(cells[c.index]), maxCoordinate)
 		}
 	}
 	if err := t.checkEnd(cells, line, ended); err != nil {
@@ -176,7 +177,7 @@ func (t *table) widthError(cells, line int) error {
 	} else if cells > len(t.names) {
 		fix = "; put cells that hold the separator in quotes"
 	}
-	return errorAt(line, "expected %d cells (%s), found %d%s", len(t.names), show(strings.Join(t.names, ",")), cells, fix)
+	return textfile.ErrorAt(line, "expected %d cells (%s), found %d%s", len(t.names), textfile.Show(strings.Join(t.names, ",")), cells, fix)
 }
 
 // checkEnd watches the ends of rows for lost cells and digits.
@@ -185,18 +186,18 @@ func (t *table) checkEnd(cells []string, line int, ended bool) error {
 		t.shortest.cells, t.shortest.line = len(cells), line
 	}
 	for i := len(cells) - 1; i > t.lastNumeric; i-- {
-		if isNumber(cells[i]) {
+		if textfile.IsNumber(cells[i]) {
 			t.lastNumeric = i
 		}
 	}
 	last, decimals := cells[len(cells)-1], 0
 	if i := strings.LastIndexAny(last, ".,"); i >= 0 {
-		decimals = countDigits(last[i+1:])
+		decimals = textfile.CountDigits(last[i+1:])
 	}
 	const habit = 10 // rows that show a fixed number of decimals to be no accident
 	switch {
-	case !ended && t.rows >= habit && decimals < t.decimals && isNumber(last):
-		return errorAt(line, "the file seems cut short: it ends in %s, where every other row has %d decimals; if it is whole, end it with a line break", show(last), t.decimals)
+	case !ended && t.rows >= habit && decimals < t.decimals && textfile.IsNumber(last):
+		return textfile.ErrorAt(line, "the file seems cut short: it ends in %s, where every other row has %d decimals; if it is whole, end it with a line break", textfile.Show(last), t.decimals)
 	case t.rows == 0:
 		t.decimals = decimals
 	case decimals != t.decimals:
@@ -205,8 +206,8 @@ func (t *table) checkEnd(cells []string, line int, ended bool) error {
 	return nil
 }
 
-func (t *table) number(r role, cell string, line int) (number, error) {
-	n, ok := parseNumber(cell)
+func (t *table) number(r role, cell string, line int) (textfile.Number, error) {
+	n, ok := textfile.ParseNumber(cell)
 	if !ok {
 		fix := "write a finite number, or remove the row to leave a gap"
 		if t.line == 0 {
@@ -215,15 +216,12 @@ func (t *table) number(r role, cell string, line int) (number, error) {
 			fix = "write seconds, or a date and time like 2024-05-17T09:30:00.25Z"
 		}
 		if cell == "" {
-			return n, errorAt(line, "%s is empty; %s", r, fix)
+			return n, textfile.ErrorAt(line, "%s is empty; %s", r, fix)
 		}
-		return n, errorAt(line, "%s is %s, not a number; %s", r, show(cell), fix)
+		return n, textfile.ErrorAt(line, "%s is %s, not a number; %s", r, textfile.Show(cell), fix)
 	}
-	t.numbers.note(n, cell, line)
-	if n.doubtful && n.mark == t.group {
-		n.whole, n.fraction = n.whole+n.fraction, ""
-	}
-	return n, nil
+	t.numbers.Note(n, cell, line)
+	return n.Grouped(t.group), nil
 }
 
 func (t *table) time(cell string, line int) (int64, error) {
@@ -231,7 +229,7 @@ func (t *table) time(cell string, line int) (int64, error) {
 	date, form, ok := parseDate(cell)
 	if ok {
 		if date.Sub(time.Unix(0, 0)).Abs() > maxNanos {
-			return 0, errorAt(line, "t is %s, more than 285 years from 1970", show(cell))
+			return 0, textfile.ErrorAt(line, "t is %s, more than 285 years from 1970", textfile.Show(cell))
 		}
 		nanos, t.fractionalTime = date.UnixNano(), true
 	} else {
@@ -239,13 +237,13 @@ func (t *table) time(cell string, line int) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		if nanos, ok = n.nanos(t.columns[roleT].unit); !ok {
-			return 0, errorAt(line, "t is %s, beyond the limit of ±%g s; %s", show(cell), maxNanos/1e9, timeUnitFix)
+		if nanos, ok = nanoseconds(n, t.columns[roleT].unit); !ok {
+			return 0, textfile.ErrorAt(line, "t is %s, beyond the limit of ±%g s; %s", textfile.Show(cell), maxNanos/1e9, timeUnitFix)
 		}
-		form, t.fractionalTime = asNumber, t.fractionalTime || !n.isWhole()
+		form, t.fractionalTime = asNumber, t.fractionalTime || !n.IsWhole()
 	}
 	if t.form != "" && t.form != form {
-		return 0, errorAt(line, "t is %s, %s, but in the rows above it is %s", show(cell), form, t.form)
+		return 0, textfile.ErrorAt(line, "t is %s, %s, but in the rows above it is %s", textfile.Show(cell), form, t.form)
 	}
 	t.form = form
 	return nanos, nil

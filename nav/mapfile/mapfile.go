@@ -1,0 +1,165 @@
+// Package mapfile reads level files into a [nav.Level]: Moving AI grids (.map), Tiled maps
+// (.tmx, .tmj), PNG masks and navigation meshes (.obj). A file is known by its content.
+//
+// What is broken, too large or not supported is refused with the file's name and the cause.
+// docs/levels.md says what each format means, and states the limits.
+package mapfile
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/dunlin-net/dunlin/internal/textfile"
+	"github.com/dunlin-net/dunlin/nav"
+)
+
+// The limits, as docs/levels.md states them.
+const (
+	maxFileBytes  = 128 << 20
+	maxSide       = 1 << 15
+	maxCells      = 1 << 26
+	maxPoints     = 1 << 22
+	maxCoordinate = 1e9
+)
+
+var levelFile = textfile.Kind{SaveAs: ".map, .tmx, .tmj, .png or .obj", MaxBytes: maxFileBytes, MaxLineBytes: maxFileBytes}
+
+// Options says how to read a level. Nil works for all formats but Tiled's. It is a plain value.
+type Options struct {
+	// Blocked names the layers of a Tiled map whose tiles and shapes block: "Walls", "Town/Walls",
+	// a whole group, or an id such as "#7". Other formats have no layers and ignore it.
+	Blocked []string
+	// CellSize is the side of one cell, tile or pixel. Zero means 1. A mesh is not scaled.
+	CellSize float64
+	// Up is the axis that points up in an .obj file. Zero means Y, unless the faces lie flat only with Z up.
+	Up Axis
+}
+
+// Axis is an axis of an .obj file.
+type Axis byte
+
+// The axes that can point up.
+const (
+	YUp Axis = 'y' // the vertex (x, y, z) is at (x, −z) on the ground
+	ZUp Axis = 'z'
+)
+
+// Load reads the level in the file at path. Errors begin "path:line: ", or "path: " when no line is at fault.
+func Load(path string, o *Options) (*nav.Level, error) {
+	return load(file{name: path}, o)
+}
+
+// LoadFS is [Load] for a file system, such as an embedded one. It also holds the tilesets and templates that a map needs.
+func LoadFS(fsys fs.FS, name string, o *Options) (*nav.Level, error) {
+	return load(file{fsys, name}, o)
+}
+
+func load(f file, o *Options) (*nav.Level, error) {
+	var options Options
+	if o != nil {
+		options = *o
+	}
+	level, err := f.level(options)
+	if err != nil {
+		return nil, textfile.InFile(f.name, err)
+	}
+	return level, nil
+}
+
+// file is a name in a file system, or on disk if that is nil.
+type file struct {
+	fsys fs.FS
+	name string
+}
+
+func (f file) open() (opened fs.File, err error) {
+	if f.fsys != nil {
+		opened, err = f.fsys.Open(f.name)
+	} else {
+		opened, err = os.Open(f.name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := levelFile.Check(opened); err != nil {
+		return nil, errors.Join(err, opened.Close())
+	}
+	return opened, nil
+}
+
+func (f file) level(o Options) (*nav.Level, error) {
+	if o.CellSize == 0 {
+		o.CellSize = 1
+	}
+	if !(o.CellSize > 0) || math.IsInf(o.CellSize, 0) {
+		return nil, fmt.Errorf("the cell size is %g; it must be positive and finite", o.CellSize)
+	}
+	if o.Up != 0 && o.Up != YUp && o.Up != ZUp {
+		return nil, errors.New("the up axis must be YUp or ZUp")
+	}
+	opened, err := f.open()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = opened.Close() }() // nothing was written
+	r := bufio.NewReader(opened)
+	text, err := levelFile.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	first := firstLine(text)
+	word, _ := cutWord(first)
+	switch ext := strings.ToLower(path.Ext(filepath.ToSlash(f.name))); {
+	case first == "":
+		return nil, errors.New("the file is empty")
+	case isGridKey(word), ext == ".map":
+		return readMovingAI(text, o)
+	case isStatement(word), ext == ".obj":
+		return readOBJ(text, o)
+	}
+	return nil, fmt.Errorf("the file begins with %s, which is no known format; save it as %s", textfile.Show(first), levelFile.SaveAs)
+}
+
+// firstLine returns the first line that is neither blank nor a comment, trimmed.
+func firstLine(text string) string {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); !isRemark(line) {
+			return line
+		}
+	}
+	return ""
+}
+
+// isRemark reports whether a trimmed line is blank, a comment or a Markdown fence.
+func isRemark(line string) bool {
+	return line == "" || line[0] == '#' || strings.HasPrefix(line, "```")
+}
+
+// cutWord splits a trimmed line after its first word.
+func cutWord(line string) (word, rest string) {
+	for word := range strings.FieldsSeq(line) {
+		return word, strings.TrimSpace(line[len(word):])
+	}
+	return "", ""
+}
+
+func checkSize(width, height int) error {
+	switch {
+	case width < 1 || height < 1:
+		return fmt.Errorf("the size is %d × %d; both must be at least 1", width, height)
+	case width > maxSide || height > maxSide || width*height > maxCells:
+		return fmt.Errorf("the size is %d × %d, past the limit of %d a side and %d in all", width, height, maxSide, maxCells)
+	}
+	return nil
+}
+
+func newGrid(width, height int, o Options) *nav.Grid {
+	return &nav.Grid{Width: width, Height: height, Blocked: make([]bool, width*height), CellSize: o.CellSize}
+}

@@ -10,6 +10,6 @@ require (
 )
 
 require (
-	github.com/klauspost/compress v1.20.5 // indirect
-	golang.org/x/image v0.48.0 // indirect
+	github.com/klauspost/compress v1.20.5
+	golang.org/x/image v0.48.0
 )

@@ -51,6 +51,7 @@ func (k Kind) Check(f fs.File) error {
 var otherFormats = []struct{ magic, cause string }{
 	{"PK\x03\x04", "this is a spreadsheet (xlsx, ods) or a zip archive; save it as FORMAT, or unpack it"},
 	{"\xd0\xcf\x11\xe0", "this is an Excel workbook (xls); save it as FORMAT"},
+	{"\xff\xd8\xff", "this is a JPEG image; save it as FORMAT"},
 	{"\x1f\x8b", "this file is compressed with gzip; unpack it first"},
 	{"\x28\xb5\x2f\xfd", "this file is compressed with zstd; unpack it first"},
 	{"\xfd7zXZ", "this file is compressed with xz; unpack it first"},

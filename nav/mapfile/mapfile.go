@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -22,11 +21,15 @@ import (
 
 // The limits, as docs/levels.md states them.
 const (
-	maxFileBytes  = 128 << 20
-	maxSide       = 1 << 15
-	maxCells      = 1 << 26
-	maxPoints     = 1 << 22
-	maxCoordinate = 1e9
+	maxFileBytes   = 128 << 20
+	maxSide        = 1 << 15
+	maxCells       = 1 << 26
+	maxPoints      = 1 << 22
+	maxCoordinate  = 1e9
+	maxLayerCells  = 2 * maxCells
+	maxValues      = 1 << 22
+	maxGroupDepth  = 64
+	maxLinkedFiles = 4096
 )
 
 var levelFile = textfile.Kind{SaveAs: ".map, .tmx, .tmj, .png or .obj", MaxBytes: maxFileBytes, MaxLineBytes: maxFileBytes}
@@ -110,19 +113,24 @@ func (f file) level(o Options) (*nav.Level, error) {
 	}
 	defer func() { _ = opened.Close() }() // nothing was written
 	r := bufio.NewReader(opened)
+	if head, _ := r.Peek(len(pngMagic)); string(head) == pngMagic { // an error comes again on reading
+		return readPNG(r, o)
+	}
 	text, err := levelFile.Read(r)
 	if err != nil {
 		return nil, err
 	}
 	first := firstLine(text)
 	word, _ := cutWord(first)
-	switch ext := strings.ToLower(path.Ext(filepath.ToSlash(f.name))); {
+	switch ext := strings.ToLower(filepath.Ext(f.name)); {
 	case first == "":
 		return nil, errors.New("the file is empty")
+	case first[0] == '<', first[0] == '{':
+		return readTiled(text, f, o)
+	case isStatement(word), ext == ".obj" && !isGridKey(word):
+		return readOBJ(text, o)
 	case isGridKey(word), ext == ".map":
 		return readMovingAI(text, o)
-	case isStatement(word), ext == ".obj":
-		return readOBJ(text, o)
 	}
 	return nil, fmt.Errorf("the file begins with %s, which is no known format; save it as %s", textfile.Show(first), levelFile.SaveAs)
 }

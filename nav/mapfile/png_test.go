@@ -1,0 +1,71 @@
+package mapfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+	"testing"
+)
+
+var maskBounds = image.Rect(0, 0, 3, 2)
+
+func grey8() (draw.Image, color.Color, color.Color) {
+	return image.NewGray(maskBounds), color.Gray{Y: 127}, color.Gray{Y: 128}
+}
+
+func maskOf(kind func() (picture draw.Image, wall, floor color.Color)) image.Image {
+	picture, wall, floor := kind()
+	draw.Draw(picture, maskBounds, image.NewUniform(floor), image.Point{}, draw.Src)
+	picture.Set(0, 0, wall)
+	picture.Set(1, 1, wall)
+	return picture
+}
+
+func encodePNG(t testing.TB, picture image.Image) string {
+	var b bytes.Buffer
+	if err := png.Encode(&b, picture); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+func TestPNG(t *testing.T) {
+	for name, c := range map[string]struct {
+		picture     draw.Image
+		wall, floor color.Color
+	}{
+		"grey, 16 bits":        {image.NewGray16(maskBounds), color.Gray16{Y: 0x10ff}, color.Gray16{Y: 0xf000}},
+		"colour":               {image.NewRGBA(maskBounds), color.RGBA{B: 255, A: 255}, color.RGBA{G: 255, A: 255}},
+		"colour, 16 bits":      {image.NewRGBA64(maskBounds), color.Black, color.White},
+		"alpha":                {image.NewNRGBA(maskBounds), color.NRGBA{A: 200}, color.NRGBA{A: 60}},
+		"alpha, 16 bits":       {image.NewNRGBA64(maskBounds), color.Black, color.Transparent},
+		"palette, white first": {image.NewPaletted(maskBounds, color.Palette{color.White, color.Black}), color.Black, color.White},
+		"palette with alpha":   {image.NewPaletted(maskBounds, color.Palette{color.Black, color.Transparent}), color.Black, color.Transparent},
+	} {
+		mask := maskOf(func() (draw.Image, color.Color, color.Color) { return c.picture, c.wall, c.floor })
+		equal(t, name, drawn(mustRead(t, encodePNG(t, mask), nil).Grid), "@..|.@.")
+	}
+	equal(t, "threshold", drawn(mustRead(t, encodePNG(t, maskOf(grey8)), nil).Grid), "@..|.@.")
+}
+
+func TestPNGRefusals(t *testing.T) {
+	refused(t, encodePNG(t, maskOf(func() (draw.Image, color.Color, color.Color) {
+		return image.NewNRGBA(maskBounds), color.White, color.Transparent
+	})), nil, "paint the walls black")
+
+	file := []byte(encodePNG(t, maskOf(grey8)))
+	header := file[12:29] // the chunk's name, then width and height
+	binary.BigEndian.PutUint32(header[4:], 30000)
+	binary.BigEndian.PutUint32(header[8:], 30000)
+	refused(t, string(file), nil, "damaged")
+	binary.BigEndian.PutUint32(file[29:], crc32.ChecksumIEEE(header))
+	refused(t, string(file), nil, "30000 × 30000, past the limit")
+}
+
+func FuzzPNG(f *testing.F) {
+	fuzz(f, encodePNG(f, maskOf(grey8)), encodePNG(f, image.NewPaletted(maskBounds, color.Palette{color.Black})))
+}

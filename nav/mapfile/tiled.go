@@ -1,0 +1,261 @@
+package mapfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	"math"
+
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/textfile"
+	"github.com/dunlin-net/dunlin/nav"
+)
+
+// tiledMap is a Tiled map on its way to a level. Until the end, one tile is one unit.
+type tiledMap struct {
+	*document
+	links     *links
+	patches   []patch
+	obstacles []nav.Polygon
+	corners   int
+}
+
+// patch is a tile layer, or one chunk of it.
+type patch struct {
+	chunk
+	of     *placed
+	data   *tileData
+	corner geom.Vec2
+	filled []bool
+}
+
+func readTiled(text string, f file, o Options) (*nav.Level, error) {
+	doc, err := parseDocument(text, "map")
+	if err != nil {
+		return nil, err
+	}
+	if err := checkMap(doc); err != nil {
+		return nil, err
+	}
+	layers, err := flatten(nil, doc.Layers, nil, 0)
+	if err != nil {
+		return nil, err
+	}
+	if err := markBlocking(layers, o.Blocked); err != nil {
+		return nil, err
+	}
+	m := &tiledMap{document: doc, links: newLinks(f, doc, len(text))}
+	for _, l := range layers {
+		switch {
+		case l.kind == objectLayer && l.blocks:
+			err = m.addObjects(l)
+		case l.kind == tileLayer && (l.blocks || bool(m.Infinite)): // every tile can widen an infinite map
+			err = m.addPatches(l)
+		}
+		if err != nil {
+			return nil, l.fault(err)
+		}
+	}
+	if err := m.decodePatches(); err != nil {
+		return nil, err
+	}
+	return m.level(o)
+}
+
+func checkMap(doc *document) error {
+	switch {
+	case doc.Type == "" && doc.Layers == nil:
+		return errors.New("this JSON file is not a Tiled map: it has no layers")
+	case doc.Orientation != "orthogonal" && doc.Orientation != "":
+		return fmt.Errorf("the orientation %s is not supported, only orthogonal", textfile.Show(doc.Orientation))
+	case !(min(doc.TileWidth, doc.TileHeight) >= 1 && max(doc.TileWidth, doc.TileHeight) <= maxCoordinate):
+		return fmt.Errorf("a tile is %g × %g pixels; tilewidth and tileheight must be from 1 to %g", doc.TileWidth, doc.TileHeight, maxCoordinate)
+	case bool(doc.Infinite):
+		return nil
+	}
+	return checkSize(doc.Width, doc.Height)
+}
+
+func (m *tiledMap) inTiles(pixels geom.Vec2) geom.Vec2 {
+	return geom.Vec2{X: pixels.X / m.TileWidth, Y: pixels.Y / m.TileHeight}
+}
+
+func checkPoint(p geom.Vec2) error {
+	if !(math.Abs(p.X) <= maxCoordinate && math.Abs(p.Y) <= maxCoordinate) {
+		return fmt.Errorf("the position %g, %g is beyond the limit of ±%g tiles", p.X, p.Y, maxCoordinate)
+	}
+	return nil
+}
+
+func (m *tiledMap) addPatches(l *placed) error {
+	data := cmp.Or(l.XMLData, &l.tileData)
+	chunks := data.Chunks
+	if len(chunks) == 0 && !(bool(m.Infinite) && data.empty()) {
+		chunks = []chunk{{area{Width: cmp.Or(l.Width, m.Width), Height: cmp.Or(l.Height, m.Height)}, data.tileIDs}}
+	}
+	for _, c := range chunks {
+		corner := m.inTiles(l.offset).Add(geom.Vec2{X: float64(l.X) + float64(c.X), Y: float64(l.Y) + float64(c.Y)})
+		if err := cmp.Or(checkSize(c.Width, c.Height), checkPoint(corner)); err != nil {
+			return err
+		}
+		m.patches = append(m.patches, patch{chunk: c, of: l, data: data, corner: corner})
+	}
+	return nil
+}
+
+// decodePatches checks the sum of the sizes before it unpacks anything.
+func (m *tiledMap) decodePatches() error {
+	total := 0
+	for _, p := range m.patches {
+		if total += p.Width * p.Height; total > maxLayerCells {
+			return fmt.Errorf("the layers to be read have more tiles than the limit of %d", maxLayerCells)
+		}
+	}
+	decoder := new(tileDecoder)
+	defer decoder.close()
+	for i := range m.patches {
+		p := &m.patches[i]
+		var err error
+		if p.filled, err = decoder.decode(p.data, p.chunk); err != nil {
+			if len(p.data.Chunks) > 0 {
+				err = fmt.Errorf("chunk at %d, %d: %w", p.X, p.Y, err)
+			}
+			return p.of.fault(err)
+		}
+	}
+	return nil
+}
+
+// ground returns the map's stated size. An infinite map that has outgrown that gets
+// the box round its tiles and obstacles, which does not depend on how it was cut into chunks.
+func (m *tiledMap) ground() image.Rectangle {
+	stated := image.Rectangle{Max: image.Pt(m.Width, m.Height)}
+	if !m.Infinite {
+		return stated
+	}
+	var used image.Rectangle
+	for _, p := range m.patches {
+		var tiles image.Rectangle
+		eachRun(p.filled, p.Width, func(run image.Rectangle) { tiles = tiles.Union(run) })
+		if !tiles.Empty() {
+			used = used.Union(box(rectangle(tiles, p.corner)))
+		}
+	}
+	for _, o := range m.obstacles {
+		used = used.Union(box(o))
+	}
+	if used.In(stated) {
+		return stated
+	}
+	return used
+}
+
+func (m *tiledMap) level(o Options) (*nav.Level, error) {
+	ground := m.ground()
+	if err := checkSize(ground.Dx(), ground.Dy()); err != nil {
+		return nil, err
+	}
+	grid := newGrid(ground.Dx(), ground.Dy(), o)
+	for _, p := range m.patches {
+		at := image.Pt(int(p.corner.X), int(p.corner.Y))
+		switch {
+		case !p.of.blocks:
+		case vec(at) != p.corner: // shifted by part of a tile
+			if err := m.addRectangles(p.filled, p.Width, p.corner); err != nil {
+				return nil, p.of.fault(err)
+			}
+		default:
+			eachRun(p.filled, p.Width, func(run image.Rectangle) {
+				run = run.Add(at).Intersect(ground).Sub(ground.Min)
+				for x := run.Min.X; x < run.Max.X; x++ {
+					grid.Blocked[run.Min.Y*grid.Width+x] = true
+				}
+			})
+		}
+	}
+	level := &nav.Level{Grid: grid}
+	if ground.Min != (image.Point{}) { // a Grid begins at 0, 0
+		if err := m.addRectangles(grid.Blocked, grid.Width, vec(ground.Min)); err != nil {
+			return nil, err
+		}
+		level = &nav.Level{Outline: rectangle(ground, geom.Vec2{})}
+	}
+	level.Obstacles = m.obstacles
+	for _, polygon := range append(m.obstacles, level.Outline) {
+		for i, p := range polygon {
+			polygon[i] = p.Scale(o.CellSize)
+		}
+	}
+	return level, nil
+}
+
+func (m *tiledMap) addObstacle(polygon nav.Polygon) error {
+	if m.corners += len(polygon); m.corners > maxPoints {
+		return errTooManyPoints
+	}
+	for _, p := range polygon {
+		if err := checkPoint(p); err != nil {
+			return err
+		}
+	}
+	m.obstacles = append(m.obstacles, polygon)
+	return nil
+}
+
+// addRectangles covers the filled cells with obstacles. Equal runs above each other become one.
+func (m *tiledMap) addRectangles(filled []bool, width int, corner geom.Vec2) (err error) {
+	open := make([]image.Rectangle, width) // the latest rectangle that begins in each column
+	finish := func(r image.Rectangle) {
+		if !r.Empty() && err == nil {
+			err = m.addObstacle(rectangle(r, corner))
+		}
+	}
+	eachRun(filled, width, func(run image.Rectangle) {
+		if above := open[run.Min.X]; above.Max == image.Pt(run.Max.X, run.Min.Y) {
+			run.Min.Y = above.Min.Y
+		} else {
+			finish(above)
+		}
+		open[run.Min.X] = run
+	})
+	for _, r := range open {
+		finish(r)
+	}
+	return err
+}
+
+// eachRun visits each unbroken row of filled cells, from the top.
+func eachRun(filled []bool, width int, visit func(image.Rectangle)) {
+	for y := range len(filled) / width {
+		row := filled[y*width:][:width]
+		for x := 0; x < width; x++ {
+			from := x
+			for x < width && row[x] {
+				x++
+			}
+			if x > from {
+				visit(image.Rect(from, y, x, y+1))
+			}
+		}
+	}
+}
+
+func vec(p image.Point) geom.Vec2 { return geom.Vec2{X: float64(p.X), Y: float64(p.Y)} }
+
+func rectangle(r image.Rectangle, shift geom.Vec2) nav.Polygon {
+	return between(vec(r.Min).Add(shift), vec(r.Max).Add(shift))
+}
+
+func between(a, b geom.Vec2) nav.Polygon {
+	return nav.Polygon{a, {X: b.X, Y: a.Y}, b, {X: a.X, Y: b.Y}}
+}
+
+// box returns the whole tiles round a polygon.
+func box(polygon nav.Polygon) image.Rectangle {
+	lo, hi := polygon[0], polygon[0]
+	for _, p := range polygon {
+		lo, hi = geom.Vec2{X: min(lo.X, p.X), Y: min(lo.Y, p.Y)}, geom.Vec2{X: max(hi.X, p.X), Y: max(hi.Y, p.Y)}
+	}
+	return image.Rect(int(math.Floor(lo.X)), int(math.Floor(lo.Y)), int(math.Ceil(hi.X)), int(math.Ceil(hi.Y)))
+}

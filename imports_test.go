@@ -22,7 +22,7 @@ const module = "github.com/dunlin-net/dunlin/"
 var rows = [][]string{
 	0: {"geom", "ecs", "transport", "internal/bitio", "internal/textfile"},
 	1: {"audience", "lod", "motion", "nav", "spatial", "transport/*", "internal/clock", "internal/codec", "internal/track"},
-	2: {"schema", "nav/mapfile"},
+	2: {"schema", "nav/mapfile", "steer/internal/*"},
 	3: {"fog", "represent", "smooth", "steer", "internal/wire"},
 	4: {"internal/page", "internal/reliable"},
 	5: {"internal/publish", "internal/bubble", "internal/mirror"},

@@ -1,0 +1,124 @@
+package plane
+
+import (
+	"errors"
+	"math"
+	"slices"
+)
+
+// An arc becomes tangents that turn by arcStep at most, so that their corners
+// stand out by up to the factor overshoot, 1/cos(arcStep/2).
+const (
+	arcStep   = math.Pi / 6
+	overshoot = 1.0353
+)
+
+// Shrink returns the part of r that is at least radius from its walls.
+func Shrink(r Region, radius float64, m *Meter) (Region, error) {
+	// A radius far above the size of the details makes each wall's padding cross many others.
+	// Smaller bites smooth the details away first.
+	const rounding = 2
+	for bite := radius; radius > 0 && len(r) > 0; {
+		bite = math.Ceil(min(bite, radius))
+		walls := r.Segments()
+		limit := MaxCrossings
+		if bite > 1024*rounding {
+			limit = min(limit, 4*len(walls)+4096)
+		}
+		s := shrinker{walls: walls, tree: segmentTree(walls, 0, m), bite: bite + rounding, radius: radius, meter: m}
+		smaller, err := resolve(s.outlines(r), Positive, limit, m)
+		switch {
+		case errors.Is(err, ErrTangled) && bite > 1024*rounding:
+			bite /= 4
+		case err != nil:
+			return nil, err
+		default:
+			r, radius, bite = smaller, radius-bite, 2*bite
+		}
+	}
+	return r, nil
+}
+
+type shrinker struct {
+	walls        []Segment
+	tree         Tree
+	bite, radius float64
+	meter        *Meter
+
+	ring   []Point
+	angles []float64
+}
+
+// outlines moves every wall inward. The result winds once round the region, less once
+// for the strip along each wall and the wedge at each corner, so what is positive remains.
+func (s *shrinker) outlines(r Region) []Segment {
+	segments := make([]Segment, 0, 3*len(s.walls))
+	for _, ring := range r {
+		s.ring = s.ring[:0]
+		for i, a := range ring {
+			s.corner(a, ring[(i+1)%len(ring)], ring[(i+2)%len(ring)])
+			s.meter.Spend(2)
+		}
+		segments = Outline(segments, s.ring, true)
+	}
+	return segments
+}
+
+func (s *shrinker) corner(a, b, c Point) {
+	in, out := sub(b, a), sub(c, b)
+	inLength, outLength := length(in), length(out)
+	n1, n2 := Point{-in.Y / inLength, in.X / inLength}, Point{-out.Y / outLength, out.X / outLength}
+	turn := Cross(in, out)
+	if turn > 0 {
+		// Where the walls are long enough, the strips overlap in a kite that can be left out.
+		if cos := dot(n1, n2); cos > -0.99 && 2*s.bite*Cross(n1, n2)/min(1+cos, 1) < min(inLength, outLength) {
+			s.mitre(b, n1, n2)
+			return
+		}
+		s.mitre(b, n1, n1)
+		s.ring = append(s.ring, b)
+		s.mitre(b, n2, n2)
+		return
+	}
+	last, done := n1, 0.0
+	angles := s.tangents(b, n1, math.Atan2(math.Abs(turn), dot(in, out)))
+	for k, angle := range angles {
+		steps := max(1, math.Ceil((angle-done)/arcStep-1e-6))
+		for i := 1.0; i <= steps; i++ {
+			n := n2
+			if i < steps || k < len(angles)-1 {
+				sin, cos := math.Sincos(done + (angle-done)*i/steps)
+				n = Point{n1.X*cos + n1.Y*sin, n1.Y*cos - n1.X*sin}
+			}
+			s.mitre(b, last, n)
+			last = n
+		}
+		done = angle
+	}
+}
+
+// tangents returns the angles, clockwise from first and ending with sweep, at which the arc
+// round a corner must be exact: those that face a gap which its overshoot could close.
+func (s *shrinker) tangents(corner, first Point, sweep float64) []float64 {
+	const same = 1e-7
+	s.angles = append(s.angles[:0], sweep)
+	reach := 2 * s.radius * overshoot
+	for i := range s.tree.Meeting(Box{corner, corner}.Grow(reach)) {
+		s.meter.Spend(1)
+		gap := sub(Closest(s.walls[i].A, s.walls[i].B, corner), corner)
+		if width := length(gap); width > 2*s.radius && width < reach {
+			if angle := math.Atan2(Cross(gap, first), dot(gap, first)); angle > same && angle < sweep-same {
+				s.angles = append(s.angles, angle)
+			}
+		}
+	}
+	slices.Sort(s.angles)
+	return slices.CompactFunc(s.angles, func(a, b float64) bool { return math.Abs(a-b) < same })
+}
+
+// mitre adds the point where the tangents with two normals meet.
+func (s *shrinker) mitre(corner, n1, n2 Point) {
+	k := s.bite / (1 + dot(n1, n2))
+	d := Round(Point{(n1.X + n2.X) * k, (n1.Y + n2.Y) * k})
+	s.ring = append(s.ring, Point{corner.X + d.X, corner.Y + d.Y})
+}

@@ -1,0 +1,53 @@
+package nav
+
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/nav/internal/plane"
+)
+
+// lattice is the fine grid that makes geometry exact: the multiples of a power of two,
+// about 10⁻¹² of the level's size. Package plane counts in its units; a Mesh does not.
+type lattice struct {
+	unit float64
+	// slack is how far apart two things may be and still be meant to touch.
+	slack float64
+	// magic is so large that adding it rounds to the lattice.
+	magic float64
+	// box holds the ground with room to spare. Predicates are exact within it.
+	box plane.Box
+}
+
+func newLattice(ground plane.Box) lattice {
+	size := max(ground.Size(), 1e-15)
+	far := max(-ground.Min.X, -ground.Min.Y, ground.Max.X, ground.Max.Y)
+	_, exponent := math.Frexp(max(size*0x1p-41, far*0x1p-50))
+	unit := math.Ldexp(1, exponent)
+	return lattice{unit: unit, slack: max(size*1e-9, 8*unit), magic: 0x1.8p52 * unit, box: ground.Grow(size/8 + 16*unit)}
+}
+
+func (l *lattice) snap(p geom.Vec2) geom.Vec2 {
+	return geom.Vec2{X: p.X + l.magic - l.magic, Y: p.Y + l.magic - l.magic}
+}
+
+func (l *lattice) toUnits(p geom.Vec2) plane.Point { return l.snap(p).Scale(1 / l.unit) }
+
+// ring returns the part of a polygon that matters, in units.
+func (l *lattice) ring(p Polygon) []plane.Point {
+	ring := make([]plane.Point, len(p))
+	for i, at := range p {
+		ring[i] = at
+	}
+	ring = plane.Clip(ring, l.box)
+	for i, at := range ring {
+		ring[i] = l.toUnits(at)
+	}
+	return ring
+}
+
+func cross(a, b geom.Vec2) float64    { return plane.Cross(a, b) }
+func distance(a, b geom.Vec2) float64 { return a.Sub(b).Len() }
+
+// usable reports whether distances from p can be computed.
+func usable(p geom.Vec2) bool { return math.Abs(p.X) < 1e100 && math.Abs(p.Y) < 1e100 }

@@ -102,6 +102,7 @@ func (c *Client) Update(now time.Time) error {
 	if c.mirror != nil {
 		c.session.fail(c.mirror.Relink())
 		c.advance()
+		c.mirror.ShowPlans(c.time.Now)
 		c.session.fail(c.hooks.dispatch(c.mirror))
 		c.mirror.Sweep()
 		c.systems.Run(c.time)

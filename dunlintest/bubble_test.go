@@ -121,7 +121,7 @@ func TestEntitiesThatNobodySeesCostAClientNothing(t *testing.T) {
 		crowd(g, 200, 0, sim.Perfect())
 		walker := g.world.Template("walker")
 		for i := range unseen {
-			g.Server.Spawn(walker, geom.V(1000+float64(i%250)*4, float64(i/250)*4), Walk{geom.V(3, 0), 1})
+			g.Server.Spawn(walker, geom.V(1000+float64(i%250)*4, float64(i/250)*4), Walk{Velocity: geom.V(3, 0), Turn: 1})
 		}
 		c := g.join(sim.Perfect())
 		g.run(time.Second)

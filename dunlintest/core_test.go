@@ -229,7 +229,9 @@ func TestBadValuesAreClampedReportedAndHarmNobody(t *testing.T) {
 		},
 		"heading +Inf": {
 			func(g *game, e ecs.Entity) { ecs.Set(g.world, e, motion.Heading{Angle: inf}) },
-			func(g *game, c *dunlintest.Client, e ecs.Entity) bool { return seen[motion.Drawn](g, c, e).Heading == 0 },
+			func(g *game, c *dunlintest.Client, e ecs.Entity) bool {
+				return seen[motion.Drawn](g, c, e).Heading == 0
+			},
 		},
 	} {
 		var log bytes.Buffer

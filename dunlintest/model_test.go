@@ -3,6 +3,9 @@ package dunlintest_test
 import (
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/fog"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/server"
 )
 
@@ -11,6 +14,8 @@ type model struct {
 	world  *ecs.World
 	hidden map[ecs.Entity]map[audience.Audience]bool // false is revealed
 	grants map[ecs.Entity]map[grant]bool
+	// sighted holds the teams that see each entity under the fog.
+	sighted map[ecs.Entity]audience.Teams
 }
 
 type grant struct {
@@ -19,7 +24,33 @@ type grant struct {
 }
 
 func newModel(w *ecs.World) model {
-	return model{w, map[ecs.Entity]map[audience.Audience]bool{}, map[ecs.Entity]map[grant]bool{}}
+	return model{w, map[ecs.Entity]map[audience.Audience]bool{}, map[ecs.Entity]map[grant]bool{}, map[ecs.Entity]audience.Teams{}}
+}
+
+// look lifts the fog by comparing every pair.
+func (m *model) look(now float64) {
+	type eye struct {
+		at     geom.Vec2
+		radius float64
+		team   audience.Team
+	}
+	var eyes []eye
+	ecs.NewQuery2[fog.Sight, audience.Team](m.world).Each(func(e ecs.Entity, sight *fog.Sight, team *audience.Team) {
+		if at, ok := motion.Locate(m.world, e, now); ok {
+			eyes = append(eyes, eye{at.XY(), sight.Radius, *team})
+		}
+	})
+	clear(m.sighted)
+	ecs.NewQuery1[fog.Covered](m.world).Each(func(e ecs.Entity, _ *fog.Covered) {
+		var by audience.Teams
+		at, placed := motion.Locate(m.world, e, now)
+		for _, eye := range eyes {
+			if placed && at.XY().Sub(eye.at).Len() <= eye.radius {
+				by.Add(eye.team)
+			}
+		}
+		m.sighted[e] = by
+	})
 }
 
 // hide hides, reveals or resets, for how 0, 1 or 2.
@@ -74,7 +105,11 @@ func (m *model) othersSee(p *server.Player, e ecs.Entity) bool {
 	if hidden {
 		return false
 	}
-	if seen := ecs.Get[audience.Seen](m.world, e); seen != nil {
+	seen := ecs.Get[audience.Seen](m.world, e)
+	if by, covered := m.sighted[e]; covered {
+		seen = &audience.Seen{By: by}
+	}
+	if seen != nil {
 		for team := range audience.Team(teams) {
 			if seen.By.Has(team) && p.In(team) {
 				return true

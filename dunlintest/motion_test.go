@@ -131,7 +131,7 @@ func crowd(g *game, entities, players int, link sim.Link) {
 	walker := g.define("walker", g.unit, Walk{}, motion.FaceVelocity{})
 	var all []ecs.Entity
 	for range entities {
-		all = append(all, g.Server.Spawn(walker, geom.V(r.Float64()*200, r.Float64()*200), Walk{geom.Direction(r.Float64() * 7).Scale(3).XYZ(), math.Pi / 5}))
+		all = append(all, g.Server.Spawn(walker, geom.V(r.Float64()*200, r.Float64()*200), Walk{Velocity: geom.Direction(r.Float64() * 7).Scale(3).XYZ(), Turn: math.Pi / 5}))
 	}
 	q := ecs.NewQuery2[Walk, motion.Position](g.world)
 	walk := func(_ *ecs.Chunk, ws []Walk, ps []motion.Position) {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +14,7 @@ import (
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/dunlintest"
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/fog"
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/server"
@@ -56,12 +55,6 @@ type simulation struct {
 	shots     uint32
 }
 
-// Walk is how an entity moves. It is not declared.
-type Walk struct {
-	Velocity geom.Vec3
-	Turn     float64
-}
-
 type simPlayer struct {
 	*dunlintest.Client
 	// sent and handled number its commands. due and got are the reliable events addressed to it.
@@ -75,6 +68,7 @@ type simPlayer struct {
 func newSimulation(t *testing.T, seed uint64) *simulation {
 	r := rand.New(rand.NewPCG(seed, 1))
 	o := server.Options{Workers: 1 + r.IntN(3), CellSize: []float64{8, 32, 100}[r.IntN(3)], Start: time.Duration(r.IntN(3)) * (1<<16 - 100) * tick}
+	o.OverviewCell = float64(r.IntN(2)) * 100
 	if r.IntN(3) > 0 {
 		o.Bands = lod.ThreeBands()
 		if r.IntN(3) == 0 {
@@ -88,6 +82,9 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		s.define("walker", s.unit, Walk{}, motion.FaceVelocity{}, ecs.Share(Species{2})),
 		s.define("tank", s.unit, Walk{}, motion.Heading{}, Cargo{Kind: 1, Ore: 7}, Purse{}, Target{}, audience.Team(0), audience.Owner(0)),
 		s.define("spy", s.unit, Walk{}, motion.Heading{}, motion.FaceVelocity{}, Mood{}, audience.Team(1), audience.Seen{}, lod.Major),
+		s.define("scout", s.unit, Walk{}, fog.Sight{Radius: 30}, audience.Team(2)),
+		s.define("ship", s.unit, Walk{}, motion.Heading{}, motion.Route{}),
+		s.define("shell", Health{}, motion.Route{}, fog.Covered{}),
 		s.define("score", Health{}, Name{"score"}),
 	}
 	s.must(s.Server.Systems().Add(ecs.System{Name: "walk", Run: s.walker()}))
@@ -106,6 +103,7 @@ func (s *simulation) play() {
 	s.run(12 * time.Second)
 	s.frozen = true
 	s.Heal()
+	s.run(4 * time.Second) // the longest route
 	s.converge()
 	s.until(func() bool {
 		return !slices.ContainsFunc(s.players, func(p *simPlayer) bool { return p.handled != p.sent || len(p.got) < len(p.due) })
@@ -134,13 +132,26 @@ func (s *simulation) step() error {
 			s.addPlayer()
 		}
 	}
+	now := s.Server.Time().Now
 	err := s.Server.Step()
+	s.model.look(now)
+	s.checkTolerance(now)
 	for _, p := range s.players {
 		if p.Player != nil {
 			s.audit(p)
 		}
 	}
 	return err
+}
+
+func (s *simulation) checkTolerance(now float64) {
+	for _, e := range s.entities {
+		truth, placed := motion.Locate(s.world, e, now)
+		leg, published := s.Server.Published(e)
+		if off := leg.PositionAt(now).Sub(truth).Len(); placed != published || off > 0.1 {
+			s.t.Fatalf("at %g s: entity %v is published %g m from the truth", now, e, off)
+		}
+	}
 }
 
 // audit checks on every tick that the server means a client to have only what the model allows.
@@ -152,112 +163,6 @@ func (s *simulation) audit(p *simPlayer) {
 			s.t.Fatalf("tick %d: entity %v is leaked", s.Server.Time().Tick, e)
 		}
 	}
-}
-
-func (s *simulation) walker() func(ecs.Time) {
-	q := ecs.NewQuery3[Walk, motion.Position, motion.Heading](s.world, ecs.Optional[motion.Heading]())
-	return func(t ecs.Time) {
-		if s.frozen {
-			return
-		}
-		q.Each(func(_ ecs.Entity, w *Walk, p *motion.Position, h *motion.Heading) {
-			w.Velocity = geom.Yaw(w.Turn * t.Delta).Rotate(w.Velocity)
-			p.Vec3 = p.Add(w.Velocity.Scale(t.Delta))
-			if h != nil {
-				h.Angle += w.Turn * t.Delta
-			}
-		})
-	}
-}
-
-func (s *simulation) place() geom.Vec3 {
-	if s.rand.IntN(2) == 0 { // a crowd, to fill several pages of one cell
-		return geom.V(s.rand.Float64()*6, s.rand.Float64()*6)
-	}
-	return geom.Vec3{X: (s.rand.Float64() - 0.5) * arena, Y: (s.rand.Float64() - 0.5) * arena, Z: float64(s.rand.IntN(2))}
-}
-
-func (s *simulation) any() ecs.Entity { return s.entities[s.rand.IntN(len(s.entities))] }
-
-func (s *simulation) add() {
-	e := s.world.Spawn(s.templates[s.rand.IntN(len(s.templates))])
-	if at := ecs.Get[motion.Position](s.world, e); at != nil {
-		at.Vec3 = s.place()
-		s.steer(e)
-	}
-	s.entities = append(s.entities, e)
-}
-
-func (s *simulation) steer(e ecs.Entity) {
-	speed := []float64{0, 0.01, 2, 30}[s.rand.IntN(4)]
-	ecs.Set(s.world, e, Walk{geom.Direction(s.rand.Float64() * 7).Scale(speed).XYZ(), []float64{0, 0, 0.3, -3}[s.rand.IntN(4)]})
-}
-
-func (s *simulation) audience() audience.Audience {
-	switch n := s.rand.IntN(teams); s.rand.IntN(4) {
-	case 0:
-		return audience.Owner(n)
-	case 1:
-		return audience.Group("selected")
-	default:
-		return audience.Team(n)
-	}
-}
-
-// toggle sets or removes a component.
-func toggle[T any](s *simulation, e ecs.Entity, v T) {
-	if s.rand.IntN(4) == 0 {
-		ecs.Remove[T](s.world, e)
-	} else {
-		ecs.Set(s.world, e, v)
-	}
-}
-
-func (s *simulation) changeEntity() {
-	e, r := s.any(), s.rand
-	small := func() uint8 { return uint8(r.IntN(3)) }
-	changes := []func(){
-		s.add,
-		func() {
-			if len(s.entities) > 10 {
-				s.world.Despawn(e)
-				s.entities = slices.DeleteFunc(s.entities, func(x ecs.Entity) bool { return x == e })
-			}
-		},
-		func() { s.steer(e) },
-		func() { s.Server.Teleport(e, s.place()) },
-		func() { toggle(s, e, motion.Position{Vec3: s.place()}) },
-		func() { toggle(s, e, motion.Heading{Angle: r.Float64() * 20}) },
-		func() { toggle(s, e, motion.FaceVelocity{}) },
-		func() { toggle(s, e, motion.Rotation{Quat: geom.Yaw(r.Float64() / 20)}) },
-		func() { toggle(s, e, Health{small(), small()}) },
-		func() { toggle(s, e, Burning{}) },
-		func() { toggle(s, e, Mood{r.Float64() / 5}) },
-		func() { toggle(s, e, Name{strings.Repeat("x", r.IntN(2)*r.IntN(2500))}) },
-		func() { toggle(s, e, Target{s.any(), []ecs.Entity{s.any(), e}[:small()]}) },
-		func() { toggle(s, e, Cargo{small(), uint16(small()), small(), small(), small()}) },
-		func() { toggle(s, e, Purse{uint16(r.IntN(1000))}) },
-		func() { s.must(ecs.SetShared(s.world, e, Species{small()})) },
-		func() { toggle(s, e, lod.Importance(r.IntN(4)-1)) },
-		func() { toggle(s, e, audience.Team(r.IntN(teams))) },
-		func() { toggle(s, e, audience.Owner(r.IntN(teams))) },
-		func() { toggle(s, e, audience.Seen{By: audience.Teams{uint64(r.IntN(1 << teams))}}) },
-		func() {
-			s.model.hide(s.Server, e, []audience.Audience{audience.Everyone, s.audience()}[r.IntN(2)], r.IntN(3))
-		},
-		func() {
-			s.model.grant(s.Server, e, []string{"selected", "owner"}[r.IntN(2)], []audience.Audience{audience.Player(1), s.audience()}[r.IntN(2)], r.IntN(3) > 0)
-		},
-		func() { server.Emit(s.Server, server.From(e).Unreliable(), Shot{Shooter: e}) },
-		func() { server.Emit(s.Server, server.At(s.place()), Shot{Shooter: e}) },
-		func() {
-			if r.IntN(4) == 0 {
-				toggle(s, e, lod.AlwaysRelevant{})
-				toggle(s, s.any(), audience.Secret{})
-			}
-		},
-	}
-	changes[r.IntN(len(changes))]()
 }
 
 func (s *simulation) link() sim.Link {

@@ -91,8 +91,8 @@ type reach struct {
 }
 
 func (k *check) reach(e ecs.Entity) reach {
-	at := ecs.Get[motion.Position](k.world, e)
-	if at == nil || ecs.Has[lod.AlwaysRelevant](k.world, e) || k.c.Player.Pinned(e) {
+	at, placed := motion.Locate(k.world, e, k.h.Now())
+	if !placed || ecs.Has[lod.AlwaysRelevant](k.world, e) || k.c.Player.Pinned(e) {
 		return reach{inside: true, near: true}
 	}
 	last := len(k.bands) - 1
@@ -140,18 +140,24 @@ func (k *check) compare(e, copied ecs.Entity, r reach) error {
 
 // comparePose demands the precision of rest: a tenth of the tolerance, and a 4,096th of a turn.
 func (k *check) comparePose(e, copied ecs.Entity, tolerance float64) error {
-	truth, leg := ecs.Get[motion.Position](k.world, e), ecs.Get[motion.Leg](k.c.World(), copied)
+	truth, placed := motion.Locate(k.world, e, k.h.Now())
+	leg := ecs.Get[motion.Leg](k.c.World(), copied)
 	switch {
-	case truth == nil && leg == nil:
+	case !placed && leg == nil:
 		return nil
-	case truth == nil || leg == nil:
+	case !placed || leg == nil:
 		return errors.New("has a position on one side only")
-	case leg.Velocity != geom.Vec3{} || leg.TurnRate != 0:
+	case leg.Velocity != geom.Vec3{} || leg.TurnRate != 0 || leg.Driven():
 		return fmt.Errorf("still moving, on %+v", *leg)
-	case !(leg.Position.Sub(truth.Vec3).Len() <= tolerance/10):
-		return fmt.Errorf("at %v, but should be at %v", leg.Position, truth.Vec3)
+	case !(leg.Position.Sub(truth).Len() <= tolerance/10):
+		return fmt.Errorf("at %v, but should be at %v", leg.Position, truth)
 	}
-	if heading := ecs.Get[motion.Heading](k.world, e); heading != nil && math.Abs(geom.WrapAngle(leg.Heading-heading.Angle)) > 2*math.Pi/4096 {
+	heading := ecs.Get[motion.Heading](k.world, e)
+	if !ecs.Has[motion.Position](k.world, e) {
+		last, _ := ecs.Get[motion.Route](k.world, e).At(k.h.Now())
+		heading = &motion.Heading{Angle: last.Heading}
+	}
+	if heading != nil && math.Abs(geom.WrapAngle(leg.Heading-heading.Angle)) > 2*math.Pi/4096 {
 		return fmt.Errorf("heading %g, but should be %g", leg.Heading, heading.Angle)
 	}
 	return nil

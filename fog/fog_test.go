@@ -48,7 +48,7 @@ func TestAgainstBruteForce(t *testing.T) {
 			u.entity = w.Spawn(scout, motion.Position{Vec3: u.at.XYZ()}, fog.Sight{Radius: u.radius}, u.team)
 			units[i], places[i] = u, u.at
 		}
-		f.Update()
+		f.Update(0)
 		teams := make([]audience.Teams, len(units))
 		f.SeenBy(places, teams)
 		for i, target := range units {
@@ -78,12 +78,13 @@ func armies(n int, side float64) *fog.Fog {
 		w.Spawn(scout, motion.Position{Vec3: geom.V(r.Float64()*side, r.Float64()*side)}, audience.Team(i%16))
 	}
 	f := fog.New(w)
-	f.Update()
+	f.Update(0)
 	return f
 }
 
 func TestUpdateAllocatesNothing(t *testing.T) {
-	if n := testing.AllocsPerRun(3, armies(1000, 200).Update); n != 0 {
+	f := armies(1000, 200)
+	if n := testing.AllocsPerRun(3, func() { f.Update(0) }); n != 0 {
 		t.Errorf("%g allocations", n)
 	}
 }
@@ -93,7 +94,7 @@ func BenchmarkUpdate(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			f := armies(20_000, side)
 			for b.Loop() {
-				f.Update()
+				f.Update(0)
 			}
 		})
 	}

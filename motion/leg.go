@@ -1,10 +1,6 @@
 package motion
 
-import (
-	"math"
-
-	"github.com/dunlin-net/dunlin/geom"
-)
+import "github.com/dunlin-net/dunlin/geom"
 
 // Leg is a stretch of steady motion. It is evaluated in closed form, so neither
 // frame rate nor a late join can make two machines disagree about it.
@@ -36,25 +32,6 @@ func (l *Leg) PositionAt(t float64) geom.Vec3 {
 		p = p.Add(l.sweep(t - l.Start).XYZ())
 	}
 	return p
-}
-
-// sweep returns the way that Speed makes in a span of time. It integrates from the middle
-// of the span, where the way splits into a chord and a small part across it.
-func (l *Leg) sweep(span float64) geom.Vec2 {
-	if l.Speed+l.Accel*span < 0 && l.Accel != 0 {
-		span = -l.Speed / l.Accel
-	}
-	half := l.TurnRate * span / 2
-	chord, across := 1-half*half/6, half/3
-	if math.Abs(half) > 1e-3 {
-		sin, cos := math.Sincos(half)
-		chord = sin / half
-		across = (chord - cos) / half
-	}
-	chord *= (l.Speed + l.Accel*span/2) * span
-	across *= l.Accel * span * span / 2
-	sin, cos := math.Sincos(l.Heading + half)
-	return geom.Vec2{X: chord*cos - across*sin, Y: chord*sin + across*cos}
 }
 
 // HeadingAt returns the heading at time t, in [−π, π].

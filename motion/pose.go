@@ -47,3 +47,11 @@ type DrawnRotation struct{ Quat geom.Quat }
 
 // DrawnScale is the Scale to show. An entity without one is as large as modelled.
 type DrawnScale struct{ Factor geom.Vec3 }
+
+// Plain is a component for entities that are sent as bare positions, which clients do
+// not extrapolate. It costs many more bytes than legs do.
+type Plain struct {
+	// Distance is how far the entity must move to be sent again. Zero means on every change.
+	// The nearest band's tolerance caps it, and the other bands keep to their own.
+	Distance float64
+}

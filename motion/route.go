@@ -3,6 +3,9 @@ package motion
 import (
 	"math"
 	"slices"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
 )
 
 // Route is a component that says where an entity will be: legs, each of which holds
@@ -10,7 +13,8 @@ import (
 // clients are on time and no positions need to follow.
 //
 // If the entity also has a Position, that is the truth, and clients are corrected
-// when it strays from the route. If it has none, the route is, and needs no work between legs.
+// when it strays from the route. If it has none, the route is, and needs no work between
+// legs; while that route is empty, the entity is nowhere.
 //
 // The zero Route is empty. A copy shares the legs, so only one of the two may be changed.
 type Route struct {
@@ -66,6 +70,18 @@ func (r *Route) At(t float64) (leg Leg, ok bool) {
 // Edition returns a number that changes with each Add and Clear. It comes from the
 // legs, so it also tells one route from another that is put in its place.
 func (r *Route) Edition() uint64 { return r.edition }
+
+// Locate returns an entity's Position or, if it has none, where its Route has it at time t.
+func Locate(w *ecs.World, e ecs.Entity, t float64) (at geom.Vec3, ok bool) {
+	if p := ecs.Get[Position](w, e); p != nil {
+		return p.Vec3, true
+	}
+	if r := ecs.Get[Route](w, e); r != nil {
+		leg, ok := r.At(t)
+		return leg.PositionAt(t), ok
+	}
+	return at, false
+}
 
 func (l *Leg) mix(sum uint64) uint64 {
 	for _, v := range [...]float64{

@@ -160,7 +160,7 @@ func (s *Server) step(late time.Duration) error {
 	s.commands.run(s)
 	s.systems.Run(s.Time())
 	s.door.farewells()
-	s.fog.Update()
+	s.fog.Update(s.Time().Now)
 	s.events.cover(s.fog, s.publisher)
 	s.report(s.publisher.Publish(s.tick))
 	s.fanout.run()

@@ -55,7 +55,7 @@ func (p *Player) aim(dst []bubble.View) []bubble.View {
 
 func (p *Player) aimOne(v *View) bubble.View {
 	if !v.Follow.IsZero() {
-		if at := ecs.Get[motion.Position](p.server.world, v.Follow); at != nil && finite(at.XY()) {
+		if at, ok := motion.Locate(p.server.world, v.Follow, p.server.format.Seconds(p.server.publisher.Store.Tick)); ok && finite(at.XY()) {
 			v.Center = at.XY()
 		}
 	}

@@ -95,8 +95,9 @@ func (w *Scratch) serve(h *hold, afford bool) bool {
 		r := &s.Records[link-1]
 		bit := uint64(1) << r.Slot & h.has
 		mask, current := &h.staleLeg, afford
-		if r.Run == wire.Corrections {
+		if r.Run != wire.Entries {
 			bit &= h.inBand(uint8(r.Key))
+			current = afford && h.loose&bit == 0
 		} else {
 			scope := s.Format.Parts[r.Key].Scope
 			bit &= h.granted(scope) &^ h.owedIn(scope)
@@ -126,7 +127,7 @@ func (w *Scratch) catchUp(h *hold) {
 		id := h.page.IDs[slot]
 		from := w.data.Len()
 		w.data.Bool(s.Entities[id].Teleported >= h.since)
-		w.writeLeg(id, h.bandOf(slot))
+		w.writeWhole(h, slot)
 		w.add(wire.Legs, id, from)
 	}
 	for slot := range page.Slots(h.staleRows | h.owed()) {

@@ -12,12 +12,16 @@ type hold struct {
 	want, has uint64
 	// staleLeg and staleRows mark what the client has and missed a change to.
 	staleLeg, staleRows uint64
+	// loose marks what the client has a rebased leg of, which no shared record fits.
+	loose uint64
 	// pinned entities are in band 0, whatever the page's.
 	pinned uint64
 	// scopes[s-1] is about scope s.
 	scopes []scopeMasks
 	// since is the tick of the oldest missed change.
 	since int64
+	// revealed is the latest tick at which one of its veiled entities entered.
+	revealed int64
 	// farness is the distance from the nearest view, divided by the page's importance.
 	farness float32
 	// natural is the band by distance alone, or off.
@@ -86,6 +90,7 @@ func (h *hold) miss(mask *uint64, slots uint64, tick int64) {
 // release forgets that the client has some slots.
 func (h *hold) release(slots uint64) {
 	h.has &^= slots
+	h.loose &^= slots
 	h.staleLeg &^= slots
 	h.staleRows &^= slots
 	for i := range h.scopes {
@@ -95,15 +100,16 @@ func (h *hold) release(slots uint64) {
 
 // carry is what a client has of an entity that is between pages.
 type carry struct {
-	since               int64
-	id                  uint32
-	granted, owed       uint16 // by index into scopes
-	band                uint8
-	staleLeg, staleRows uint8 // 0 or 1
+	since, revealed            int64
+	id                         uint32
+	granted, owed              uint16 // by index into scopes
+	band                       uint8
+	staleLeg, staleRows, loose uint8 // 0 or 1
 }
 
 func (h *hold) pack(id uint32, slot uint8) carry {
 	c := carry{since: h.since, id: id, band: h.bandOf(slot), staleLeg: uint8(h.staleLeg >> slot & 1), staleRows: uint8(h.staleRows >> slot & 1)}
+	c.revealed, c.loose = h.revealed, uint8(h.loose>>slot&1)
 	for i, m := range h.scopes {
 		c.granted |= uint16(m.granted>>slot&1) << i
 		c.owed |= uint16(m.owed>>slot&1) << i
@@ -113,6 +119,8 @@ func (h *hold) pack(id uint32, slot uint8) carry {
 
 func (h *hold) unpack(c *carry, slot uint8, tick int64) {
 	h.has |= 1 << slot
+	h.loose |= uint64(c.loose) << slot
+	h.revealed = max(h.revealed, c.revealed)
 	h.miss(&h.staleLeg, uint64(c.staleLeg)<<slot, c.since)
 	h.miss(&h.staleRows, uint64(c.staleRows)<<slot, c.since)
 	if c.band != h.bandOf(slot) {

@@ -19,6 +19,7 @@ type Scratch struct {
 	fresh      []hold
 	jobs       []job
 	counts     []wire.Count
+	plans      []wire.Plan
 
 	// records and events are the store's that this client gets. optional are events that it gets if there is room.
 	records, events indexSet

@@ -25,7 +25,10 @@ func (w *Scratch) enter(h *hold, slot uint8) {
 	w.introduce(e.Template)
 	from := w.data.Len()
 	w.data.Uint(uint64(e.Template), 0)
-	w.writeLeg(id, h.bandOf(slot))
+	if e.Access != nil && e.Access.Veiled {
+		h.revealed = s.Tick
+	}
+	w.writeWhole(h, slot)
 	for i := range e.Rows {
 		if row := &e.Rows[i]; !row.Implied && h.granted(s.Format.Parts[row.Part].Scope)&(1<<slot) != 0 {
 			w.data.Bool(true)
@@ -67,10 +70,19 @@ func (w *Scratch) writeRow(row *page.Row) {
 	w.data.Copy(row.Data, 0, int(row.Bits))
 }
 
-func (w *Scratch) writeLeg(id uint32, band uint8) {
-	s := w.store
+func (w *Scratch) writeWhole(h *hold, slot uint8) {
+	s, id, band := w.store, h.page.IDs[slot], h.bandOf(slot)
 	e := &s.Entities[id]
-	s.Format.WriteLeg(&w.data, &s.Legs[band][id], wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: band}, &w.stream.origin, s.Tick)
+	m := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: band}, Leg: s.Legs[band][id]}
+	if band == 0 && e.Plans != nil {
+		m.Plans = *e.Plans
+	}
+	// A leg tells where it began, and that may have been under cover.
+	if h.loose &^= 1 << slot; m.Tick < h.revealed && !m.Resting() && e.Access != nil && e.Access.Veiled {
+		s.Format.Rebase(&m, s.Tick, &w.plans)
+		h.loose |= 1 << slot
+	}
+	s.Format.WriteWhole(&w.data, &m, &w.stream.origin, s.Tick)
 }
 
 // moveOrigin keeps the origin near the first view, before any leg is written relative to it.
@@ -104,19 +116,21 @@ func (w *Scratch) write(out wire.Sink, allowed Allowance) {
 	w.stream.tick, w.stream.complete = s.Tick, complete
 
 	w.items = w.items[:0]
-	corrections := 0
+	var counts [wire.RunCount]int
 	for i := range w.records.all {
 		w.items = append(w.items, s.Records[i].Item())
-		if s.Records[i].Run == wire.Corrections {
-			corrections++
-		}
+		counts[s.Records[i].Run]++
 	}
-	w.frames.Add(wire.Corrections, w.items[:corrections])
+	shared := w.items
+	for run := wire.Corrections; run <= wire.Plans; run++ {
+		w.frames.Add(run, shared[:counts[run]])
+		shared = shared[counts[run]:]
+	}
 	for run := wire.Leaves; run <= wire.Legs; run++ {
 		w.writeOwn(run)
 	}
 	// Shared entries go first: where both touch a part, the client's own is its whole, current value.
-	w.frames.Add(wire.Entries, w.items[corrections:])
+	w.frames.Add(wire.Entries, shared)
 	w.writeOwn(wire.Entries)
 
 	w.items = w.items[:0]

@@ -129,11 +129,11 @@ func list(entries []bits) (all []bits) {
 // restAt is a whole leg at x metres.
 func restAt(x int64) bits {
 	return func(w *bitio.Writer, tick int64) {
-		format.WriteLeg(w, &wire.Leg{Pos: [3]int64{x * 10_000}}, wire.Mode{Placed: true}, new(wire.Origin), tick)
+		format.WriteWhole(w, &wire.Whole{Leg: wire.Leg{Pos: [3]int64{x * 10_000}}, Mode: wire.Mode{Placed: true}}, new(wire.Origin), tick)
 	}
 }
 
-var nowhere = raw(0, 1)
+var nowhere = raw(2, 2)
 
 func define(index uint32, name string, defaults ...bits) record {
 	head := func(w *bitio.Writer, _ int64) {

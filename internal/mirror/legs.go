@@ -3,10 +3,10 @@ package mirror
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/dunlin-net/dunlin/internal/wire"
-	"github.com/dunlin-net/dunlin/motion"
 )
 
 // preview is a correction from a frame that arrived ahead of its turn. It is drawn
@@ -21,44 +21,54 @@ var errUnplaced = errors.New("correction to an entity without a position")
 func (m *Mirror) correct(h *held) {
 	var c wire.Correction
 	c.Read(&m.frame.Reader)
-	if !h.mode.Placed {
+	if !h.Placed {
 		m.frame.Fail(errUnplaced)
 		return
 	}
-	if !m.format.Grains[h.mode.Band].Apply(&h.leg, &c, m.tick) {
+	if m.advance(h); !m.format.Grains[h.Band].Apply(&h.Leg, &c, m.tick) {
 		m.frame.Fail(wire.ErrLeg)
 	}
-	if m.frame.Err() != nil {
+	if m.frame.Err() == nil {
+		h.forgetPreviews(m.tick)
+		m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
+	}
+}
+
+func (m *Mirror) plan(h *held) {
+	m.advance(h)
+	if m.format.ReadPlans(&m.frame.Reader, &h.Whole, m.tick); m.frame.Err() == nil {
+		m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
+	}
+}
+
+// advance brings an entity's motion up to the frame that is about to change it.
+func (m *Mirror) advance(h *held) {
+	if len(h.Plans) == 0 {
 		return
 	}
-	h.forgetPreviews(m.tick)
-	m.smoother.Follow(h.entity, m.shown(h), m.at)
+	m.showPlans(h, m.at)
+	var ok bool
+	if h.Plans, ok = m.format.Grains[0].Advance(&h.Leg, h.Plans, m.tick); !ok {
+		m.frame.Fail(wire.ErrLeg)
+	}
 }
 
 func (m *Mirror) replaceLeg(h *held, snap bool) {
-	wasPlaced := h.mode.Placed
-	h.leg, h.mode = m.format.ReadLeg(&m.frame.Reader, &m.origin, m.tick)
-	if m.frame.Err() != nil {
+	wasPlaced := h.Placed
+	m.showPlans(h, m.at)
+	h.next = math.Inf(1)
+	if m.format.ReadWhole(&m.frame.Reader, &h.Whole, &m.origin, m.tick); m.frame.Err() != nil {
 		return
 	}
 	h.forgetPreviews(m.tick)
 	switch {
-	case h.mode.Placed && (snap || !wasPlaced):
-		m.smoother.Place(h.entity, m.shown(h), m.at)
-	case h.mode.Placed:
-		m.smoother.Follow(h.entity, m.shown(h), m.at)
+	case h.Placed && (snap || !wasPlaced):
+		m.smoother.Place(h.entity, m.shown(h, m.at), m.at)
+	case h.Placed:
+		m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
 	case wasPlaced:
 		m.smoother.Unplace(h.entity)
 	}
-}
-
-// shown returns an entity's leg with its previews applied.
-func (m *Mirror) shown(h *held) motion.Leg {
-	leg := h.leg
-	for i := range h.early {
-		m.format.Grains[h.mode.Band].Apply(&leg, &h.early[i].Correction, h.early[i].tick)
-	}
-	return m.format.Motion(&leg, h.mode.Faces)
 }
 
 // forgetPreviews drops those up to a tick, and reports whether there were any.
@@ -79,31 +89,33 @@ func (m *Mirror) Preview(frame []byte, at float64) {
 	if r.Err() != nil || m.whole < 0 || tick <= m.whole || tick-m.whole > m.format.Ticks(wire.PreviewSpan) {
 		return
 	}
+	at = max(at, m.format.Seconds(tick))
 	m.hear(tick)
 	for r.Next() && r.Run == wire.Corrections {
 		p := preview{tick: tick}
 		p.Read(&r.Reader)
 		h := m.byID[r.ID]
-		if r.Err() != nil || h == nil || !h.mode.Placed {
+		if r.Err() != nil || h == nil || !h.Placed {
 			continue
 		}
 		i, seen := slices.BinarySearchFunc(h.early, tick, func(p preview, tick int64) int { return cmp.Compare(p.tick, tick) })
 		if seen {
 			continue
 		}
+		m.showPlans(h, at)
 		h.early = slices.Insert(h.early, i, p)
 		if !h.isPreviewed {
 			h.isPreviewed, m.previewed = true, append(m.previewed, h)
 		}
-		m.smoother.Follow(h.entity, m.shown(h), max(at, m.format.Seconds(tick)))
+		m.smoother.Follow(h.entity, m.shown(h, at), at)
 	}
 }
 
 // expirePreviews drops any that the stream has passed without confirming.
 func (m *Mirror) expirePreviews() {
 	m.previewed = slices.DeleteFunc(m.previewed, func(h *held) bool {
-		if h.forgetPreviews(m.whole) && h.mode.Placed {
-			m.smoother.Follow(h.entity, m.shown(h), m.at)
+		if h.forgetPreviews(m.whole) && h.Placed {
+			m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
 		}
 		h.isPreviewed = len(h.early) > 0
 		return !h.isPreviewed

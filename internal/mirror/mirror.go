@@ -4,6 +4,7 @@ package mirror
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"time"
 
@@ -23,6 +24,8 @@ type Mirror struct {
 	Complete bool
 	// Newest is the latest tick heard of, or negative.
 	Newest int64
+	// Overview is the latest that has arrived whole.
+	Overview Overview
 
 	world    *ecs.World
 	format   *wire.Format
@@ -37,14 +40,16 @@ type Mirror struct {
 	templates map[uint32]*template
 	// departed are the entities that have left, and stay in the world until Sweep.
 	departed map[uint32]ecs.Entity
-	// previewed have early corrections, and linked have references. Both may list some that no longer do.
-	previewed, linked []*held
-	relink            bool
-	eventData         []byte
+	// previewed have early corrections, planned have plans, and linked have references. Each may list some that no longer do.
+	previewed, planned, linked []*held
+	relink                     bool
+	eventData                  []byte
 
 	frame  wire.FrameReader
 	again  bitio.Reader
 	origin wire.Origin
+	sheet  wire.Sheet
+	counts []wire.Count // of the overview under way
 	// tick is that of the frame being applied, and whole the latest whose frames have all been.
 	tick, whole int64
 	at          float64
@@ -57,14 +62,16 @@ type Mirror struct {
 type held struct {
 	id     uint32
 	entity ecs.Entity
-	leg    wire.Leg
-	mode   wire.Mode
-	early  []preview
+	// Whole is its motion as of the stream, and early what has overtaken that.
+	wire.Whole
+	early []preview
+	// Its plans have been shown up to the time shownTo. next is when another is due, or infinite.
+	shownTo, next float64
 	// parts are those that it has of the components that come in several.
 	parts []uint16
 	links []link
 
-	isPreviewed, isLinked bool
+	isPreviewed, isPlanned, isLinked bool
 }
 
 // remote is the component of every entity that came from the server.
@@ -106,13 +113,13 @@ func New(w *ecs.World, f *wire.Format, s *smooth.Smoother) *Mirror {
 	return m
 }
 
-// trust is how far past the newest frame legs are followed.
-const trust = wire.Heartbeat + 750*time.Millisecond
+// patience is how long legs are followed after the next frame was due.
+const patience = 750 * time.Millisecond
 
 func (m *Mirror) hear(tick int64) {
 	if tick > m.Newest {
 		m.Newest = tick
-		m.smoother.Horizon = m.format.Seconds(tick) + trust.Seconds()
+		m.smoother.Horizon = m.format.Seconds(tick+m.format.Ticks(wire.Heartbeat)) + patience.Seconds()
 	}
 }
 
@@ -161,6 +168,8 @@ func (m *Mirror) applyRecord() {
 		m.define(r.ID)
 	case wire.Enters:
 		m.enter(r.ID)
+	case wire.Overviews:
+		m.readSheet()
 	case wire.Events:
 		m.keepEvent(r.ID)
 	default:
@@ -170,6 +179,8 @@ func (m *Mirror) applyRecord() {
 			r.Fail(fmt.Errorf("entity %d is not held", r.ID))
 		case r.Run == wire.Corrections:
 			m.correct(h)
+		case r.Run == wire.Plans:
+			m.plan(h)
 		case r.Run == wire.Legs:
 			m.replaceLeg(h, r.Bool())
 		case r.Run == wire.Entries:
@@ -202,7 +213,7 @@ func (m *Mirror) enter(id uint32) {
 	}
 	h := m.spare[len(m.spare)-1]
 	m.spare = m.spare[:len(m.spare)-1]
-	h.id, h.mode, h.parts = id, wire.Mode{Placed: t.placed}, append(h.parts[:0], t.parts...)
+	h.id, h.Mode, h.next, h.parts = id, wire.Mode{Placed: t.placed}, math.Inf(1), append(h.parts[:0], t.parts...)
 	m.byID[id], m.entering, m.relink = h, h, true
 	m.world.SpawnBatch(t.Template, 1, m.init)
 	m.entering = nil
@@ -230,7 +241,7 @@ func (m *Mirror) leave(h *held) {
 	m.Notices = append(m.Notices, Notice{Kind: Removed, Entity: h.entity, Reason: reason, Tick: m.tick})
 	delete(m.byID, h.id)
 	m.departed[h.id], m.relink = h.entity, true
-	h.early, h.links = h.early[:0], h.links[:0]
+	h.early, h.links, h.next = h.early[:0], h.links[:0], math.Inf(1)
 	m.spare = append(m.spare, h)
 }
 

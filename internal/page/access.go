@@ -10,6 +10,8 @@ import (
 type Access struct {
 	Facts
 	Rules []Rule
+	// Veiled says that the entity has at some time been kept from someone.
+	Veiled bool
 }
 
 // Facts are the part of an Access that comes from the entity's components.
@@ -67,7 +69,8 @@ func (v *Viewer) In(a audience.Audience) bool {
 // Audiences returns those that the viewer has joined. The slice must not be changed.
 func (v *Viewer) Audiences() []audience.Audience { return v.audiences }
 
-func (a *Access) guards() bool { return a != nil && (a.Secret || len(a.Rules) > 0) }
+// Guards reports whether there can be a viewer that may not see the entity.
+func (a *Access) Guards() bool { return a != nil && (a.Secret || len(a.Rules) > 0) }
 
 // IsOwner is In for an owner.
 func (v *Viewer) IsOwner(o audience.Owner) bool { return slices.Contains(v.owners, o) }
@@ -80,7 +83,7 @@ func (v *Viewer) sidesWith(a *Access) bool {
 
 // Sees reports whether the viewer may know of the entity.
 func (v *Viewer) Sees(a *Access) bool {
-	if !a.guards() || v.spectator || v.sidesWith(a) {
+	if !a.Guards() || v.spectator || v.sidesWith(a) {
 		return true
 	}
 	hidden := a.Secret && !a.Seen.Meets(&v.teams)

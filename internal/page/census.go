@@ -69,7 +69,7 @@ func (c *Census) addOne(square wire.Square, a *Access) {
 	case len(a.Rules) > 0:
 		// A copy, since the rules may change before every client has been served.
 		c.rules = append(c.rules, a.Rules...)
-		c.Groups = append(c.Groups, Group{wire.Count{Square: square, N: 1}, Access{a.Facts, c.rules[len(c.rules)-len(a.Rules):]}})
+		c.Groups = append(c.Groups, Group{wire.Count{Square: square, N: 1}, Access{Facts: a.Facts, Rules: c.rules[len(c.rules)-len(a.Rules):]}})
 	case a.Secret:
 		c.add(groupKey{square, a.Facts}, 1)
 	default:

@@ -100,7 +100,7 @@ func (s *Store) Touch(id uint32) {
 	s.change(p)
 	p.Touched |= bit
 	p.Guarded &^= bit
-	if e.Access.guards() {
+	if e.Access.Guards() {
 		p.Guarded |= bit
 	}
 }

@@ -16,7 +16,7 @@ type Record struct {
 	From, Bits int32
 	ID         uint32
 	Next       Link
-	// Key is the band of a correction, or the part of an entry.
+	// Key is the band of a correction or plan, or the part of an entry.
 	Key  uint16
 	Run  wire.Run
 	Slot uint8

@@ -56,6 +56,8 @@ type Entity struct {
 	Page *Page
 	// Access is nil for an entity that is public and belongs to nobody.
 	Access *Access
+	// Plans are those of band 0 that have not started. It is nil unless the entity has had a route.
+	Plans *[]wire.Plan
 	// Rows are in order of part.
 	Rows []Row
 	// Teleported is the tick of the latest teleport, or negative.

@@ -30,7 +30,7 @@ func (w *worker) detectAccess(c *ecs.Chunk, rs []replica) {
 		if seen != nil {
 			facts.Seen = seen[i].By
 		}
-		w.setFacts(rs[i].id, &facts)
+		w.setFacts(&rs[i], &facts)
 	}
 }
 
@@ -42,11 +42,18 @@ func (w *worker) access(id uint32) *page.Access {
 	return e.Access
 }
 
-func (w *worker) setFacts(id uint32, facts *page.Facts) {
-	if a := w.access(id); a.Facts != *facts {
+func (w *worker) setFacts(r *replica, facts *page.Facts) {
+	if a := w.access(r.id); a.Facts != *facts {
 		a.Facts = *facts
-		w.touched = append(w.touched, id)
+		w.touch(r, a)
 	}
+}
+
+func (w *worker) touch(r *replica, a *page.Access) {
+	if a.Guards() && !a.Veiled {
+		a.Veiled, r.veiled, r.shape = true, 1, r.shape|stirred
+	}
+	w.touched = append(w.touched, r.id)
 }
 
 type ruleChange struct {
@@ -74,7 +81,7 @@ func (w *worker) applyRules() {
 		if change.holds {
 			a.Rules = append(a.Rules, change.rule)
 		}
-		w.touched = append(w.touched, r.id)
+		w.touch(r, a)
 	}
 	w.rules = w.rules[:0]
 }

@@ -11,15 +11,24 @@ import (
 func (w *worker) correct(r *replica, now *pose, band int) {
 	s := w.Store
 	leg, grain := &s.Legs[band][r.id], &s.Format.Grains[band]
-	settling := r.still == restTicks
+	settling, limit := r.still == restTicks && (band > 0 || !now.underWay), w.limit(r, band)
+	if now.plain != nil && band == 0 {
+		limit = min(limit, math.Pow(now.plain.Distance*s.Format.Scale, 2))
+	}
 	if settling {
 		r.settled |= 1 << band
-	} else if miss(leg, now.position, s.Format.Scale, s.Tick) <= w.limit(band) &&
+	} else if miss(leg, now.position, s.Format.Scale, s.Tick) <= limit &&
 		(!needsHeading(r, leg) || w.headingMiss(leg, now, band) <= 1) {
 		return
 	}
 
-	next := wire.Leg{Tick: s.Tick}
+	next := wire.Leg{Tick: s.Tick, Speed: leg.Speed, Accel: leg.Accel}
+	if leg.Driven() {
+		// The drive goes on, and the velocity is what it does not account for.
+		pushed, age := *now, s.Tick-leg.Tick
+		pushed.step = now.step.Sub(leg.Sweep(age).Sub(leg.Sweep(age - 1)).Scale(1 / s.Format.Scale))
+		now = &pushed
+	}
 	pace := w.pace(now, band)
 	if pace != wire.Rest {
 		for axis, v := range w.snap(now.step, grain.Velocity[pace]) {
@@ -30,7 +39,7 @@ func (w *worker) correct(r *replica, now *pose, band int) {
 		}
 	}
 	next.Pos = w.snap(now.position, grain.Grid(pace))
-	next.Heading, next.Turn = wire.SnapHeading(leg.HeadingAt(s.Tick)), leg.Turn
+	next.Heading, next.Turn = leg.CarriedHeading(s.Tick), leg.Turn
 	stops := r.shape&faces != 0 && leg.Advancing() && !next.Advancing()
 	switch {
 	case needsHeading(r, &next) && (settling || stops || now.turn != 0 || leg.Turn != 0 || w.headingMiss(leg, now, band) > 0.5):
@@ -42,7 +51,7 @@ func (w *worker) correct(r *replica, now *pose, band int) {
 	c := grain.Between(leg, &next, pace)
 	// While the heading follows the velocity, a client is not told the one that it replaces.
 	c.Turns = c.Turns || stops
-	if !leg.Moving() && next.Pos == leg.Pos && !next.Moving() && !c.Turns {
+	if !leg.Moving() && !leg.Driven() && next.Pos == leg.Pos && !next.Moving() && !c.Turns {
 		return
 	}
 	grain.Apply(leg, &c, s.Tick)
@@ -52,7 +61,7 @@ func (w *worker) correct(r *replica, now *pose, band int) {
 }
 
 func needsHeading(r *replica, l *wire.Leg) bool {
-	return r.shape&headed != 0 && (r.shape&faces == 0 || !l.Advancing())
+	return r.shape&headed != 0 && !l.Driven() && (r.shape&faces == 0 || !l.Advancing())
 }
 
 // headingMiss returns how far a leg's heading is off, in tolerances. Those grow from band to band as the position's do.
@@ -68,15 +77,7 @@ func (w *worker) pace(now *pose, band int) wire.Pace {
 	if speed := now.step.Len(); speed == 0 || speed*f.Scale > wire.MaxVelocity/2 {
 		return wire.Rest
 	}
-	seconds := math.Sqrt(2*w.Store.Bands[band].Tolerance/now.swerve) / float64(f.TickRate)
-	switch {
-	case seconds < 1:
-		return wire.Erratic
-	case seconds < 5:
-		return wire.Varying
-	default:
-		return wire.Steady
-	}
+	return wire.PaceFor(math.Sqrt(2*w.Store.Bands[band].Tolerance/now.swerve) / float64(f.TickRate))
 }
 
 // snap returns a vector in position units, rounded to a grid.

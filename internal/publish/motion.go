@@ -1,7 +1,6 @@
 package publish
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -13,7 +12,7 @@ import (
 )
 
 // shape is which of the components that the publisher knows an entity had at the last tick.
-type shape uint8
+type shape uint16
 
 const (
 	published shape = 1 << iota
@@ -21,11 +20,15 @@ const (
 	headed
 	faces
 	guarded
-	// teleported is never a chunk's, so it takes an entity off the common path.
+	routed
+	// derived entities have a route and no position.
+	derived
+	// These are never a chunk's, so they take an entity off the common path.
 	teleported
+	stirred
 
 	// A change in these cannot be sent as a correction.
-	legShape = published | placed | headed | faces | teleported
+	legShape = published | placed | headed | faces | routed | derived | teleported
 )
 
 // restTicks is how long an entity must be still before its exact pose is sent.
@@ -40,9 +43,13 @@ func (p *Publisher) Teleport(e ecs.Entity) {
 
 func shapeOf(c *ecs.Chunk) shape {
 	s := published
-	if ecs.ChunkHas[motion.Position](c) {
-		s |= placed
-		if ecs.ChunkHas[motion.Heading](c) {
+	if ecs.ChunkHas[motion.Route](c) {
+		s |= routed
+	}
+	if positioned := ecs.ChunkHas[motion.Position](c); positioned || s&routed != 0 {
+		if s |= placed; !positioned {
+			s |= derived | headed
+		} else if ecs.ChunkHas[motion.Heading](c) {
 			s |= headed
 		}
 		if ecs.ChunkHas[motion.FaceVelocity](c) {
@@ -55,35 +62,48 @@ func shapeOf(c *ecs.Chunk) shape {
 	return s
 }
 
+// classes are those of a chunk's entities.
+type classes struct {
+	each []lod.Importance
+	all  page.Class
+}
+
+func classesOf(c *ecs.Chunk, s shape) classes {
+	if s&placed == 0 || ecs.ChunkHas[lod.AlwaysRelevant](c) {
+		return classes{all: page.Global}
+	}
+	return classes{each: ecs.Column[lod.Importance](c)}
+}
+
+func (c *classes) of(row int) page.Class {
+	if c.each == nil {
+		return c.all
+	}
+	return min(max(c.each[row], lod.Minor), lod.Critical)
+}
+
 // detectMotion keeps a chunk's legs within tolerance, and its entities in the right pages.
 func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 	shape := shapeOf(c)
-	positions, headings := ecs.Column[motion.Position](c), ecs.Column[motion.Heading](c)
-	importances := ecs.Column[lod.Importance](c)
-	class := lod.Normal
-	if shape&placed == 0 || ecs.ChunkHas[lod.AlwaysRelevant](c) {
-		class, importances = page.Global, nil
+	if shape&routed != 0 {
+		w.detectRoutes(c, rs, shape)
+		return
 	}
+	positions, headings := ecs.Column[motion.Position](c), ecs.Column[motion.Heading](c)
+	plain, classes := ecs.Column[motion.Plain](c), classesOf(c, shape)
 	s := w.Store
 	scale, half := s.Format.Scale, s.Grid.Size/2+s.Grid.Slack
-	if class == page.Global {
+	if classes.all == page.Global {
 		half = math.Inf(1)
 	}
-	legs, limit, tick := s.Legs[0], w.limit(0), s.Tick
+	legs, tick := s.Legs[0], s.Tick
 	// For most entities on most ticks, all there is to do is see that the leg still holds.
-	common := shape&placed != 0 && (shape&headed == 0 || shape&faces != 0)
+	common := shape&placed != 0 && (shape&headed == 0 || shape&faces != 0) && plain == nil
 	for i := range rs {
-		r := &rs[i]
-		if importances != nil {
-			class = min(max(importances[i], lod.Minor), lod.Critical)
-		}
-		var now pose
-		if shape&placed != 0 {
-			now.position = positions[i].Vec3
-		}
+		r, class := &rs[i], classes.of(i)
 		if common && r.shape == shape && r.class == class {
-			p, leg := now.position, &legs[r.id]
-			if p != r.position && leg.Vel[0]|leg.Vel[1] != 0 && miss(leg, p, scale, tick) <= limit &&
+			p, leg := positions[i].Vec3, &legs[r.id]
+			if p != r.position && leg.Vel[0]|leg.Vel[1] != 0 && straightMiss(leg, p, scale, tick) <= w.limit(r, 0) &&
 				math.Abs(p.X-r.center.X) <= half && math.Abs(p.Y-r.center.Y) <= half && (len(s.Bands) == 1 || w.farLegsHold(r, p)) {
 				r.step = [3]float32{float32(p.X - r.position.X), float32(p.Y - r.position.Y), float32(p.Z - r.position.Z)}
 				r.position, r.still, r.settled = p, 0, 0
@@ -93,8 +113,15 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 				continue
 			}
 		}
+		var now pose
+		if shape&placed != 0 {
+			now.position = positions[i].Vec3
+		}
 		if shape&headed != 0 {
 			now.heading = float32(headings[i].Angle)
+		}
+		if plain != nil {
+			now.plain = &plain[i]
 		}
 		if r.shape != shape || r.class != class || now.position != r.position || now.heading != r.heading || r.settled != allBands {
 			w.follow(r, &now, shape, class)
@@ -110,16 +137,26 @@ type pose struct {
 	heading, turn  float32
 	// swerve is how much step differs from the last one.
 	swerve float64
+
+	plain    *motion.Plain
+	route    *motion.Route
+	follower *follower
+	// underWay says that the route moves it, even if it was still until now.
+	underWay bool
 }
 
-// limit returns the square of a band's tolerance, in position units, less what rounding could add.
-func (w *worker) limit(band int) float64 {
-	units := w.Store.Bands[band].Tolerance * w.Store.Format.Scale * 0.9999
-	return units * units
-}
+// limit returns the square of how far a band's leg may be off, in position units.
+func (w *worker) limit(r *replica, band int) float64 { return w.limits[r.veiled&1][band] }
 
 // miss returns the square of the distance between a leg and a position, in position units.
 func miss(l *wire.Leg, p geom.Vec3, scale float64, tick int64) float64 {
+	if l.Driven() {
+		p = p.Sub(l.Sweep(tick - l.Tick).Scale(1 / scale))
+	}
+	return straightMiss(l, p, scale, tick)
+}
+
+func straightMiss(l *wire.Leg, p geom.Vec3, scale float64, tick int64) float64 {
 	age := tick - l.Tick
 	x := p.X*scale - float64(l.Pos[0]+int64(l.Vel[0])*age)
 	y := p.Y*scale - float64(l.Pos[1]+int64(l.Vel[1])*age)
@@ -138,101 +175,9 @@ func (w *worker) farLegsHold(r *replica, p geom.Vec3) bool {
 		if !w.due(r, band) {
 			continue
 		}
-		if leg := &s.Legs[band][r.id]; leg.Vel[0]|leg.Vel[1] == 0 || miss(leg, p, s.Format.Scale, s.Tick) > w.limit(band) {
+		if leg := &s.Legs[band][r.id]; leg.Vel[0]|leg.Vel[1] == 0 || straightMiss(leg, p, s.Format.Scale, s.Tick) > w.limit(r, band) {
 			return false
 		}
 	}
 	return true
-}
-
-// follow is the whole of what detectMotion does for one entity.
-func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
-	s := w.Store
-	w.clamp(r, now)
-	m := move{id: r.id, class: class, reset: (r.shape^shape)&legShape != 0}
-	if m.reset {
-		w.restart(r, now, shape)
-	} else if shape&placed != 0 {
-		w.measure(r, now)
-		for band := range s.Bands {
-			if r.settled&(1<<band) == 0 && w.due(r, band) {
-				w.correct(r, now, band)
-			}
-		}
-		if r.settled == 1<<len(s.Bands)-1 {
-			r.settled = allBands
-		}
-	}
-	half := s.Grid.Size/2 + s.Grid.Slack
-	strayed := math.Abs(now.position.X-r.center.X) > half || math.Abs(now.position.Y-r.center.Y) > half
-	if m.place = r.shape&published == 0 || class != r.class || strayed && class != page.Global; m.place {
-		m.cell = s.Grid.CellOf(now.position.XY())
-		r.center = s.Grid.Center(m.cell)
-	}
-	if m.place || m.reset {
-		w.moved = append(w.moved, m)
-	}
-	if r.shape&guarded != 0 && shape&guarded == 0 {
-		w.setFacts(r.id, &page.Facts{})
-	}
-	r.position, r.heading, r.shape, r.class = now.position, now.heading, shape, class
-}
-
-// clamp brings a pose within what a leg can hold. What is not a number keeps its last value.
-func (w *worker) clamp(r *replica, now *pose) {
-	was := *now
-	edge := wire.MaxPosition / 2 / w.Store.Format.Scale
-	within := func(v, last float64) float64 {
-		if math.IsNaN(v) {
-			return last
-		}
-		return min(max(v, -edge), edge)
-	}
-	p := &now.position
-	p.X, p.Y, p.Z = within(p.X, r.position.X), within(p.Y, r.position.Y), within(p.Z, r.position.Z)
-	if now.heading*0 != 0 {
-		now.heading = r.heading
-	}
-	if *now != was {
-		w.flaw(r.id, func() error {
-			return fmt.Errorf("position %v, heading %v: both must be finite, and the position within ±%.4g", was.position, was.heading, edge)
-		})
-	}
-}
-
-// restart gives an entity new legs, at rest, that owe nothing to the old ones.
-func (w *worker) restart(r *replica, now *pose, shape shape) {
-	s := w.Store
-	e := &s.Entities[r.id]
-	e.Placed, e.Faces = shape&placed != 0, shape&faces != 0
-	if r.shape&teleported != 0 {
-		e.Teleported = s.Tick
-	}
-	if r.shape&published == 0 {
-		r.phase = uint8((math.Float64bits(now.position.X) ^ math.Float64bits(now.position.Y)>>7) * 0x9e3779b97f4a7c15 >> 56)
-	}
-	for band := range s.Bands {
-		s.Legs[band][r.id] = wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, s.Format.Grains[band].Resting), Heading: angle(now.heading)}
-	}
-	r.step, r.still, r.settled = [3]float32{}, restTicks, allBands
-}
-
-// measure works out how an entity moved in this tick.
-func (w *worker) measure(r *replica, now *pose) {
-	last := geom.Vec3{X: float64(r.step[0]), Y: float64(r.step[1]), Z: float64(r.step[2])}
-	step := now.position.Sub(r.position)
-	r.step = [3]float32{float32(step.X), float32(step.Y), float32(step.Z)}
-	// A sudden leap is more likely a change of place than of speed. If it is not, the next tick shows that.
-	if step.Len() > 4*last.Len()+10*w.Store.Bands[0].Tolerance {
-		step = last
-	}
-	now.step, now.swerve = step, step.Sub(last).Len()
-	if now.heading != r.heading {
-		now.turn = float32(geom.WrapAngle(float64(now.heading - r.heading)))
-	}
-	if now.position == r.position && now.heading == r.heading {
-		r.still = min(r.still+1, restTicks)
-	} else {
-		r.still, r.settled = 0, 0
-	}
 }

@@ -32,6 +32,8 @@ type replica struct {
 	phase uint8
 	// still counts the ticks without motion, and settled marks the bands that have been told.
 	still, settled uint8
+	// veiled is 1 if its Access is.
+	veiled uint8
 }
 
 // Publisher publishes one world. It belongs to the world's goroutine.
@@ -40,8 +42,11 @@ type Publisher struct {
 	// HeadingTolerance is in radians.
 	HeadingTolerance float64
 
-	world    *ecs.World
-	query    *ecs.Query1[replica]
+	world      *ecs.World
+	query      *ecs.Query1[replica]
+	unfollowed *ecs.Query
+	// limits are by veiled, then by band.
+	limits   [2][wire.MaxBands]float64
 	replicas ecs.Access[replica]
 	ids      ids
 	types    []tracked
@@ -91,15 +96,23 @@ func New(w *ecs.World, s *page.Store, headingTolerance float64) *Publisher {
 	p := &Publisher{
 		Store: s, HeadingTolerance: headingTolerance,
 		world: w, query: ecs.NewQuery1[replica](w), replicas: ecs.NewAccess[replica](w),
-		ids: newIDs(s), types: track(w, s.Format),
+		unfollowed: ecs.NewQuery(w, ecs.All[replica](), ecs.All[motion.Route](), ecs.None[follower]()),
+		ids:        newIDs(s), types: track(w, s.Format),
+	}
+	for band, b := range s.Bands {
+		// The margins are for rounding: in floats, and where a veiled entity's leg is rebased.
+		for veiled, share := range [...]float64{0.9999, 0.91} {
+			units := b.Tolerance * s.Format.Scale * share
+			p.limits[veiled][band] = units * units
+		}
 	}
 	for range w.Workers().Count() {
 		p.workers = append(p.workers, &worker{Publisher: p})
 	}
 	p.detect = func(c *ecs.Chunk, rs []replica) {
 		w := p.workers[c.Worker()]
-		w.detectMotion(c, rs)
 		w.detectAccess(c, rs)
+		w.detectMotion(c, rs)
 		w.detectFields(c, rs)
 	}
 	ecs.OnAdd(w, p.added)
@@ -116,13 +129,17 @@ func (p *Publisher) Define(name string, parts ...any) (*ecs.Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	published := page.Template{Name: name, Placed: t.Value(p.world.ID(reflect.TypeFor[motion.Position]())) != nil}
+	published := page.Template{Name: name, Placed: has[motion.Position](p.world, t) || has[motion.Route](p.world, t)}
 	published.Rows, err = p.defaults(t)
 	p.Store.Templates = append(p.Store.Templates, published)
 	if err != nil {
 		return nil, err
 	}
 	return t, nil
+}
+
+func has[T any](w *ecs.World, t *ecs.Template) bool {
+	return t.Value(w.ID(reflect.TypeFor[T]())) != nil
 }
 
 func (p *Publisher) added(e ecs.Entity, r *replica) {
@@ -156,6 +173,7 @@ func (p *Publisher) Publish(tick int64) Flaws {
 	}
 	p.workers[0].matchShadows()
 	p.workers[0].applyRules()
+	p.addFollowers()
 	p.query.ParallelChunks(p.detect)
 	flaws := p.gather()
 	p.publishEvents()
@@ -164,7 +182,7 @@ func (p *Publisher) Publish(tick int64) Flaws {
 		s.Remove(id)
 		e := &s.Entities[id]
 		p.spareRows = append(p.spareRows, e.Rows[:0])
-		e.Rows, e.Access = nil, nil
+		e.Rows, e.Access, e.Plans = nil, nil, nil
 	}
 	p.destroyed = p.destroyed[:0]
 	s.TakeCensus()

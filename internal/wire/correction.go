@@ -27,6 +27,18 @@ var (
 	velocityOrder = [Rest]int{3, 4, 6}
 )
 
+// PaceFor returns the pace for a velocity that is expected to hold for so many seconds.
+func PaceFor(seconds float64) Pace {
+	switch {
+	case seconds < 1:
+		return Erratic
+	case seconds < 5:
+		return Varying
+	default:
+		return Steady
+	}
+}
+
 // Grid returns the step of the positions that legs of a pace start on.
 func (g *Grain) Grid(p Pace) int64 {
 	if p == Rest {
@@ -52,10 +64,10 @@ type Correction struct {
 // leg to, which must lie on the grain's steps for the pace.
 func (g *Grain) Between(from, to *Leg, pace Pace) Correction {
 	c := Correction{Pace: pace, Heading: to.Heading, Turn: to.Turn}
-	c.Turns = to.Turn != from.Turn || to.Heading != SnapHeading(from.HeadingAt(to.Tick))
+	c.Turns = to.Turn != from.Turn || to.Heading != from.CarriedHeading(to.Tick)
 	grid := g.Grid(pace)
-	for axis := range 3 {
-		c.Pos[axis] = to.Pos[axis]/grid - Divide(from.At(axis, to.Tick), grid)
+	for axis, at := range from.At(to.Tick) {
+		c.Pos[axis] = to.Pos[axis]/grid - Divide(at, grid)
 		if pace != Rest {
 			step := g.Velocity[pace]
 			c.Vel[axis] = int64(to.Vel[axis])/step - Divide(int64(from.Vel[axis]), step)
@@ -66,9 +78,10 @@ func (g *Grain) Between(from, to *Leg, pace Pace) Correction {
 
 // Apply corrects a leg at a tick, and reports whether the result is within the limits of a leg.
 func (g *Grain) Apply(l *Leg, c *Correction, tick int64) bool {
-	grid, ok := g.Grid(c.Pace), true
-	for axis := range 3 {
-		steps := Divide(l.At(axis, tick), grid) + c.Pos[axis]
+	speed := l.SpeedAt(tick)
+	grid, ok := g.Grid(c.Pace), speed <= MaxSpeed
+	for axis, at := range l.At(tick) {
+		steps := Divide(at, grid) + c.Pos[axis]
 		l.Pos[axis], ok = steps*grid, ok && within(steps, grid, MaxPosition)
 		if c.Pace == Rest {
 			l.Vel[axis] = 0
@@ -81,10 +94,18 @@ func (g *Grain) Apply(l *Leg, c *Correction, tick int64) bool {
 	if c.Turns {
 		l.Heading, l.Turn = c.Heading, c.Turn
 	} else {
-		l.Heading = SnapHeading(l.HeadingAt(tick))
+		l.Heading = l.CarriedHeading(tick)
 	}
-	l.Tick = tick
+	l.Tick, l.Speed = tick, int32(speed)
 	return ok
+}
+
+// CarriedHeading is the heading that a leg hands to its successor, on the grid that a whole leg can state.
+func (l *Leg) CarriedHeading(tick int64) uint16 {
+	if l.Driven() {
+		return l.HeadingAt(tick)
+	}
+	return SnapHeading(l.HeadingAt(tick))
 }
 
 // Write appends the correction. It can be read without knowing the entity.

@@ -17,6 +17,7 @@ type Run uint8
 const (
 	// Corrections come first, where a client can find them in a frame that it cannot apply yet.
 	Corrections Run = iota + 1
+	Plans
 	Leaves
 	Origins
 	Templates

@@ -86,7 +86,10 @@ func FuzzWelcome(f *testing.F) {
 func FuzzFrame(f *testing.F) {
 	format := gameFormat(f)
 	var data bitio.Writer
-	format.WriteLeg(&data, &Leg{Tick: 3, Pos: [3]int64{500, 0, 500}, Vel: [3]int32{63}, Turn: 5}, Mode{Placed: true}, &Origin{}, 9)
+	format.WriteWhole(&data, &Whole{
+		Mode: Mode{Placed: true}, Leg: Leg{Tick: 3, Pos: [3]int64{500, 0, 500}, Vel: [3]int32{63}, Turn: 5, Speed: 512},
+		Plans: []Plan{{Tick: 9, Pace: Rest, Driven: true, Accel: 8}},
+	}, &Origin{}, 9)
 	legBits := data.Len()
 	(&Correction{Pace: Varying, Vel: [3]int64{1, 2, 3}, Turns: true, Turn: -1}).Write(&data)
 	var seed frames
@@ -101,8 +104,9 @@ func FuzzFrame(f *testing.F) {
 		var (
 			fr     FrameReader
 			origin Origin
-			leg    Leg
-			mode   Mode
+			m      Whole
+			sheet  Sheet
+			leg    = &m.Leg
 		)
 		tick := fr.Open(frame, int64(near)).Tick
 		for records := 1; fr.Next(); records++ {
@@ -110,10 +114,14 @@ func FuzzFrame(f *testing.F) {
 			case Origins:
 				origin.Read(&fr.Reader)
 			case Legs:
-				leg, mode = format.ReadLeg(&fr.Reader, &origin, tick)
+				format.ReadWhole(&fr.Reader, &m, &origin, tick)
+			case Plans:
+				format.ReadPlans(&fr.Reader, &m, tick)
+			case Overviews:
+				sheet.Read(&fr.Reader)
 			case Corrections:
 				var c Correction
-				if c.Read(&fr.Reader); !format.Grains[mode.Band].Apply(&leg, &c, tick) {
+				if c.Read(&fr.Reader); !format.Grains[m.Band].Apply(leg, &c, tick) {
 					return
 				}
 			case Entries:
@@ -122,7 +130,7 @@ func FuzzFrame(f *testing.F) {
 			if fr.Err() != nil {
 				return
 			}
-			inRange := records <= 8*len(frame) && fr.ID <= MaxID && leg.Tick >= 0 && leg.Tick <= tick
+			inRange := records <= 8*len(frame) && fr.ID <= MaxID && leg.Tick >= 0 && leg.Tick <= tick && leg.Speed >= 0 && leg.Speed <= MaxSpeed
 			for axis := range 3 {
 				inRange = inRange && within(leg.Pos[axis], 1, MaxPosition) && within(int64(leg.Vel[axis]), 1, MaxVelocity)
 			}

@@ -1,11 +1,9 @@
 package wire
 
 import (
-	"errors"
 	"math"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
@@ -13,6 +11,9 @@ import (
 const (
 	MaxPosition = 1 << 47
 	MaxVelocity = 1 << 30 // per tick
+	// SpeedUnits of Speed or Accel make one position unit, and MaxSpeed bounds both.
+	SpeedUnits = 256
+	MaxSpeed   = 1 << 30
 )
 
 // Angles are 65,536ths of a turn, so that they wrap by themselves.
@@ -30,6 +31,8 @@ type Leg struct {
 	Vel     [3]int32
 	Heading uint16
 	Turn    int16
+	// Speed and Accel are per tick. An odd Accel ends in a halt.
+	Speed, Accel int32
 }
 
 // Mode is what a client must know to interpret an entity's leg.
@@ -41,9 +44,33 @@ type Mode struct {
 	Band  uint8
 }
 
-// At returns one coordinate at a tick.
-func (l *Leg) At(axis int, tick int64) int64 {
-	return l.Pos[axis] + int64(l.Vel[axis])*(tick-l.Tick)
+// Driven reports whether the leg moves along its heading.
+func (l *Leg) Driven() bool { return l.Speed|l.Accel != 0 }
+
+// At returns the position at a tick.
+func (l *Leg) At(tick int64) [3]int64 {
+	age := tick - l.Tick
+	at := [3]int64{l.Pos[0] + int64(l.Vel[0])*age, l.Pos[1] + int64(l.Vel[1])*age, l.Pos[2] + int64(l.Vel[2])*age}
+	if l.Driven() {
+		way := l.Sweep(age)
+		round := func(v float64) int64 { return int64(math.Floor(min(max(v, -4*MaxPosition), 4*MaxPosition) + 0.5)) }
+		at[0], at[1] = at[0]+round(way.X), at[1]+round(way.Y)
+	}
+	return at
+}
+
+// Sweep returns the way that Speed makes in so many ticks.
+func (l *Leg) Sweep(age int64) geom.Vec3 {
+	drive := motion.Leg{
+		Heading: float64(l.Heading) / AnglesPerRadian, TurnRate: float64(l.Turn) / AnglesPerRadian,
+		Speed: float64(l.Speed) / SpeedUnits, Accel: float64(l.Accel) / SpeedUnits,
+	}
+	return drive.PositionAt(float64(age))
+}
+
+// SpeedAt returns the speed at a tick, or twice MaxSpeed if it is more than that.
+func (l *Leg) SpeedAt(tick int64) int64 {
+	return int64(min(max(float64(l.Speed)+float64(float64(l.Accel)*float64(tick-l.Tick)), 0), 2*MaxSpeed))
 }
 
 // HeadingAt returns the heading at a tick.
@@ -54,8 +81,11 @@ func (l *Leg) HeadingAt(tick int64) uint16 {
 // Moving reports whether the leg has a velocity.
 func (l *Leg) Moving() bool { return l.Vel != [3]int32{} }
 
-// Advancing reports whether the leg moves over the ground, and so has a direction to face.
-func (l *Leg) Advancing() bool { return l.Vel[0]|l.Vel[1] != 0 }
+// Advancing reports whether the velocity gives a direction to face.
+func (l *Leg) Advancing() bool { return l.Vel[0]|l.Vel[1] != 0 && !l.Driven() }
+
+// Resting reports whether nothing about the leg changes with time.
+func (l *Leg) Resting() bool { return !l.Moving() && !l.Driven() && l.Turn == 0 }
 
 // Motion converts a leg to the game's units.
 func (f *Format) Motion(l *Leg, faces bool) motion.Leg {
@@ -66,161 +96,12 @@ func (f *Format) Motion(l *Leg, faces bool) motion.Leg {
 		Velocity: geom.Vec3{X: float64(l.Vel[0]), Y: float64(l.Vel[1]), Z: float64(l.Vel[2])}.Scale(rate / f.Scale),
 		Heading:  float64(int16(l.Heading)) / 32768 * math.Pi,
 		TurnRate: float64(l.Turn) * rate / AnglesPerRadian,
+		Speed:    float64(l.Speed) / SpeedUnits * rate / f.Scale,
+		Accel:    float64(l.Accel) / SpeedUnits * rate * rate / f.Scale,
+		Stops:    l.Accel&1 != 0,
 	}
 	if faces && l.Advancing() {
 		m.Heading, m.TurnRate = m.Velocity.XY().Angle(), 0
 	}
 	return m
-}
-
-// Origin is a point near a client's viewer. Whole legs are sent relative to it,
-// which keeps them short anywhere in a large world.
-type Origin struct {
-	Pos [2]int64
-	// Reach is the bit length of the distances to expect, in position units.
-	Reach int
-}
-
-// Write appends the origin.
-func (o *Origin) Write(w *bitio.Writer) {
-	w.Int(o.Pos[0], 20)
-	w.Int(o.Pos[1], 20)
-	w.Bits(uint64(o.Reach), 6)
-}
-
-// Read replaces the origin.
-func (o *Origin) Read(r *bitio.Reader) {
-	o.Pos = [2]int64{r.Int(20), r.Int(20)}
-	o.Reach = int(r.Bits(6))
-	if !within(o.Pos[0], 1, MaxPosition) || !within(o.Pos[1], 1, MaxPosition) {
-		r.Fail(errors.New("origin out of range"))
-	}
-}
-
-// order returns the code order for distances from the origin, counted in steps of grid.
-func (o *Origin) order(grid int64) int { return max(0, o.Reach-bitLen(grid)) }
-
-// base returns where a leg would have started, in steps of grid, to be at the origin now.
-func (o *Origin) base(l *Leg, axis int, tick, grid int64) int64 {
-	from := -int64(l.Vel[axis]) * (tick - l.Tick)
-	if axis < 2 {
-		from += o.Pos[axis]
-	}
-	return Divide(from, grid)
-}
-
-// WriteLeg appends a whole leg, for a client that does not hold the one before it.
-func (f *Format) WriteLeg(w *bitio.Writer, l *Leg, m Mode, o *Origin, tick int64) {
-	w.Bool(m.Placed)
-	if !m.Placed {
-		return
-	}
-	g := &f.Grains[m.Band]
-	pace := g.paceOf(l)
-	shape := shape{pace: pace, height: l.Pos[2] != 0 || l.Vel[2] != 0}
-	shape.heading = (l.Heading != 0 || l.Turn != 0) && (!m.Faces || !l.Advancing())
-	w.Bool(m.Faces)
-	w.Uint(uint64(m.Band), 0)
-	shape.write(w)
-	if shape.heading {
-		writeHeading(w, l.Heading, l.Turn)
-	}
-	if pace != Rest || l.Turn != 0 {
-		w.Uint(uint64(tick-l.Tick), ageOrder[pace])
-	}
-	grid := g.Grid(pace)
-	for axis := range shape.axes() {
-		if pace != Rest {
-			w.Int(int64(l.Vel[axis])/g.Velocity[pace], wholeVelocityOrder[pace])
-		}
-		w.Int(l.Pos[axis]/grid-o.base(l, axis, tick, grid), axisOrder(o, axis, grid))
-	}
-}
-
-// ErrLeg means that a leg, or the result of a correction, is past the limits of the format.
-var ErrLeg = errors.New("leg out of range")
-
-// within reports whether so many steps stay within ±limit. It uses floats, which cannot wrap.
-func within(steps, step int64, limit float64) bool {
-	return math.Abs(float64(steps)*float64(step)) <= limit
-}
-
-// ReadLeg reads what WriteLeg wrote.
-func (f *Format) ReadLeg(r *bitio.Reader, o *Origin, tick int64) (Leg, Mode) {
-	l := Leg{Tick: tick}
-	if !r.Bool() {
-		return l, Mode{}
-	}
-	faces, band := r.Bool(), r.Uint(0)
-	if band >= uint64(len(f.Grains)) {
-		r.Fail(ErrLeg)
-		return l, Mode{}
-	}
-	g := &f.Grains[band]
-	shape, ok := readShape(r), true
-	if shape.heading {
-		l.Heading, l.Turn = readHeading(r)
-	}
-	if shape.pace != Rest || l.Turn != 0 {
-		age := r.Uint(ageOrder[shape.pace])
-		l.Tick, ok = tick-int64(age), age <= uint64(tick)
-	}
-	grid := g.Grid(shape.pace)
-	for axis := range shape.axes() {
-		if shape.pace != Rest {
-			steps, step := r.Int(wholeVelocityOrder[shape.pace]), g.Velocity[shape.pace]
-			l.Vel[axis], ok = int32(steps*step), ok && within(steps, step, MaxVelocity)
-		}
-		steps := r.Int(axisOrder(o, axis, grid)) + o.base(&l, axis, tick, grid)
-		l.Pos[axis], ok = steps*grid, ok && within(steps, grid, MaxPosition)
-	}
-	if !ok {
-		r.Fail(ErrLeg)
-	}
-	return l, Mode{Placed: true, Faces: faces, Band: uint8(band)}
-}
-
-var (
-	ageOrder           = [Rest + 1]int{4, 6, 8, 4}
-	wholeVelocityOrder = [Rest]int{4, 7, 10}
-)
-
-func axisOrder(o *Origin, axis int, grid int64) int {
-	if axis == 2 {
-		return 6
-	}
-	return o.order(grid)
-}
-
-// paceOf returns the coarsest pace that can express a leg's velocity.
-func (g *Grain) paceOf(l *Leg) Pace {
-	if !l.Moving() {
-		return Rest
-	}
-	for pace := Erratic; pace < Steady; pace++ {
-		step := int32(g.Velocity[pace])
-		if l.Vel[0]%step == 0 && l.Vel[1]%step == 0 && l.Vel[2]%step == 0 {
-			return pace
-		}
-	}
-	return Steady
-}
-
-func writeHeading(w *bitio.Writer, heading uint16, turn int16) {
-	w.Bits(uint64(heading/HeadingStep), headingBits)
-	w.Bool(turn != 0)
-	if turn != 0 {
-		w.Int(int64(turn), 9)
-	}
-}
-
-func readHeading(r *bitio.Reader) (heading uint16, turn int16) {
-	heading = uint16(r.Bits(headingBits)) * HeadingStep
-	if r.Bool() {
-		v := r.Int(9)
-		if turn = int16(v); int64(turn) != v {
-			r.Fail(ErrLeg)
-		}
-	}
-	return heading, turn
 }

@@ -45,40 +45,119 @@ func drawTick(t *rapid.T, from int64) int64 {
 	return from + rapid.Int64Range(0, 1<<32).Draw(t, "ticks")
 }
 
-func TestWholeLegsRoundTrip(t *testing.T) {
+// drive gives a leg a speed, which stays within the limit for so many ticks.
+func drive(t *rapid.T, g *Grain, l *Leg, ticks int64) {
+	l.Heading = uint16(drawWithin(t, 1<<14, "course") * CourseStep)
+	l.Speed = int32(rapid.Int64Range(0, MaxSpeed/2/g.SpeedStep()).Draw(t, "speed") * g.SpeedStep())
+	l.Accel = int32(drawWithin(t, MaxSpeed/2/(ticks+1), "accel"))
+	if !l.Driven() {
+		l.Heading = SnapHeading(l.Heading)
+	}
+}
+
+// drawPlans returns plans after a tick, and the leg that the last one leads to.
+func drawPlans(t *rapid.T, f *Format, leg Leg, tick int64) ([]Plan, Leg) {
+	var plans []Plan
+	g := &f.Grains[0]
+	for _, delay := range slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.Int64Range(1, f.Lead()), 0, int(min(3, f.Lead())), rapid.ID).Draw(t, "delays"))) {
+		pace := Pace(rapid.IntRange(0, int(Rest)).Draw(t, "pace"))
+		next := drawLeg(t, g, pace, tick+delay)
+		if rapid.Bool().Draw(t, "driven") {
+			drive(t, g, &next, f.Lead())
+		}
+		plans, leg = append(plans, g.PlanFor(&leg, &next, pace)), next
+	}
+	return plans, leg
+}
+
+func TestWholeMotionRoundTrips(t *testing.T) {
 	for pace := Erratic; pace <= Rest; pace++ {
 		rapid.Check(t, func(t *rapid.T) {
 			f := drawFormat(t)
-			mode := Mode{Placed: true, Faces: rapid.Bool().Draw(t, "faces"), Band: uint8(rapid.IntRange(0, len(f.Grains)-1).Draw(t, "band"))}
-			leg := drawLeg(t, &f.Grains[mode.Band], pace, drawTick(t, 0))
-			tick := drawTick(t, leg.Tick)
+			m := Whole{Mode: Mode{Placed: true, Faces: rapid.Bool().Draw(t, "faces"), Band: uint8(rapid.IntRange(0, len(f.Grains)-1).Draw(t, "band"))}}
+			m.Leg = drawLeg(t, &f.Grains[m.Band], pace, drawTick(t, 0))
+			tick, last := drawTick(t, m.Tick), m.Leg
+			if m.Band == 0 && rapid.Bool().Draw(t, "driven") {
+				drive(t, &f.Grains[0], &m.Leg, tick-m.Tick)
+			}
+			if m.Band == 0 {
+				m.Plans, last = drawPlans(t, f, m.Leg, tick)
+			}
 			origin := Origin{[2]int64{drawWithin(t, MaxPosition, "x"), drawWithin(t, MaxPosition, "y")}, rapid.IntRange(0, 63).Draw(t, "reach")}
 			var w bitio.Writer
 			origin.Write(&w)
-			f.WriteLeg(&w, &leg, mode, &origin, tick)
+			f.WriteWhole(&w, &m, &origin, tick)
 
 			r := readerOf(&w)
 			var gotOrigin Origin
+			var got Whole
 			gotOrigin.Read(r)
-			got, gotMode := f.ReadLeg(r, &gotOrigin, tick)
+			f.ReadWhole(r, &got, &gotOrigin, tick)
 			// What makes no difference to the pose is left out.
-			if mode.Faces && leg.Advancing() {
-				leg.Heading, leg.Turn = 0, 0
+			if m.Faces && m.Advancing() {
+				m.Heading, m.Turn = 0, 0
 			}
-			if !leg.Moving() && leg.Turn == 0 {
-				leg.Tick = tick
+			if m.Resting() {
+				m.Tick = tick
 			}
-			equal(t, []any{r.Err(), r.Pos(), gotOrigin, gotMode, got}, []any{nil, w.Len(), origin, mode, leg})
+			equal(t, []any{r.Err(), r.Pos(), gotOrigin, got}, []any{nil, w.Len(), origin, m})
+			if len(m.Plans) > 0 {
+				_, ok := f.Grains[0].Advance(&got.Leg, got.Plans, tick+f.Lead())
+				equal(t, []any{ok, got.Leg}, []any{true, last})
+			}
 		})
 	}
 }
 
-func TestNoPositionTakesOneBit(t *testing.T) {
-	var w bitio.Writer
+func TestRebasedMotionIsCloseAndItsPlansLeadToTheSameLegs(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		f := drawFormat(t)
+		g := &f.Grains[0]
+		m := Whole{Leg: drawLeg(t, g, Steady, 0)}
+		tick := rapid.Int64Range(1, 1000).Draw(t, "tick")
+		if rapid.Bool().Draw(t, "driven") {
+			drive(t, g, &m.Leg, tick+f.Lead())
+		}
+		plans, last := drawPlans(t, f, m.Leg, tick)
+		exact, untouched := m.At(tick), slices.Clone(plans)
+		m.Plans = plans
+		f.Rebase(&m, tick, new([]Plan))
+		for axis := range 3 {
+			off := m.Pos[axis] - exact[axis]
+			equal(t, m.Tick == tick && max(off, -off) <= g.Resting/2, true)
+		}
+		if len(plans) > 0 {
+			g.Advance(&m.Leg, m.Plans, tick+f.Lead())
+			equal(t, []any{m.Leg, plans}, []any{last, untouched})
+		}
+	})
+}
+
+func TestPlansOutOfPlaceAreRefused(t *testing.T) {
 	f := gameFormat(t)
-	f.WriteLeg(&w, &Leg{Pos: [3]int64{1, 2, 3}}, Mode{Faces: true, Band: 1}, &Origin{}, 9)
-	leg, mode := f.ReadLeg(readerOf(&w), &Origin{}, 9)
-	equal(t, []any{w.Len(), leg, mode}, []any{1, Leg{Tick: 9}, Mode{}})
+	for _, c := range []struct {
+		ticks []int64
+		mode  Mode
+	}{{[]int64{3, 3}, Mode{Placed: true}}, {[]int64{f.Lead() + 1}, Mode{Placed: true}}, {[]int64{1}, Mode{}}, {[]int64{1}, Mode{Placed: true, Band: 1}}} {
+		var plans []Plan
+		for _, tick := range c.ticks {
+			plans = append(plans, Plan{Tick: tick, Pace: Rest})
+		}
+		var w bitio.Writer
+		f.WritePlans(&w, plans, 0)
+		r := readerOf(&w)
+		f.ReadPlans(r, &Whole{Mode: c.mode}, 0)
+		equal(t, r.Err(), errPlan)
+	}
+}
+
+func TestNoPositionTakesTwoBits(t *testing.T) {
+	var w bitio.Writer
+	var got Whole
+	f := gameFormat(t)
+	f.WriteWhole(&w, &Whole{Leg: Leg{Pos: [3]int64{1, 2, 3}}, Mode: Mode{Faces: true, Band: 1}}, &Origin{}, 9)
+	f.ReadWhole(readerOf(&w), &got, &Origin{}, 9)
+	equal(t, []any{w.Len(), got}, []any{2, Whole{Leg: Leg{Tick: 9}}})
 }
 
 func TestCorrectionsReachTheirTarget(t *testing.T) {
@@ -115,9 +194,9 @@ func TestLegsPastTheLimitsAreRefused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var w bitio.Writer
-			f.WriteLeg(&w, &leg, Mode{Placed: true}, &Origin{}, 9)
+			f.WriteWhole(&w, &Whole{Leg: leg, Mode: Mode{Placed: true}}, &Origin{}, 9)
 			r := readerOf(&w)
-			f.ReadLeg(r, &Origin{}, 9)
+			f.ReadWhole(r, new(Whole), &Origin{}, 9)
 			equal(t, r.Err(), ErrLeg)
 		})
 	}
@@ -127,9 +206,9 @@ func TestLegsPastTheLimitsAreRefused(t *testing.T) {
 	}
 
 	var w bitio.Writer
-	f.WriteLeg(&w, new(Leg), Mode{Placed: true, Band: 1}, &Origin{}, 0)
+	f.WriteWhole(&w, &Whole{Mode: Mode{Placed: true, Band: 2}}, &Origin{}, 0)
 	r := readerOf(&w)
-	(&Format{Grains: f.Grains[:1]}).ReadLeg(r, &Origin{}, 0)
+	(&Format{Grains: f.Grains[:2]}).ReadWhole(r, new(Whole), &Origin{}, 0)
 	equal(t, r.Err(), ErrLeg)
 
 	w.Reset()

@@ -13,3 +13,5 @@ require (
 	github.com/klauspost/compress v1.20.5
 	golang.org/x/image v0.48.0
 )
+
+require golang.org/x/sys v0.50.0 // indirect

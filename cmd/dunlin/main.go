@@ -1,4 +1,4 @@
-// Command dunlin serves recordings, watches servers and runs benchmarks. docs/cli.md is its manual.
+// Command dunlin serves recordings, watches servers, runs benchmarks and finds paths. docs/cli.md is its manual.
 package main
 
 import (
@@ -25,6 +25,7 @@ type commands struct {
 	Play  playCommand  `cmd:"" help:"Serve a recording in real time."`
 	Watch watchCommand `cmd:"" help:"Print what a client would draw, as CSV."`
 	Bench benchCommand `cmd:"" help:"Measure a scenario over a simulated link."`
+	Path  pathCommand  `cmd:"" help:"Find shortest paths on a level."`
 }
 
 // console is where a command writes: results to out, and everything else to log.

@@ -129,7 +129,7 @@ func fuzz(f *testing.F, seeds ...string) {
 		}
 		for _, polygon := range polygons {
 			for _, p := range polygon {
-				if len(polygon) < 3 || math.IsNaN(p.X+p.Y) || math.IsInf(p.X+p.Y, 0) {
+				if len(polygon) < 2 || math.IsNaN(p.X+p.Y) || math.IsInf(p.X+p.Y, 0) {
 					t.Fatalf("a polygon is %v", polygon)
 				}
 			}

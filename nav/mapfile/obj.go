@@ -48,6 +48,9 @@ func readOBJ(text string, o Options) (*nav.Level, error) {
 		if err := m.add(words, line); err != nil {
 			return nil, textfile.ErrorAt(line, "%v", err)
 		}
+		if c.Done() && len(words) > 0 && words[0] == "f" && strings.HasSuffix(text, words[len(words)-1]) && m.lastCornerStrays() {
+			return nil, textfile.ErrorAt(line, "the file seems cut short inside its last number; if it is whole, end it with a line break")
+		}
 	}
 	if m.highest > len(m.Vertices) {
 		return nil, textfile.ErrorAt(m.highestLine, "the face uses vertex %d, but the file has %d", m.highest, len(m.Vertices))
@@ -129,6 +132,22 @@ func (m *mesh) addFace(words []string, line int) error {
 	}
 	m.Faces = append(m.Faces, face)
 	return nil
+}
+
+// lastCornerStrays reports whether the last number in the file may have lost digits: it is
+// short, and leads to a vertex of other faces, none of which has an edge to it in common with this one.
+func (m *mesh) lastCornerStrays() bool {
+	last := m.Faces[len(m.Faces)-1]
+	corner, used := last[len(last)-1], false
+	for _, face := range m.Faces[:len(m.Faces)-1] {
+		if slices.Contains(face, corner) {
+			if slices.Contains(face, last[0]) || slices.Contains(face, last[len(last)-2]) {
+				return false
+			}
+			used = true
+		}
+	}
+	return used && 10*(corner+1) <= len(m.Vertices)
 }
 
 // standUp turns a floor from the axes of its file to ours, where Z is up.

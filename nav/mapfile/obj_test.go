@@ -67,6 +67,19 @@ func TestWeldJoinsCopiesAndNothingElse(t *testing.T) {
 	equal(t, "vertices and faces", [2]int{len(floor.Vertices), len(floor.Faces)}, [2]int{2 * (side + 1) * (side + 1), 2 * side * side})
 }
 
+func TestOBJCutInsideANumber(t *testing.T) {
+	var strip string
+	for x := range 6 {
+		strip += fmt.Sprintf("v %d 0 0\nv %[1]d 0 1\n", x)
+		if x > 0 {
+			strip += fmt.Sprintf("f %d %d %d %d\n", 2*x+1, 2*x-1, 2*x, 2*x+2)
+		}
+	}
+	mustRead(t, strings.TrimSuffix(strip, "\n"), nil)
+	mustRead(t, strip+"f 2 3 1", nil)
+	refused(t, strings.TrimSuffix(strip, "2\n"), nil, "cut short inside its last number")
+}
+
 func TestOBJRefusals(t *testing.T) {
 	for _, c := range [][2]string{
 		{"", "no faces"},

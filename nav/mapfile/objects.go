@@ -12,12 +12,8 @@ import (
 	"github.com/dunlin-net/dunlin/nav"
 )
 
-const (
-	// hair is how far a line blocks to each side, in tiles.
-	hair = 1.0 / 256
-	// quarterSides is the number of sides to a quarter of an ellipse. They overshoot it by at most 0.5%.
-	quarterSides = 8
-)
+// quarterSides is the number of sides to a quarter of an ellipse. They overshoot it by at most 0.5%.
+const quarterSides = 8
 
 // anchors says where in a tile object its position lies, as a share of its size.
 var anchors = map[string]geom.Vec2{
@@ -60,11 +56,11 @@ func (m *tiledMap) addObject(o object, offset geom.Vec2) error {
 		turned := geom.Vec2{X: p.X*axis.X - p.Y*axis.Y, Y: p.X*axis.Y + p.Y*axis.X}
 		outline[i] = m.inTiles(turned.Add(offset).Add(geom.Vec2{X: o.X, Y: o.Y}))
 	}
-	if outline = slices.Compact(outline); o.Polyline == nil && !collinear(outline) {
+	if outline = slices.Compact(outline); o.Polyline == nil && len(outline) > 2 {
 		return m.addObstacle(outline)
 	}
 	for i := 1; i < len(outline); i++ {
-		if err := m.addObstacle(stroke(outline[i-1], outline[i])); err != nil {
+		if err := m.addObstacle(nav.Polygon{outline[i-1], outline[i]}); err != nil { // a fence
 			return err
 		}
 	}
@@ -147,23 +143,4 @@ func rounded(size, radius geom.Vec2) nav.Polygon {
 		polygon[i] = centre.Add(geom.Vec2{X: d.X * radius.X, Y: d.Y * radius.Y})
 	}
 	return polygon
-}
-
-// collinear reports whether points, of which no two in a row are equal, enclose nothing.
-func collinear(points nav.Polygon) bool {
-	for i := 2; i < len(points); i++ {
-		a, b := points[1].Sub(points[0]), points[i].Sub(points[0])
-		if math.Abs(a.X*b.Y-a.Y*b.X) > 1e-9*a.Len()*b.Len() {
-			return false
-		}
-	}
-	return true
-}
-
-// stroke returns a thin wall from a to b. It overshoots both, to close the joints with its neighbours.
-func stroke(a, b geom.Vec2) nav.Polygon {
-	along := b.Sub(a).Scale(hair / b.Sub(a).Len())
-	across := geom.Vec2{X: -along.Y, Y: along.X}
-	a, b = a.Sub(along), b.Add(along)
-	return nav.Polygon{a.Sub(across), b.Sub(across), b.Add(across), a.Add(across)}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/nav"
 )
 
 func objectMap(objects string) string {
@@ -72,14 +73,20 @@ func TestCurvesAreCoveredClosely(t *testing.T) {
 	}
 }
 
-func TestLinesAreThinWalls(t *testing.T) {
-	level := mustRead(t, objectMap(`<object x="10" y="10"><polyline points="0,0 40,0 40,40"/></object>
-		<object x="100" y="10" height="40"/><object x="150" y="10"><polygon points="0,0 10,10 20,20"/></object>`), walls)
-	for p, want := range map[[2]float64]bool{
-		{3, 1}: false, {5, 3}: false, {5.001, 0.999}: false, {10, 3}: false, {16.5, 2.5}: false,
-		{3, 1.01}: true, {4, 2}: true, {3, 3}: true, {10.01, 3}: true,
+func TestLinesAreFences(t *testing.T) {
+	for _, objects := range []string{
+		`<object x="50" y="10" height="80"/>`,
+		`<object x="50" y="10"><polygon points="0,0 0,30 0,80"/></object>`,
+		`<object x="50" y="10"><polyline points="0,0 0,40 0,80"/></object>`,
+		`<object x="50" y="10"><polyline points="0,0 10,40 0,80"/></object>`,
 	} {
-		equal(t, fmt.Sprint("walkable at ", p), walkable(level, p[0], p[1]), want)
+		mesh, err := nav.Build(mustRead(t, objectMap(objects), walls), 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if path := mesh.Path(geom.Vec2{X: 2, Y: 5}, geom.Vec2{X: 8, Y: 5}); path.Status != nav.OK || math.Abs(path.Length-10) > 1e-9 {
+			t.Errorf("%s: the path is %v", objects, path)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package mapfile
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/binary"
 	"hash/crc32"
 	"image"
@@ -52,18 +53,41 @@ func TestPNG(t *testing.T) {
 	equal(t, "threshold", drawn(mustRead(t, encodePNG(t, maskOf(grey8)), nil).Grid), "@..|.@.")
 }
 
+// handMadePNG is for the kinds that image/png does not write. Each of lines begins with its filter type.
+func handMadePNG(side uint32, depth, colourType, interlace byte, transparency, lines string) string {
+	file := []byte("\x89PNG\r\n\x1a\n")
+	add := func(name string, data []byte) {
+		body := append([]byte(name), data...)
+		file = append(binary.BigEndian.AppendUint32(file, uint32(len(data))), body...)
+		file = binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(body))
+	}
+	add("IHDR", append(bytes.Repeat(binary.BigEndian.AppendUint32(nil, side), 2), depth, colourType, 0, 0, interlace))
+	if transparency != "" {
+		add("tRNS", []byte(transparency))
+	}
+	packed, _ := base64.StdEncoding.DecodeString(pack([]byte(lines), "zlib"))
+	add("IDAT", packed)
+	add("IEND", nil)
+	return string(file)
+}
+
+func TestRarerPNGs(t *testing.T) {
+	for name, file := range map[string]string{
+		"one bit":            handMadePNG(2, 1, 0, 0, "", "\x00\x40\x00\xc0"),
+		"grey and alpha":     handMadePNG(2, 8, 4, 0, "", "\x00\x00\xff\x00\x00\x00\xff\xff\xff\x00"),
+		"a transparent grey": handMadePNG(2, 8, 0, 0, "\x00\x01", "\x00\x00\x01\x00\x01\xff"),
+		"interlaced":         handMadePNG(2, 8, 0, 1, "", "\x00\x00\x00\xff\x00\xff\xff"),
+	} {
+		equal(t, name, drawn(mustRead(t, file, nil).Grid), "@.|..")
+	}
+}
+
 func TestPNGRefusals(t *testing.T) {
 	refused(t, encodePNG(t, maskOf(func() (draw.Image, color.Color, color.Color) {
 		return image.NewNRGBA(maskBounds), color.White, color.Transparent
 	})), nil, "paint the walls black")
-
-	file := []byte(encodePNG(t, maskOf(grey8)))
-	header := file[12:29] // the chunk's name, then width and height
-	binary.BigEndian.PutUint32(header[4:], 30000)
-	binary.BigEndian.PutUint32(header[8:], 30000)
-	refused(t, string(file), nil, "damaged")
-	binary.BigEndian.PutUint32(file[29:], crc32.ChecksumIEEE(header))
-	refused(t, string(file), nil, "30000 × 30000, past the limit")
+	refused(t, handMadePNG(30000, 8, 0, 0, "", ""), nil, "30000 × 30000, past the limit")
+	refused(t, handMadePNG(2, 8, 0, 0, "", "\x00\x00"), nil, "damaged")
 }
 
 func FuzzPNG(f *testing.F) {

@@ -134,21 +134,21 @@ func (m *tiledMap) ground() image.Rectangle {
 	if !m.Infinite {
 		return stated
 	}
-	var used image.Rectangle
+	var points nav.Polygon
 	for _, p := range m.patches {
 		var tiles image.Rectangle
 		eachRun(p.filled, p.Width, func(run image.Rectangle) { tiles = tiles.Union(run) })
 		if !tiles.Empty() {
-			used = used.Union(box(rectangle(tiles, p.corner)))
+			points = append(points, rectangle(tiles, p.corner)...)
 		}
 	}
 	for _, o := range m.obstacles {
-		used = used.Union(box(o))
+		points = append(points, o...)
 	}
-	if used.In(stated) {
+	if len(points) == 0 || box(points).In(stated) {
 		return stated
 	}
-	return used
+	return box(points)
 }
 
 func (m *tiledMap) level(o Options) (*nav.Level, error) {

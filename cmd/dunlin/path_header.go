@@ -1,0 +1,88 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dunlin-net/dunlin/internal/textfile"
+)
+
+var queryColumns = [4]string{"sx", "sy", "gx", "gy"}
+
+// queryHeader says where the four numbers of a query stand in a row.
+type queryHeader struct {
+	// columns counts all cells, and packed only those that are filled.
+	columns, packed [4]int
+	// span and names count the header's cells in those two ways. They are 0 if there is none.
+	span, names int
+}
+
+var positional = queryHeader{columns: [4]int{0, 1, 2, 3}, packed: [4]int{0, 1, 2, 3}}
+
+// queryNames maps names, as plainName leaves them, to indexes of queryColumns.
+var queryNames = func() map[string]int {
+	m := map[string]int{}
+	for end, words := range [2]string{"s start from src source origin", "g goal to dst dest destination target end"} {
+		for word := range strings.FieldsSeq(words) {
+			for i, axis := range [2]string{"x", "y"} {
+				m[word+axis], m[axis+word] = 2*end+i, 2*end+i
+			}
+		}
+	}
+	return m
+}()
+
+var (
+	bracketed = regexp.MustCompile(`\s*(\([^)]*\)|\[[^\]]*\])`)
+	// leadIn is what a comment puts before the names, as in "# columns: sx sy gx gy".
+	leadIn = regexp.MustCompile(`^\s*[\pL ]+: `)
+)
+
+func plainName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" _-.*`\u00a0", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}
+
+// readQueryHeader returns the zero header for a line that does not name all four columns.
+// Such a line is an error only if the names that it has contradict the usual order.
+func readQueryHeader(line string) (_ queryHeader, err error) {
+	line = leadIn.ReplaceAllString(bracketed.ReplaceAllString(line, ""), "")
+	for _, sep := range []byte(textfile.Separators) {
+		cells := textfile.TrimEnd(textfile.SplitLine(line, sep))
+		h := queryHeader{span: len(cells)}
+		var count [4]int
+		misplaced := false
+		for i, cell := range cells {
+			if role, ok := queryNames[plainName(cell)]; ok {
+				h.columns[role], h.packed[role] = i, h.names
+				count[role]++
+				misplaced = misplaced || h.names != role
+			}
+			if cell != "" {
+				h.names++
+			}
+		}
+		switch known := count[0] + count[1] + count[2] + count[3]; {
+		case count == [4]int{1, 1, 1, 1}:
+			return h, nil
+		case slices.Min(count[:]) > 0:
+			err = fmt.Errorf("the header names %s twice; remove or rename one", queryColumns[slices.Index(count[:], slices.Max(count[:]))])
+		case misplaced && known >= 2:
+			err = fmt.Errorf("the header has no column %s; it needs sx, sy, gx and gy", queryColumns[slices.Index(count[:], 0)])
+		}
+	}
+	return queryHeader{}, err
+}
+
+var unitWord = regexp.MustCompile(`(?i)\b(m|met(er|re)s?|cells?|tiles?|units?|px|pixels?)\b`)
+
+// isUnits reports whether a line is a row of units, such as "m,m,m,m,-".
+func isUnits(line string) bool {
+	return strings.Trim(unitWord.ReplaceAllString(bracketed.ReplaceAllString(line, ""), ""), textfile.Separators+`"-:`) == ""
+}

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Blanks, as a separator, stands for any run of spaces and tabs.
+// Blanks is the separator that stands for any run of spaces and tabs.
 const Blanks = ' '
 
 // Separators is in order of trust: commas and spaces also occur inside cells.

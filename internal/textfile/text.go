@@ -81,8 +81,7 @@ func (k Kind) Read(r io.Reader) (string, error) {
 	}
 
 	lines := bufio.NewScanner(source)
-	longest := k.MaxLineBytes + len("\r\n")
-	lines.Buffer(make([]byte, min(longest, 2*MaxRowBytes)), longest)
+	lines.Buffer(nil, k.MaxLineBytes+len("\r\n"))
 	lines.Split(splitLines())
 	var text strings.Builder
 	n := 1

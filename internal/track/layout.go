@@ -99,7 +99,7 @@ func scanTop(c textfile.Cursor) (top, error) {
 		}
 		seen++
 		if sep, ok := textfile.CutSepLine(line); ok {
-			if len(sep) != 1 || !strings.Contains(textfile.Separators, sep) {
+			if len(sep) != 1 || !strings.ContainsAny(sep, textfile.Separators) {
 				return t, textfile.ErrorAt(c.Line, "the separator %s is not supported; use comma, semicolon, tab, bar or space", textfile.Show(sep))
 			}
 			t.seps, c = sep, c.Skip()

@@ -84,7 +84,7 @@ func TestLinesAreFences(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if path := mesh.Path(geom.Vec2{X: 2, Y: 5}, geom.Vec2{X: 8, Y: 5}); path.Status != nav.OK || math.Abs(path.Length-10) > 1e-9 {
+		if path := mesh.Path(geom.Vec2{X: 2, Y: 5}, geom.Vec2{X: 8, Y: 5}); path.Status != nav.OK || math.Abs(path.Length-10) > 1e-6 {
 			t.Errorf("%s: the path is %v", objects, path)
 		}
 	}

@@ -91,7 +91,7 @@ func checkPoint(p geom.Vec2) error {
 func (m *tiledMap) addPatches(l *placed) error {
 	data := cmp.Or(l.XMLData, &l.tileData)
 	chunks := data.Chunks
-	if len(chunks) == 0 && !(bool(m.Infinite) && data.empty()) {
+	if len(chunks) == 0 && (!bool(m.Infinite) || !data.empty()) {
 		chunks = []chunk{{area{Width: cmp.Or(l.Width, m.Width), Height: cmp.Or(l.Height, m.Height)}, data.tileIDs}}
 	}
 	for _, c := range chunks {

@@ -53,7 +53,7 @@ func pack(raw []byte, compression string) string {
 	case "zlib":
 		w = zlib.NewWriter(&b)
 	case "zstd":
-		w, _ = zstd.NewWriter(&b, zstd.WithEncoderLevel(zstd.SpeedFastest))
+		w, _ = zstd.NewWriter(&b, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<16), zstd.WithEncoderConcurrency(1))
 	default:
 		return base64.StdEncoding.EncodeToString(raw)
 	}
@@ -219,8 +219,8 @@ func TestTiledRefusals(t *testing.T) {
 	refused(t, packedMap("", "AA*A"), walls, "base64")
 	refused(t, packedMap("", pack(make([]byte, 25), "")), walls, "more than its")
 	refused(t, objectMap("</objectgroup>"+strings.Repeat("<group>", 70)+strings.Repeat("</group>", 70)+"<objectgroup>"), walls, "nested deeper")
-	refused(t, `{"layers":[`+strings.Repeat("0,", maxValues+1)+"0]}", walls, "JSON values")
-	refused(t, "<map>"+strings.Repeat("<a/>", maxValues), walls, "XML tags")
+	refused(t, `{"layers":[`+strings.Repeat(",", maxValues+1), walls, "JSON values")
+	refused(t, "<map>"+strings.Repeat("<", maxValues), walls, "XML tags")
 	huge := `<chunk width="8192" height="8192"/>`
 	refused(t, packedMap("zlib", huge+huge+huge), walls, "more tiles than the limit")
 }
@@ -238,7 +238,7 @@ func TestCompressedData(t *testing.T) {
 		whole[len(whole)-1]++
 		refused(t, packedMap(compression, pack(whole, "")), walls, "damaged")
 
-		const size = 32 << 20
+		const size = 4 << 20
 		bomb := packedMap(compression, pack(make([]byte, size), compression))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

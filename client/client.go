@@ -31,6 +31,7 @@ type Client struct {
 	systems  *ecs.Schedule
 	smoother *smooth.Smoother
 	attached map[string][]any
+	styles   map[string]smooth.Style
 	session  session
 	clock    clock.Clock
 	hooks    hooks
@@ -61,7 +62,7 @@ func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client,
 	if o.Timeout < 0 {
 		return nil, fmt.Errorf("client options: Timeout is %v, but must not be negative", o.Timeout)
 	}
-	c := &Client{types: types, exact: declared != nil, world: ecs.NewWorld(nil), attached: map[string][]any{}}
+	c := &Client{types: types, exact: declared != nil, world: ecs.NewWorld(nil), attached: map[string][]any{}, styles: map[string]smooth.Style{}}
 	c.systems, c.smoother = ecs.NewSchedule(c.world, ecs.Client), smooth.New(c.world)
 	join := wire.Join{Payload: o.Payload}
 	if c.exact {
@@ -103,8 +104,10 @@ func (c *Client) Update(now time.Time) error {
 		c.session.fail(c.mirror.Relink())
 		c.advance()
 		c.mirror.ShowPlans(c.time.Now)
+		c.styleArrivals()
+		c.mirror.Postpone(c.time.Now)
 		c.session.fail(c.hooks.dispatch(c.mirror))
-		c.mirror.Sweep()
+		c.mirror.Sweep(c.time.Now)
 		c.systems.Run(c.time)
 	}
 	c.outbox.flush(&c.session, c.local)

@@ -96,8 +96,10 @@ func (c *Client) mustDeclare(t reflect.Type, kind codec.Kind) {
 
 func (h *hooks) dispatch(m *mirror.Mirror) error {
 	for i := range m.Notices {
-		if err := h.tell(m, &m.Notices[i]); err != nil {
-			return err
+		if n := &m.Notices[i]; !n.Waits {
+			if err := h.tell(m, n); err != nil {
+				return err
+			}
 		}
 	}
 	for _, r := range h.refusals {

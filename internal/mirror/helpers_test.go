@@ -218,7 +218,7 @@ func newRig(t testing.TB, f *wire.Format) *rig {
 
 // draw ends a client's frame.
 func (r *rig) draw() {
-	r.Sweep()
+	r.Sweep(0)
 	r.systems.Run(ecs.Time{Now: format.Seconds(r.Newest)})
 }
 

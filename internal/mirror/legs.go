@@ -90,7 +90,7 @@ func (m *Mirror) Preview(frame []byte, at float64) {
 		return
 	}
 	at = max(at, m.format.Seconds(tick))
-	m.hear(tick)
+	m.hear(tick, at)
 	for r.Next() && r.Run == wire.Corrections {
 		p := preview{tick: tick}
 		p.Read(&r.Reader)

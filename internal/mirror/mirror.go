@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -80,28 +79,6 @@ type remote struct {
 	template *template
 }
 
-// NoticeKind is what a Notice is about.
-type NoticeKind uint8
-
-// The kinds of notice.
-const (
-	Added NoticeKind = iota
-	Changed
-	Removed
-	Event
-)
-
-// Notice is one thing that the game may want to hear of.
-type Notice struct {
-	Kind   NoticeKind
-	Reason wire.Reason // of Removed
-	Entity ecs.Entity  // for an Event, its source or zero
-	Type   int         // of Changed and Event
-	Tick   int64
-	// from and to bound an event's value in eventData, where it begins at bit skip.
-	from, to, skip int
-}
-
 // New returns a mirror that fills a world, and moves its entities through a smoother.
 func New(w *ecs.World, f *wire.Format, s *smooth.Smoother) *Mirror {
 	m := &Mirror{
@@ -116,8 +93,9 @@ func New(w *ecs.World, f *wire.Format, s *smooth.Smoother) *Mirror {
 // patience is how long legs are followed after the next frame was due.
 const patience = 750 * time.Millisecond
 
-func (m *Mirror) hear(tick int64) {
+func (m *Mirror) hear(tick int64, at float64) {
 	if tick > m.Newest {
+		m.smoother.Heard(m.format.Seconds(tick), at)
 		m.Newest = tick
 		m.smoother.Horizon = m.format.Seconds(tick+m.format.Ticks(wire.Heartbeat)) + patience.Seconds()
 	}
@@ -137,7 +115,7 @@ func (m *Mirror) Apply(frame []byte, at float64) error {
 	}
 	if r.Err() == nil {
 		m.tick, m.at = h.Tick, max(at, m.format.Seconds(h.Tick))
-		m.hear(h.Tick)
+		m.hear(h.Tick, m.at)
 	}
 	for r.Next() {
 		told := len(m.Notices)
@@ -238,26 +216,12 @@ func (m *Mirror) leave(h *held) {
 	if reason > wire.Destroyed {
 		m.frame.Fail(fmt.Errorf("unknown reason %d", reason))
 	}
-	m.Notices = append(m.Notices, Notice{Kind: Removed, Entity: h.entity, Reason: reason, Tick: m.tick})
+	m.Notices = append(m.Notices, Notice{Kind: Removed, Entity: h.entity, Reason: reason, Tick: m.tick, id: h.id})
 	delete(m.byID, h.id)
 	m.departed[h.id], m.relink = h.entity, true
 	h.early, h.links, h.next = h.early[:0], h.links[:0], math.Inf(1)
 	m.spare = append(m.spare, h)
 }
-
-// Sweep despawns the entities that have left, and forgets the notices.
-func (m *Mirror) Sweep() {
-	for _, n := range m.Notices {
-		if n.Kind == Removed {
-			m.world.Despawn(n.Entity)
-		}
-	}
-	clear(m.departed)
-	m.Notices, m.eventData = m.Notices[:0], m.eventData[:0]
-}
-
-// GoType returns the type that a Changed or Event notice is about, or nil if the client does not know it.
-func (m *Mirror) GoType(n *Notice) reflect.Type { return m.values[n.Type].Go }
 
 // NetID returns an entity's network id, or 0 if it did not come from the server.
 func (m *Mirror) NetID(e ecs.Entity) uint32 {

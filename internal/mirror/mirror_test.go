@@ -155,7 +155,7 @@ func TestEntitiesAndNoticesAreBounded(t *testing.T) {
 		var err error
 		for id := uint32(3); err == nil && id < 20; id++ {
 			if err = r.Apply(frame(2, flood(id)), 0); r.Entity(id) != (ecs.Entity{}) {
-				r.Sweep()
+				r.Sweep(0)
 			}
 		}
 		if err == nil || !strings.Contains(err.Error(), "more than 10") {

@@ -8,6 +8,7 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/motion"
 )
 
 // value is how a client stores one of the schema's types.
@@ -17,6 +18,8 @@ type value struct {
 	id ecs.ID
 	// split says that it comes in several parts.
 	split bool
+	// shapes says that it is the rotation or the scale.
+	shapes bool
 	// draft is where a value is put together that cannot be written in place.
 	draft reflect.Value
 }
@@ -25,7 +28,7 @@ func newValues(w *ecs.World, f *wire.Format) []value {
 	values := make([]value, len(f.Types.Types))
 	for i, t := range f.Types.Types {
 		first, end := f.PartsOf(i)
-		values[i] = value{Type: t, split: end-first > 1}
+		values[i] = value{Type: t, split: end-first > 1, shapes: t.Go == reflect.TypeFor[motion.Rotation]() || t.Go == reflect.TypeFor[motion.Scale]()}
 		if t.Go != nil && end > first {
 			values[i].id, values[i].draft = w.ID(t.Go), reflect.New(t.Go)
 		}
@@ -77,6 +80,9 @@ func (m *Mirror) close(h *held, o opened) {
 }
 
 func (m *Mirror) noteChange(h *held, typ int) {
+	if m.values[typ].shapes {
+		m.smoother.Reshape(h.entity, m.format.Seconds(m.tick), m.at)
+	}
 	n := Notice{Kind: Changed, Entity: h.entity, Type: typ, Tick: m.tick}
 	if h != m.entering && (len(m.Notices) == 0 || m.Notices[len(m.Notices)-1] != n) {
 		m.Notices = append(m.Notices, n)

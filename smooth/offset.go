@@ -1,0 +1,74 @@
+package smooth
+
+import (
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// offset is the drawn pose less that of the leg.
+type offset struct {
+	position geom.Vec3
+	heading  float64
+	fade
+}
+
+// timeline is a frame on the clock that an entity is drawn by.
+type timeline struct {
+	// last and now are the times of the last frame and of this one. Legs are
+	// evaluated at reached and reach, which the horizon may hold back.
+	last, reached, now, reach float64
+	// delay is how far now is behind the present.
+	delay float64
+}
+
+func (o *offset) shrink(left float64) {
+	o.position, o.heading = o.position.Scale(left), o.heading*left
+	// Otherwise it would sink into denormal numbers, which are slow. This also clears a NaN.
+	if !(o.position.Dot(o.position)+o.heading*o.heading > 1e-18) {
+		o.position, o.heading = geom.Vec3{}, 0
+	}
+}
+
+// follow changes legs at a time after a frame, and keeps the drawn pose in its place.
+func (o *offset) follow(s *Style, frame, reached float64, old, leg *motion.Leg, at float64) {
+	if o.drawn() {
+		at = max(at, frame, o.at)
+		if o.shrink(o.advance(s, at)); reached < frame {
+			at = reached
+		}
+		o.add(s, old, at, leg, at)
+	}
+	*old = *leg
+}
+
+// add takes up the jump from one leg at one time to another at another.
+func (o *offset) add(s *Style, from *motion.Leg, fromTime float64, to *motion.Leg, toTime float64) {
+	jump := from.PositionAt(fromTime).Sub(to.PositionAt(toTime))
+	if s.MaxJump > 0 && jump.Len() > s.MaxJump {
+		o.shrink(0)
+		return
+	}
+	o.position, o.until = o.position.Add(jump), o.at+s.Time
+	o.heading = geom.WrapAngle(o.heading + from.HeadingAt(fromTime) - to.HeadingAt(toTime))
+}
+
+// resume takes up the way that a leg has made while the entity waited at the horizon.
+func (o *offset) resume(s *Style, t *timeline, leg *motion.Leg) {
+	if t.reached < t.last && t.reach != t.reached && o.drawn() {
+		o.add(s, leg, t.reached, leg, t.reach)
+	}
+}
+
+// pose is the pose of a leg at a time.
+func pose(leg *motion.Leg, at float64, moving bool) motion.Drawn {
+	d := motion.Drawn{Position: leg.PositionAt(at), Heading: leg.HeadingAt(at)}
+	if moving {
+		d.Velocity = leg.VelocityAt(at)
+	}
+	return d
+}
+
+func (o *offset) apply(s *Style, d *motion.Drawn) {
+	d.Position, d.Heading = d.Position.Add(o.position), geom.WrapAngle(d.Heading+o.heading)
+	d.Velocity = d.Velocity.Sub(o.position.Scale(o.rate(s)))
+}

@@ -54,15 +54,6 @@ func eachRealLevel(tb testing.TB, f func(name string, level *nav.Level, queries 
 	}
 }
 
-func build(tb testing.TB, level *nav.Level, radius float64) *nav.Mesh {
-	tb.Helper()
-	m, err := nav.Build(level, radius)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return m
-}
-
 func TestKnownShortestPaths(t *testing.T) {
 	eachRealLevel(t, func(name string, level *nav.Level, queries []query) {
 		t.Run(name, func(t *testing.T) {

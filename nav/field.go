@@ -157,8 +157,7 @@ func (f *Field) Next(p Point) Waypoint {
 	}
 	labels := f.ready.wave.labels
 	l := &labels[root]
-	// A unit that stands on a bend is past it, if it can see the next.
-	for m := f.Mesh(); l.parent >= 0 && math.Abs(l.at.X-start.X)+math.Abs(l.at.Y-start.Y) <= m.slack; {
+	if l.parent >= 0 && l.at == f.Mesh().snap(start) { // a unit that stands on a bend is past it
 		l = &labels[l.parent]
 	}
 	s := &f.ready.sources[l.source]

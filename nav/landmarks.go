@@ -65,7 +65,7 @@ func (m *Mesh) placeLandmarks(meter *plane.Meter) {
 	}
 }
 
-// measure finds a target's distances. One on a fence has no single distance, so it gets none.
+// measure finds a target's distances. One where areas touch has no single distance, so it gets none.
 func (l *landmarks) measure(t *target) {
 	for k := range l.traces {
 		for i, poly := range t.polys {

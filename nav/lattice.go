@@ -24,7 +24,7 @@ func newLattice(ground plane.Box) lattice {
 	far := max(-ground.Min.X, -ground.Min.Y, ground.Max.X, ground.Max.Y)
 	_, exponent := math.Frexp(max(size*0x1p-41, far*0x1p-50))
 	unit := math.Ldexp(1, exponent)
-	return lattice{unit: unit, slack: max(size*1e-9, 8*unit), magic: 0x1.8p52 * unit, box: ground.Grow(size/8 + 16*unit)}
+	return lattice{unit: unit, slack: max(size*1e-9, 32*unit), magic: 0x1.8p52 * unit, box: ground.Grow(size/8 + 64*unit)}
 }
 
 func (l *lattice) snap(p geom.Vec2) geom.Vec2 {

@@ -190,17 +190,32 @@ func (m *Mesh) nearestOn(island int32, p geom.Vec2) Point {
 	return f.point()
 }
 
-// beside returns the point a share t along a wall. Beside a fence, or where areas touch,
-// it stays just off the wall, so that its position alone says which side it is on.
+// beside returns the point a share t along a wall. It stays just short of where two areas
+// touch, so that its position alone says which side it is on.
 func (m *Mesh) beside(wall int32, t float64) Point {
 	e := &m.edges[wall]
-	d := m.end(wall).Sub(e.at)
-	p := e.at.Add(d.Scale(t))
-	if m.radius > 0 {
-		return m.fit(e.poly, p)
+	_, end := m.tips(wall)
+	unit := m.unit / e.length
+	if e.shared {
+		t = max(t, min(16*unit, 0.5))
 	}
-	t = min(max(t, min(4*m.unit/e.length, 0.5)), max(1-4*m.unit/e.length, 0.5))
-	return m.fit(e.poly, e.at.Add(d.Scale(t)).Add(geom.Vec2{X: -d.Y, Y: d.X}.Scale(2*m.unit/e.length)))
+	if m.edges[end.out].shared {
+		t = min(t, max(1-16*unit, 0.5))
+	}
+	d := end.at.Sub(e.at)
+	p := e.at.Add(d.Scale(t))
+	if at := m.snap(p); m.holds(e.poly, at) {
+		return Point{at, e.poly}
+	}
+	// The wall's own poly may be too thin to hold a lattice point here.
+	at := m.snap(p.Add(geom.Vec2{X: -d.Y, Y: d.X}.Scale(1.5 * unit)))
+	if m.holds(e.poly, at) {
+		return Point{at, e.poly}
+	}
+	if poly, met, _ := m.walk(e.poly, e.at, at); met < 0 {
+		return Point{at, poly}
+	}
+	return m.fit(e.poly, p)
 }
 
 // fit returns a point of a poly that is as near as may be to p, which is in it but for rounding.

@@ -40,6 +40,8 @@ type edge struct {
 	twin   int32 // negative for a wall
 	// Only a path to the polys from lead to lead+span, wrapping round, has reason to cross.
 	lead, span uint32
+	// shared marks a wall that starts where two areas touch.
+	shared bool
 }
 
 // vertex is where two walls meet. Areas that touch at a point have a vertex each.
@@ -70,11 +72,15 @@ func (g *ground) build(obstacles []Polygon, radius float64, meter *plane.Meter) 
 	if err == nil {
 		region, err = plane.Shrink(region, radius/g.unit, meter)
 	}
+	var cells plane.Cells
+	if err == nil {
+		cells, err = plane.Divide(region, g.slack/g.unit/4, meter)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("nav: building the mesh for radius %g: %w", radius, err)
 	}
 	m := &Mesh{lattice: g.lattice, radius: radius, heights: g.heights}
-	m.adopt(plane.Divide(region, meter), meter)
+	m.adopt(cells, meter)
 	m.findVertices(meter)
 	m.index(meter)
 	m.placeLandmarks(meter)
@@ -96,8 +102,10 @@ func (m *Mesh) adopt(cells plane.Cells, meter *plane.Meter) {
 	enter := func(cell, entry int32) {
 		id, first := int32(len(m.polys)), int32(len(m.edges))
 		for _, side := range cells.Sides[cells.First[cell]:cells.First[cell+1]] {
-			at := geom.Vec2(side.From).Scale(m.unit)
-			m.edges = append(m.edges, edge{at: at, poly: id, next: int32(len(m.edges) + 1), twin: -1, span: ^uint32(0)})
+			m.edges = append(m.edges, edge{
+				at: geom.Vec2(side.From).Scale(m.unit), poly: id, next: int32(len(m.edges) + 1), twin: -1,
+				span: ^uint32(0), shared: side.Shared,
+			})
 		}
 		m.edges[len(m.edges)-1].next = first
 		m.polys = append(m.polys, poly{first, int32(len(m.edges)), int32(len(m.islands))})
@@ -182,6 +190,11 @@ func (m *Mesh) index(meter *plane.Meter) {
 
 func (m *Mesh) sides(poly int32) []edge { return m.edges[m.polys[poly].first:m.polys[poly].end] }
 func (m *Mesh) end(e int32) geom.Vec2   { return m.edges[m.edges[e].next].at }
+
+// tips returns the vertices at which an edge starts and ends.
+func (m *Mesh) tips(e int32) (start, end *vertex) {
+	return &m.vertices[m.edges[e].vertex], &m.vertices[m.edges[m.edges[e].next].vertex]
+}
 
 // Radius returns the radius of the agents that the mesh is for.
 func (m *Mesh) Radius() float64 { return m.radius }

@@ -28,12 +28,16 @@ func (m *Mesh) Raycast(from Point, to geom.Vec2) (hit Hit, arrived bool) {
 	if !usable(to) {
 		return Hit{At: from}, false
 	}
-	at, wall := m.cast(from, to)
+	poly, wall, t := m.cast(from, to)
 	if wall < 0 {
+		return Hit{At: Point{to, poly}}, true
+	}
+	at := m.beside(wall, t)
+	if distance(at.Pos, to) <= m.slack {
 		return Hit{At: at}, true
 	}
-	d := m.end(wall).Sub(m.edges[wall].at)
-	return Hit{at, geom.Vec2{X: -d.Y, Y: d.X}.Scale(1 / m.edges[wall].length)}, distance(at.Pos, to) <= m.slack
+	d := m.end(wall).Sub(m.edges[wall].at).Scale(1 / m.edges[wall].length)
+	return Hit{at, geom.Vec2{X: -d.Y, Y: d.X}}, false
 }
 
 // Move goes straight towards a position, and slides along the walls that are in the way.
@@ -54,29 +58,30 @@ func (m *Mesh) Move(from Point, to geom.Vec2) Point {
 		return from
 	}
 	const maxWalls = 8
+	origin, stride := from.Pos, distance(from.Pos, to)
 	for range maxWalls {
-		at, wall := m.cast(from, to)
+		poly, wall, met := m.cast(from, to)
 		if wall < 0 {
-			return at
+			return Point{to, poly}
 		}
-		e := &m.edges[wall]
-		t := plane.Along(e.at, m.end(wall), to)
+		start, end := m.tips(wall)
+		t := plane.Along(start.at, end.at, to)
+		if distance(origin, start.at.Add(start.ahead.Scale(t))) > stride+m.slack {
+			return m.beside(wall, met) // rounding a corner must not add speed
+		}
 		if t > 0 && t < 1 {
 			return m.beside(wall, t)
 		}
 		// The slide reaches a vertex, and goes on only if that brings it nearer.
-		v, onward := &m.vertices[e.vertex], false
-		if t == 0 {
-			onward = v.back.Dot(to.Sub(v.at)) > 0
-		} else {
-			v = &m.vertices[m.edges[e.next].vertex]
-			onward = v.ahead.Dot(to.Sub(v.at)) > 0
+		v, onward := start, start.back.Dot(to.Sub(start.at)) > 0
+		if t == 1 {
+			v, onward = end, end.ahead.Dot(to.Sub(end.at)) > 0
 		}
 		switch {
 		case !onward && !v.corner:
 			return m.beside(wall, t)
 		case v.corner:
-			from = Point{v.at, e.poly}
+			from = Point{v.at, m.edges[wall].poly}
 			if !onward && m.pass(v, to.Sub(v.at)) < 0 {
 				return from
 			}
@@ -112,41 +117,69 @@ func (m *Mesh) Walkable(points []geom.Vec2) bool {
 	return false
 }
 
-// cast returns the end of a straight line and −1, or else where it meets a wall, and the wall.
-func (m *Mesh) cast(from Point, to geom.Vec2) (Point, int32) {
+// cast is walk for any two points, and forgives rounding: a line that was meant to graze
+// a vertex goes on from there, and one that was meant to end on a wall meets it there.
+func (m *Mesh) cast(from Point, to geom.Vec2) (poly, wall int32, t float64) {
 	a, b := m.snap(from.Pos), to
-	if !m.box.Holds(b) {
+	if d := to.Sub(a); !m.box.Holds(to) {
 		// Any point on the line will do that is as surely off the mesh, and near enough to be exact.
-		d := b.Sub(a)
 		b = a.Add(d.Scale(min(1, 1.5*m.box.Size()/d.Len())))
 	}
-	b = m.snap(b)
-	d := b.Sub(a)
-	for poly := from.poly; ; {
+	b, poly = m.snap(b), from.poly
+	for at := a; ; poly = m.edges[wall].poly {
+		if poly, wall, t = m.walk(poly, at, b); wall < 0 {
+			return poly, wall, t
+		}
+		start, end := m.tips(wall)
+		if m.touches(start.at, end.at, b) {
+			return poly, wall, plane.Along(start.at, end.at, b)
+		}
+		before := at
+		for _, p := range [...]geom.Vec2{start.at, end.at} {
+			if m.touches(a, b, p) && distance(p, b) < distance(at, b) {
+				at = p
+			}
+		}
+		if at == before {
+			return poly, wall, t
+		}
+	}
+}
+
+// touches reports whether p is on the line between a and b, but for rounding.
+func (m *Mesh) touches(a, b, p geom.Vec2) bool {
+	d := p.Sub(plane.Closest(a, b, p))
+	return d.Dot(d) <= m.slack*m.slack
+}
+
+// walk follows the line between two lattice points, the first in a poly. It returns the poly
+// in which that ends, and the wall that it meets there, or −1, with how far along the wall.
+func (m *Mesh) walk(poly int32, a, b geom.Vec2) (last, wall int32, t float64) {
+	for d := b.Sub(a); ; {
 		exit, before, after := m.exit(poly, a, b)
 		if exit < 0 {
-			return Point{to, poly}, -1
+			return poly, -1, 0
 		}
-		e := &m.edges[exit]
-		if before != 0 && after != 0 {
-			if e.twin < 0 {
-				return m.beside(exit, before/(before-after)), exit
+		if twin := m.edges[exit].twin; before != 0 && after != 0 {
+			if twin < 0 {
+				return poly, exit, before / (before - after)
 			}
-			poly = m.edges[e.twin].poly
+			poly = m.edges[twin].poly
 			continue
 		}
-		v := &m.vertices[e.vertex]
+		v, end := m.tips(exit)
 		if after == 0 {
-			v = &m.vertices[m.edges[e.next].vertex]
+			v = end
 		}
-		if poly = m.pass(v, d); poly >= 0 {
-			continue
+		beyond := m.pass(v, d)
+		switch {
+		case beyond >= 0:
+			poly = beyond
+		case d.Dot(v.ahead)/m.edges[v.out].length > d.Dot(v.back)/m.edges[v.in].length:
+			return poly, v.out, 0 // the wall that runs more nearly its way
+		default:
+			return poly, v.in, 1
 		}
-		// Blame the wall that the line meets more squarely.
-		if cross(v.ahead, d)/m.edges[v.out].length < cross(d, v.back)/m.edges[v.in].length {
-			return m.beside(v.out, 0), v.out
-		}
-		return m.beside(v.in, 1), v.in
 	}
 }
 
@@ -168,9 +201,6 @@ func (m *Mesh) exit(poly int32, a, b geom.Vec2) (exit int32, before, after float
 
 // pass returns the poly in which a line from a vertex goes on in direction d, or −1.
 func (m *Mesh) pass(v *vertex, d geom.Vec2) int32 {
-	if v.corner && cross(v.ahead, d) == 0 && cross(v.back, d) == 0 && v.ahead.Dot(d) > 0 && v.back.Dot(d) > 0 {
-		return m.sideOfFence(v)
-	}
 	for in := v.in; in >= 0; {
 		out := m.edges[in].next
 		right, left := m.end(out).Sub(v.at), m.edges[in].at.Sub(v.at)
@@ -180,20 +210,4 @@ func (m *Mesh) pass(v *vertex, d geom.Vec2) int32 {
 		in = m.edges[out].twin
 	}
 	return -1
-}
-
-// sideOfFence chooses the side on which a line that meets the tip of a fence gets farther.
-func (m *Mesh) sideOfFence(tip *vertex) int32 {
-	flat := func(v *vertex) bool { return cross(v.ahead, v.back) == 0 && v.ahead.Dot(v.back) < 0 }
-	left, right := tip, tip
-	for left == tip || flat(left) {
-		left = &m.vertices[m.edges[m.edges[left.out].next].vertex]
-	}
-	for right == tip || flat(right) {
-		right = &m.vertices[m.edges[right.in].vertex]
-	}
-	if l, r := distance(left.at, tip.at), distance(right.at, tip.at); l > r || l == r && left.corner {
-		return m.edges[tip.out].poly
-	}
-	return m.edges[tip.in].poly
 }

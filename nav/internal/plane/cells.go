@@ -15,21 +15,55 @@ type Side struct {
 	Cell int32
 	// Twin is the same side as the neighbour has it, or −1 for a wall.
 	Twin int32
+	// Shared marks a wall that starts where another does.
+	Shared bool
 }
 
 // MaxSides keeps the test for a point in a cell short.
 const MaxSides = 12
 
-// Divide cuts a region into convex cells.
-func Divide(r Region, m *Meter) Cells {
-	cells := Cells{First: []int32{0}}
+// Divide cuts a region into convex cells. A wall of no thickness first gets a margin
+// all round, so that a rounded position still tells which side of it is meant.
+func Divide(r Region, margin float64, m *Meter) (Cells, error) {
 	if len(r) == 0 {
-		return cells
+		return Cells{First: []int32{0}}, nil
 	}
 	t := triangulate(r.Segments(), m)
 	live := t.fill(Positive)
+	if margins := t.margins(live, margin); len(margins) > 0 {
+		r, err := Resolve(append(r.Segments(), margins...), Positive, m)
+		if err != nil || len(r) == 0 {
+			return Cells{First: []int32{0}}, err
+		}
+		t = triangulate(r.Segments(), m)
+		live = t.fill(Positive)
+	}
 	t.merge(live)
+	return t.cells(live), nil
+}
 
+// margins returns a clockwise box round each wall that has the inside on both sides.
+func (t *triangulation) margins(live []bool, margin float64) (boxes []Segment) {
+	for e := int32(frameEdges); int(e) < len(t.edges); e += 2 {
+		if t.edges[e].fixed && live[e] && live[e^1] {
+			a, b := t.from(e), t.from(e^1)
+			d := sub(b, a)
+			d = Point{d.X * margin / length(d), d.Y * margin / length(d)}
+			left, right := Round(Point{d.X - d.Y, d.Y + d.X}), Round(Point{d.X + d.Y, d.Y - d.X})
+			boxes = Outline(boxes, []Point{sub(a, left), sub(a, right), add(b, left), add(b, right)}, true)
+		}
+	}
+	return boxes
+}
+
+func (t *triangulation) cells(live []bool) Cells {
+	cells := Cells{First: []int32{0}}
+	walls := make([]int32, len(t.points)) // that start at each point
+	for e, h := range t.edges {
+		if live[e] && h.fixed {
+			walls[h.from]++
+		}
+	}
 	number := make([]int32, len(t.edges)) // of each edge's side, plus one
 	cells.Sides = make([]Side, 0, len(t.edges)/2)
 	for first := range int32(len(t.edges)) {
@@ -37,15 +71,17 @@ func Divide(r Region, m *Meter) Cells {
 			continue
 		}
 		for e := first; number[e] == 0; e = t.next(e) {
-			side := Side{t.from(e), int32(len(cells.First) - 1), -1}
-			if twin := number[e^1] - 1; twin >= 0 && !t.edges[e].fixed {
+			side := Side{From: t.from(e), Cell: int32(len(cells.First) - 1), Twin: -1}
+			if t.edges[e].fixed {
+				side.Shared = walls[t.edges[e].from] > 1
+			} else if twin := number[e^1] - 1; twin >= 0 {
 				side.Twin, cells.Sides[twin].Twin = twin, int32(len(cells.Sides))
 			}
 			cells.Sides = append(cells.Sides, side)
 			number[e] = int32(len(cells.Sides))
 		}
 		cells.First = append(cells.First, int32(len(cells.Sides)))
-		m.Spend(1)
+		t.meter.Spend(1)
 	}
 	return cells
 }
@@ -73,11 +109,17 @@ func (t *triangulation) merge(live []bool) {
 		beforeE, ne := around(e)
 		beforeF, nf := around(f)
 		if ne+nf-2 > MaxSides ||
-			Orient(t.from(beforeE), t.from(e), t.from(t.next(f)^1)) < 0 ||
-			Orient(t.from(beforeF), t.from(f), t.from(t.next(e)^1)) < 0 {
+			!convex(t.from(beforeE), t.from(e), t.from(t.next(f)^1)) ||
+			!convex(t.from(beforeF), t.from(f), t.from(t.next(e)^1)) {
 			continue
 		}
 		t.edges[beforeE].next, t.edges[beforeF].next = t.next(f), t.next(e)
 		live[e], live[f] = false, false
 	}
+}
+
+// convex reports whether a way through three points turns left or goes straight on.
+func convex(a, b, c Point) bool {
+	side := Orient(a, b, c)
+	return side > 0 || side == 0 && dot(sub(b, a), sub(c, b)) > 0
 }

@@ -11,6 +11,7 @@ import "math"
 // Point has no name of its own, so that a geom.Vec2 can stand for it.
 type Point = struct{ X, Y float64 }
 
+func add(a, b Point) Point   { return Point{a.X + b.X, a.Y + b.Y} }
 func sub(a, b Point) Point   { return Point{a.X - b.X, a.Y - b.Y} }
 func dot(a, b Point) float64 { return a.X*b.X + a.Y*b.Y }
 func length(a Point) float64 { return math.Sqrt(dot(a, a)) }

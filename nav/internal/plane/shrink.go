@@ -120,5 +120,5 @@ func (s *shrinker) tangents(corner, first Point, sweep float64) []float64 {
 func (s *shrinker) mitre(corner, n1, n2 Point) {
 	k := s.bite / (1 + dot(n1, n2))
 	d := Round(Point{(n1.X + n2.X) * k, (n1.Y + n2.Y) * k})
-	s.ring = append(s.ring, Point{corner.X + d.X, corner.Y + d.Y})
+	s.ring = append(s.ring, add(corner, d))
 }

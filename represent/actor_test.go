@@ -80,7 +80,7 @@ func TestSurplusIsDisabledAtOnceAndReleasedWithinTheBudget(t *testing.T) {
 
 func TestAFailedSpawnIsRetriedAndStarvesNoOtherKind(t *testing.T) {
 	s := newStage(t, represent.Options{SpawnBudget: 1})
-	es := append(s.spawn(s.actors("broken", "broken"), make([]float64, 100)...)[:1], s.spawn(s.actors("a", "a"), 9)...)
+	es := []ecs.Entity{s.spawn(s.actors("broken", "broken"), make([]float64, 100)...)[0], s.spawn(s.actors("a", "a"), 9)[0]}
 	var tries []int64
 	s.host.fails = func(kind string) bool {
 		if kind == "broken" {
@@ -123,6 +123,14 @@ func TestARequestIsCancelledWhenItsEntityGoes(t *testing.T) {
 	s.run(5)
 	s.expect(es, "", "", "low", "high", "high")
 	s.host.expect("1: spawn a1", "1: bind a1", "2: disable a1")
+}
+
+func TestTheHostMayDespawnOneWhoWaits(t *testing.T) {
+	s := newStage(t, represent.Options{})
+	es := s.spawn(s.actors("a", "a"), 1, 2)
+	s.host.onCall = func(string, *puppet) { s.world.Despawn(es[1]) }
+	s.run(2)
+	s.host.expect("1: spawn a1", "1: bind a1", "2: full a1")
 }
 
 func TestActorsNeedALoadedCell(t *testing.T) {

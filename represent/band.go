@@ -15,6 +15,12 @@ type ladder struct {
 	slope [lod.LevelOff]float64
 }
 
+// The indexes of a look's two ladders.
+const (
+	unseen = iota
+	seen
+)
+
 func newLadder(ends [lod.LevelOff]float64) ladder {
 	l, from := ladder{end: ends}, 0.0
 	for i, end := range ends {
@@ -69,10 +75,11 @@ func (s *Scene) grade(c chunk, now float64) {
 	l, had := c.look, c.level
 	for i, e := range c.Entities() {
 		d, st := &c.details[i], &c.states[i]
-		rungs := &l.unseen
+		view := unseen
 		if d.InView {
-			rungs = &l.seen
+			view = seen
 		}
+		rungs := &l.ladders[view]
 		level, significance := rungs.place(d.Distance)
 		if level > had && l.uses(had) {
 			level, _ = rungs.place(d.Distance / l.stretch)

@@ -166,7 +166,10 @@ func (s *Scene) pose(e ecs.Entity) (Pose, bool) {
 	if drawn == nil {
 		return Pose{}, false
 	}
-	p := Pose{drawn.Position, drawn.Velocity, turned(drawn.Heading, ecs.Get[motion.DrawnRotation](s.world, e)), geom.Vec3{X: 1, Y: 1, Z: 1}}
+	p := Pose{drawn.Position, drawn.Velocity, geom.Yaw(drawn.Heading), geom.Vec3{X: 1, Y: 1, Z: 1}}
+	if rotation := ecs.Get[motion.DrawnRotation](s.world, e); rotation != nil {
+		p.Rotation = p.Rotation.Mul(rotation.Quat.Unit())
+	}
 	if scale := ecs.Get[motion.DrawnScale](s.world, e); scale != nil {
 		p.Scale = scale.Factor
 	}

@@ -62,13 +62,17 @@ type span struct {
 	batch *Batch
 }
 
-// at returns the batch for a significance, or nil.
-func (d described) at(significance float64) *Batch {
-	i := len(d) - 1
-	for i > 0 && significance < d[i].from {
+// batchOf returns the batch for a significance, or nil.
+func (c *catalogue) batchOf(h Handle, significance float64) *Batch {
+	if h == 0 {
+		return nil
+	}
+	spans := c.described[h-1]
+	i := len(spans) - 1
+	for i > 0 && significance < spans[i].from {
 		i--
 	}
-	return d[i].batch
+	return spans[i].batch
 }
 
 func (c *catalogue) knows(h Handle) bool { return uint64(h) <= uint64(len(c.described)) }

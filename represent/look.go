@@ -59,8 +59,8 @@ type Look struct {
 	scene *Scene
 	style Style
 
-	bands        [bands]Band
-	seen, unseen ladder
+	bands   [bands]Band
+	ladders [2]ladder
 	// stretch is the factor by which hysteresis lengthens a band for those in it.
 	stretch float64
 	hold    float64
@@ -107,15 +107,15 @@ func (l *Look) SetStyle(style Style) error {
 	l.style, l.bands = style, style.bands()
 	l.stretch, l.hold = 1+orDefault(style.Hysteresis, 0.1), orDefault(style.Hold, time.Second).Seconds()
 
-	var seen, unseen [lod.LevelOff]float64
+	var ends [2][lod.LevelOff]float64
 	limit := never
-	for i := len(seen) - 1; i >= 0; i-- {
+	for i := len(ends[seen]) - 1; i >= 0; i-- {
 		if b := l.bands[i]; b.To > 0 {
 			limit = min(limit, cmp.Or(b.Unseen, b.To))
-			seen[i], unseen[i] = b.To, limit
+			ends[seen][i], ends[unseen][i] = b.To, limit
 		}
 	}
-	l.seen, l.unseen = newLadder(seen), newLadder(unseen)
+	l.ladders[seen], l.ladders[unseen] = newLadder(ends[seen]), newLadder(ends[unseen])
 	for level := range bands {
 		l.lender[level] = l.findLender(level)
 	}
@@ -153,7 +153,7 @@ func (l *Look) check(s *Style) error {
 	case !finite(s.Hysteresis, s.Radius) || s.Radius < 0:
 		return fmt.Errorf("its Hysteresis is %v and its Radius %v, but both must be finite, and Radius not negative", s.Hysteresis, s.Radius)
 	}
-	var to, unseen float64
+	var before Band
 	for i, b := range s.bands() {
 		level, fault := lod.Level(i), ""
 		switch {
@@ -161,9 +161,9 @@ func (l *Look) check(s *Style) error {
 			fault = "it has no end, so To, Unseen and Max must be zero"
 		case level != lod.LevelOff && b.To == 0 && b != Band{}:
 			fault = "To is zero, so no entity would get there"
-		case !finite(b.To) || b.To != 0 && b.To <= to:
+		case !finite(b.To) || b.To != 0 && b.To <= before.To:
 			fault = "To must be finite, positive and beyond that of the band before"
-		case b.Unseen != 0 && !(b.Unseen >= unseen && b.Unseen <= b.To):
+		case b.Unseen != 0 && !(b.Unseen >= before.Unseen && b.Unseen <= b.To):
 			fault = "Unseen must be positive, at most To, and at least that of the band before"
 		case b.Unseen != 0 && s.DistanceOnly:
 			fault = "Unseen has no meaning with DistanceOnly"
@@ -174,7 +174,7 @@ func (l *Look) check(s *Style) error {
 		case !l.scene.knows(b.Mesh):
 			fault = "Mesh is not a handle of this scene"
 		default:
-			to, unseen = max(to, b.To), max(unseen, b.Unseen)
+			before.To, before.Unseen = max(before.To, b.To), max(before.Unseen, b.Unseen)
 			continue
 		}
 		return fmt.Errorf("band %v, %+v: %s", level, b, fault)

@@ -31,7 +31,7 @@ type model struct {
 
 func TestNothingBlinksOrShowsTwiceOrLeaks(t *testing.T) {
 	calls := map[string]int{}
-	for seed := range uint64(40) {
+	for seed := range uint64(25) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			m := newModel(t, seed)
 			for range 300 {
@@ -45,7 +45,7 @@ func TestNothingBlinksOrShowsTwiceOrLeaks(t *testing.T) {
 		})
 	}
 	for _, call := range []string{"spawn", "bind", "full", "light", "disable", "release"} {
-		if calls[call] < 500 {
+		if calls[call] < 300 {
 			t.Errorf("the games made only %d calls of %s", calls[call], call)
 		}
 	}

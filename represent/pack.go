@@ -1,7 +1,6 @@
 package represent
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -37,8 +36,6 @@ type Batch struct {
 	count, stationary int
 }
 
-const matrixFloats = 16
-
 // Batches returns all batches, empty ones too. Describe adds to their end; none moves or goes.
 func (s *Scene) Batches() []*Batch { return slices.Clip(s.batches) }
 
@@ -56,14 +53,6 @@ func (s *Scene) SetOrigin(origin geom.Vec3) error {
 		s.rest.due |= packing
 	}
 	return nil
-}
-
-// trail is the component that holds the transform that an entity was last shown with.
-type trail struct {
-	position geom.Vec3
-	axes     [9]float32
-	// pack is the number of the pack that it is the previous transform for.
-	pack uint64
 }
 
 // extras are the optional columns of a chunk.
@@ -112,35 +101,38 @@ func (s *Scene) packChunk(c chunk, pack uint64, now float64) {
 		return
 	}
 	usual, trails, x := c.look.bands[lender].Mesh, ecs.Column[trail](c.Chunk), c.extras()
+	stationary := c.look.style.Stationary
 	for i, e := range c.Entities() {
 		st, drawn, last := &c.states[i], &c.drawn[i], &trails[i]
-		handle, significance := cmp.Or(st.swapped[c.level], st.swapped[lender], usual), c.details[i].Significance
-		if lender != c.level && st.swapped[c.level] == 0 {
-			significance = within(lender, significance)
-		}
-		var b *Batch
-		if handle != 0 && !st.acting {
-			b = s.described[handle-1].at(significance)
-		}
-		if b == nil && !st.acting {
+		if st.acting {
+			last.set(i, drawn, &x, pack)
 			continue
 		}
-		next := trail{position: drawn.Position, pack: pack + 1}
-		x.orient(i, drawn.Heading, &next.axes)
+		from, handle := lender, usual
+		if st.swapped[c.level] != 0 {
+			from = c.level
+		}
+		if st.swapped[from] != 0 {
+			handle = st.swapped[from]
+		}
+		b := s.batchOf(handle, within(from, c.details[i].Significance))
+		if b == nil {
+			continue
+		}
+		n := b.add(e)
+		current, previous := (*matrix)(b.Current[n*matrixFloats:]), (*matrix)(b.Previous[n*matrixFloats:])
 		if last.pack != pack {
-			*last = next
-		} else if c.look.style.Stationary && (last.position != next.position || last.axes != next.axes) {
+			last.set(i, drawn, &x, pack)
+		}
+		last.write(previous, s.origin)
+		last.set(i, drawn, &x, pack)
+		last.write(current, s.origin)
+		if stationary && *current != *previous {
 			s.rest.due |= packing // its previous transform has to catch up
 		}
-		if b != nil {
-			n := b.add(e)
-			last.write(b.Previous[n*matrixFloats:], s.origin)
-			next.write(b.Current[n*matrixFloats:], s.origin)
-			if b.Stride > 0 {
-				x.writeData(i, b, b.Data[n*b.Stride:][:b.Stride], drawn, now)
-			}
+		if b.Stride > 0 {
+			x.writeData(i, b, b.Data[n*b.Stride:][:b.Stride], drawn, now)
 		}
-		*last = next
 	}
 }
 
@@ -165,42 +157,6 @@ func resized[T any](s []T, n int) []T {
 		s = append(make([]T, 0, n+n/2), s...)
 	}
 	return s[:n]
-}
-
-// orient writes where the model's three axes point.
-func (x *extras) orient(i int, heading float64, axes *[9]float32) {
-	if x.rotations == nil {
-		sin, cos := math.Sincos(heading)
-		*axes = [9]float32{float32(cos), float32(sin), 0, float32(-sin), float32(cos), 0, 0, 0, 1}
-	} else {
-		q := turned(heading, &x.rotations[i])
-		for k, axis := range [...]geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}} {
-			v := q.Rotate(axis)
-			axes[3*k], axes[3*k+1], axes[3*k+2] = float32(v.X), float32(v.Y), float32(v.Z)
-		}
-	}
-	if x.scales != nil {
-		f := x.scales[i].Factor
-		for k, factor := range [...]float32{float32(f.X), float32(f.Y), float32(f.Z)} {
-			axes[3*k], axes[3*k+1], axes[3*k+2] = axes[3*k]*factor, axes[3*k+1]*factor, axes[3*k+2]*factor
-		}
-	}
-}
-
-// turned returns the whole of an entity's rotation.
-func turned(heading float64, r *motion.DrawnRotation) geom.Quat {
-	if r == nil {
-		return geom.Yaw(heading)
-	}
-	return geom.Yaw(heading).Mul(r.Quat.Unit())
-}
-
-func (t *trail) write(to []float32, origin geom.Vec3) {
-	m, a, p := (*[matrixFloats]float32)(to), &t.axes, t.position.Sub(origin)
-	m[0], m[1], m[2], m[3] = a[0], a[1], a[2], 0
-	m[4], m[5], m[6], m[7] = a[3], a[4], a[5], 0
-	m[8], m[9], m[10], m[11] = a[6], a[7], a[8], 0
-	m[12], m[13], m[14], m[15] = float32(p.X), float32(p.Y), float32(p.Z), 1
 }
 
 func (x *extras) writeData(i int, b *Batch, to []float32, drawn *motion.Drawn, now float64) {

@@ -48,15 +48,10 @@ type rested struct {
 // at rest, it checks 256 of them a frame. All other changes wake the scene by themselves.
 func (s *Scene) Wake() { s.rest.due = allStages }
 
+// wakeOnChanges wakes the scene whenever a stationary entity comes or goes, or its position does.
 func (s *Scene) wakeOnChanges() {
-	wakeOn[rested](s)
-	wakeOn[motion.Drawn](s)
-}
-
-// wakeOn wakes the scene whenever a stationary entity gains or loses a T.
-func wakeOn[T any](s *Scene) {
 	stationary := ecs.NewAccess[rested](s.world)
-	wake := func(e ecs.Entity, _ *T) {
+	wake := func(e ecs.Entity, _ *motion.Drawn) {
 		if stationary.Get(e) != nil {
 			s.Wake()
 		}

@@ -38,6 +38,9 @@ func TestStationaryEntitiesAreLeftAloneAtRest(t *testing.T) {
 			t.Fatalf("frame %d: a tree has %+v, and %d of %d instances are unchanged", i, s.detail(trees[0]), b.Unchanged, len(b.Entities))
 		}
 	}
+	check(s.SwapMesh(trees[1], low, s.mesh("stump")))
+	s.run(1)
+	s.expect(trees[:2], "low", "stump")
 	check(s.SetViewers(represent.Viewer{Position: geom.V(15, 0)}))
 	s.run(1)
 	s.expect(trees[:1], "medium")
@@ -86,5 +89,18 @@ func TestStationarySkinnedInstancesGoOnPlaying(t *testing.T) {
 	s.run(64)
 	if _, _, data := s.instance(e); data[1] != 1 {
 		t.Errorf("after a second the phase is %v", data[1])
+	}
+}
+
+func TestPreviousCatchesUpWithoutTheCollector(t *testing.T) {
+	s, trees, _ := forest(t)
+	check(s.schedule.Remove(represent.CollectSystem))
+	s.Wake()
+	s.moveTo(trees[0], 31)
+	for _, want := range []float32{30, 31} {
+		if current, previous, _ := s.instance(trees[0]); current[12] != 31 || previous[12] != want {
+			t.Errorf("it is at %v after %v, want 31 after %v", current[12], previous[12], want)
+		}
+		s.run(1)
 	}
 }

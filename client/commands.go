@@ -11,6 +11,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/lod"
 )
 
 // outbox is what the game has asked to send.
@@ -80,10 +81,15 @@ type Refusal struct {
 // OnRefusal adds a function that is called for each command that the server refuses.
 func (c *Client) OnRefusal(f func(Refusal)) { c.hooks.refusal = append(c.hooks.refusal, f) }
 
-// Look asks the server for a view round a point. It moves the views that the server
-// lets roam, as far as it allows. It is cheap enough to call on every frame.
-func (c *Client) Look(center geom.Vec2, radius float64) error {
-	camera := wire.Camera{Center: center, Radius: radius}
+// Camera is where a client would like to look. Its fields mean what those of a server.View do. It is a plain value.
+type Camera struct {
+	Center, Half       geom.Vec2
+	Radius, Resolution float64
+}
+
+// Look moves the views that the server lets roam, as far as it allows. It is cheap enough to call on every frame.
+func (c *Client) Look(at Camera) error {
+	camera := wire.Camera{Area: lod.Area{Center: at.Center, Half: at.Half, Radius: at.Radius}, Resolution: at.Resolution}
 	if err := camera.Check(); err != nil {
 		return fmt.Errorf("client: %w", err)
 	}

@@ -231,13 +231,13 @@ func TestCameraMovesWithinTheServersLimits(t *testing.T) {
 	c := g.join(sim.Perfect())
 	c.Player.See(server.View{Radius: 50, Roam: 300}, server.View{Radius: 10})
 	for _, test := range []struct{ x, radius, wantX, wantRadius float64 }{{200, 20, 200, 20}, {-1e18, math.Inf(1), -300, 50}} {
-		g.must(c.Look(geom.Vec2{X: test.x}, test.radius))
+		g.must(c.Look(client.Camera{Center: geom.Vec2{X: test.x}, Radius: test.radius}))
 		g.run(4 * tick)
 		if v := c.Player.Views(nil); math.Abs(v[0].Center.X-test.wantX) > 1e-9 || v[0].Radius != test.wantRadius || v[1] != (server.View{Radius: 10}) {
 			t.Errorf("%+v gave %+v", test, v)
 		}
 	}
-	if c.Look(geom.Vec2{X: math.NaN()}, 1) == nil {
+	if c.Look(client.Camera{Center: geom.Vec2{X: math.NaN()}}) == nil {
 		t.Error("NaN is accepted")
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/dunlin-net/dunlin/dunlintest"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/fog"
+	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/server"
@@ -214,6 +215,9 @@ func (s *simulation) viewOf() server.View {
 	if s.rand.IntN(2) == 0 {
 		v.Follow = s.any()
 	}
+	if s.rand.IntN(3) == 0 {
+		v.Half, v.Resolution, v.Thin = geom.Vec2{X: s.rand.Float64() * 100, Y: 20}, s.rand.Float64(), s.rand.IntN(2) == 0
+	}
 	return v
 }
 
@@ -228,7 +232,9 @@ func (s *simulation) changePlayer(p *simPlayer) {
 	changes := []func(){
 		order, order,
 		func() { p.Player.See([]server.View{s.viewOf(), s.viewOf()}[:1+r.IntN(2)]...) },
-		func() { s.must(p.Look(s.place().XY(), r.Float64()*200)) },
+		func() {
+			s.must(p.Look(client.Camera{Center: s.place().XY(), Radius: r.Float64() * 200, Half: geom.Vec2{X: r.Float64() * 50}, Resolution: float64(r.IntN(2))}))
+		},
 		func() { p.Player.Join(s.audience()) },
 		func() { p.Player.Leave(s.audience(), s.audience(), audience.Spectators) },
 		func() { p.Player.Join([]audience.Audience{audience.Spectators, s.audience(), s.audience()}[r.IntN(3)]) },

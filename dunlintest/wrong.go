@@ -98,21 +98,24 @@ func (k *check) reach(e ecs.Entity) reach {
 	last := len(k.bands) - 1
 	r, margin := reach{best: last, worst: last}, k.h.Server.Margin()
 	for _, v := range k.views {
-		d := at.XY().Sub(v.Center).Len()
-		if d <= v.Radius+margin {
-			r.near, r.best = true, min(r.best, k.bandAt(d-margin))
+		d, beyond := at.XY().Sub(v.Center).Len(), v.Area().Beyond(at.XY())
+		if beyond <= margin {
+			r.near, r.best = true, min(r.best, k.bandAt(&v, d-margin))
 		}
-		if d <= v.Radius {
+		if beyond <= 0 {
 			r.inside = true
 			if !k.capped {
-				r.worst = min(r.worst, k.bandAt(d))
+				r.worst = min(r.worst, k.bandAt(&v, d))
 			}
 		}
 	}
 	return r
 }
 
-func (k *check) bandAt(distance float64) int {
+func (k *check) bandAt(v *server.View, distance float64) int {
+	if v.Resolution > 0 {
+		return lod.ForResolution(k.bands, v.Resolution)
+	}
 	band := 0
 	for band+1 < len(k.bands) && distance >= k.bands[band+1].From {
 		band++

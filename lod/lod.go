@@ -12,6 +12,7 @@ import (
 // that of the next band; the last one reaches to the edge of the view.
 type Band struct {
 	// From is the distance from the viewer at which the band begins. The first band's is 0.
+	// It is infinite for a band that is only for views with a resolution, or for what a cap moves down.
 	From float64
 	// Tolerance is how far the published motion may be from the truth.
 	Tolerance float64
@@ -39,8 +40,8 @@ func Check(bands []Band) error {
 		switch {
 		case i == 0 && b.From != 0:
 			fault = "From must be 0"
-		case i > 0 && !(b.From > bands[i-1].From && b.From < math.Inf(1)):
-			fault = "From must be finite and beyond that of the band before"
+		case i > 0 && !(b.From > bands[i-1].From || b.From == math.Inf(1)):
+			fault = "From must be beyond that of the band before"
 		case !(b.Tolerance > 0 && b.Tolerance < math.Inf(1)):
 			fault = "Tolerance must be positive and finite"
 		case i > 0 && b.Tolerance < bands[i-1].Tolerance:

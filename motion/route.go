@@ -20,6 +20,14 @@ import (
 type Route struct {
 	legs    []Leg
 	edition uint64
+	// end saves a look at the legs.
+	end float64
+}
+
+// NewRoute returns a route of some legs.
+func NewRoute(legs ...Leg) (r Route) {
+	r.Add(legs...)
+	return r
 }
 
 // Add appends legs. Each takes the place of any that start at or after its own start.
@@ -29,12 +37,15 @@ func (r *Route) Add(legs ...Leg) {
 		for n > 0 && r.legs[n-1].Start >= legs[i].Start {
 			n--
 		}
-		r.legs, r.edition = append(r.legs[:n], legs[i]), legs[i].mix(r.edition)
+		r.legs, r.edition, r.end = append(r.legs[:n], legs[i]), legs[i].mix(r.edition), legs[i].Start
 	}
 }
 
 // Clear empties the route, and keeps its memory.
-func (r *Route) Clear() { r.legs, r.edition = r.legs[:0], 0 }
+func (r *Route) Clear() { *r = Route{legs: r.legs[:0]} }
+
+// End returns when the last leg starts, or 0 if there is none.
+func (r *Route) End() float64 { return r.end }
 
 // Forget drops the legs that have ended by time t.
 func (r *Route) Forget(t float64) { r.legs = slices.Delete(r.legs, 0, r.Index(t)) }

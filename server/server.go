@@ -36,6 +36,7 @@ type Server struct {
 	events    events
 	fog       *fog.Fog
 	tagger    *tagger
+	fed       *ecs.Query1[motion.Route]
 	fanout    *fanout
 	posted    chan func()
 
@@ -79,6 +80,7 @@ func New(declared *schema.Schema, o *Options) (*Server, error) {
 		store.Census = page.NewCensus(int64(math.Round(options.OverviewCell / options.CellSize)))
 	}
 	s.door, s.fanout, s.fog, s.tagger = newDoor(s), newFanout(s), fog.New(s.world), newTagger(s)
+	s.fed = ecs.NewQuery1[motion.Route](s.world, ecs.All[motion.Feed](), ecs.None[motion.Stale]())
 	return s, nil
 }
 
@@ -160,6 +162,7 @@ func (s *Server) step(late time.Duration) error {
 	s.commands.run(s)
 	s.systems.Run(s.Time())
 	s.door.farewells()
+	s.markStale()
 	s.fog.Update(s.Time().Now)
 	s.events.cover(s.fog, s.publisher)
 	s.report(s.publisher.Publish(s.tick))

@@ -2,22 +2,31 @@ package server
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/bubble"
+	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
-// View is a circle on the ground within which a player gets entities. It is a plain value.
+// View is a circle or a rectangle on the ground within which a player gets entities. It is a plain value.
 type View struct {
 	Center geom.Vec2
 	// Follow is an entity whose position replaces Center. Once it is gone, the view stays where it last was.
 	Follow ecs.Entity
 	// Radius may be infinite, to see everything.
 	Radius float64
+	// Half makes the view a rectangle that reaches so far either way. A Radius is added round it.
+	Half geom.Vec2
+	// Resolution, in units per pixel, has all of the view served in the coarsest band whose
+	// tolerance is within a pixel. Zero leaves the bands to distance.
+	Resolution float64
+	// Thin has overload leave out an even, stable share of the player's entities, not the farthest.
+	Thin bool
 	// Roam lets the client move this view with its camera, up to so far from the center,
-	// and make it smaller. It may be infinite. Zero leaves the view to the server.
+	// and make it smaller or coarser. It may be infinite. Zero leaves the view to the server.
 	Roam float64
 }
 
@@ -25,7 +34,7 @@ type View struct {
 // It panics if a center is not finite, or a distance is negative or not a number.
 func (p *Player) See(views ...View) {
 	for _, v := range views {
-		if !finite(v.Center) || !(v.Radius >= 0) || !(v.Roam >= 0) {
+		if !finite(v.Center) || !(min(v.Radius, v.Roam, v.Half.X, v.Half.Y, v.Resolution) >= 0) {
 			panic(fmt.Sprintf("server: view %+v needs a finite center, and distances that are not negative", v))
 		}
 	}
@@ -35,11 +44,13 @@ func (p *Player) See(views ...View) {
 // Views appends the player's views as the last step served them, the client's camera applied.
 func (p *Player) Views(dst []View) []View {
 	for _, v := range p.views {
-		aimed := p.aimOne(&v)
-		dst = append(dst, View{Center: aimed.Center, Follow: v.Follow, Radius: aimed.Radius, Roam: v.Roam})
+		dst = append(dst, p.aimOne(&v))
 	}
 	return dst
 }
+
+// Area returns the ground that the view covers.
+func (v View) Area() lod.Area { return lod.Area{Center: v.Center, Half: v.Half, Radius: v.Radius} }
 
 // Margin returns how far beyond a view's radius an entity can be and still be sent.
 func (s *Server) Margin() float64 { return s.publisher.Store.Grid.Margin() }
@@ -48,25 +59,39 @@ func finite(v geom.Vec2) bool { return v.X*0+v.Y*0 == 0 }
 
 func (p *Player) aim(dst []bubble.View) []bubble.View {
 	for i := range p.views {
-		dst = append(dst, p.aimOne(&p.views[i]))
+		v, band := p.aimOne(&p.views[i]), bubble.ByDistance
+		if v.Resolution > 0 {
+			band = lod.ForResolution(p.server.options.Bands, v.Resolution)
+		}
+		dst = append(dst, bubble.View{Area: v.Area(), Band: band, Thin: v.Thin})
 	}
 	return dst
 }
 
-func (p *Player) aimOne(v *View) bubble.View {
+func (p *Player) aimOne(v *View) View {
 	if !v.Follow.IsZero() {
 		if at, ok := motion.Locate(p.server.world, v.Follow, p.server.format.Seconds(p.server.publisher.Store.Tick)); ok && finite(at.XY()) {
 			v.Center = at.XY()
 		}
 	}
-	aimed := bubble.View{Center: v.Center, Radius: v.Radius}
+	aimed := *v
 	if in := &p.session.inbox; v.Roam > 0 && in.hasCamera {
-		aimed = bubble.View{Center: in.camera.Center, Radius: min(in.camera.Radius, v.Radius)}
+		aimed.Center, aimed.Resolution = in.camera.Center, max(in.camera.Resolution, v.Resolution)
+		aimed.Half, aimed.Radius = fit(in.camera.Area, v.Area())
 		if away := aimed.Center.Sub(v.Center); away.Len() > v.Roam {
 			aimed.Center = v.Center.Add(away.Scale(v.Roam / away.Len()))
 		}
 	}
 	return aimed
+}
+
+// fit returns the size of an area, made no larger than another.
+func fit(a, within lod.Area) (half geom.Vec2, radius float64) {
+	corner := within.Radius / math.Sqrt2
+	half = geom.Vec2{X: min(a.Half.X, within.Half.X+corner), Y: min(a.Half.Y, within.Half.Y+corner)}
+	spare := max(0, min(within.Half.X-half.X, within.Half.Y-half.Y))
+	within.Center = geom.Vec2{}
+	return half, max(0, min(a.Radius, spare-within.Beyond(half)))
 }
 
 type pin struct {

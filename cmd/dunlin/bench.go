@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/dunlin-net/dunlin/internal/bench"
 )
@@ -22,8 +23,9 @@ type benchCommand struct {
 	Net       string   `default:"perfect" help:"The link: perfect, bad or tcp."`
 	Bands     bool     `help:"Use three levels of detail in place of one."`
 	Budget    int      `placeholder:"BYTES_PER_S" help:"Limit what each client is sent."`
-	Smoothing string   `default:"extrapolate" help:"How clients draw motion: extrapolate."`
+	Smoothing string   `default:"extrapolate" help:"How clients draw motion: extrapolate, offset, blend, buffer or none."`
 	Workers   int      `placeholder:"N" help:"The server's threads. The default is one per core."`
+	Profile   string   `placeholder:"FILE" help:"Write a CPU profile of the timed ticks, for go tool pprof."`
 	JSON      bool     `help:"Print one JSON object in place of a table."`
 }
 
@@ -53,10 +55,18 @@ func (b *benchCommand) AfterApply() error {
 	return err
 }
 
-func (b *benchCommand) Run(ctx context.Context, to console) error {
+func (b *benchCommand) Run(ctx context.Context, to console) (err error) {
 	config, err := b.config()
 	if err != nil {
 		return err
+	}
+	if b.Profile != "" {
+		var file *os.File
+		if file, err = os.Create(b.Profile); err != nil {
+			return err
+		}
+		config.Profile = file
+		defer func() { err = errors.Join(err, file.Close()) }()
 	}
 	result, err := bench.Run(ctx, config)
 	switch {

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -43,7 +44,7 @@ func newClients(h *dunlintest.Harness, g *game) *clients {
 	return cs
 }
 
-func (cs *clients) connect(n int, link sim.Link) error {
+func (cs *clients) connect(n int, link sim.Link, style smooth.Style) error {
 	h := cs.harness
 	cs.connected, cs.joins, h.AfterFrame = h.Network.Now(), make([]join, n), cs.afterFrame
 	for i := range n {
@@ -53,7 +54,7 @@ func (cs *clients) connect(n int, link sim.Link) error {
 		}
 		// The harness leaves the sample's updates to afterFrame, which times them.
 		c.Paused = i < sampleSize
-		if err := c.Systems().SetEnabled(smooth.SystemName, i < sampleSize); err != nil {
+		if err := errors.Join(c.SetStyle("", style), c.Systems().SetEnabled(smooth.SystemName, i < sampleSize)); err != nil {
 			return err
 		}
 	}
@@ -122,8 +123,9 @@ func (cs *clients) finish(handshake int, f *Figures) {
 	for i, c := range h.Clients {
 		j := cs.joins[i]
 		joinBytes += max(0, j.bytes-handshake)
-		laterBytes += c.Path.Stats().ToClient.Bytes - j.bytes
-		seconds += h.Now() - j.at
+		later := c.Path.Stats().ToClient.Bytes - j.bytes
+		laterBytes, seconds = laterBytes+later, seconds+h.Now()-j.at
+		f.MostBytesPerSecond = max(f.MostBytesPerSecond, ratio(later, h.Now()-j.at))
 		c.Paused = false
 	}
 	h.AfterFrame = nil

@@ -3,10 +3,13 @@ package bench
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/smooth"
 	"github.com/dunlin-net/dunlin/transport/sim"
 )
 
@@ -26,13 +29,32 @@ type Config struct {
 	Bands bool `json:"bands"`
 	// Budget is each client's bytes per second. Zero means no limit.
 	Budget int `json:"budget"`
-	// Smoothing is extrapolate, or empty for the same.
+	// Smoothing is one of Smoothings. Empty means extrapolate.
 	Smoothing string `json:"smoothing"`
 	// Workers is the number of the server's threads. Zero means one per core.
 	Workers int `json:"workers"`
+	// Profile, if set, gets a CPU profile of the timed ticks.
+	Profile io.Writer `json:"-"`
 }
 
 var links = map[string]sim.Link{"perfect": sim.Perfect(), "bad": sim.Bad(), "tcp": sim.TCP()}
+
+// smoothing is how clients draw and, if plain is set, how the server sends for that.
+type smoothing struct {
+	style smooth.Style
+	plain *motion.Plain
+}
+
+var smoothings = map[string]smoothing{
+	"extrapolate": {style: smooth.Extrapolated()},
+	"offset":      {smooth.Offset(), &motion.Plain{Distance: 0.1}},
+	"blend":       {smooth.Blended(), &motion.Plain{}},
+	"buffer":      {style: smooth.Buffered()},
+	"none":        {},
+}
+
+// Smoothings returns the names of the ways to smooth, sorted.
+func Smoothings() []string { return slices.Sorted(maps.Keys(smoothings)) }
 
 // maxCopies bounds the entities that all clients hold together, since they share one process.
 const maxCopies = 20_000_000
@@ -49,7 +71,7 @@ func (c Config) resolve() (Config, *scenario, error) {
 	if err := cmp.Or(
 		oneOf("scenario", c.Scenario, Scenarios()),
 		oneOf("net", c.Net, slices.Sorted(maps.Keys(links))),
-		oneOf("smoothing", c.Smoothing, []string{"extrapolate"}),
+		oneOf("smoothing", c.Smoothing, Smoothings()),
 	); err != nil {
 		return c, nil, err
 	}
@@ -70,7 +92,7 @@ func (c Config) resolve() (Config, *scenario, error) {
 	); err != nil {
 		return c, nil, err
 	}
-	if seen := min(c.Entities, cmp.Or(s.seen, c.Entities)); seen > maxCopies/c.Clients {
+	if seen := min(c.Entities, cmp.Or(s.seen, int(s.seenShare*float64(c.Entities)), c.Entities)); seen > maxCopies/c.Clients {
 		return c, nil, fmt.Errorf("%d clients would hold %d entities each, but one run has room for %d in all", c.Clients, seen, maxCopies)
 	}
 	return c, s, nil

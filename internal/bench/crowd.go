@@ -15,11 +15,14 @@ type health struct{ HP uint8 }
 
 var crowdSchema = schema.Must(schema.Component[health]())
 
+// crowdDensity is in people per square metre.
+const crowdDensity = 0.025
+
 var crowd = scenario{
 	entities: 100_000, clients: 100, seconds: 10, seen: 2000, schema: crowdSchema,
 	start: func(s *server.Server, c Config) (*game, error) {
-		const density, radius = 0.025, 113
-		half := math.Sqrt(float64(c.Entities)/density) / 2
+		const radius = 113
+		half := math.Sqrt(float64(c.Entities)/crowdDensity) / 2
 		// Viewers keep away from the edge, where they would see less.
 		return startCrowd(s, c, square(half), square(max(half-radius, half/2)), radius)
 	},
@@ -51,15 +54,9 @@ func startCrowd(s *server.Server, c Config, ground, viewing square, radius float
 		viewers[i], centers[i] = newWalker(viewerRandom, viewing, 5)
 	}
 
-	query := ecs.NewQuery3[walker, motion.Position, motion.Heading](world)
-	wounds := 0.0
+	walk, wounds := walking(world, random, ground), 0.0
 	step := func(t ecs.Time) {
-		query.Chunks(func(_ *ecs.Chunk, walkers []walker, positions []motion.Position, headings []motion.Heading) {
-			for i := range walkers {
-				positions[i].Vec3 = walkers[i].walk(random, ground, positions[i].XY(), t.Delta).XYZ()
-				headings[i].Angle = walkers[i].heading
-			}
-		})
+		walk(t)
 		for wounds += 0.01 * float64(len(people)) * t.Delta; wounds >= 1; wounds-- {
 			ecs.Get[health](world, people[random.IntN(len(people))]).HP += uint8(1 + random.IntN(255))
 		}
@@ -68,6 +65,19 @@ func startCrowd(s *server.Server, c Config, ground, viewing square, radius float
 		}
 	}
 	return &game{step: step, view: func(i int) server.View { return server.View{Center: centers[i], Radius: radius} }}, nil
+}
+
+// walking returns a function that moves every walker.
+func walking(world *ecs.World, random *rand.Rand, ground square) func(ecs.Time) {
+	query := ecs.NewQuery3[walker, motion.Position, motion.Heading](world)
+	return func(t ecs.Time) {
+		query.Chunks(func(_ *ecs.Chunk, walkers []walker, positions []motion.Position, headings []motion.Heading) {
+			for i := range walkers {
+				positions[i].Vec3 = walkers[i].walk(random, ground, positions[i].XY(), t.Delta).XYZ()
+				headings[i].Angle = walkers[i].heading
+			}
+		})
+	}
 }
 
 // square is the ground within so many metres of the origin, along each axis.

@@ -21,6 +21,7 @@ type Figures struct {
 	WorstTick            float64 `json:"worst_tick_ms" about:"the same, in the worst tick"`
 	SimPerTick           float64 `json:"sim_ms_per_tick" about:"the game's own simulation"`
 	BytesPerEntitySecond float64 `json:"bytes_per_entity_s" about:"sent after the join, per visible entity"`
+	MostBytesPerSecond   float64 `json:"most_bytes_per_client_s" about:"sent after the join, to the client that gets most"`
 	JoinBytesPerEntity   float64 `json:"join_bytes_per_entity" about:"the join, handshake aside"`
 	UnfinishedJoins      int     `json:"unfinished_joins" about:"clients whose first view did not arrive in time"`
 	SentErrorMax         float64 `json:"sent_error_max_m" about:"published motion against the truth"`
@@ -28,6 +29,7 @@ type Figures struct {
 	ClientPerFrame       float64 `json:"client_ms_per_frame" about:"one client's decoding and update"`
 	ErrorMean            float64 `json:"error_mean_m" about:"drawn position against the truth"`
 	ErrorP99             float64 `json:"error_p99_m" about:"the same, 99th percentile"`
+	ErrorP99Pixels       float64 `json:"error_p99_px,omitempty" about:"the same in pixels, on the worst screen, if views have a resolution"`
 	VelocityChangeRMS    float64 `json:"velocity_change_rms" about:"drawn velocity from frame to frame, m/s"`
 	StalledShare         float64 `json:"stalled_share" about:"frames in which a moving entity is drawn still"`
 	WrongEntities        int     `json:"wrong_entities" about:"missing, stale or ghost once the world rests"`
@@ -42,7 +44,11 @@ func (r *Result) Table() string {
 	fmt.Fprintf(&b, "%s: entities %d, clients %d, seconds %g, seed %d, net %s, bands %t, budget %d, smoothing %s, workers %d\n\n",
 		strings.TrimSpace(r.Scenario+" "+r.File), r.Entities, r.Clients, r.Seconds, r.Seed, r.Net, r.Bands, r.Budget, r.Smoothing, r.Workers)
 	for field, value := range reflect.ValueOf(r.Figures).Fields() {
-		fmt.Fprintf(&b, "%-24s %10s  %s\n", field.Tag.Get("json"), fourDigits(value.Convert(reflect.TypeFor[float64]()).Float()), field.Tag.Get("about"))
+		name, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
+		if optional && value.IsZero() {
+			continue
+		}
+		fmt.Fprintf(&b, "%-24s %10s  %s\n", name, fourDigits(value.Convert(reflect.TypeFor[float64]()).Float()), field.Tag.Get("about"))
 	}
 	return b.String()
 }

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"runtime/pprof"
 	"time"
 
 	"github.com/dunlin-net/dunlin/dunlintest"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/lod"
+	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/transport/sim"
 )
 
@@ -35,7 +37,7 @@ func Run(ctx context.Context, c Config) (*Result, error) {
 	}
 	options := dunlintest.Options{Seed: c.Seed, FrameRate: frameRate, Server: s.options}
 	options.Server.TickRate, options.Server.Workers, options.Server.Budget = tickRate, c.Workers, c.Budget
-	if c.Bands {
+	if c.Bands && s.options.Bands == nil {
 		options.Server.Bands = lod.ThreeBands()
 	}
 	handshake, err := handshakeBytes(s, options)
@@ -48,6 +50,9 @@ func Run(ctx context.Context, c Config) (*Result, error) {
 	}
 	result := &Result{Config: c}
 	result.Workers = h.Server.World().Workers().Count()
+	if plain, w := smoothings[c.Smoothing].plain, h.Server.World(); plain != nil {
+		ecs.OnAdd(w, func(e ecs.Entity, _ *motion.Position) { ecs.Set(w, e, *plain) })
+	}
 	g, err := s.start(h.Server, c)
 	if err == nil {
 		err = newRunner(ctx, h, g, result).run(handshake)
@@ -107,7 +112,7 @@ func (r *runner) run(handshake int) error {
 	if err := h.Run(leadIn); err != nil {
 		return err
 	}
-	if err := r.clients.connect(c.Clients, links[c.Net]); err != nil {
+	if err := r.clients.connect(c.Clients, links[c.Net], smoothings[c.Smoothing].style); err != nil {
 		return err
 	}
 	if err := r.await(r.clients.allJoined); err != nil {
@@ -120,7 +125,7 @@ func (r *runner) run(handshake int) error {
 
 	runtime.GC() // so that no collection of the set-up's garbage falls in the timed ticks
 	r.replication, r.simulation, r.clients.updates, r.allocations = meter{}, meter{}, meter{}, 0
-	if err := h.Run(time.Duration(math.Round(c.Seconds*tickRate)) * tick); err != nil {
+	if err := r.runTimed(); err != nil {
 		return err
 	}
 	f.CPUPerTick, f.WorstTick, f.SimPerTick = r.replication.meanMillis(), millis(r.replication.worst), r.simulation.meanMillis()
@@ -140,6 +145,16 @@ func (r *runner) run(handshake int) error {
 	return h.Run(warmUp)
 }
 
+func (r *runner) runTimed() error {
+	if r.result.Profile != nil {
+		if err := pprof.StartCPUProfile(r.result.Profile); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	return r.harness.Run(time.Duration(math.Round(r.result.Seconds*tickRate)) * tick)
+}
+
 func (r *runner) countWrong() error {
 	h := r.harness
 	r.frozen = true
@@ -147,7 +162,7 @@ func (r *runner) countWrong() error {
 	if err := r.await(r.clients.allComplete); err != nil {
 		return err
 	}
-	if err := h.Run(rest); err != nil {
+	if err := h.Run(r.game.coasting + rest); err != nil {
 		return err
 	}
 	for _, c := range h.Clients {

@@ -7,6 +7,7 @@ package bench
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
@@ -15,6 +16,8 @@ import (
 )
 
 var scenarios = map[string]*scenario{
+	"battle":  &battle,
+	"city":    &city,
 	"crowd":   &crowd,
 	"hotspot": &hotspot,
 	"tracks":  &tracks,
@@ -29,6 +32,8 @@ type scenario struct {
 	seconds           float64
 	// seen is about the most entities that one client holds. Zero means all.
 	seen int
+	// seenShare, if set, is the mean share of them that one holds.
+	seenShare float64
 	// file says what its input is, if it needs one.
 	file string
 
@@ -44,6 +49,8 @@ type game struct {
 	step func(t ecs.Time)
 	// view returns a client's view as of the last step.
 	view func(client int) server.View
+	// coasting is how long entities go on once step is no longer called.
+	coasting time.Duration
 	// course, if set, is asked once for each entity. Otherwise they go straight from tick to tick.
 	course func(e ecs.Entity) course
 }

@@ -20,6 +20,8 @@ type screen struct {
 	frames [][]mark
 	// sight is that of the last tick.
 	sight sight
+	// pixels holds its errors, if its view has a resolution.
+	pixels histogram
 }
 
 // trail is an entity as last drawn. Its velocity is unknown after only one frame.
@@ -87,8 +89,8 @@ func (j *judge) settle(t *truth) {
 		for _, s := range j.screens {
 			if frame := i - len(j.times) + len(s.frames); frame >= 0 {
 				sight := sightOf(s.client.Player)
-				sight.center = s.sight.center.XYZ().Lerp(sight.center.XYZ(), t.share(time)).XY()
-				j.compare(t, &sight, s.frames[frame])
+				sight.Center = s.sight.Center.XYZ().Lerp(sight.Center.XYZ(), t.share(time)).XY()
+				j.compare(t, &sight, s.frames[frame], &s.pixels)
 			}
 		}
 	}
@@ -98,13 +100,16 @@ func (j *judge) settle(t *truth) {
 	}
 }
 
-func (j *judge) compare(t *truth, s *sight, marks []mark) {
+func (j *judge) compare(t *truth, s *sight, marks []mark, pixels *histogram) {
 	j.visible += t.count(s, j.now)
 	for _, m := range marks {
 		if m.id >= len(j.now) || !s.reaches(j.now[m.id]) || !t.shows(s, m.id) {
 			continue
 		}
-		j.errors.add(m.position.Sub(j.now[m.id]).Len())
+		off := m.position.Sub(j.now[m.id]).Len()
+		if j.errors.add(off); s.Resolution > 0 {
+			pixels.add(off / s.Resolution)
+		}
 		if !math.IsNaN(m.change) {
 			j.changes, j.squaredChanges = j.changes+1, j.squaredChanges+m.change*m.change
 		}
@@ -123,6 +128,9 @@ func (j *judge) compare(t *truth, s *sight, marks []mark) {
 func (j *judge) report(f *Figures) {
 	f.MissingShare = ratio(j.visible-j.errors.count, j.visible)
 	f.ErrorMean, f.ErrorP99 = ratio(j.errors.sum, j.errors.count), j.errors.quantile(0.99)
+	for _, s := range j.screens {
+		f.ErrorP99Pixels = max(f.ErrorP99Pixels, s.pixels.quantile(0.99))
+	}
 	f.VelocityChangeRMS, f.StalledShare = math.Sqrt(ratio(j.squaredChanges, j.changes)), ratio(j.stalled, j.moving)
 }
 

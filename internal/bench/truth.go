@@ -13,6 +13,7 @@ import (
 type truth struct {
 	server *server.Server
 	query  *ecs.Query1[motion.Position]
+	routed *ecs.Query1[motion.Route]
 	course func(ecs.Entity) course
 
 	entities []ecs.Entity
@@ -28,7 +29,7 @@ type truth struct {
 var nowhere = geom.Vec3{X: math.NaN()}
 
 func newTruth(s *server.Server, g *game) *truth {
-	return &truth{server: s, query: ecs.NewQuery1[motion.Position](s.World()), course: g.course}
+	return &truth{server: s, query: ecs.NewQuery1[motion.Position](s.World()), routed: ecs.NewQuery1[motion.Route](s.World(), ecs.None[motion.Position]()), course: g.course}
 }
 
 // note takes in the tick that the server has just published.
@@ -37,23 +38,30 @@ func (t *truth) note(now float64) {
 	for id := range t.after {
 		t.after[id] = nowhere
 	}
-	t.query.Each(func(e ecs.Entity, at *motion.Position) {
-		id := int(t.server.ID(e))
-		if id == 0 {
-			return
+	t.query.Each(func(e ecs.Entity, at *motion.Position) { t.noteOne(e, at.Vec3) })
+	t.routed.Each(func(e ecs.Entity, route *motion.Route) {
+		if leg, ok := route.At(now); ok {
+			t.noteOne(e, leg.PositionAt(now))
 		}
-		for len(t.entities) <= id {
-			t.entities, t.courses = append(t.entities, ecs.Entity{}), append(t.courses, nil)
-			t.before, t.after = append(t.before, nowhere), append(t.after, nowhere)
-		}
-		if t.entities[id] != e && t.course != nil {
-			t.courses[id] = t.course(e)
-		}
-		t.entities[id], t.after[id] = e, at.Vec3
-		// An entity that was not published has the zero leg, and so an error that shows.
-		leg, _ := t.server.Published(e)
-		t.sentError = max(t.sentError, leg.PositionAt(now).Sub(at.Vec3).Len())
 	})
+}
+
+func (t *truth) noteOne(e ecs.Entity, at geom.Vec3) {
+	id := int(t.server.ID(e))
+	if id == 0 {
+		return
+	}
+	for len(t.entities) <= id {
+		t.entities, t.courses = append(t.entities, ecs.Entity{}), append(t.courses, nil)
+		t.before, t.after = append(t.before, nowhere), append(t.after, nowhere)
+	}
+	if t.entities[id] != e && t.course != nil {
+		t.courses[id] = t.course(e)
+	}
+	t.entities[id], t.after[id] = e, at
+	// An entity that was not published has the zero leg, and so an error that shows.
+	leg, _ := t.server.Published(e)
+	t.sentError = max(t.sentError, leg.PositionAt(t.to).Sub(at).Len())
 }
 
 // share returns how far a time is from the earlier tick to the later.
@@ -77,19 +85,21 @@ func (t *truth) at(dst []geom.Vec3, time float64) []geom.Vec3 {
 // sight is what a player should have.
 type sight struct {
 	player *server.Player
-	center geom.Vec2
-	radius float64
+	server.View
 }
 
 func sightOf(p *server.Player) sight {
 	var one [1]server.View
-	view := p.Views(one[:0])[0]
-	return sight{p, view.Center, view.Radius}
+	return sight{p, p.Views(one[:0])[0]}
 }
 
 func (s *sight) reaches(at geom.Vec3) bool {
-	way := at.XY().Sub(s.center)
-	return way.Dot(way) <= s.radius*s.radius
+	x, y := math.Abs(at.X-s.Center.X)-s.Half.X, math.Abs(at.Y-s.Center.Y)-s.Half.Y
+	if !(x <= s.Radius && y <= s.Radius) {
+		return false
+	}
+	x, y = max(x, 0), max(y, 0)
+	return x*x+y*y <= s.Radius*s.Radius
 }
 
 // shows reports whether a player may see an entity. One that has just been destroyed is past asking about.

@@ -8,16 +8,22 @@ package bubble
 
 import (
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/lod"
 )
 
-// View is a circle of interest. Its radius may be infinite.
+// View is an area of interest, which may be infinite.
 type View struct {
-	Center geom.Vec2
-	Radius float64
+	lod.Area
+	// Band is that of all in it, or ByDistance.
+	Band int
+	// Thin has overload thin the bubble out, not shrink it.
+	Thin bool
 }
+
+// ByDistance is the Band of a view that has several.
+const ByDistance = -1
 
 // Bubble is what one client holds and should hold. It must be updated on every
 // tick of its store. It is not safe to share, but different bubbles may be updated at once.
@@ -65,7 +71,8 @@ func (b *Bubble) SetViews(views []View) {
 		b.anchors, b.rescan = append(b.anchors[:0], views...), true
 	}
 	for i, v := range views {
-		if a := &b.anchors[i]; v.Radius != a.Radius || v.Center.Sub(a.Center).Len() > b.store.Grid.Slack {
+		a, unmoved := &b.anchors[i], v
+		if unmoved.Center = a.Center; unmoved != *a || v.Center.Sub(a.Center).Len() > b.store.Grid.Slack {
 			*a, b.rescan = v, true
 		}
 	}
@@ -154,4 +161,5 @@ func (b *Bubble) Update(w *Scratch, out wire.Sink, allowed Allowance) {
 	w.choose(allowed)
 	w.sendOverview(8 * allowed.Enters)
 	w.write(out, allowed)
+	w.Bubble = nil // or it would outlive its session
 }

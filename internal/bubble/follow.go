@@ -96,7 +96,7 @@ func (w *Scratch) reviewSlots(h *hold, slots uint64) {
 	if h.band == off {
 		relevant &= h.pinned
 	}
-	visible := s.Visible(h.page, relevant, &w.viewer)
+	visible := s.Visible(h.page, relevant&^w.thinned(h, relevant), &w.viewer)
 	h.want = h.want&^slots | visible
 	w.leave(h, h.has&^h.want)
 

@@ -1,6 +1,11 @@
 package bubble
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/page"
+)
 
 // limiter shrinks a view that the link or the budget cannot keep up with, and lets
 // it grow back. It judges once a second.
@@ -8,6 +13,8 @@ type limiter struct {
 	// reach is the greatest farness to hold, and cutting says that it leaves out a page.
 	reach   float32
 	cutting bool
+	// share is how many of the entities of normal importance to hold.
+	share float64
 
 	// In this second: ticks, those with any allowance, and those that put off an update.
 	ticks, flowing, skipped int
@@ -20,9 +27,24 @@ type limiter struct {
 
 const unlimited = math.MaxFloat32
 
-func newLimiter() limiter { return limiter{reach: unlimited, waiting: math.MaxInt} }
+func newLimiter() limiter { return limiter{reach: unlimited, share: 1, waiting: math.MaxInt} }
 
-func (l *limiter) limits() bool { return l.reach < unlimited }
+func (l *limiter) limits() bool { return l.reach < unlimited || l.share < 1 }
+
+// thinned returns those of some slots that are not in the sample. Multiples of the golden
+// ratio spread any run of ids evenly, and a smaller sample is part of a larger one.
+func (b *Bubble) thinned(h *hold, slots uint64) (out uint64) {
+	if b.limiter.share == 1 || h.page.Class == page.Global {
+		return 0
+	}
+	limit := uint64(math.Ldexp(b.limiter.share, 32+2*int(h.page.Class)))
+	for slot := range page.Slots(slots & h.page.Used &^ h.pinned) {
+		if uint64(h.page.IDs[slot]*0x9e3779b9) >= limit {
+			out |= 1 << slot
+		}
+	}
+	return out
+}
 
 // adapt takes note of one tick.
 func (b *Bubble) adapt(flowing, skipped bool) {
@@ -54,6 +76,11 @@ func (b *Bubble) adapt(flowing, skipped bool) {
 }
 
 func (b *Bubble) shrink() {
+	if slices.ContainsFunc(b.anchors, func(v View) bool { return v.Thin }) {
+		held := float64(b.stats.Held+1) / float64(b.stats.Held+1+b.stats.Waiting)
+		b.limiter.share, b.rescan, b.recheck = max(0.85*held*b.limiter.share, 1e-6), true, true
+		return
+	}
 	var farthest float32
 	for i := range b.holds {
 		if h := &b.holds[i]; h.has != 0 {
@@ -69,8 +96,12 @@ func (b *Bubble) grow() {
 	if !l.limits() {
 		return
 	}
+	gain := float32(int(1)<<min(l.streak, 8)) / 64
+	if l.share < 1 {
+		l.share, b.recheck = min(l.share*float64(1+gain), 1), true
+	}
 	if l.cutting {
-		l.reach += (l.reach + float32(b.store.Grid.Size)) * float32(int(1)<<min(l.streak, 8)) / 64
+		l.reach += (l.reach + float32(b.store.Grid.Size)) * gain
 	} else {
 		l.reach = unlimited
 	}

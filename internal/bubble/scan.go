@@ -25,7 +25,7 @@ func (b *Bubble) needsScan() bool {
 		return true
 	}
 	for _, p := range s.Created {
-		if p.Class == page.Global || slices.ContainsFunc(b.anchors, func(a View) bool { return s.Grid.Distance(p.Cell, a.Center) <= a.Radius }) {
+		if p.Class == page.Global || slices.ContainsFunc(b.anchors, func(a View) bool { return s.Grid.Distance(p.Cell, a.Area) == 0 }) {
 			return true
 		}
 	}
@@ -63,11 +63,11 @@ func (w *Scratch) scan() {
 func (w *Scratch) survey(a View) {
 	s := w.store
 	first := len(w.candidates)
-	w.pages = s.Near(w.pages[:0], a.Center, a.Radius)
+	w.pages = s.Near(w.pages[:0], a.Area)
 	for _, p := range w.pages {
-		d := s.Grid.Distance(p.Cell, a.Center)
-		c := candidate{page: p, farness: float32(math.Ldexp(d, -2*int(p.Class-lod.Normal)))}
-		for int(c.band)+1 < len(s.Bands) && d >= s.Bands[c.band+1].From {
+		d := s.Grid.Distance(p.Cell, lod.Area{Center: a.Center})
+		c := candidate{page: p, band: uint8(max(a.Band, 0)), farness: float32(math.Ldexp(d, -2*int(p.Class-lod.Normal)))}
+		for a.Band == ByDistance && int(c.band)+1 < len(s.Bands) && d >= s.Bands[c.band+1].From {
 			c.band++
 		}
 		if c.natural = c.band; c.farness > w.limiter.reach {
@@ -166,6 +166,8 @@ func (w *Scratch) retune(h *hold, c *candidate) {
 	if c.band == off && c.demoted {
 		w.stats.Omitted += bits.OnesCount64(w.store.Visible(c.page, ^c.pinned, &w.viewer))
 		w.limiter.cutting = w.limiter.cutting || c.farness > w.limiter.reach
+	} else if c.band != off && w.limiter.share < 1 {
+		w.stats.Omitted += bits.OnesCount64(w.store.Visible(c.page, w.thinned(h, c.page.Used), &w.viewer))
 	}
 }
 

@@ -92,7 +92,7 @@ func (w *Scratch) moveOrigin() {
 	}
 	s, a := w.store, w.anchors[0]
 	units := func(v float64) int64 { return int64(min(max(v*s.Format.Scale, -wire.MaxPosition), wire.MaxPosition)) }
-	radius := a.Radius
+	radius := a.Radius + max(a.Half.X, a.Half.Y)
 	if math.IsInf(radius, 1) {
 		radius = 8 * s.Grid.Size // a guess that, unlike the true extent, tells nothing of hidden entities
 	}

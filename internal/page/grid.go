@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/lod"
 )
 
 // Cell is one square of the grid.
@@ -31,34 +32,33 @@ func (g Grid) Center(c Cell) geom.Vec2 {
 	return geom.Vec2{X: (float64(c.X) + 0.5) * g.Size, Y: (float64(c.Y) + 0.5) * g.Size}
 }
 
-// Distance returns how near an entity of the cell can be to a viewer that is served for a point.
-func (g Grid) Distance(c Cell, from geom.Vec2) float64 {
-	d, half := g.Center(c).Sub(from), g.Size/2+g.Slack
-	outside := geom.Vec2{X: max(0, math.Abs(d.X)-half), Y: max(0, math.Abs(d.Y)-half)}
-	return max(0, outside.Len()-g.Slack)
+// Distance returns how near an entity of the cell can be to a view that is served for an area.
+func (g Grid) Distance(c Cell, a lod.Area) float64 {
+	half := g.Size/2 + g.Slack
+	a.Half = a.Half.Add(geom.Vec2{X: half, Y: half})
+	return max(0, a.Beyond(g.Center(c))-g.Slack)
 }
 
 // Margin returns how far beyond a view's radius an entity can be and still be in it.
 func (g Grid) Margin() float64 { return math.Sqrt2*(g.Size+2*g.Slack) + 2*g.Slack }
 
-// Near appends the pages whose Distance from a point is at most radius, in no particular order.
-func (s *Store) Near(pages []*Page, from geom.Vec2, radius float64) []*Page {
-	reach := radius + 2*s.Grid.Slack
-	if across := 2*reach/s.Grid.Size + 2; across*across > float64(len(s.Pages)) {
+// Near appends the pages whose Distance from an area is 0, in no particular order.
+func (s *Store) Near(pages []*Page, a lod.Area) []*Page {
+	// Distance has the last word, so the box errs on the large side.
+	extra := a.Radius + 2*s.Grid.Slack + s.Grid.Size/1024
+	reach := a.Half.Add(geom.Vec2{X: extra, Y: extra})
+	if (2*reach.X/s.Grid.Size+2)*(2*reach.Y/s.Grid.Size+2) > float64(len(s.Pages)) {
 		for _, p := range s.Pages {
-			if !p.Retired && p.Class != Global && s.Grid.Distance(p.Cell, from) <= radius {
+			if !p.Retired && p.Class != Global && s.Grid.Distance(p.Cell, a) == 0 {
 				pages = append(pages, p)
 			}
 		}
 		return pages
 	}
-	// Distance has the last word, so the box errs on the large side.
-	reach += s.Grid.Size / 1024
-	low := s.Grid.CellOf(geom.Vec2{X: from.X - reach, Y: from.Y - reach})
-	high := s.Grid.CellOf(geom.Vec2{X: from.X + reach, Y: from.Y + reach})
+	low, high := s.Grid.CellOf(a.Center.Sub(reach)), s.Grid.CellOf(a.Center.Add(reach))
 	for c := low; c.Y <= high.Y; c.Y++ {
 		for c.X = low.X; c.X <= high.X; c.X++ {
-			if s.Grid.Distance(c, from) > radius {
+			if s.Grid.Distance(c, a) > 0 {
 				continue
 			}
 			for p := s.cells[c]; p != nil; p = p.next {

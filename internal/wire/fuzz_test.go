@@ -39,7 +39,7 @@ func FuzzJoin(f *testing.F) {
 
 func FuzzRefusal(f *testing.F) { fuzzDecoder(f, Refusal{300, "nó"}, Refusal.Append, ParseRefusal) }
 
-func FuzzCamera(f *testing.F) { fuzzDecoder(f, Camera{Radius: 5}, Camera.Append, ParseCamera) }
+func FuzzCamera(f *testing.F) { fuzzDecoder(f, Camera{Resolution: 5}, Camera.Append, ParseCamera) }
 
 func FuzzTime(f *testing.F) {
 	fuzzDecoder(f, -time.Hour, func(t time.Duration, b []byte) []byte { return AppendTime(b, PingMessage, t) }, ParseTime)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/lod"
 )
 
 // Kind is the low bits of the first byte of a message in the reliable stream.
@@ -185,36 +186,37 @@ func ParseRefusal(message []byte) (Refusal, error) {
 
 // Camera is where a client would like to look.
 type Camera struct {
-	Center geom.Vec2
-	Radius float64
+	lod.Area
+	Resolution float64
 }
 
 // Append appends the message to b.
 func (c Camera) Append(b []byte) []byte {
 	b = append(b, byte(CameraMessage))
-	for _, v := range [...]float64{c.Center.X, c.Center.Y, c.Radius} {
+	for _, v := range [...]float64{c.Center.X, c.Center.Y, c.Half.X, c.Half.Y, c.Radius, c.Resolution} {
 		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(v))
 	}
 	return b
 }
 
-// Check refuses a center so far out that distances to it could overflow, and a negative radius.
+// Check refuses a rectangle so far out that distances to it could overflow, and negative sizes.
 func (c Camera) Check() error {
-	if far := 1e18; !(math.Abs(c.Center.X) <= far && math.Abs(c.Center.Y) <= far && c.Radius >= 0) {
-		return fmt.Errorf("camera at (%g, %g) with radius %g: the center must be within ±%g, and the radius not negative", c.Center.X, c.Center.Y, c.Radius, far)
+	const far = 1e18
+	if !(max(math.Abs(c.Center.X), math.Abs(c.Center.Y), c.Half.X, c.Half.Y) <= far && min(c.Half.X, c.Half.Y, c.Radius, c.Resolution) >= 0) {
+		return fmt.Errorf("camera %+v: Center and Half must be within ±%g, and no size negative", c, far)
 	}
 	return nil
 }
 
 // ParseCamera reads a CameraMessage.
 func ParseCamera(message []byte) (Camera, error) {
-	var v [3]float64
+	var v [6]float64
 	if len(message) != 1+8*len(v) {
 		return Camera{}, ErrShort
 	}
 	for i := range v {
 		v[i] = math.Float64frombits(binary.LittleEndian.Uint64(message[1+8*i:]))
 	}
-	c := Camera{geom.Vec2{X: v[0], Y: v[1]}, v[2]}
+	c := Camera{lod.Area{Center: geom.Vec2{X: v[0], Y: v[1]}, Half: geom.Vec2{X: v[2], Y: v[3]}, Radius: v[4]}, v[5]}
 	return c, c.Check()
 }

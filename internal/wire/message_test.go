@@ -14,6 +14,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/sim"
@@ -44,7 +45,10 @@ func TestMessagesRoundTrip(t *testing.T) {
 		equal(t, []any{KindOf(refusal.Append(nil)), gotRefusal, err}, []any{RefusalMessage, refusal, nil})
 
 		coordinate := rapid.Float64Range(-1e18, 1e18)
-		camera := Camera{geom.Vec2{X: coordinate.Draw(t, "x"), Y: coordinate.Draw(t, "y")}, rapid.Float64Range(0, math.Inf(1)).Draw(t, "radius")}
+		camera := Camera{lod.Area{
+			Center: geom.Vec2{X: coordinate.Draw(t, "x"), Y: coordinate.Draw(t, "y")}, Half: geom.Vec2{X: 1, Y: 2},
+			Radius: rapid.Float64Range(0, math.Inf(1)).Draw(t, "radius"),
+		}, 3}
 		gotCamera, err := ParseCamera(camera.Append(nil))
 		equal(t, []any{KindOf(camera.Append(nil)), gotCamera, err}, []any{CameraMessage, camera, nil})
 	})
@@ -64,8 +68,10 @@ func TestBadMessages(t *testing.T) {
 		refused(t, errorOf(ParseTime(binary.AppendVarint([]byte{byte(PingMessage)}, micros))), "out of range")
 	}
 	refused(t, errorOf(ParseCamera(Camera{}.Append(nil)[:24])), "wrong length")
-	for _, c := range []Camera{{Radius: -1}, {Radius: math.NaN()}, {Center: geom.Vec2{X: math.NaN()}}, {Center: geom.Vec2{Y: 2e18}}} {
-		refused(t, errorOf(ParseCamera(c.Append(nil))), "camera at")
+	for _, c := range []Camera{
+		{Resolution: -1}, {Area: lod.Area{Radius: math.NaN()}}, {Area: lod.Area{Center: geom.Vec2{X: math.NaN()}}}, {Area: lod.Area{Half: geom.Vec2{Y: 2e18}}},
+	} {
+		refused(t, errorOf(ParseCamera(c.Append(nil))), "no size negative")
 	}
 }
 

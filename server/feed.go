@@ -1,0 +1,54 @@
+package server
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// maxFeedLead is how far ahead, in seconds, a fed position may be. More is surely another clock's time.
+const maxFeedLead = 3600
+
+// Feed tells where an entity with a motion.Feed was at a server time, in seconds. Positions
+// may come at any intervals, and out of order. From another goroutine, use Post.
+func (s *Server) Feed(e ecs.Entity, t float64, at geom.Vec3) error {
+	feed, route, now := ecs.Shared[motion.Feed](s.world, e), ecs.Get[motion.Route](s.world, e), s.Time().Now
+	switch {
+	case feed == nil || route == nil || ecs.Has[motion.Position](s.world, e):
+		return fmt.Errorf("server: entity %v cannot be fed: it must be alive, with a motion.Feed and no motion.Position", e)
+	case !finite(at.XY()) || at.Z*0+t*0 != 0 || t > now+maxFeedLead:
+		return fmt.Errorf("server: %v at %g s: both must be finite, and the time at most an hour after the server's, which is %g s", at, t, now)
+	}
+	t += feed.Delay
+	if ecs.Has[motion.Stale](s.world, e) {
+		if len(route.Legs()) > 0 && t <= route.End() {
+			return nil
+		}
+		route.Clear()
+		defer ecs.Remove[motion.Stale](s.world, e) // last, since it moves the route
+		s.publisher.Teleport(e)
+	}
+	route.Pass(now, t, at)
+	return nil
+}
+
+// staleInterval is how often feeds are checked.
+const staleInterval = 250 * time.Millisecond
+
+func (s *Server) markStale() {
+	if s.tick%s.format.Ticks(staleInterval) != 0 {
+		return
+	}
+	now := s.Time().Now
+	s.fed.Chunks(func(c *ecs.Chunk, routes []motion.Route) {
+		limit := ecs.ChunkShared[motion.Feed](c).Stale
+		for i := 0; i < len(routes) && limit > 0; i++ {
+			if routes[i].End()+limit < now {
+				ecs.Set(s.world, c.Entities()[i], motion.Stale{})
+			}
+		}
+	})
+}

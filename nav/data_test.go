@@ -73,13 +73,14 @@ func TestKnownShortestPaths(t *testing.T) {
 
 func BenchmarkRealLevels(b *testing.B) {
 	eachRealLevel(b, func(name string, level *nav.Level, queries []query) {
-		for _, radius := range []float64{0, 0.4} {
+		for _, radius := range []float64{0, 0.125} {
 			b.Run(fmt.Sprintf("Build/%s/radius=%g", name, radius), func(b *testing.B) {
 				for b.Loop() {
 					build(b, level, radius)
 				}
 			})
 		}
+		b.Run("Change/"+name, func(b *testing.B) { benchmarkChange(b, level, 0.125) })
 		b.Run("Path/"+name, func(b *testing.B) {
 			m := build(b, level, 0)
 			var s nav.Search

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/nav/internal/plane"
 )
 
 // Field knows the shortest path from everywhere to the nearest of some goals, so that one
@@ -16,20 +15,22 @@ import (
 // It must not be copied.
 type Field struct {
 	ready, next flow
+	wave        wave
 
-	mesh    *Mesh // with goals, the last Aim, until work on it begins
-	goals   []geom.Vec2
-	working bool
+	mesh             *Mesh // with goals, the last Aim, until work on it begins
+	goals            []geom.Vec2
+	working, packing bool
 	// The first seeded goals, and then islands, have been given their sources.
 	seeded int
 	served []bool // for each island
 	polys  []int32
 }
 
-// flow is a wave from the goals, and what it leaves.
+// flow is what a wave from the goals leaves.
 type flow struct {
-	wave    wave
-	trace   trace
+	mesh    *Mesh
+	table   table
+	labels  []label
 	goals   []geom.Vec2
 	sources []source
 }
@@ -71,9 +72,16 @@ func (f *Field) Advance(steps int) (used int, done bool) {
 			used++
 		case f.seeded < len(next.goals)+len(f.served):
 			used += f.seed()
+		case !f.packing:
+			n, over := f.wave.run(steps - used)
+			if used, f.packing = used+n, over; over {
+				next.table.reset(&f.wave)
+			}
 		default:
-			n, over := next.wave.run(steps - used)
+			n, over := next.table.pack(&f.wave, steps-used)
 			if used += n; over {
+				// The old labels have older stamps, so the wave can take them as blank.
+				next.labels, f.wave.labels, f.ready.labels = f.wave.labels, f.ready.labels, nil
 				f.ready, f.next, f.working = f.next, f.ready, false
 			}
 		}
@@ -84,17 +92,16 @@ func (f *Field) Advance(steps int) (used int, done bool) {
 func (f *Field) begin() {
 	m, next := f.mesh, &f.next
 	next.goals, next.sources = append(next.goals[:0], f.goals...), next.sources[:0]
-	next.wave.trace = &next.trace
-	next.wave.reset(m)
-	next.trace.reset(m)
+	next.mesh = m
+	f.wave.reset(m)
 	f.served = zeroed(f.served, len(m.islands))
-	f.mesh, f.working, f.seeded = nil, true, 0
+	f.mesh, f.working, f.packing, f.seeded = nil, true, false, 0
 }
 
 // seed gives the next goal a source, at its nearest point of the mesh. After the goals,
 // it gives each island without one the point that is nearest to any goal.
 func (f *Field) seed() (steps int) {
-	m, goals, i := f.next.wave.m, f.next.goals, f.seeded
+	m, goals, i := f.next.mesh, f.next.goals, f.seeded
 	f.seeded++
 	if i < len(goals) {
 		if at, ok := m.Nearest(goals[i]); ok {
@@ -122,19 +129,19 @@ func (f *Field) seed() (steps int) {
 
 func (f *Field) addSource(at geom.Vec2, goal int) {
 	next, status := &f.next, OK
-	m := next.wave.m
+	m := next.mesh
 	if distance(at, next.goals[goal]) > m.slack {
 		status = Partial
 	}
 	for _, poly := range f.polys {
 		f.served[m.polys[poly].island] = true
 	}
-	next.wave.addSource(at, int32(len(next.sources)), f.polys)
+	f.wave.addSource(at, int32(len(next.sources)), f.polys)
 	next.sources = append(next.sources, source{at, goal, status})
 }
 
 // Mesh returns the mesh that the field's answers are for, or nil if it has none yet.
-func (f *Field) Mesh() *Mesh { return f.ready.wave.m }
+func (f *Field) Mesh() *Mesh { return f.ready.mesh }
 
 // root returns where a path from p starts, the label that it heads for or −1, and its length.
 func (f *Field) root(p Point) (start geom.Vec2, root int32, length float64) {
@@ -145,7 +152,7 @@ func (f *Field) root(p Point) (start geom.Vec2, root int32, length float64) {
 	if p = m.start(p); p.poly < 0 {
 		return p.Pos, -1, 0
 	}
-	root, length = f.ready.trace.best(f.ready.wave.labels, p.poly, m.snap(p.Pos))
+	root, length = f.ready.table.best(p.poly, m.snap(p.Pos))
 	return p.Pos, root, length
 }
 
@@ -155,7 +162,7 @@ func (f *Field) Next(p Point) Waypoint {
 	if root < 0 {
 		return Waypoint{Pos: p.Pos}
 	}
-	labels := f.ready.wave.labels
+	labels := f.ready.labels
 	l := &labels[root]
 	if l.parent >= 0 && l.at == f.Mesh().snap(start) { // a unit that stands on a bend is past it
 		l = &labels[l.parent]
@@ -173,51 +180,8 @@ func (f *Field) Path(p Point, buffer []geom.Vec2) Path {
 	if root < 0 {
 		return Path{Points: buffer[:0]}
 	}
-	labels := f.ready.wave.labels
+	labels := f.ready.labels
 	s := &f.ready.sources[labels[root].source]
 	points := follow(append(buffer[:0], start), labels, f.Mesh().snap(start), root)
 	return finish(append(points, s.at), s.status)
-}
-
-// trace lists for each poly the cones that a wave sent across it.
-type trace struct {
-	first []int32 // zero ends a list
-	cones []traced
-}
-
-type traced struct {
-	cone
-	next int32
-}
-
-func (t *trace) reset(m *Mesh) {
-	t.first, t.cones = zeroed(t.first, len(m.polys)), append(t.cones[:0], traced{})
-}
-
-func (t *trace) add(c *cone, poly int32) {
-	t.cones = append(t.cones, traced{*c, t.first[poly]})
-	t.first[poly] = int32(len(t.cones) - 1)
-}
-
-// best returns the last bend of the shortest path to p, or −1, and that path's length.
-func (t *trace) best(labels []label, poly int32, p geom.Vec2) (root int32, length float64) {
-	root, length = -1, math.Inf(1)
-	for i := t.first[poly]; i != 0; i = t.cones[i].next {
-		c := &t.cones[i]
-		l := &labels[c.root]
-		d := p.Sub(l.at)
-		if plane.Cross(c.right, d) >= 0 && plane.Cross(c.left, d) <= 0 {
-			if total := l.cost + d.Len(); total < length {
-				root, length = c.root, total
-			}
-		}
-	}
-	return root, length
-}
-
-// zeroed returns n zero values, in s if there is room.
-func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }

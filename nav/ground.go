@@ -28,20 +28,27 @@ func newGround(l *Level) (*ground, error) {
 	case l.Floor != nil:
 		err = g.joinFloor(l.Floor)
 	default:
-		box := plane.BoxOf()
-		for _, p := range l.Outline {
-			box = box.With(p)
-		}
-		g.lattice = newLattice(box)
-		if g.region, err = plane.Fill(g.ring(l.Outline), nil); err == nil && len(g.region) == 0 {
-			err = errors.New("the outline has no area")
-		}
+		err = g.fillOutline(l.Outline)
 	}
 	if err != nil {
 		return nil, err
 	}
 	g.region, err = g.without(l.Obstacles, nil)
 	return g, err
+}
+
+func (g *ground) fillOutline(outline Polygon) (err error) {
+	box := plane.BoxOf()
+	for _, p := range outline {
+		box = box.With(p)
+	}
+	if g.lattice, err = newLattice(box); err != nil {
+		return err
+	}
+	if g.region, err = plane.Fill(g.ring(outline), nil); err == nil && len(g.region) == 0 {
+		return errors.New("the outline has no area")
+	}
+	return err
 }
 
 // without returns the ground's region with obstacles cut out.
@@ -69,11 +76,10 @@ func withoutSpecks(r plane.Region, reach float64) plane.Region {
 }
 
 // traceGrid follows the borders between free and blocked cells.
-func (g *ground) traceGrid(grid *Grid) error {
+func (g *ground) traceGrid(grid *Grid) (err error) {
 	w, h, size := grid.Width, grid.Height, cmp.Or(grid.CellSize, 1)
-	g.lattice = newLattice(plane.Box{Max: plane.Point{X: float64(w) * size, Y: float64(h) * size}})
-	if size < 4*g.unit {
-		return errors.New("the grid's cells are too small")
+	if g.lattice, err = newLattice(plane.BoxOf(plane.Point{}, plane.Point{X: float64(w) * size, Y: float64(h) * size})); err != nil {
+		return err
 	}
 	free := func(x, y int) bool { return x >= 0 && y >= 0 && x < w && y < h && !grid.Blocked[y*w+x] }
 	traced := make([]bool, w*h) // whether a cell's side at its lowest y is

@@ -2,20 +2,22 @@ package nav
 
 import (
 	"math"
-	"slices"
 
-	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/nav/internal/plane"
 )
 
-const maxLandmarks = 8
+// More landmarks saved steps but no time on real levels.
+const maxLandmarks = 4
+
+// Among scattered obstacles, many beams cross each poly. Landmarks are dear there and
+// say little, so a mesh gets none that would take more cones per poly than this.
+const maxConesPerPoly = 8
 
 // landmarks are far-flung points from which all distances are known. Two points are at
 // least as far apart as their distances from a landmark differ, and on a winding map
 // that says far more than a straight line does (Goldberg and Harrelson, 2005).
 type landmarks struct {
-	traces []trace
-	labels [][]label
+	tables []table
 	// distances has those of each vertex.
 	distances [][maxLandmarks]float32
 	// doubt covers their rounding.
@@ -30,29 +32,22 @@ func (m *Mesh) placeLandmarks(meter *plane.Meter) {
 	for v := range apart {
 		apart[v] = distance(m.vertices[v].at, m.box.Min)
 	}
-	farthest := make([]int32, len(m.islands))
 	var w wave
 	for k := range maxLandmarks {
-		for i, in := range m.islands {
-			farthest[i] = m.sides(in.first)[0].vertex
-			for _, e := range m.edges[m.polys[in.first].first:m.polys[in.end-1].end] {
-				if apart[e.vertex] > apart[farthest[i]] && !m.vertices[e.vertex].corner {
-					farthest[i] = e.vertex
-				}
-			}
-		}
-		w.trace = new(trace)
 		w.reset(m)
-		w.trace.reset(m)
-		for _, v := range farthest {
+		for _, in := range m.islands {
+			v := m.farthest(in, apart)
 			var polys []int32
-			for in := m.vertices[v].in; in >= 0; in = m.edges[m.edges[in].next].twin {
+			for in := v.in; in >= 0; in = m.edges[m.edges[in].next].twin {
 				polys = append(polys, m.edges[in].poly)
 			}
-			w.addSource(m.vertices[v].at, 0, polys)
+			w.addSource(v.at, 0, polys)
+			meter.Spend(1)
 		}
 		for used, done := 0, false; !done; meter.Spend(used) {
-			used, done = w.run(1024)
+			if used, done = w.run(1024); len(w.trace.cones) > maxConesPerPoly*len(m.polys)+64 {
+				return
+			}
 		}
 		for v := range apart {
 			cost := w.labels[v].cost
@@ -61,32 +56,47 @@ func (m *Mesh) placeLandmarks(meter *plane.Meter) {
 			}
 			l.doubt = max(l.doubt, cost*0x1p-21)
 		}
-		l.traces, l.labels = append(l.traces, *w.trace), append(l.labels, slices.Clone(w.labels))
+		var t table
+		t.reset(&w)
+		for used, done := 0, false; !done; meter.Spend(used) {
+			used, done = t.pack(&w, 1024)
+		}
+		l.tables = append(l.tables, t)
 	}
 }
 
-// measure finds a target's distances. One where areas touch has no single distance, so it gets none.
-func (l *landmarks) measure(t *target) {
-	for k := range l.traces {
-		for i, poly := range t.polys {
-			_, d := l.traces[k].best(l.labels[k], poly, t.at)
-			if i == 0 {
-				t.marks[k] = float32(d)
-			} else if math.Abs(d-float64(t.marks[k])) > l.doubt/4 {
-				t.marks[k] = float32(math.NaN())
-			}
+// farthest returns the vertex of an island with the greatest distance.
+func (m *Mesh) farthest(in island, distances []float64) *vertex {
+	edges := m.edges[m.polys[in.first].first:m.polys[in.end-1].end]
+	best := edges[0].vertex
+	for i := range edges {
+		if v := edges[i].vertex; distances[v] > distances[best] {
+			best = v
 		}
+	}
+	return &m.vertices[best]
+}
+
+// measure finds a target's distances from the landmarks.
+func (l *landmarks) measure(t *target) {
+	t.marks, t.doubt = [maxLandmarks]float32{}, l.doubt
+	for k := range l.tables {
+		low, high := math.Inf(1), 0.0
+		for _, poly := range t.polys {
+			_, d := l.tables[k].best(poly, t.at)
+			low, high = min(low, d), max(high, d)
+		}
+		// Where two areas touch, it has one from each side.
+		t.marks[k], t.doubt = float32(low), max(t.doubt, l.doubt+high-low)
 	}
 }
 
 // bound returns a lower bound on the distance from a vertex to the target.
 func (t *target) bound(m *Mesh, v int32) float64 {
-	most := float32(0)
+	// Without their signs, the bits of floats are in order, and need no branches to compare.
+	most := uint32(0)
 	for k, d := range &m.landmarks.distances[v] {
-		d = math.Float32frombits(math.Float32bits(d-t.marks[k]) &^ (1 << 31))
-		if d > most {
-			most = d
-		}
+		most = max(most, math.Float32bits(d-t.marks[k])&^(1<<31))
 	}
-	return max(float64(most)-m.landmarks.doubt, geom.Vec2.Len(t.at.Sub(m.vertices[v].at)))
+	return max(float64(math.Float32frombits(most))-t.doubt, distance(t.at, m.vertices[v].at))
 }

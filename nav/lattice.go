@@ -1,6 +1,7 @@
 package nav
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/dunlin-net/dunlin/geom"
@@ -19,12 +20,15 @@ type lattice struct {
 	box plane.Box
 }
 
-func newLattice(ground plane.Box) lattice {
-	size := max(ground.Size(), 1e-15)
+func newLattice(ground plane.Box) (lattice, error) {
+	size := ground.Size()
 	far := max(-ground.Min.X, -ground.Min.Y, ground.Max.X, ground.Max.Y)
+	if size < 1e-9*far || size < 1e-15 {
+		return lattice{}, fmt.Errorf("the ground is %g across and %g from the origin, so its coordinates are too coarse", size, far)
+	}
 	_, exponent := math.Frexp(max(size*0x1p-41, far*0x1p-50))
 	unit := math.Ldexp(1, exponent)
-	return lattice{unit: unit, slack: max(size*1e-9, 32*unit), magic: 0x1.8p52 * unit, box: ground.Grow(size/8 + 64*unit)}
+	return lattice{unit: unit, slack: max(size*1e-9, 32*unit), magic: 0x1.8p52 * unit, box: ground.Grow(size/8 + 64*unit)}, nil
 }
 
 func (l *lattice) snap(p geom.Vec2) geom.Vec2 {

@@ -2,8 +2,6 @@ package nav
 
 import (
 	"math"
-	"math/rand/v2"
-	"sort"
 
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/nav/internal/plane"
@@ -46,45 +44,6 @@ func (m *Mesh) Reachable(from, to geom.Vec2) bool {
 	return status == OK
 }
 
-// Random returns a point drawn evenly from the whole mesh. It fails if the mesh is empty.
-func (m *Mesh) Random(r *rand.Rand) (Point, bool) {
-	if len(m.polys) == 0 {
-		return Point{}, false
-	}
-	return m.randomIn(island{0, int32(len(m.polys))}, r), true
-}
-
-// RandomReachable returns a point drawn evenly from all that can be reached from a start.
-// It fails if a path from there would be [None].
-func (m *Mesh) RandomReachable(from geom.Vec2, r *rand.Rand) (Point, bool) {
-	start := m.start(Point{Pos: from})
-	if start.poly < 0 {
-		return Point{Pos: from}, false
-	}
-	return m.randomIn(m.islands[m.polys[start.poly].island], r), true
-}
-
-func (m *Mesh) randomIn(in island, r *rand.Rand) Point {
-	before := 0.0
-	if in.first > 0 {
-		before = m.areas[in.first-1]
-	}
-	share := before + r.Float64()*(m.areas[in.end-1]-before)
-	poly := in.first + int32(sort.SearchFloat64s(m.areas[in.first:in.end-1], share))
-	edges, rest := m.sides(poly), 2*(m.areas[poly]-share)
-	a, i := edges[0].at, 1
-	for ; i < len(edges)-2; i++ {
-		if rest -= plane.Orient(a, edges[i].at, edges[i+1].at); rest < 0 {
-			break
-		}
-	}
-	u, v := r.Float64(), r.Float64()
-	if u+v > 1 {
-		u, v = 1-u, 1-v
-	}
-	return m.fit(poly, a.Add(edges[i].at.Sub(a).Scale(u)).Add(edges[i+1].at.Sub(a).Scale(v)))
-}
-
 // holds reports whether p, which is on the lattice, is in a poly or on its border.
 func (m *Mesh) holds(poly int32, p geom.Vec2) bool {
 	edges := m.sides(poly)
@@ -92,7 +51,7 @@ func (m *Mesh) holds(poly int32, p geom.Vec2) bool {
 	for i := range edges {
 		b := edges[i].at.Sub(p)
 		// Rounding keeps order, so products that differ tell the truth.
-		if x, y := float64(a.X*b.Y), float64(a.Y*b.X); !(x > y) && (x != y || !(cross(a, b) >= 0)) {
+		if x, y := float64(a.X*b.Y), float64(a.Y*b.X); !(x > y) && (x != y || cross(a, b) < 0 || !m.box.Holds(p)) {
 			return false
 		}
 		a = b
@@ -138,13 +97,16 @@ type wallFinder struct {
 	p       geom.Vec2
 	squared float64
 	wall    int32
+	// unpadded, if set, rules out what lies behind its walls.
+	unpadded *plane.Walls
 }
 
 func (f *wallFinder) visit(poly int32) {
 	for i, e := range f.m.sides(poly) {
 		if e.twin < 0 {
-			d := f.p.Sub(plane.Closest(e.at, f.m.edges[e.next].at, f.p))
-			if d.Dot(d) < f.squared {
+			near := plane.Closest(e.at, f.m.edges[e.next].at, f.p)
+			d := f.p.Sub(near)
+			if d.Dot(d) < f.squared && (f.unpadded == nil || !f.unpadded.Stop(f.m.toUnits(f.p), f.m.toUnits(near))) {
 				f.squared, f.wall = d.Dot(d), f.m.polys[poly].first+int32(i)
 			}
 		}
@@ -158,9 +120,10 @@ func (f *wallFinder) point() Point {
 	return f.m.beside(f.wall, plane.Along(f.m.edges[f.wall].at, f.m.end(f.wall), f.p))
 }
 
-// nearWall returns the nearest point on a wall within reach of p. Its poly is −1 if there is none.
+// nearWall returns the nearest point on a wall within reach of p, and not behind one of the
+// level's own. Its poly is −1 if there is none.
 func (m *Mesh) nearWall(p geom.Vec2, reach float64) Point {
-	f := wallFinder{m, p, reach * reach, -1}
+	f := wallFinder{m, p, reach * reach, -1, m.unpadded}
 	for poly := range m.tree.Meeting(plane.Box{Min: p, Max: p}.Grow(reach)) {
 		f.visit(poly)
 	}
@@ -171,7 +134,7 @@ const anyIsland = -1
 
 // nearestOn returns the nearest point to p on an island's walls. Its poly is −1 if there is none.
 func (m *Mesh) nearestOn(island int32, p geom.Vec2) Point {
-	f := wallFinder{m, p, math.Inf(1), -1}
+	f := wallFinder{m, p, math.Inf(1), -1, nil}
 	switch {
 	case !usable(p):
 	case island != anyIsland && m.islands[island].end-m.islands[island].first <= 64:

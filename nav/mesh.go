@@ -14,6 +14,8 @@ type Mesh struct {
 	lattice
 	radius  float64
 	heights *heights
+	// unpadded are the level's own walls, or nil for radius zero.
+	unpadded *plane.Walls
 
 	polys    []poly
 	edges    []edge
@@ -65,12 +67,14 @@ func Build(level *Level, radius float64) (*Mesh, error) {
 }
 
 func (g *ground) build(obstacles []Polygon, radius float64, meter *plane.Meter) (*Mesh, error) {
+	m := &Mesh{lattice: g.lattice, radius: radius, heights: g.heights}
 	region, err := g.without(obstacles, meter)
 	if 2*radius >= g.box.Size() {
 		region = nil
 	}
-	if err == nil {
-		region, err = plane.Shrink(region, radius/g.unit, meter)
+	if err == nil && radius > 0 && len(region) > 0 {
+		m.unpadded = region.Walls(meter)
+		region, err = plane.Shrink(m.unpadded, radius/g.unit, meter)
 	}
 	var cells plane.Cells
 	if err == nil {
@@ -79,7 +83,6 @@ func (g *ground) build(obstacles []Polygon, radius float64, meter *plane.Meter) 
 	if err != nil {
 		return nil, fmt.Errorf("nav: building the mesh for radius %g: %w", radius, err)
 	}
-	m := &Mesh{lattice: g.lattice, radius: radius, heights: g.heights}
 	m.adopt(cells, meter)
 	m.findVertices(meter)
 	m.index(meter)

@@ -90,8 +90,9 @@ type Search struct {
 type target struct {
 	at    geom.Vec2
 	polys []int32
-	// marks are its distances from the landmarks.
+	// marks are its distances from the landmarks, give or take doubt.
 	marks [maxLandmarks]float32
+	doubt float64
 	// cost is the length of the best path so far, and root its last bend.
 	cost float64
 	root int32

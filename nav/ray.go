@@ -45,8 +45,11 @@ func (m *Mesh) Raycast(from Point, to geom.Vec2) (hit Hit, arrived bool) {
 // obstacle, first jumps to the nearest point that is, and then moves as it would have.
 func (m *Mesh) Move(from Point, to geom.Vec2) Point {
 	if !m.hinted(from) {
-		near, ok := m.Nearest(from.Pos)
-		if !ok {
+		near := m.start(from)
+		if near.poly < 0 {
+			near = m.nearestOn(anyIsland, from.Pos)
+		}
+		if near.poly < 0 {
 			return from
 		}
 		from, to = near, to.Add(near.Pos.Sub(from.Pos))

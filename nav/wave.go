@@ -2,6 +2,7 @@ package nav
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/nav/internal/plane"
@@ -17,13 +18,15 @@ type wave struct {
 	m *Mesh
 	// labels has one for each vertex, and then one for each source.
 	labels []label
-	stamp  uint32
+	stamp  uint64
 	beams  []beam
+	spare  []int32 // places in beams
 	queue  queue
+	parts  [plane.MaxSides]beam
 
 	// A wave either heads for a target, or leaves a trace.
 	target *target
-	trace  *trace
+	trace  trace
 }
 
 type label struct {
@@ -34,7 +37,7 @@ type label struct {
 	rest   float64
 	parent int32
 	source int32
-	stamp  uint32 // the label is blank unless this is the wave's
+	stamp  uint64 // the label is blank unless this is the wave's
 }
 
 // cone is the lines from a root between two directions. A zero direction is no limit.
@@ -53,11 +56,13 @@ type beam struct {
 }
 
 func (w *wave) reset(m *Mesh) {
-	w.m, w.beams, w.queue = m, w.beams[:0], w.queue[:0]
-	if w.stamp++; w.stamp == 0 || cap(w.labels) < len(m.vertices) {
-		w.labels, w.stamp = make([]label, len(m.vertices), len(m.vertices)+len(m.vertices)/8+8), 1
+	w.m, w.beams, w.spare, w.queue = m, w.beams[:0], w.spare[:0], w.queue[:0]
+	w.stamp++
+	w.labels = slices.Grow(w.labels[:0], len(m.vertices)+1)[:len(m.vertices)]
+	if w.target == nil {
+		w.trace.first = zeroed(w.trace.first, len(m.polys))
+		w.trace.cones = append(slices.Grow(w.trace.cones[:0], 3*len(m.polys)), traced{})
 	}
-	w.labels = w.labels[:len(m.vertices)]
 }
 
 // addSource starts paths at p, into the polys that hold it.
@@ -79,7 +84,10 @@ func (w *wave) run(steps int) (used int, done bool) {
 		next := w.queue.pop()
 		if next.item < 0 {
 			w.turn(^next.item, next.key)
-		} else if b := w.beams[next.item]; b.cost == w.labels[b.root].cost {
+			continue
+		}
+		w.spare = append(w.spare, next.item)
+		if b := w.beams[next.item]; b.cost == w.labels[b.root].cost {
 			used += w.advance(b, next.key)
 		}
 	}
@@ -181,6 +189,7 @@ func (w *wave) shine(c cone, poly int32, key float64) {
 // advance carries a beam across polys until it splits or ends, and returns the number of extra polys.
 func (w *wave) advance(b beam, key float64) (steps int) {
 	m, root := w.m, w.labels[b.root].at
+	parts := &w.parts
 	for ; ; steps++ {
 		entry := &m.edges[b.edge]
 		w.light(&b.cone, entry.poly)
@@ -196,7 +205,6 @@ func (w *wave) advance(b beam, key float64) (steps int) {
 			e, next = next, &m.edges[next.next]
 			q = next.at.Sub(root)
 		}
-		var parts [plane.MaxSides]beam
 		n := 0
 		for right := b.right; ; right, e, next = q, next, &m.edges[next.next] {
 			q = next.at.Sub(root)
@@ -214,33 +222,24 @@ func (w *wave) advance(b beam, key float64) (steps int) {
 				break
 			}
 		}
+		// A beam that does not split skips the queue. Only a trace gains by testing it on the way.
 		if n != 1 || steps >= 16 {
 			for i := range n {
 				w.push(&parts[i], key)
 			}
 			return steps
 		}
-		b = parts[0]
-	}
-}
-
-// open reports whether a path could have reason to cross an edge.
-func (w *wave) open(e *edge) bool {
-	if e.twin < 0 || w.target == nil {
-		return e.twin >= 0
-	}
-	for _, poly := range w.target.polys {
-		if uint32(poly)-e.lead <= e.span {
-			return true
+		if b = parts[0]; w.target == nil && !w.survey(&b, new(spot)) {
+			return steps
 		}
 	}
-	return false
 }
 
 // light notes that a cone covers part of a poly.
 func (w *wave) light(c *cone, poly int32) {
 	if w.target == nil {
-		w.trace.add(c, poly)
+		w.trace.cones = append(w.trace.cones, traced{*c, w.trace.first[poly]})
+		w.trace.first[poly] = int32(len(w.trace.cones) - 1)
 		return
 	}
 	t := w.target
@@ -253,88 +252,4 @@ func (w *wave) light(c *cone, poly int32) {
 			t.cost, t.root = root.cost+d.Len(), c.root
 		}
 	}
-}
-
-// push queues a beam, with a key no less than its parent's, unless it can be of no use.
-func (w *wave) push(b *beam, key float64) {
-	m, root := w.m, w.labels[b.root].at
-	e := &m.edges[b.edge]
-	left, right := w.label(e.vertex), w.label(m.edges[e.next].vertex)
-	p, q := right.at.Sub(root), left.at.Sub(root)
-	// The beam lights the edge from p+u·along to p+v·along.
-	along, u, v := q.Sub(p), 0.0, 1.0
-	if b.right != p {
-		u = cross(p, b.right) / cross(b.right, along)
-	}
-	if b.left != q {
-		v = cross(p, b.left) / cross(b.left, along)
-	}
-	p, q = p.Add(along.Scale(u)), p.Add(along.Scale(v))
-	viaRight, viaLeft := b.cost+p.Len(), b.cost+q.Len()
-
-	// If the path through an end of the edge is shorter even to the beam's far border,
-	// it is shorter to all of the beam (Xin and Wang, 2009).
-	toLeft, toRight := v*e.length, (1-u)*e.length
-	if viaLeft > right.cost+toLeft+m.slack || viaRight > left.cost+toRight+m.slack {
-		return
-	}
-	if w.target == nil {
-		key = max(key, b.cost+geom.Vec2(plane.Closest(p, q, geom.Vec2{})).Len())
-	} else {
-		// By the same argument, what is left from an end bounds what is left from the beam.
-		key = max(key, viaLeft+right.rest-toLeft, viaRight+left.rest-toRight)
-
-		// A goal on the near side counts as its mirror image.
-		goal := w.target.at.Sub(root)
-		if depth := cross(along, goal.Sub(p)); depth > 0 {
-			goal = goal.Add(geom.Vec2{X: along.Y, Y: -along.X}.Scale(2 * depth / (e.length * e.length)))
-		}
-		switch {
-		case cross(b.right, goal) < 0 && (cross(b.left, goal) <= 0 || cross(p.Add(q), goal) < 0):
-			key = max(key, viaRight+distance(p, goal))
-		case cross(b.left, goal) > 0:
-			key = max(key, viaLeft+distance(q, goal))
-		default:
-			key = max(key, b.cost+goal.Len())
-		}
-		if key >= w.target.cost {
-			return
-		}
-	}
-	w.beams = append(w.beams, *b)
-	w.queue.push(key, int32(len(w.beams)-1))
-}
-
-// queue is a binary heap of beams, and of vertices, which are complemented.
-type queue []queued
-
-type queued struct {
-	key  float64
-	item int32
-}
-
-func (q *queue) push(key float64, item int32) {
-	*q = append(*q, queued{})
-	h, i := *q, len(*q)-1
-	for ; i > 0 && key <= h[(i-1)/2].key; i = (i - 1) / 2 {
-		h[i] = h[(i-1)/2]
-	}
-	h[i] = queued{key, item}
-}
-
-func (q *queue) pop() queued {
-	h, n := *q, len(*q)-1
-	top, last, i := h[0], h[n], 0
-	for child := 1; child < n; child = 2*i + 1 {
-		less := 0
-		if h[child+1].key < h[child].key {
-			less = 1
-		}
-		if child += less; h[child].key >= last.key {
-			break
-		}
-		h[i], i = h[child], child
-	}
-	h[i], *q = last, h[:n]
-	return top
 }

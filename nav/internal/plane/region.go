@@ -32,6 +32,29 @@ func (r Region) Segments() []Segment {
 	return segments
 }
 
+// Walls are the walls of a region, found by place.
+type Walls struct {
+	region   Region
+	segments []Segment
+	tree     Tree
+}
+
+// Walls indexes the region's walls.
+func (r Region) Walls(m *Meter) *Walls {
+	segments := r.Segments()
+	return &Walls{r, segments, segmentTree(segments, 0, m)}
+}
+
+// Stop reports whether the line from a to b leaves the region anywhere.
+func (w *Walls) Stop(a, b Point) bool {
+	for i := range w.tree.Meeting(Box{a, a}.With(b)) {
+		if s := &w.segments[i]; Orient(s.A, s.B, a) > 0 && Orient(s.A, s.B, b) < 0 && Orient(a, b, s.A) <= 0 && Orient(a, b, s.B) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Rule says which winding numbers are inside. It also gets a point that has the number.
 type Rule func(winding int32, at Point) bool
 

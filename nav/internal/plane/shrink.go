@@ -1,7 +1,6 @@
 package plane
 
 import (
-	"errors"
 	"math"
 	"slices"
 )
@@ -13,35 +12,32 @@ const (
 	overshoot = 1.0353
 )
 
-// Shrink returns the part of r that is at least radius from its walls.
-func Shrink(r Region, radius float64, m *Meter) (Region, error) {
+// Shrink returns the part of a region that is at least radius from its walls.
+func Shrink(w *Walls, radius float64, m *Meter) (Region, error) {
 	// A radius far above the size of the details makes each wall's padding cross many others.
 	// Smaller bites smooth the details away first.
-	const rounding = 2
-	for bite := radius; radius > 0 && len(r) > 0; {
+	const rounding, smallBite = 2, 2048
+	for bite := radius; ; {
 		bite = math.Ceil(min(bite, radius))
-		walls := r.Segments()
 		limit := MaxCrossings
-		if bite > 1024*rounding {
-			limit = min(limit, 4*len(walls)+4096)
+		if bite > smallBite {
+			limit = min(limit, 4*len(w.segments)+4096)
 		}
-		s := shrinker{walls: walls, tree: segmentTree(walls, 0, m), bite: bite + rounding, radius: radius, meter: m}
-		smaller, err := resolve(s.outlines(r), Positive, limit, m)
+		s := shrinker{walls: w, bite: bite + rounding, radius: radius, meter: m}
+		r, err := resolve(s.outlines(), Positive, limit, m)
 		switch {
-		case errors.Is(err, ErrTangled) && bite > 1024*rounding:
+		case err != nil && bite > smallBite:
 			bite /= 4
-		case err != nil:
-			return nil, err
+		case err != nil || bite >= radius || len(r) == 0:
+			return r, err
 		default:
-			r, radius, bite = smaller, radius-bite, 2*bite
+			w, radius, bite = r.Walls(m), radius-bite, 2*bite
 		}
 	}
-	return r, nil
 }
 
 type shrinker struct {
-	walls        []Segment
-	tree         Tree
+	walls        *Walls
 	bite, radius float64
 	meter        *Meter
 
@@ -51,9 +47,9 @@ type shrinker struct {
 
 // outlines moves every wall inward. The result winds once round the region, less once
 // for the strip along each wall and the wedge at each corner, so what is positive remains.
-func (s *shrinker) outlines(r Region) []Segment {
-	segments := make([]Segment, 0, 3*len(s.walls))
-	for _, ring := range r {
+func (s *shrinker) outlines() []Segment {
+	segments := make([]Segment, 0, 3*len(s.walls.segments))
+	for _, ring := range s.walls.region {
 		s.ring = s.ring[:0]
 		for i, a := range ring {
 			s.corner(a, ring[(i+1)%len(ring)], ring[(i+2)%len(ring)])
@@ -103,9 +99,9 @@ func (s *shrinker) tangents(corner, first Point, sweep float64) []float64 {
 	const same = 1e-7
 	s.angles = append(s.angles[:0], sweep)
 	reach := 2 * s.radius * overshoot
-	for i := range s.tree.Meeting(Box{corner, corner}.Grow(reach)) {
+	for i := range s.walls.tree.Meeting(Box{corner, corner}.Grow(reach)) {
 		s.meter.Spend(1)
-		gap := sub(Closest(s.walls[i].A, s.walls[i].B, corner), corner)
+		gap := sub(Closest(s.walls.segments[i].A, s.walls.segments[i].B, corner), corner)
 		if width := length(gap); width > 2*s.radius && width < reach {
 			if angle := math.Atan2(Cross(gap, first), dot(gap, first)); angle > same && angle < sweep-same {
 				s.angles = append(s.angles, angle)

@@ -91,7 +91,7 @@ func (p *Pilot) useful(speed, distance float64) float64 {
 func (p *Pilot) turning(plan *Plan, m Manoeuvre, from *motion.Leg, via, to geom.Vec2, speed float64) (angle float64, ok bool) {
 	plan.begin(p.Limits, from)
 	plan.run(via, speed)
-	plan.Manoeuvre = m
+	plan.Manoeuvre, plan.passes = m, plan.Duration()
 	angle, ok = plan.swing(to, speed)
 	return angle, ok && plan.finish(to)
 }
@@ -99,7 +99,7 @@ func (p *Pilot) turning(plan *Plan, m Manoeuvre, from *motion.Leg, via, to geom.
 func (p *Pilot) onTheSpot(plan *Plan, from *motion.Leg, via, to geom.Vec2) *Plan {
 	plan.begin(p.Limits, from)
 	plan.run(via, 0)
-	plan.Manoeuvre = OnTheSpot
+	plan.Manoeuvre, plan.passes = OnTheSpot, plan.Duration()
 	plan.reach(0)
 	if way := to.Sub(plan.end.Position.XY()); way != (geom.Vec2{}) {
 		plan.spin(way.Angle())

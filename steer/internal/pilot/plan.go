@@ -31,8 +31,9 @@ type Plan struct {
 	count int
 	// end is the ship's state after the legs.
 	end motion.Leg
-	// out is where the last straight begins.
-	out geom.Vec2
+	// passes is when the ship gets to the point before its turn, and out is where the last straight begins.
+	passes float64
+	out    geom.Vec2
 }
 
 func (p *Plan) begin(limits Limits, from *motion.Leg) {
@@ -42,6 +43,9 @@ func (p *Plan) begin(limits Limits, from *motion.Leg) {
 
 // Duration returns how long the plan takes.
 func (p *Plan) Duration() float64 { return p.end.Start }
+
+// Passes returns how long it takes to get to via.
+func (p *Plan) Passes() float64 { return p.passes }
 
 // add runs the motor in one state for a while.
 func (p *Plan) add(duration, accel, turnRate float64, stops bool) {

@@ -1,0 +1,280 @@
+package course
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/dunlin-net/dunlin/geom"
+)
+
+// Gate is a line across the way, all of it on the ground. Each lane passes through a point of it.
+type Gate struct {
+	Right, Left geom.Vec2
+	// Along is how far from the start of the spine it is.
+	Along   float64
+	forward geom.Vec2
+}
+
+// Lane returns the point for a lane, from 0 on the right to 1 on the left.
+func (g *Gate) Lane(lane float64) geom.Vec2 { return g.Right.Add(g.Left.Sub(g.Right).Scale(lane)) }
+
+func (g *Gate) width() float64 { return g.Left.Sub(g.Right).Len() }
+
+// Course is a band that follows a path, its spine. The band keeps a margin from walls, which lets
+// it pass several near corners with one bend, and narrows where it must. Its gates are worked
+// out as they are asked for.
+//
+// If it has no width, the line from each gate to the next is on the ground, as long as the spine
+// is. Otherwise only some lanes are tried, and a small obstacle may lie across another.
+type Course struct {
+	Ground *Ground
+	// Spine has at least two points.
+	Spine []geom.Vec2
+	// Fixed says that the bends of the spine are the game's, and none may be left out.
+	Fixed bool
+
+	along         []float64
+	width, margin float64
+	gates         []Gate
+	// reached is the point of the spine that the gates have got to.
+	reached int
+}
+
+// Measure has to be called after a change to the spine.
+func (c *Course) Measure() {
+	c.along = append(slices.Grow(c.along[:0], len(c.Spine)), 0)
+	for i := 1; i < len(c.Spine); i++ {
+		c.along = append(c.along, c.along[i-1]+c.Spine[i].Sub(c.Spine[i-1]).Len())
+	}
+}
+
+// Length returns that of the spine.
+func (c *Course) Length() float64 { return c.along[len(c.along)-1] }
+
+// End returns the last point of the spine.
+func (c *Course) End() geom.Vec2 { return c.Spine[len(c.Spine)-1] }
+
+// Trim shortens the spine to a length.
+func (c *Course) Trim(length float64) {
+	i, end := c.point(length)
+	c.Spine = append(c.Spine[:i], end)
+	c.Measure()
+}
+
+// point returns the point so far along the spine, and the index of the first bend after it.
+func (c *Course) point(along float64) (int, geom.Vec2) {
+	i := min(max(1, sort.SearchFloat64s(c.along, along)), len(c.along)-1)
+	if along >= c.along[i] {
+		return i, c.Spine[i]
+	}
+	share := max(0, along-c.along[i-1]) / max(c.along[i]-c.along[i-1], 1e-300)
+	return i, c.Spine[i-1].Add(c.Spine[i].Sub(c.Spine[i-1]).Scale(share))
+}
+
+// chord returns the way that the spine makes within some distance of a point on it.
+func (c *Course) chord(along, within float64) geom.Vec2 {
+	_, from := c.point(along - within)
+	_, to := c.point(along + within)
+	return to.Sub(from)
+}
+
+// Open begins the band. At the start, its middle is shift to the left of the spine.
+func (c *Course) Open(width, margin, shift float64) {
+	c.width, c.margin, c.reached = width, margin, 0
+	if c.Fixed {
+		c.margin = 0
+	}
+	c.gates = append(slices.Grow(c.gates[:0], 2*len(c.Spine)+4), c.bend(0, shift))
+}
+
+// Gate returns a gate, or nil if that is the last one or past it. Gate 0 is at the start.
+func (c *Course) Gate(i int) *Gate {
+	for !c.Known(i) {
+		c.extend()
+	}
+	if i >= len(c.gates) || i == len(c.gates)-1 && c.reached == len(c.Spine)-1 {
+		return nil
+	}
+	return &c.gates[i]
+}
+
+// Known reports whether Gate can answer without any work.
+func (c *Course) Known(i int) bool { return i < len(c.gates) || c.reached == len(c.Spine)-1 }
+
+// Enter returns the first gate that a unit has not passed, if it is within some distance of the start.
+func (c *Course) Enter(at geom.Vec2, within float64) int {
+	i := 1
+	for !c.Fixed && c.along[1] <= within {
+		if g := c.Gate(i); g == nil || g.Along > within || at.Sub(g.Left).Dot(g.forward) < 0 {
+			break
+		}
+		i++
+	}
+	return i
+}
+
+// bend returns the gate at a point of the spine.
+func (c *Course) bend(i int, shift float64) Gate {
+	if c.width == 0 && (i == 0 || i == len(c.Spine)-1 || c.margin == 0) {
+		return c.bare(i)
+	}
+	return c.across(c.along[i], c.Spine[i], func(geom.Vec2) float64 { return shift })
+}
+
+func (c *Course) bare(i int) Gate {
+	return Gate{c.Spine[i], c.Spine[i], c.along[i], unit(c.chord(c.along[i], c.margin))}
+}
+
+// across returns the gate at a point, as near as the walls allow to one whose middle is shift to the left.
+func (c *Course) across(along float64, at geom.Vec2, shift func(normal geom.Vec2) float64) Gate {
+	within := c.width/2 + c.margin
+	chord := c.chord(along, within)
+	forward := unit(chord)
+	normal := left(forward)
+	// In a bend the gate is aslant to the lanes, and has to be wider to keep them as far apart.
+	width := c.width / max(0.7, chord.Len()/max(1e-300, min(along+within, c.Length())-max(along-within, 0)))
+	middle := shift(normal)
+	limit := math.Abs(middle) + width + 2*c.margin
+	low, high := -c.Ground.free(at, normal.Scale(-1), limit), c.Ground.free(at, normal, limit)
+	margin := min(c.margin, max((high-low-width)/2, (high-low)/10))
+	width = max(0, min(width, high-low-2*margin))
+	right := max(low+margin, min(middle-width/2, high-margin-width))
+	return Gate{at.Add(normal.Scale(right)), at.Add(normal.Scale(right + width)), along, forward}
+}
+
+// extend adds the gate of the farthest bend that the band can reach in a straight line.
+func (c *Course) extend() {
+	const mostSkipped, mostMisses = 16, 3
+	from, first := c.gates[len(c.gates)-1], c.reached+1
+	next := c.bend(first, 0)
+	best, found := next, -1
+	for i, misses := first, 0; ; {
+		if c.fits(&from, &next) {
+			best, found = next, i
+		} else if next.Along-from.Along > c.width/2 || c.width == 0 {
+			misses++
+		}
+		if i++; c.Fixed || i == len(c.Spine) || i > first+mostSkipped || misses == mostMisses || misses > 0 && found >= 0 && c.width == 0 {
+			break
+		}
+		next = c.bend(i, 0)
+	}
+	switch {
+	case c.width > 0:
+		c.refine(from, best, 4)
+	case found >= 0:
+	case from.Left == c.Spine[c.reached] || c.Ground.Clear(from.Left, c.Spine[first]):
+		best = c.bare(first)
+	default: // the margin has to go, and the spine is in sight across the gate
+		best, first = c.bare(c.reached), c.reached
+	}
+	c.gates, c.reached = append(c.gates, best), max(first, found)
+}
+
+// fits reports whether the lanes from one gate to another are clear, and not pressed together by a slant.
+func (c *Course) fits(a, b *Gate) bool {
+	if c.width > 0 {
+		way := unit(b.Lane(0.5).Sub(a.Lane(0.5)))
+		if way.Dot(a.forward) < 0.6 || way.Dot(b.forward) < 0.6 {
+			return false
+		}
+	}
+	return c.clear(a, b)
+}
+
+func (c *Course) clear(a, b *Gate) bool {
+	if !c.Ground.Clear(a.Right, b.Right) || c.width > 0 && !c.Ground.Clear(a.Left, b.Left) {
+		return false
+	}
+	const lanes = 6
+	for i := 1.0; i < lanes && c.width > 0; i++ {
+		if !c.Ground.Clear(a.Lane(i/lanes), b.Lane(i/lanes)) {
+			return false
+		}
+	}
+	return true
+}
+
+// refine adds gates between two others: where a wall juts into the band, and where the band is
+// much narrower than it could be.
+func (c *Course) refine(a, b Gate, depth int) {
+	span, near := b.Along-a.Along, c.width/2+c.margin
+	blocked := depth > 0 && !c.clear(&a, &b)
+	if depth == 0 || !blocked && (span < 2*near || min(a.width(), b.width()) > c.width/2 && c.fits(&a, &b)) {
+		return
+	}
+	var best Gate
+	worst := 0.0
+	const samples = 16
+	for i := range samples + 1 {
+		along := a.Along + span*(float64(i)+0.5)/(samples+1)
+		if span > samples*near && i%samples == 0 { // on a long stretch, look close to its ends as well
+			along = a.Along + near + (span-2*near)*float64(i/samples)
+		}
+		_, at := c.point(along)
+		var right, left float64
+		g := c.across(along, at, func(normal geom.Vec2) float64 {
+			right, left = aside(at, normal, a.Right, b.Right), aside(at, normal, a.Left, b.Left)
+			return (right + left) / 2
+		})
+		normal := geom.Vec2{X: -g.forward.Y, Y: g.forward.X}
+		harm := 0.0
+		if blocked {
+			harm = max(left-g.Left.Sub(at).Dot(normal), g.Right.Sub(at).Dot(normal)-right)
+		} else if min(along-a.Along, b.Along-along) >= near*0.999 && left-right < g.width()/2 {
+			harm = g.width() - (left - right) - c.width/4
+		}
+		if harm > worst {
+			best, worst = g, harm
+		}
+	}
+	if worst > c.margin/4 {
+		c.refine(a, best, depth-1)
+		c.gates = append(c.gates, best)
+		c.refine(best, b, depth-1)
+	}
+}
+
+// aside returns how far from p, along a normal, the nearest point between a and b is.
+func aside(p, normal, a, b geom.Vec2) float64 { return nearest(p, a, b).Sub(p).Dot(normal) }
+
+func nearest(p, a, b geom.Vec2) geom.Vec2 {
+	way := b.Sub(a)
+	return a.Add(way.Scale(max(0, min(1, p.Sub(a).Dot(way)/max(way.Dot(way), 1e-300)))))
+}
+
+// Simplify leaves out the points of a line that lie, in order, within leeway of a clear, straight stretch.
+func (g *Ground) Simplify(points []geom.Vec2, leeway float64) []geom.Vec2 {
+	kept := points[:1]
+	for from := 0; from < len(points)-1; {
+		// The stretch doubles while it holds, and then closes in on its end.
+		to, step := from+1, 1
+		for growing := true; step > 0; {
+			if to+step < len(points) && straight(points[from:to+step+1], leeway) && g.Clear(points[from], points[to+step]) {
+				to += step
+			} else {
+				growing = false
+			}
+			if growing {
+				step *= 2
+			} else {
+				step /= 2
+			}
+		}
+		kept, from = append(kept, points[to]), to
+	}
+	return kept
+}
+
+func straight(points []geom.Vec2, leeway float64) bool {
+	a, b, farthest := points[0], points[len(points)-1], 0.0
+	for _, p := range points[1 : len(points)-1] {
+		on := nearest(p, a, b)
+		progress := on.Sub(a).Len()
+		if farthest = max(farthest, progress); p.Sub(on).Len() > leeway || progress < farthest-leeway {
+			return false
+		}
+	}
+	return true
+}

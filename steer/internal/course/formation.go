@@ -1,0 +1,162 @@
+package course
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/nav"
+)
+
+// seat is a member or a place, with where it belongs in a formation.
+type seat struct {
+	row, column float32
+	index       int32
+}
+
+func byRow(a, b seat) int    { return compare(b.row, a.row) }
+func byColumn(a, b seat) int { return compare(a.column, b.column) }
+
+func compare(a, b float32) int {
+	switch {
+	case a < b:
+		return -1
+	case a > b:
+		return 1
+	}
+	return 0
+}
+
+// Place gives each member a place. Clusters that end together make one formation, which faces
+// a given way, or else the way in which the largest of them comes.
+func (g *Group) Place(s *Scratch, face geom.Vec2) {
+	s.cells.reset(len(g.Clusters))
+	// Each list starts with the first cluster to end in its cell, and s.queue holds those.
+	s.next, s.queue = slices.Grow(s.next[:0], len(g.Clusters))[:len(g.Clusters)], s.queue[:0]
+	for i := range g.Clusters {
+		c := &g.Clusters[i]
+		way := c.End().Sub(g.Clusters[0].End()).Scale(0.5 / g.Spacing)
+		at := s.cells.find(cellOf(way.X, way.Y))
+		if at.used && (c.End() == g.Clusters[at.value].End() || c.Ground.Clear(c.End(), g.Clusters[at.value].End())) {
+			s.next[i], s.next[at.value] = s.next[at.value], int32(i)
+			continue
+		}
+		*at, s.next[i], s.queue = slot{cellOf(way.X, way.Y), true, int32(i)}, -1, append(s.queue, int32(i))
+	}
+	for _, first := range s.queue {
+		g.form(s, first, face)
+	}
+}
+
+// form seats the members of a list of clusters: those who come first in the far rows, and each row by lane.
+func (g *Group) form(s *Scratch, first int32, face geom.Vec2) {
+	largest, widest, radius := &g.Clusters[first], &g.Clusters[first], 0.0
+	s.seats = s.seats[:0]
+	for i := first; i >= 0; i = s.next[i] {
+		c := &g.Clusters[i]
+		if len(c.members) > len(largest.members) {
+			largest = c
+		}
+		for _, j := range c.members {
+			m := &g.Members[j]
+			if s.seats = append(s.seats, seat{float32(m.rank), float32(m.Lane), j}); m.Radius > radius {
+				widest, radius = c, m.Radius
+			}
+		}
+	}
+	side := math.Sqrt(float64(len(s.seats))) * g.Spacing
+	coming := unit(largest.chord(largest.Length(), side))
+	// A square looks the same from four sides. The one that is nearest to the way in keeps paths from crossing.
+	forward := unit(cmp.Or(face, coming))
+	for forward.Dot(coming) < 0.7 {
+		forward = left(forward)
+	}
+	s.flood(widest.Ground, widest.End(), forward, g.Spacing, max(2*radius, 0.55*g.Spacing))
+
+	slices.SortFunc(s.seats, byRow)
+	slices.SortFunc(s.chairs, byRow)
+	for from, to := 0, 0; from < len(s.seats); from = to {
+		for to < len(s.chairs) && s.chairs[to].row == s.chairs[from].row {
+			to++
+		}
+		slices.SortFunc(s.seats[from:to], byColumn)
+		slices.SortFunc(s.chairs[from:to], byColumn)
+	}
+	spread := 0.0
+	for i, each := range s.seats {
+		place := s.places[s.chairs[i].index]
+		g.Members[each.index].Place, spread = place, max(spread, place.Sub(widest.End()).Len())
+	}
+	for i := first; i >= 0; i = s.next[i] {
+		g.Clusters[i].Spread = spread
+	}
+	*widest.Ground.Steps += 4 * len(s.seats)
+}
+
+// spot is a point that the flood has reached: the middle of a cell, or as near to it as the walls allow.
+type spot struct {
+	at nav.Point
+	cell
+	taken bool
+}
+
+// flood finds a chair for each seat, in a square round a point. It spreads from cell to cell
+// over the ground, so no place is behind a wall, and goes outside the square only for want of room.
+// If it runs out of ground, places are shared.
+func (s *Scratch) flood(ground *Ground, middle, forward geom.Vec2, spacing, gap float64) {
+	n := len(s.seats)
+	columns := int32(math.Ceil(math.Sqrt(float64(n))))
+	rows := (int32(n) + columns - 1) / columns
+	// Cell (0, 0) is the rear right one.
+	origin := middle.Sub(forward.Scale(spacing * float64(rows-1) / 2)).Sub(left(forward).Scale(spacing * float64(columns-1) / 2))
+	inSquare := func(c cell) bool { return c.x >= 0 && c.x < rows && c.y >= 0 && c.y < columns }
+	mostSpots, squeezed := 4*n, false
+	s.cells.reset(mostSpots)
+	s.spots, s.places, s.chairs = s.spots[:0], s.places[:0], s.chairs[:0]
+	visit := func(from nav.Point, c cell) {
+		if len(s.places) == n || len(s.spots) == mostSpots || s.cells.find(c).used {
+			return
+		}
+		want := origin.Add(forward.Scale(spacing * float64(c.x))).Add(left(forward).Scale(spacing * float64(c.y)))
+		at := ground.Move(from, want)
+		if at.Pos != want {
+			way := at.Pos.Sub(origin).Scale(1 / spacing)
+			c, squeezed = cellOf(way.Dot(forward), way.Dot(left(forward))), true
+		}
+		if free := s.cells.find(c); !free.used {
+			taken := !squeezed || !s.crowded(at.Pos, c, gap)
+			*free, s.spots = slot{c, true, int32(len(s.spots))}, append(s.spots, spot{at, c, taken})
+			if taken {
+				s.chairs = append(s.chairs, seat{float32(c.x), float32(c.y), int32(len(s.places))})
+				s.places = append(s.places, at.Pos)
+			}
+		}
+	}
+	visit(ground.Nearest(middle), cell{rows / 2, columns / 2})
+	for _, anywhere := range [...]bool{false, true} {
+		for i := 0; i < len(s.spots) && len(s.places) < n; i++ {
+			from := s.spots[i]
+			for _, step := range [...]cell{{0, -1}, {0, 1}, {-1, 0}, {1, 0}} {
+				if c := (cell{from.x + step.x, from.y + step.y}); anywhere || inSquare(c) {
+					visit(from.at, c)
+				}
+			}
+		}
+	}
+	for i := 0; len(s.chairs) < n; i++ {
+		s.chairs = append(s.chairs, s.chairs[i])
+	}
+}
+
+// crowded reports whether a point in a cell is too near to a place in those around it.
+func (s *Scratch) crowded(at geom.Vec2, c cell, gap float64) bool {
+	for around := range int32(9) {
+		if other := s.cells.find(cell{c.x + around%3 - 1, c.y + around/3 - 1}); other.used {
+			if spot := &s.spots[other.value]; spot.taken && spot.at.Pos.Sub(at).Len() < gap*(1-1e-9) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,165 @@
+package course
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/nav"
+)
+
+// Member is one unit of a group.
+type Member struct {
+	// Ground is nil for a unit that has left the group.
+	Ground *Ground
+	Start  nav.Point
+	Radius float64
+
+	Cluster int32
+	// Lane goes from 0 on the right to 1 on the left. rank is larger for those who arrive sooner.
+	Lane, rank float64
+	Place      geom.Vec2
+}
+
+// Cluster is units that stand together, and so share a course.
+type Cluster struct {
+	Course
+	// Leader is where the spine is to start.
+	Leader nav.Point
+	// Reach is how far from there the farthest member starts, and Spread how far from the end the farthest place is.
+	Reach, Spread float64
+	Status        nav.Status
+
+	members []int32
+}
+
+// Size returns the number of members.
+func (c *Cluster) Size() int { return len(c.members) }
+
+// Group is the units of one order. Its steps are Split, a spine and Line for each cluster, and Place.
+type Group struct {
+	Members  []Member
+	Clusters []Cluster
+	// Spacing is the distance between places.
+	Spacing float64
+
+	order []int32
+}
+
+// Scratch is the memory that working on a group takes. The zero value works.
+type Scratch struct {
+	cells  table
+	next   []int32
+	queue  []int32
+	spots  []spot
+	places []geom.Vec2
+	seats  []seat
+	chairs []seat
+}
+
+// Split divides the members into clusters: chains of neighbours that see each other, and that
+// reach no farther than twice the side of the whole formation.
+func (g *Group) Split(s *Scratch) {
+	n := len(g.Members)
+	cellAt := func(m *Member) cell { return cellOf(m.Start.Pos.X/(2*g.Spacing), m.Start.Pos.Y/(2*g.Spacing)) }
+	// Each cell has a list of its members that are in no cluster yet.
+	s.cells.reset(n)
+	s.next = slices.Grow(s.next[:0], n)[:n]
+	for i := n - 1; i >= 0; i-- {
+		if m := &g.Members[i]; m.Ground != nil {
+			at := s.cells.find(cellAt(m))
+			if !at.used {
+				*at = slot{cellAt(m), true, -1}
+			}
+			s.next[i], at.value, m.Cluster = at.value, int32(i), -1
+		}
+	}
+	g.order, g.Clusters = slices.Grow(g.order[:0], n), g.Clusters[:0]
+	farthest := (2*math.Sqrt(float64(n)) + 4) * g.Spacing
+	for i := range g.Members {
+		seed := &g.Members[i]
+		if seed.Ground == nil || seed.Cluster >= 0 {
+			continue
+		}
+		first := len(g.order)
+		seed.Cluster, g.order, s.queue = int32(len(g.Clusters)), append(g.order, int32(i)), append(s.queue[:0], int32(i))
+		for k := 0; k < len(s.queue); k++ {
+			from := &g.Members[s.queue[k]]
+			if from.Start.Pos.Sub(seed.Start.Pos).Len() > farthest {
+				continue
+			}
+			home := cellAt(from)
+			for around := range int32(9) {
+				if at := s.cells.find(cell{home.x + around%3 - 1, home.y + around/3 - 1}); at.used {
+					g.recruit(s, from, &at.value)
+				}
+			}
+		}
+		*seed.Ground.Steps++
+		g.addCluster(g.order[first:])
+	}
+}
+
+// recruit moves those in a cell's list that a member sees into its cluster. One of them looks further.
+func (g *Group) recruit(s *Scratch, from *Member, list *int32) {
+	const mostHidden = 16 // so that a heap behind a wall is not asked over and over
+	for found, hidden := false, 0; *list >= 0 && hidden < mostHidden; {
+		i := *list
+		if m := &g.Members[i]; m.Cluster < 0 {
+			from.Ground.Hint(from.Start)
+			if m.Ground != from.Ground || !m.Ground.Clear(from.Start.Pos, m.Start.Pos) {
+				list, hidden = &s.next[i], hidden+1
+				continue
+			}
+			m.Cluster, g.order = from.Cluster, append(g.order, i)
+			if !found {
+				s.queue, found = append(s.queue, i), true
+			}
+		}
+		*list = s.next[i]
+	}
+}
+
+func (g *Group) addCluster(members []int32) {
+	g.Clusters = slices.Grow(g.Clusters, 1)[:len(g.Clusters)+1] // one from an earlier plan has memory to use again
+	c := &g.Clusters[len(g.Clusters)-1]
+	c.members, c.Ground, c.Reach = members, g.Members[members[0]].Ground, 0
+	var middle geom.Vec2
+	for _, i := range members {
+		middle = middle.Add(g.Members[i].Start.Pos.Scale(1 / float64(len(members))))
+	}
+	least := math.Inf(1)
+	for _, i := range members {
+		if d := g.Members[i].Start.Pos.Sub(middle).Len(); d < least {
+			c.Leader, least = g.Members[i].Start, d
+		}
+	}
+	for _, i := range members {
+		c.Reach = max(c.Reach, g.Members[i].Start.Pos.Sub(c.Leader.Pos).Len())
+	}
+}
+
+// Line gives each member of a cluster the lane that it stands in, so that none crosses another, and opens the course.
+func (g *Group) Line(c *Cluster, margin float64) {
+	forward := unit(c.chord(0, c.Reach+margin))
+	right, leftmost := math.Inf(1), math.Inf(-1)
+	for _, i := range c.members {
+		m := &g.Members[i]
+		way := m.Start.Pos.Sub(c.Leader.Pos)
+		m.Lane, m.rank = way.Dot(left(forward)), way.Dot(forward)-c.Length()
+		right, leftmost = min(right, m.Lane), max(leftmost, m.Lane)
+	}
+	width := leftmost - right
+	if width < g.Spacing/100 {
+		width = 0
+	}
+	for _, i := range c.members {
+		if m := &g.Members[i]; width > 0 {
+			m.Lane = (m.Lane - right) / width
+		} else {
+			m.Lane = 0.5
+		}
+	}
+	width = min(width, 1.5*math.Sqrt(float64(len(c.members)))*g.Spacing)
+	c.Open(width, margin+width/10, (right+leftmost)/2)
+}

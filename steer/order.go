@@ -1,0 +1,266 @@
+package steer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/nav"
+	"github.com/dunlin-net/dunlin/steer/internal/course"
+)
+
+// Order says how to carry out a Move, Patrol or Follow. It is a plain value; the zero value and nil work.
+type Order struct {
+	// Queue puts the order behind those that a ship has, and not in their place.
+	Queue bool
+	// Face is the direction to face at the end. Zero means whichever way a ship comes to rest.
+	Face geom.Vec2
+	// Spacing is the distance between places in the formation. Zero means four times the
+	// largest radius, and it is never less than twice that radius.
+	Spacing float64
+	// Via are points for a Move to pass without stopping, as from the game's own pathfinder.
+	Via []geom.Vec2
+	// Leeway is by how much a ship may miss a point of Via to go straight. Zero means the largest radius.
+	Leeway float64
+}
+
+// OrderID tells orders apart. They count from 1.
+type OrderID uint64
+
+// Result is how an order ended.
+type Result uint8
+
+const (
+	// Arrived means that the ship is at rest on its place.
+	Arrived Result = iota
+	// Partial means that the goal could not be reached, and the ship is as near to it as can be.
+	Partial
+	// Blocked means that the way was cut after the order was given, or that what the ship followed is gone.
+	Blocked
+)
+
+// String returns "arrived", "partial" or "blocked".
+func (r Result) String() string {
+	switch r {
+	case Arrived:
+		return "arrived"
+	case Partial:
+		return "partial"
+	}
+	return "blocked"
+}
+
+// Outcome is the end of an order for one ship. It is a plain value.
+type Outcome struct {
+	Ship   ecs.Entity
+	Order  OrderID
+	Result Result
+}
+
+// MaxQueue is the most orders that a ship can have at once.
+const MaxQueue = 64
+
+// ErrQueueFull means that an order was refused because one of the ships has MaxQueue.
+var ErrQueueFull = errors.New("steer: a ship's queue of orders is full")
+
+// order is one goal for a group.
+type order struct {
+	Order
+	id OrderID
+	to geom.Vec2
+	// target, if any, is followed at a distance. to is where it was when the plan was made, at planned.
+	target            ecs.Entity
+	distance, planned float64
+	// after and before link the stretches of a patrol.
+	after, before *order
+
+	ships []member
+	group course.Group
+	// plan counts the plans. ready says that group holds the last, and stale that another is needed.
+	plan                 int
+	ready, stale, queued bool
+	// checked is the Steering.changes for which the plan is known to hold.
+	checked int
+	// round is the last in which a ship was carrying it out.
+	round int64
+}
+
+// member goes with the course.Member of the same index.
+type member struct {
+	ship ecs.Entity
+	// reachable says that some plan got it to the goal, and done that it has carried out this one.
+	reachable, done bool
+}
+
+// ticket is a ship's part in an order.
+type ticket struct {
+	order *order
+	index int32
+}
+
+// judge returns how a member's order will end, with a path of a status.
+func (o *order) judge(index int32, status nav.Status) Result {
+	m := &o.ships[index]
+	switch {
+	case status == nav.OK:
+		m.reachable = true
+		return Arrived
+	case m.reachable:
+		return Blocked
+	}
+	return Partial
+}
+
+// Move sends ships to a goal. One ship stops on it, and several in a square round it.
+// Entities that are not ships are ignored. After an error, nothing has changed.
+func (s *Steering) Move(ships []ecs.Entity, to geom.Vec2, how *Order) (OrderID, error) {
+	o, err := s.newOrder(ships, how, to)
+	if err != nil {
+		return 0, err
+	}
+	return s.issue(o, ships), nil
+}
+
+// Patrol sends ships round some points for ever, with a stop and an outcome at each. With only
+// one point, they go between that and the first ship's position. A queued order takes over at the next point.
+func (s *Steering) Patrol(ships []ecs.Entity, points []geom.Vec2, how *Order) (OrderID, error) {
+	if len(points) == 0 || len(points) > MaxQueue {
+		return 0, fmt.Errorf("steer: a patrol has %d points, but needs 1 to %d", len(points), MaxQueue)
+	}
+	if how != nil && len(how.Via) > 0 {
+		return 0, errors.New("steer: Via is only for Move")
+	}
+	first, err := s.newOrder(ships, how, points...)
+	if err != nil {
+		return 0, err
+	}
+	id, last := s.issue(first, ships), first
+	if len(points) == 1 && len(first.ships) > 0 {
+		if at := s.positions.Get(first.ships[0].ship); at != nil && finite(at.XY()) {
+			points = []geom.Vec2{points[0], at.XY()}
+		}
+	}
+	for _, to := range points[1:] {
+		last.after = &order{Order: first.Order, id: id, to: to, before: last, ships: slices.Clone(first.ships), stale: true}
+		last = last.after
+	}
+	last.after, first.before = first, last
+	return id, nil
+}
+
+// Follow keeps ships at about a distance from an entity that has a motion.Position. It ends,
+// as Blocked, when that is gone. Ships do not back away from it.
+func (s *Steering) Follow(ships []ecs.Entity, target ecs.Entity, distance float64, how *Order) (OrderID, error) {
+	at := s.positions.Get(target)
+	if at == nil {
+		return 0, fmt.Errorf("steer: %v cannot be followed, since it has no position", target)
+	}
+	if how != nil && len(how.Via) > 0 {
+		return 0, errors.New("steer: Via is only for Move")
+	}
+	if err := check(setting{"the distance", distance, true}); err != nil {
+		return 0, fmt.Errorf("steer: %w", err)
+	}
+	o, err := s.newOrder(ships, how, at.XY())
+	if err != nil {
+		return 0, err
+	}
+	o.target, o.distance = target, distance
+	return s.issue(o, ships), nil
+}
+
+// Stop drops all the orders of some ships, with no outcome, and has them brake.
+func (s *Steering) Stop(ships ...ecs.Entity) {
+	for _, e := range ships {
+		if h := s.helms.Get(e); h != nil {
+			h.dropTickets(len(h.tickets))
+		}
+	}
+}
+
+// Stun stops ships dead at the next step. After some seconds, which may be infinite, they go on
+// with their orders. It takes the place of an earlier stun, so zero seconds end one.
+func (s *Steering) Stun(seconds float64, ships ...ecs.Entity) {
+	for _, e := range ships {
+		if h := s.helms.Get(e); h != nil {
+			h.stun, h.stunned = seconds, math.Inf(-1)
+		}
+	}
+}
+
+// Orders returns how many orders a ship has, the one that it is carrying out included.
+func (s *Steering) Orders(ship ecs.Entity) int {
+	if h := s.helms.Get(ship); h != nil {
+		return len(h.tickets)
+	}
+	return 0
+}
+
+func (s *Steering) newOrder(ships []ecs.Entity, how *Order, points ...geom.Vec2) (*order, error) {
+	o := &order{to: points[0], stale: true}
+	if how != nil {
+		o.Order = *how
+		o.Via = slices.Clone(how.Via)
+	}
+	err := check(setting{"Spacing", o.Spacing, true}, setting{"Leeway", o.Leeway, true})
+	for _, list := range [...][]geom.Vec2{points, o.Via, {o.Face}} {
+		if i := slices.IndexFunc(list, func(p geom.Vec2) bool { return !finite(p) }); i >= 0 {
+			err = cmp.Or(err, fmt.Errorf("the point (%g, %g) is not within %g of the origin", list[i].X, list[i].Y, farthest))
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("steer: %w", err)
+	}
+	if o.Queue && slices.ContainsFunc(ships, func(e ecs.Entity) bool { return s.Orders(e) >= MaxQueue }) {
+		return nil, ErrQueueFull
+	}
+	return o, nil
+}
+
+func (s *Steering) issue(o *order, ships []ecs.Entity) OrderID {
+	s.lastOrder++
+	o.id, o.ships = s.lastOrder, make([]member, 0, len(ships))
+	for _, e := range ships {
+		h := s.helms.Get(e)
+		if h == nil || e == o.target || len(h.tickets) > 0 && h.tickets[len(h.tickets)-1].order == o {
+			continue
+		}
+		if !o.Queue {
+			h.dropTickets(len(h.tickets))
+		}
+		h.tickets, o.ships = append(h.tickets, ticket{o, int32(len(o.ships))}), append(o.ships, member{ship: e})
+		if len(h.tickets) == 1 {
+			h.dropTickets(0)
+		}
+	}
+	return o.id
+}
+
+// dropTickets ends the first n orders, and begins the next.
+func (h *helm) dropTickets(n int) {
+	h.tickets = slices.Delete(h.tickets, 0, n)
+	h.order, h.plan, h.way, h.planned, h.gate = nil, 0, h.way[:0], 0, 0
+	h.urgent, h.lost, h.finished, h.led, h.firmness = true, false, false, false, 0
+	if len(h.tickets) > 0 {
+		t := h.tickets[0]
+		h.order = t.order
+		t.order.stale = t.order.stale || t.order.ships[t.index].done // a patrol has come round
+	}
+}
+
+// conclude reports the end of a ship's order.
+func (s *Steering) conclude(e ecs.Entity, h *helm, result Result) {
+	t := &h.tickets[0]
+	s.outcomes = append(s.outcomes, Outcome{e, t.order.id, result})
+	t.order.ships[t.index] = member{ship: e, done: true}
+	if t.order.after != nil && len(h.tickets) == 1 {
+		t.order = t.order.after
+		h.dropTickets(0)
+		return
+	}
+	h.dropTickets(1)
+}

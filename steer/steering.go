@@ -1,0 +1,205 @@
+// Package steer moves units: ships that take orders, and walkers that take a velocity.
+//
+// A [Ship] has a top speed, an acceleration and a turn rate. Its pilot writes a motion.Route,
+// which clients follow for themselves, so a ship under way costs almost no bytes. A [Walker]
+// turns freely, and can [Chase] the nearest of several moving goals. Both stay on the mesh of
+// a nav.Map, if there is one, and keep apart if they have the tag [Separate].
+//
+// Planning has a budget of steps and nothing reads a clock, so a run replays exactly.
+// docs/ships.md is the manual.
+package steer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/nav"
+	"github.com/dunlin-net/dunlin/steer/internal/course"
+	"github.com/dunlin-net/dunlin/steer/internal/pilot"
+)
+
+// Options configures a Steering. It is a plain value; the zero value and nil work.
+type Options struct {
+	// Map is where units can go. Nil means open space. The game calls its Update.
+	Map *nav.Map
+	// Budget is how many steps planning may take in a tick. Zero means 40,000, a few milliseconds.
+	Budget int
+}
+
+// The names of the systems, and of their group.
+const (
+	Group      = "steer"
+	PlanSystem = "steer.plan"
+	MoveSystem = "steer.move"
+)
+
+// Steering plans for and moves the ships and walkers of one world. It belongs to that world's goroutine.
+type Steering struct {
+	world   *ecs.World
+	options Options
+	time    ecs.Time
+	// round counts the runs of the planning system, and spent the steps of this one.
+	round int64
+	spent int
+
+	grounds []*ground
+	// changes counts the times that a mesh was replaced.
+	changes int
+
+	ships     *ecs.Query4[helm, motion.Position, motion.Heading, Ship]
+	listed    *ecs.Query2[helm, Waypoints]
+	helms     ecs.Access[helm]
+	routes    ecs.Access[motion.Route]
+	positions ecs.Access[motion.Position]
+
+	lastOrder OrderID
+	// live are the orders that some ship is carrying out, and due the ships that need planning.
+	live     []*order
+	due      []ecs.Entity
+	outcomes []Outcome
+
+	pilot   pilot.Pilot
+	planner planner
+	detour  detour
+	hordes  hordes
+	mover   mover
+}
+
+// New returns the steering of a world, and adds its systems to a schedule.
+func New(w *ecs.World, schedule *ecs.Schedule, o *Options) (*Steering, error) {
+	s := &Steering{
+		world:  w,
+		ships:  ecs.NewQuery4[helm, motion.Position, motion.Heading, Ship](w, ecs.All[motion.Route](), ecs.All[motion.Leg]()),
+		listed: ecs.NewQuery2[helm, Waypoints](w),
+		helms:  ecs.NewAccess[helm](w), routes: ecs.NewAccess[motion.Route](w), positions: ecs.NewAccess[motion.Position](w),
+	}
+	if o != nil {
+		s.options = *o
+	}
+	if s.options.Budget = cmp.Or(s.options.Budget, 40_000); s.options.Budget < 0 {
+		return nil, fmt.Errorf("steer: the budget is %d, but must not be negative", s.options.Budget)
+	}
+	s.hordes.init(w)
+	s.mover.init(s)
+	if err := schedule.Add(ecs.System{Name: PlanSystem, Group: Group, Side: ecs.Server, Run: s.plan}); err != nil {
+		return nil, err
+	}
+	if err := schedule.Add(ecs.System{Name: MoveSystem, Group: Group, Side: ecs.Server, After: []string{PlanSystem}, Run: s.mover.run}); err != nil {
+		return nil, errors.Join(err, schedule.Remove(PlanSystem))
+	}
+	return s, nil
+}
+
+// Outcomes returns the orders that ended in the last step, one entry for each ship.
+// The slice is valid until the next step.
+func (s *Steering) Outcomes() []Outcome { return s.outcomes }
+
+func (s *Steering) plan(t ecs.Time) {
+	// One piece of work may overrun the budget, and the next tick pays for it.
+	s.time, s.round, s.spent = t, s.round+1, min(max(0, s.spent-s.options.Budget), s.options.Budget/2)
+	s.outcomes, s.due = s.outcomes[:0], s.due[:0]
+	clear(s.live)
+	s.live = s.live[:0]
+	s.watchMap()
+	s.ships.Chunks(s.inspect)
+	for _, o := range s.live {
+		s.review(o)
+	}
+	s.refreshHordes()
+
+	// Ships under way and new orders each get half if they need it, so neither starves the other.
+	served := s.serve(0, (s.spent+s.options.Budget)/2)
+	s.planOrders()
+	s.serve(served, s.options.Budget)
+	s.listed.Each(s.list)
+}
+
+// left returns the steps that this tick still has.
+func (s *Steering) left() int { return s.options.Budget - s.spent }
+
+// ground is where units of one radius can be.
+type ground struct {
+	course.Ground
+	radius float64
+	// err says why there is no mesh. Units on such ground stay where they are.
+	err error
+	// field serves the order that is being planned.
+	field nav.Field
+}
+
+func (s *Steering) groundFor(radius float64) *ground {
+	if s.options.Map == nil {
+		radius = 0
+	}
+	for _, g := range s.grounds {
+		if g.radius == radius {
+			return g
+		}
+	}
+	g := &ground{Ground: course.Ground{Steps: &s.spent}, radius: radius}
+	if s.options.Map != nil {
+		g.Mesh, g.err = s.options.Map.Mesh(radius)
+	}
+	s.grounds = append(s.grounds, g)
+	return g
+}
+
+func (s *Steering) watchMap() {
+	for _, g := range s.grounds {
+		if g.Mesh == nil {
+			continue
+		}
+		if mesh, err := s.options.Map.Mesh(g.radius); err == nil && mesh != g.Mesh {
+			g.Mesh = mesh
+			s.changes++
+		}
+	}
+}
+
+// Push moves a ship or a walker at once, as far as the walls allow. To move one past
+// walls, write its motion.Position.
+func (s *Steering) Push(e ecs.Entity, by geom.Vec2) {
+	var radius float64
+	if ship := ecs.Get[Ship](s.world, e); ship != nil {
+		radius = ship.Radius
+	} else if walker := ecs.Get[Walker](s.world, e); walker != nil {
+		radius = walker.Radius
+	}
+	if at := s.positions.Get(e); at != nil && finite(by) && sound(radius) {
+		to := s.groundFor(radiusOr(radius)).Move(nav.Point{Pos: at.XY()}, at.XY().Add(by)).Pos
+		at.X, at.Y = to.X, to.Y
+	}
+}
+
+// farthest bounds every number that units are given, so that no sum or square of them overflows.
+const farthest = 1e15
+
+func finite(p geom.Vec2) bool { return math.Abs(p.X) <= farthest && math.Abs(p.Y) <= farthest }
+
+func sound(v float64) bool { return v >= 0 && v <= farthest }
+
+func radiusOr(radius float64) float64 { return cmp.Or(radius, 0.5) }
+
+// setting is a number that the game gives.
+type setting struct {
+	name     string
+	value    float64
+	optional bool
+}
+
+func check(settings ...setting) error {
+	for _, s := range settings {
+		switch {
+		case !s.optional && !(sound(s.value) && s.value >= 1/farthest):
+			return fmt.Errorf("%s is %g, but must be positive and finite", s.name, s.value)
+		case !sound(s.value):
+			return fmt.Errorf("%s is %g, but must be finite and not negative", s.name, s.value)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,267 @@
+package steer
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/steer/internal/course"
+	"github.com/dunlin-net/dunlin/steer/internal/pilot"
+)
+
+// waypoint is a point for the pilot to reach.
+type waypoint struct {
+	at geom.Vec2
+	// seenFrom is a point from which the line to it is known to be clear, if seen.
+	seenFrom geom.Vec2
+	// time is when the route passes it, or else infinite. along is how far along the course it is.
+	time, along float64
+	kind        kind
+	seen        bool
+}
+
+type kind uint8
+
+const (
+	bend  kind = iota // only a means to get to a later waypoint
+	gate              // the ship's lane through a gate
+	place             // the end
+)
+
+var never = math.Inf(1)
+
+// steerSteps is what a plan costs without its lines, in the steps of a search.
+const steerSteps = 8
+
+// course returns the ship's part in the plan that it follows, or nils if that plan is gone.
+func (h *helm) course() (*course.Member, *course.Cluster) {
+	if o := h.order; o != nil && o.ready && o.plan == h.plan {
+		if m := &o.group.Members[h.tickets[0].index]; m.Ground != nil {
+			return m, &o.group.Clusters[m.Cluster]
+		}
+	}
+	return nil, nil
+}
+
+func (s *Steering) pilotFor(h *helm) *pilot.Pilot {
+	s.pilot.Limits, s.pilot.Radius, s.pilot.Ground = h.limits(), h.radius, nil
+	if h.ground.Mesh != nil {
+		s.pilot.Ground = &h.ground.Ground
+	}
+	return &s.pilot
+}
+
+func (h *helm) commit(plan *pilot.Plan, route *motion.Route) {
+	h.brake, h.nextLeg = plan.Commit(route), math.Inf(-1)
+	h.rest = route.Legs()[len(route.Legs())-1].Start
+}
+
+func (s *Steering) needsPlanning(h *helm) bool {
+	o := h.order
+	switch {
+	case h.checked != s.changes:
+		return true
+	case h.disabled || h.stunned > s.time.Now:
+		return false
+	case o == nil:
+		return h.urgent
+	case o.ready && o.plan != h.plan:
+		return true
+	}
+	wanted := h.urgent || !h.finished && h.brake < s.time.Now+lookahead
+	return wanted && (o.ready || h.planned < len(h.way))
+}
+
+// serve plans for the ships that are due, from one of them on, until so many steps are spent.
+// It returns how far it got.
+func (s *Steering) serve(from, until int) int {
+	s.searchDetour(until)
+	for ; from < len(s.due) && s.spent < until; from++ {
+		e := s.due[from]
+		h, route := s.helms.Get(e), s.routes.Get(e)
+		if h.checked != s.changes {
+			s.verify(h, route)
+		}
+		// The bound is for a ship so quick that seconds of route would take a tick's whole budget.
+		for hops := 0; hops < 32 && s.needsPlanning(h) && s.hop(e, h, route, until); {
+			hops++
+		}
+	}
+	return from
+}
+
+// verify checks a route against a changed mesh.
+func (s *Steering) verify(h *helm, route *motion.Route) {
+	h.checked = s.changes
+	s.spent++
+	for i := range h.way {
+		h.way[i].seen = false
+	}
+	legs, now, p := route.Legs(), s.time.Now, s.pilotFor(h)
+	if at := state(route, now).Position.XY(); h.ground.Nearest(at).Pos.Sub(at).Len() > hair*h.radius {
+		h.jolted = true
+		s.displace(h, route, geom.Vec3{X: h.at.Pos.X, Y: h.at.Pos.Y, Z: h.z}, h.heading)
+		return
+	}
+	for i := route.Index(now); i < len(legs)-1; i++ {
+		if !p.Safe(&legs[i], max(now, legs[i].Start), legs[i+1].Start) {
+			s.rescue(h, route)
+			return
+		}
+	}
+}
+
+// hop takes a ship's route one waypoint further, and reports whether more can be done in this tick.
+func (s *Steering) hop(e ecs.Entity, h *helm, route *motion.Route, until int) bool {
+	if o := h.order; o != nil && o.ready && o.plan != h.plan {
+		s.takeUp(h, route)
+		return true
+	}
+	if h.urgent {
+		// If there is no room even to brake, the old route is safe, and the next tick tries again.
+		if h.order != nil && s.turnAway(h, route) {
+			return true
+		}
+		h.urgent = !s.stop(h, route)
+		return !h.urgent
+	}
+	if !h.lost {
+		s.dropPassed(h)
+		from, end := state(route, max(s.time.Now, h.brake)), route.Legs()[len(route.Legs())-1].Position.XY()
+		if !s.choose(h, h.planned, end) {
+			h.finished = h.gate == 0 && h.order.ready // a follower that is near enough has nowhere to go
+			return false
+		}
+		if s.steer(h, route, &from, end) {
+			return true
+		}
+		h.lost = true
+	}
+	return s.startDetour(e, h, route) && s.searchDetour(until)
+}
+
+// turnAway replaces the route from now on with one to the first waypoint, if that can be done safely.
+func (s *Steering) turnAway(h *helm, route *motion.Route) bool {
+	from := state(route, s.time.Now)
+	if from.Speed == 0 && h.offset != (geom.Vec2{}) { // at rest, the route can as well start where the ship was pushed to
+		from.Position.X, from.Position.Y, h.onRoute, h.offset = h.at.Pos.X, h.at.Pos.Y, h.at.Pos, geom.Vec2{}
+		route.Add(motion.Leg{Start: from.Start, Position: from.Position, Heading: from.Heading})
+		h.brake, h.rest, h.nextLeg = from.Start, from.Start, from.Start
+		s.forget(h)
+	}
+	s.dropPassed(h)
+	h.planned = 0
+	return s.choose(h, 0, from.Position.XY()) && s.steer(h, route, &from, from.Position.XY())
+}
+
+// steer extends the route to the first waypoint that is not planned.
+func (s *Steering) steer(h *helm, route *motion.Route, from *motion.Leg, via geom.Vec2) bool {
+	s.spent += steerSteps
+	w := &h.way[h.planned]
+	plan := s.pilotFor(h).Steer(from, via, w.at, w.seen && w.seenFrom == via)
+	if plan == nil {
+		return false
+	}
+	if h.urgent {
+		s.forget(h)
+	} else if h.planned > 0 {
+		h.way[h.planned-1].time = from.Start + plan.Passes()
+	}
+	h.commit(plan, route)
+	w.time, h.planned, h.urgent, h.finished = h.rest, h.planned+1, false, w.kind == place
+	if face := h.order.Face; h.finished && face != (geom.Vec2{}) {
+		brake, end := h.brake, state(route, h.rest)
+		h.commit(s.pilot.Face(&end, face.Angle()), route)
+		h.brake = brake
+	}
+	return true
+}
+
+// dropPassed forgets the waypoints that are behind the ship.
+func (s *Steering) dropPassed(h *helm) {
+	n := 0
+	for n < len(h.way) && h.way[n].time <= s.time.Now && h.way[n].kind != place {
+		n++
+	}
+	h.way, h.planned = slices.Delete(h.way, 0, n), max(0, h.planned-n)
+}
+
+// forget notes that the route no longer leads past any waypoint.
+func (s *Steering) forget(h *helm) {
+	s.dropPassed(h)
+	for i := range h.way {
+		h.way[i].time = never
+	}
+	h.planned, h.lost, h.finished = 0, false, false
+}
+
+// takeUp puts a ship on the course that has been planned for it.
+func (s *Steering) takeUp(h *helm, route *motion.Route) {
+	h.plan, h.lost, h.finished, h.gate = h.order.plan, false, false, 0
+	from := h.at.Pos
+	if h.led && !h.urgent {
+		from = route.Legs()[len(route.Legs())-1].Position.XY()
+	} else {
+		h.way, h.planned, h.urgent = h.way[:0], 0, true
+	}
+	h.led = false
+	if _, c := h.course(); c != nil {
+		h.gate = c.Enter(from, 1.5*from.Sub(c.Leader.Pos).Len()+h.margin())
+		h.result = h.order.judge(h.tickets[0].index, c.Status)
+		if !c.Fixed && c.Length() == 0 && !h.order.target.IsZero() {
+			h.gate = 0
+		}
+	}
+}
+
+// fetch reports whether the way has a waypoint at an index, and adds one from the course if it has none.
+func (h *helm) fetch(i int) bool {
+	if i < len(h.way) {
+		return true
+	}
+	m, c := h.course()
+	if c == nil || h.gate == 0 {
+		return false
+	}
+	if g := c.Gate(h.gate); g != nil {
+		h.way, h.gate = append(h.way, waypoint{at: g.Lane(m.Lane), time: never, along: g.Along, kind: gate}), h.gate+1
+	} else {
+		h.goToPlace(len(h.way), m)
+	}
+	return true
+}
+
+// goToPlace replaces the waypoints from an index on with the ship's place.
+func (h *helm) goToPlace(i int, m *course.Member) {
+	h.way, h.gate = append(h.way[:i], waypoint{at: m.Place, time: never, kind: place}), 0
+}
+
+// choose makes the waypoint at an index the one to head for from a point. It leaves out those that
+// would only slow the ship down, or take it past its place. It reports whether there is any.
+func (s *Steering) choose(h *helm, i int, from geom.Vec2) bool {
+	if !h.fetch(i) {
+		return false
+	}
+	near := h.limits().Braking(h.ship.MaxSpeed) + h.margin()
+	m, c := h.course()
+	for h.way[i].kind != place {
+		w := &h.way[i]
+		distance, free := w.at.Sub(from).Len(), w.kind == bend || len(h.order.Via) == 0
+		if free && c != nil && w.kind == gate && c.Length()-w.along < 1.5*c.Spread && h.ground.Clear(from, m.Place) {
+			h.goToPlace(i, m)
+			break
+		}
+		if distance > near || !free && distance > h.order.Leeway || !h.fetch(i+1) {
+			break
+		}
+		if next := &h.way[i+1]; h.ground.Clear(from, next.at) {
+			next.seenFrom, next.seen = from, true
+		} else if distance > 0 {
+			break
+		}
+		h.way = slices.Delete(h.way, i, i+1)
+	}
+	return true
+}

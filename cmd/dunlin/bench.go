@@ -25,6 +25,9 @@ type benchCommand struct {
 	Budget    int      `placeholder:"BYTES_PER_S" help:"Limit what each client is sent."`
 	Smoothing string   `default:"extrapolate" help:"How clients draw motion: extrapolate, offset, blend, buffer or none."`
 	Workers   int      `placeholder:"N" help:"The server's threads. The default is one per core."`
+	Map       string   `placeholder:"FILE" help:"The level, for fleet. The default is an empty square."`
+	Avoid     bool     `help:"Keep the ships of fleet apart."`
+	NoRoutes  bool     `help:"Send the motion of fleet by dead reckoning alone."`
 	Profile   string   `placeholder:"FILE" help:"Write a CPU profile of the timed ticks, for go tool pprof."`
 	JSON      bool     `help:"Print one JSON object in place of a table."`
 }
@@ -33,6 +36,7 @@ func (b *benchCommand) config() (bench.Config, error) {
 	c := bench.Config{
 		Scenario: b.Scenario, File: b.File, Seed: b.Seed, Net: b.Net,
 		Bands: b.Bands, Budget: b.Budget, Smoothing: b.Smoothing, Workers: b.Workers,
+		Map: b.Map, Avoid: b.Avoid, NoRoutes: b.NoRoutes,
 	}
 	err := cmp.Or(given("entities", b.Entities, &c.Entities), given("clients", b.Clients, &c.Clients), given("seconds", b.Seconds, &c.Seconds))
 	return c, cmp.Or(err, c.Check())

@@ -33,6 +33,11 @@ type Config struct {
 	Smoothing string `json:"smoothing"`
 	// Workers is the number of the server's threads. Zero means one per core.
 	Workers int `json:"workers"`
+	// Map is a level file, Avoid adds separation, and NoRoutes sends the same motion by dead
+	// reckoning alone. They are for fleet.
+	Map      string `json:"map,omitempty"`
+	Avoid    bool   `json:"avoid,omitempty"`
+	NoRoutes bool   `json:"no_routes,omitempty"`
 	// Profile, if set, gets a CPU profile of the timed ticks.
 	Profile io.Writer `json:"-"`
 }
@@ -81,6 +86,8 @@ func (c Config) resolve() (Config, *scenario, error) {
 		return c, nil, fmt.Errorf("%s needs a file: %s", c.Scenario, s.file)
 	case s.file == "" && c.File != "":
 		return c, nil, fmt.Errorf("%s takes no file, but was given %q", c.Scenario, c.File)
+	case !s.ships && (c.Map != "" || c.Avoid || c.NoRoutes):
+		return c, nil, fmt.Errorf("map, avoid and no-routes are for fleet, not for %s", c.Scenario)
 	}
 	c.Entities, c.Clients, c.Seconds = cmp.Or(c.Entities, s.entities), cmp.Or(c.Clients, s.clients), cmp.Or(c.Seconds, s.seconds)
 	if err := cmp.Or(

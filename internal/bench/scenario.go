@@ -19,6 +19,8 @@ var scenarios = map[string]*scenario{
 	"battle":  &battle,
 	"city":    &city,
 	"crowd":   &crowd,
+	"fleet":   &fleet,
+	"horde":   &horde,
 	"hotspot": &hotspot,
 	"tracks":  &tracks,
 }
@@ -36,6 +38,8 @@ type scenario struct {
 	seenShare float64
 	// file says what its input is, if it needs one.
 	file string
+	// ships says that it takes Config's Map, Avoid and NoRoutes.
+	ships bool
 
 	schema *schema.Schema
 	// options are the server's. The runner sets the tick rate, and those that Config has.

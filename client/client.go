@@ -36,6 +36,8 @@ type Client struct {
 	clock    clock.Clock
 	hooks    hooks
 	outbox   outbox
+	inputs   inputs
+	hero     hero
 
 	// welcome and mirror are nil until the server has admitted the player.
 	welcome *wire.Welcome
@@ -105,11 +107,13 @@ func (c *Client) Update(now time.Time) error {
 		c.advance()
 		c.mirror.ShowPlans(c.time.Now)
 		c.styleArrivals()
+		c.playInputs()
 		c.mirror.Postpone(c.time.Now)
 		c.session.fail(c.hooks.dispatch(c.mirror))
 		c.mirror.Sweep(c.time.Now)
 		c.systems.Run(c.time)
 	}
+	c.sendInputs()
 	c.outbox.flush(&c.session, c.local)
 	c.session.send(c.local)
 	if c.session.ended != nil {

@@ -27,8 +27,8 @@ type outbox struct {
 // maxBacklog is how many bytes of commands may wait for the server.
 const maxBacklog = 4 << 20
 
-// ErrBacklog means that a command was not taken, because too many wait for the server.
-var ErrBacklog = errors.New("client: too many commands are waiting for the server")
+// ErrBacklog means that a command or an input was not taken, because too many are waiting.
+var ErrBacklog = errors.New("client: too many commands or inputs are waiting for the server")
 
 // Send queues a command, which reaches the server's handler once and in order, also
 // across a lost connection. It returns the command's number, which a Refusal refers to.
@@ -51,14 +51,10 @@ func (c *Client) send(typ int, command unsafe.Pointer) (uint64, error) {
 			return 0, fmt.Errorf("client: %w", err)
 		}
 	}
-	var refs codec.Refs
-	if c.mirror != nil {
-		refs = c.mirror
-	}
 	w := &c.outbox.writer
 	w.Reset()
 	w.Bits(uint64(wire.CommandMessage), 8)
-	wire.WriteMessage(w, c.types, typ, command, refs)
+	wire.WriteMessage(w, c.types, typ, command, c.refs())
 	switch size := len(w.Bytes()); {
 	case c.welcome != nil && size > c.welcome.MaxCommand:
 		return 0, fmt.Errorf("client: this %s takes %d bytes, and the server's limit is %d", t.Name, size, c.welcome.MaxCommand)
@@ -68,6 +64,13 @@ func (c *Client) send(typ int, command unsafe.Pointer) (uint64, error) {
 	c.session.link.Write(w.Bytes())
 	c.outbox.count++
 	return c.outbox.count, nil
+}
+
+func (c *Client) refs() codec.Refs {
+	if c.mirror == nil {
+		return nil
+	}
+	return c.mirror
 }
 
 // Refusal says that the server did not carry out a command. It is a plain value.

@@ -31,6 +31,8 @@ func (c *receiver) Message(message []byte) error {
 			c.clock.Pong(offset, c.session.arrival)
 		}
 		return err
+	case wire.HeroMessage:
+		return c.hearHero(message)
 	case wire.RefusalMessage:
 		r, err := wire.ParseRefusal(message)
 		if err == nil {
@@ -47,6 +49,8 @@ func (c *receiver) Early(message []byte) {
 	if c.mirror != nil && wire.KindOf(message) == wire.FrameMessage {
 		c.mirror.Preview(message, c.arrival())
 		c.noteFrame()
+	} else if c.mirror != nil && wire.KindOf(message) == wire.HeroMessage {
+		_ = c.hearHero(message) // a fault is found again in its turn
 	}
 }
 

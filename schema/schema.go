@@ -50,6 +50,10 @@ func Shared[T any]() Decl { return declare[T](codec.Shared) }
 // Command declares a message from a client to the server.
 func Command[T any]() Decl { return declare[T](codec.Command) }
 
+// Input declares what a player's controls say in one tick. Unlike a command, it may be lost,
+// and never waits for an earlier one. A schema has at most one, of at most 64 bytes.
+func Input[T any]() Decl { return declare[T](codec.Input) }
+
 // Event declares a message from the server to clients.
 func Event[T any]() Decl { return declare[T](codec.Event) }
 
@@ -77,7 +81,7 @@ func New(decls ...Decl) (*Schema, error) {
 	errs := make([]error, len(decls))
 	for i, d := range decls {
 		if d.goType == nil {
-			errs[i] = fmt.Errorf("declaration %d was not made by Component, Shared, Command or Event", i+1)
+			errs[i] = fmt.Errorf("declaration %d was not made by Component, Shared, Command, Input or Event", i+1)
 			continue
 		}
 		types[i], errs[i] = codec.Declare(d.name, d.kind, d.goType)

@@ -16,6 +16,7 @@ type fanoutWorker struct {
 	scratch bubble.Scratch
 	views   []bubble.View
 	packet  []byte
+	values  wire.Values
 }
 
 // batchSize sessions make one piece of work, so that handing it out costs little beside doing it.
@@ -59,6 +60,7 @@ func (w *fanoutWorker) serve(s *session) {
 	p.bubble.SetViews(w.views)
 	p.applyPins()
 	p.budget.Earn(s.server.format.Seconds(1))
+	w.tellHero(p, p.budget.Allow(room, s.link.Unsent()))
 	p.bubble.Update(&w.scratch, s.link, p.budget.Allow(room, s.link.Unsent()))
 	sent := s.flush(p.budget.Credit(), &w.packet)
 	p.budget.Spend(sent)

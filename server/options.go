@@ -51,6 +51,11 @@ type Limits struct {
 	// CommandRate is how many commands a player may send per second, with bursts of ten
 	// seconds' worth. Each 4 KiB of a command counts as one more. Default 200.
 	CommandRate int
+	// InputSlack is how far a player's inputs may catch up after a delay, and so get ahead
+	// of time over any span. At most 1 s. Default 250 ms.
+	InputSlack time.Duration
+	// Rewind is how far back Player.Drawn looks at most, up to 2 s. Default 750 ms.
+	Rewind time.Duration
 	// Backlog is how many bytes may wait for one player. Only reliable events and very
 	// large entities can pile up. Default 8 MiB.
 	Backlog int
@@ -84,6 +89,7 @@ func (o *Options) withDefaults() (Options, error) {
 	l.Players, l.CommandBytes = cmp.Or(l.Players, 10_000), cmp.Or(l.CommandBytes, 256<<10)
 	l.CommandRate, l.Backlog = cmp.Or(l.CommandRate, 200), cmp.Or(l.Backlog, 8<<20)
 	l.Timeout, l.Grace = cmp.Or(l.Timeout, 10*time.Second), max(0, cmp.Or(l.Grace, 30*time.Second))
+	l.InputSlack, l.Rewind = cmp.Or(l.InputSlack, 250*time.Millisecond), cmp.Or(l.Rewind, 750*time.Millisecond)
 
 	const century = 100 * 365 * 24 * time.Hour
 	for _, option := range []struct {
@@ -101,6 +107,8 @@ func (o *Options) withDefaults() (Options, error) {
 		{"Limits.Players", float64(l.Players), 1, 1 << 30},
 		{"Limits.CommandBytes", float64(l.CommandBytes), 64, 16 << 20},
 		{"Limits.CommandRate", float64(l.CommandRate), 1, 1 << 20},
+		{"Limits.InputSlack, in seconds,", l.InputSlack.Seconds(), 0, 1},
+		{"Limits.Rewind, in seconds,", l.Rewind.Seconds(), 0, 2},
 		{"Limits.Backlog", float64(l.Backlog), 64 << 10, 1 << 30},
 		{"Limits.Timeout, in seconds,", l.Timeout.Seconds(), 1, century.Seconds()},
 		{"Limits.Grace, in seconds,", l.Grace.Seconds(), 0, century.Seconds()},

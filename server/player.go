@@ -24,6 +24,9 @@ type Player struct {
 	budget  bubble.Budget
 	views   []View
 	pins    []pin
+	inputs  inputQueue
+	hero    hero
+	screen  screen
 	sent    int64
 }
 
@@ -104,6 +107,8 @@ type PlayerStats struct {
 	DroppedEvents int
 	// RefusedCommands counts those that broke a limit or that a handler refused.
 	RefusedCommands int
+	// DroppedInputs counts those that arrived, but too fast, too late or out of range.
+	DroppedInputs int
 	// SentBytes counts all payload, of which RepairedBytes were sent again after a loss.
 	SentBytes, RepairedBytes int64
 	RoundTrip                time.Duration
@@ -115,6 +120,7 @@ func (p *Player) Stats() PlayerStats {
 	return PlayerStats{
 		Connected: p.session.conn != nil, Held: b.Held, Waiting: b.Waiting, Omitted: b.Omitted, DroppedEvents: b.DroppedEvents,
 		RefusedCommands: p.session.inbox.refused, SentBytes: p.sent, RepairedBytes: int64(link.Repaired()), RoundTrip: link.RoundTrip(),
+		DroppedInputs: p.inputs.dropped,
 	}
 }
 

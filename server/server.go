@@ -2,7 +2,7 @@
 //
 // Everything here belongs to one goroutine, the one that calls Step or Serve, unless
 // it says otherwise. A step runs the game's callbacks in a fixed order: joins and
-// leaves, posted work, commands, systems. Then it replicates.
+// leaves, posted work, commands, inputs, systems. Then it replicates.
 package server
 
 import (
@@ -33,6 +33,8 @@ type Server struct {
 	publisher *publish.Publisher
 	door      *door
 	commands  commands
+	inputs    inputs
+	rewind    *rewind
 	events    events
 	fog       *fog.Fog
 	tagger    *tagger
@@ -81,6 +83,7 @@ func New(declared *schema.Schema, o *Options) (*Server, error) {
 	}
 	s.door, s.fanout, s.fog, s.tagger = newDoor(s), newFanout(s), fog.New(s.world), newTagger(s)
 	s.fed = ecs.NewQuery1[motion.Route](s.world, ecs.All[motion.Feed](), ecs.None[motion.Stale]())
+	s.rewind = newRewind(s)
 	return s, nil
 }
 
@@ -160,6 +163,7 @@ func (s *Server) step(late time.Duration) error {
 		(<-s.posted)()
 	}
 	s.commands.run(s)
+	s.inputs.run(s)
 	s.systems.Run(s.Time())
 	s.door.farewells()
 	s.markStale()
@@ -167,6 +171,7 @@ func (s *Server) step(late time.Duration) error {
 	s.events.cover(s.fog, s.publisher)
 	s.report(s.publisher.Publish(s.tick))
 	s.fanout.run()
+	s.rewind.record(s.world)
 	s.tagger.run()
 	s.tick++
 	return err

@@ -123,6 +123,12 @@ func (s *session) take(packet []byte) {
 		s.end(wire.Left, bye.Text)
 		return
 	}
+	if wire.IsInputs(packet) {
+		if err := s.server.inputs.take(s, packet); err != nil {
+			s.end(wire.Malformed, err.Error())
+		}
+		return
+	}
 	switch err := s.link.Receive(packet, s.arrival, s); {
 	case errors.Is(err, reliable.ErrTooLarge), errors.Is(err, errFlood):
 		s.end(wire.Overrun, err.Error())

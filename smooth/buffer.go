@@ -14,13 +14,7 @@ type history struct {
 	leg motion.Leg
 	// from is when it appeared. Until then it waits there.
 	from  float64
-	queue []update
-}
-
-type update struct {
-	leg     motion.Leg
-	arrived float64
-	snap    bool
+	queue []Update
 }
 
 // lag follows how late updates arrive, as RFC 6298 does a round trip.
@@ -94,17 +88,17 @@ func (h *history) draw(style *Style, t *timeline, o *offset) motion.Drawn {
 	n := 0
 	for ; n < len(h.queue); n++ {
 		u := &h.queue[n]
-		at := u.leg.Start
-		if !u.snap {
+		at := u.Leg.Start
+		if !u.Snap {
 			at -= style.Time
 		}
-		if at = max(at, u.arrived-t.delay, h.from); at > t.now {
+		if at = max(at, u.Arrived-t.delay, h.from); at > t.now {
 			break
 		}
-		if u.snap {
-			h.leg, h.from, *o = u.leg, u.leg.Start, offset{fade: fade{at: at}}
+		if u.Snap {
+			h.leg, h.from, *o = u.Leg, u.Leg.Start, offset{fade: fade{at: at}}
 		} else {
-			o.follow(style, t.last, t.reached, &h.leg, &u.leg, at)
+			o.follow(style, t.last, t.reached, &h.leg, &u.Leg, at)
 		}
 	}
 	h.queue = slices.Delete(h.queue, 0, n)

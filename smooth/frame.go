@@ -1,6 +1,8 @@
 package smooth
 
 import (
+	"cmp"
+
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/lod"
@@ -26,10 +28,11 @@ func (s *Smoother) styleIn(c *ecs.Chunk) *Style {
 	if ecs.ChunkHas[lod.Off](c) {
 		return &unsmoothed
 	}
-	if style := ecs.ChunkShared[Style](c); style != nil {
-		return style
+	style := cmp.Or(ecs.ChunkShared[Style](c), &s.fallback)
+	if ecs.ChunkHas[led](c) {
+		return s.inPresent(style)
 	}
-	return &s.fallback
+	return style
 }
 
 // equip gives entities the components that their style needs, and ends those that have lingered.

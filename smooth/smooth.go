@@ -8,6 +8,7 @@
 package smooth
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -50,15 +51,18 @@ type Smoother struct {
 	offsets   ecs.Access[offset]
 	histories ecs.Access[history]
 	bodies    ecs.Access[body]
+	leds      ecs.Access[led]
 	query     *ecs.Query4[motion.Leg, offset, motion.Position, motion.Drawn]
 	present   timeline
 	lag       lag
+	// unbuffered is where inPresent keeps its result.
+	unbuffered Style
 }
 
 // New returns a smoother without a horizon.
 func New(w *ecs.World) *Smoother {
 	return &Smoother{
-		Horizon: math.Inf(1), world: w, fallback: Extrapolated(),
+		Horizon: math.Inf(1), world: w, fallback: Extrapolated(), leds: ecs.NewAccess[led](w),
 		legs: ecs.NewAccess[motion.Leg](w), offsets: ecs.NewAccess[offset](w), histories: ecs.NewAccess[history](w), bodies: ecs.NewAccess[body](w),
 		query: ecs.NewQuery4[motion.Leg, offset, motion.Position, motion.Drawn](w, ecs.All[motion.Heading]()),
 	}
@@ -74,15 +78,22 @@ func (s *Smoother) SetDefault(style Style) error {
 }
 
 func (s *Smoother) styleOf(e ecs.Entity) *Style {
-	if style := ecs.Shared[Style](s.world, e); style != nil {
-		return style
+	style := cmp.Or(ecs.Shared[Style](s.world, e), &s.fallback)
+	if s.leds.Get(e) != nil {
+		return s.inPresent(style)
 	}
-	return &s.fallback
+	return style
 }
 
 // Place puts an entity on a leg with no smoothing, as for a first appearance or a
 // teleport, at a time since the last frame. It adds the components of Pose if need be.
 func (s *Smoother) Place(e ecs.Entity, leg motion.Leg, at float64) {
+	if !s.setAside(e, &leg, true) {
+		s.place(e, leg, at)
+	}
+}
+
+func (s *Smoother) place(e ecs.Entity, leg motion.Leg, at float64) {
 	if b := s.bodies.Get(e); b != nil {
 		b.fade = undrawn
 	}
@@ -91,7 +102,7 @@ func (s *Smoother) Place(e ecs.Entity, leg motion.Leg, at float64) {
 	ecs.Set(s.world, e, motion.Position{Vec3: now.Position})
 	ecs.Set(s.world, e, motion.Heading{Angle: now.Heading})
 	if h := s.histories.Get(e); h != nil {
-		h.queue = append(h.queue, update{leg, at, true})
+		h.queue = append(h.queue, Update{leg, at, true})
 		return
 	}
 	ecs.Set(s.world, e, offset{fade: undrawn})
@@ -102,7 +113,7 @@ func (s *Smoother) Place(e ecs.Entity, leg motion.Leg, at float64) {
 func (s *Smoother) Unplace(e ecs.Entity) {
 	w := s.world
 	for _, id := range [...]ecs.ID{
-		ecs.IDOf[offset](w), ecs.IDOf[history](w), ecs.IDOf[body](w), ecs.IDOf[motion.Leg](w), ecs.IDOf[motion.Position](w),
+		ecs.IDOf[led](w), ecs.IDOf[offset](w), ecs.IDOf[history](w), ecs.IDOf[body](w), ecs.IDOf[motion.Leg](w), ecs.IDOf[motion.Position](w),
 		ecs.IDOf[motion.Heading](w), ecs.IDOf[motion.Drawn](w), ecs.IDOf[motion.DrawnRotation](w), ecs.IDOf[motion.DrawnScale](w),
 	} {
 		w.RemoveID(e, id)
@@ -111,16 +122,22 @@ func (s *Smoother) Unplace(e ecs.Entity) {
 
 // Follow moves an entity onto a leg that became known at a time since the last frame.
 func (s *Smoother) Follow(e ecs.Entity, leg motion.Leg, at float64) {
+	if !s.setAside(e, &leg, false) {
+		s.follow(e, leg, at)
+	}
+}
+
+func (s *Smoother) follow(e ecs.Entity, leg motion.Leg, at float64) {
 	old, o := s.legs.Get(e), s.offsets.Get(e)
 	if old == nil || o == nil {
-		s.Place(e, leg, at)
+		s.place(e, leg, at)
 		return
 	}
 	if *old == leg {
 		return
 	}
 	if h := s.histories.Get(e); h != nil {
-		*old, h.queue = leg, append(h.queue, update{leg, at, false})
+		*old, h.queue = leg, append(h.queue, Update{leg, at, false})
 		return
 	}
 	o.follow(s.styleOf(e), s.present.now, s.present.reach, old, &leg, at)
@@ -139,5 +156,6 @@ func (s *Smoother) Retire(e ecs.Entity, at float64) {
 	}
 	*leg = motion.Leg{Start: end, Position: leg.PositionAt(end), Heading: leg.HeadingAt(end)}
 	*s.legs.Get(e) = *leg
+	ecs.Remove[led](s.world, e)
 	ecs.Set(s.world, e, Gone{at})
 }

@@ -30,9 +30,10 @@ const (
 	Shared
 	Command
 	Event
+	Input
 )
 
-var kindNames = [...]string{Component: "component", Shared: "shared", Command: "command", Event: "event"}
+var kindNames = [...]string{Component: "component", Shared: "shared", Command: "command", Event: "event", Input: "input"}
 
 // String returns the word for k in a description.
 func (k Kind) String() string { return kindNames[k] }

@@ -16,6 +16,7 @@ const (
 	MaxFields      = 64      // at the top level of a type, so that a mask of them fits in a word
 	MaxValueBytes  = 1 << 20 // in the longest encoding of a type
 	MaxDescription = 1 << 20 // bytes
+	MaxInputBytes  = 64      // in the longest encoding of an input, which is sent many times
 
 	maxValueBits = 8 * MaxValueBytes
 	maxDepth     = 16
@@ -65,12 +66,16 @@ func newType(name string, kind Kind, goType reflect.Type, fields []*Field) (*Typ
 	if err := all.sumFields(); err != nil {
 		return nil, at(name, err)
 	}
+	if kind == Input && all.maxBits > 8*MaxInputBytes {
+		return nil, fmt.Errorf("%s: can take %d bytes, above an input's limit of %d", name, (all.maxBits+7)/8, MaxInputBytes)
+	}
 	return &Type{Name: name, Kind: kind, Go: goType, Fields: fields, Flat: all.flat, HasRefs: all.hasRefs, MaxBits: all.maxBits}, nil
 }
 
 // Set is the types that two sides agree on. The zero value is empty. It never changes, so it is safe to share.
 type Set struct {
 	Types []*Type // sorted by name, so that the order of declaration does not matter
+	Input *Type   // the one of that kind, or nil
 
 	index map[reflect.Type]int
 }
@@ -95,6 +100,12 @@ func NewSet(types ...*Type) (*Set, error) {
 				return nil, fmt.Errorf("two types are named %s", t.Name)
 			}
 			return nil, fmt.Errorf("%s and %s are both named %s; rename one with Named", s.Types[i-1].Go, t.Go, t.Name)
+		}
+		if t.Kind == Input {
+			if s.Input != nil {
+				return nil, fmt.Errorf("%s and %s are both inputs; a schema has one, so make them fields of a struct", s.Input.Name, t.Name)
+			}
+			s.Input = t
 		}
 		if t.Go != nil {
 			s.index[t.Go] = i

@@ -32,6 +32,9 @@ const (
 	PingMessage
 	CommandMessage
 	CameraMessage
+
+	// HeroMessage is from the server.
+	HeroMessage
 )
 
 // MaxMessage is the size of the largest message that a client accepts.

@@ -1,0 +1,180 @@
+package client
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/transport"
+)
+
+// SetInput says what the player's controls are, from now until the next call. Update makes one input
+// of that for each tick. A value outside its declared range is an error, and changes nothing.
+func SetInput[I any](c *Client, input I) error {
+	value, err := encodeInput(c, input)
+	if err == nil {
+		c.inputs.held, c.inputs.holding = value, true
+	}
+	return err
+}
+
+// SendInput has one tick take this input in place of what SetInput says. Use it for a click, which
+// may be over before the tick is. The server rewinds to the frame that is on screen at the call.
+// It returns ErrBacklog if 8 wait for their tick already.
+func SendInput[I any](c *Client, input I) error {
+	value, err := encodeInput(c, input)
+	switch {
+	case err != nil:
+		return err
+	case len(c.inputs.single) == maxSingle:
+		return ErrBacklog
+	}
+	c.inputs.single = append(c.inputs.single, singleInput{wire.Input{Moment: c.inputs.screen, Value: value}, c.local})
+	return nil
+}
+
+func encodeInput[I any](c *Client, input I) (value wire.InputValue, err error) {
+	x, t := &c.inputs, c.types.Input
+	if t == nil || t.Go != reflect.TypeFor[I]() {
+		return value, fmt.Errorf("client: the schema has no %v of type %v", codec.Input, reflect.TypeFor[I]())
+	}
+	if c.session.ended != nil {
+		return value, c.session.ended
+	}
+	if x.draft == nil {
+		x.draft = unsafe.Pointer(new(I))
+	}
+	*(*I)(x.draft) = input
+	for _, f := range t.Fields {
+		if err := f.Check(x.draft); err != nil {
+			return value, fmt.Errorf("client: %w", err)
+		}
+	}
+	return wire.InputValueOf(x.values.Encode(t, x.draft, c.refs())), nil
+}
+
+const (
+	maxSingle = 8
+	// maxCatchUp is how much of a long frame is made up for with inputs. A server allows for as much by default.
+	maxCatchUp = 250 * time.Millisecond
+	// An input is not worth sending after inputLife, and none are made while maxPending's worth are unanswered.
+	inputLife, maxPending = time.Second, 2 * time.Second
+)
+
+// inputs turns the player's controls into one input a tick, and sends each until it is answered.
+type inputs struct {
+	held    wire.InputValue
+	holding bool
+	single  []singleInput
+	// screen is what the last frame showed.
+	screen wire.Moment
+	// tick is the last that has had its turn, once started.
+	tick    int64
+	started bool
+	// pending end with the number newest. made holds the local time of each.
+	pending []wire.Input
+	made    []time.Duration
+	newest  uint64
+
+	// Those up to sent went out on sentOn, the last of them at sentAt.
+	sent   uint64
+	sentOn transport.Conn
+	sentAt time.Duration
+
+	// draft is a value to encode from, so that SetInput does not allocate.
+	draft  unsafe.Pointer
+	values wire.Values
+}
+
+type singleInput struct {
+	wire.Input
+	made time.Duration
+}
+
+// next returns the input that the next tick would take, if any.
+func (x *inputs) next(f *wire.Format) (in wire.Input, ok bool) {
+	switch {
+	case int64(len(x.pending)) >= f.Ticks(maxPending):
+		return in, false
+	case len(x.single) > 0:
+		return x.single[0].Input, true
+	}
+	return wire.Input{Moment: x.screen, Value: x.held}, x.holding
+}
+
+// playInputs makes the inputs of the ticks that have begun since the last frame, and moves the hero by them.
+func (c *Client) playInputs() {
+	if c.types.Input == nil || !c.clock.Running() {
+		return
+	}
+	x, f := &c.inputs, &c.welcome.Format
+	if !x.started {
+		x.tick, x.started = c.time.Tick, true
+	}
+	x.single = slices.DeleteFunc(x.single, func(in singleInput) bool { return c.local-in.made > inputLife })
+	// Where all else waits for news, so does the hero.
+	tick := int64(min(c.time.Now, c.smoother.Horizon) * float64(f.TickRate))
+	c.hero.begin(c)
+	// After the last tick that is made up for, one without an input brings the hero to rest.
+	for end := x.tick + f.Ticks(maxCatchUp); x.tick < min(tick, end+1); {
+		in, ok := x.next(f)
+		x.tick++
+		if ok = ok && x.tick <= end; ok {
+			x.pending, x.made, x.newest = append(x.pending, in), append(x.made, c.local), x.newest+1
+			x.single = slices.Delete(x.single, 0, min(len(x.single), 1))
+		}
+		c.hero.tick(c, ok)
+	}
+	x.tick = c.time.Tick
+	late, lag := c.smoother.Lateness()
+	x.screen = wire.Moment{Shown: duration(c.time.Now), Heard: max(c.mirror.Newest, 0), Late: duration(late), Lag: duration(lag)}
+}
+
+func duration(seconds float64) time.Duration {
+	return time.Duration(math.Round(min(seconds, wire.MaxSeconds)*1000)) * time.Millisecond
+}
+
+// answered forgets the inputs up to a number.
+func (x *inputs) answered(number uint64) error {
+	if number > x.newest || x.newest-number > uint64(len(x.pending)) {
+		return fmt.Errorf("the server answers input %d, but %d to %d are open", number, x.newest-uint64(len(x.pending)), x.newest)
+	}
+	n := len(x.pending) - int(x.newest-number)
+	x.pending, x.made = slices.Delete(x.pending, 0, n), slices.Delete(x.made, 0, n)
+	return nil
+}
+
+// sendInputs sends a packet when there is a new input. Where packets can be lost, each repeats those not yet answered.
+func (c *Client) sendInputs() {
+	x, s := &c.inputs, &c.session
+	if len(x.pending) == 0 || s.conn == nil || !s.greeted {
+		return
+	}
+	info, unsent := s.conn.Info(), len(x.pending)
+	if x.sentOn == s.conn {
+		unsent = int(min(x.newest-x.sent, uint64(unsent)))
+	}
+	if unsent == 0 && (info.Reliable || c.local-x.sentAt < c.welcome.Time(2)) {
+		return
+	}
+	from := max(0, len(x.pending)-wire.MaxInputs)
+	if info.Reliable {
+		from = max(from, len(x.pending)-unsent)
+	}
+	for from < len(x.pending) && c.local-x.made[from] > inputLife {
+		from++
+	}
+	for ; ; from++ {
+		if s.buffer = wire.AppendInputs(s.buffer[:0], x.newest, x.pending[from:]); len(s.buffer) <= info.MaxPayload || from == len(x.pending) {
+			break
+		}
+	}
+	if s.conn.Send(s.buffer) == nil { // an error is left for receive
+		x.sent, x.sentOn, x.sentAt = x.newest, s.conn, c.local
+	}
+}

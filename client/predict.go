@@ -1,0 +1,194 @@
+package client
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"reflect"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// Prediction is the player's hero as its inputs will have left it. It belongs to its client's goroutine.
+type Prediction[S any] struct {
+	hero          *hero
+	latest, trial S
+}
+
+// Predict has the player's hero move at once, by the function that the server gave to
+// server.MoveHeroes. The hero is the entity of the server's Player.Control, while the client holds it.
+//
+// Predict panics if I is not the schema's input, or S is not a component that can be a hero's state.
+func Predict[S, I any](c *Client, step motion.Step[S, I]) *Prediction[S] {
+	c.mustDeclare(reflect.TypeFor[I](), codec.Input)
+	typ, err := wire.StateType(c.types, reflect.TypeFor[S]())
+	if err != nil {
+		panic(fmt.Sprint("client: ", err))
+	}
+	h := &c.hero
+	p := &Prediction[S]{hero: h}
+	var (
+		input  I
+		at     motion.Position
+		facing motion.Heading
+	)
+	h.typ, h.latest, h.trial, h.fresh = typ, unsafe.Pointer(&p.latest), unsafe.Pointer(&p.trial), h.told.ID != 0
+	h.copyState = func(to, from unsafe.Pointer) { *(*S)(to) = *(*S)(from) }
+	h.step = func(pose wire.Pose, state unsafe.Pointer, value *wire.InputValue) wire.Pose {
+		if h.values.Decode(c.types.Input, value.Bytes(), unsafe.Pointer(&input), c.mirror) != nil {
+			return pose // the server drops it too
+		}
+		at.Vec3, facing.Angle = pose.Position, pose.Heading
+		step(&at, &facing, (*S)(state), input, c.welcome.Seconds(1))
+		h.values.Round(c.types.Types[typ], state)
+		if next := (wire.Pose{Position: at.Vec3, Heading: facing.Angle}); next.Valid() {
+			return next
+		}
+		return pose
+	}
+	return p
+}
+
+// Entity returns the hero, or the zero Entity if none is being predicted.
+func (p *Prediction[S]) Entity() ecs.Entity { return p.hero.entity }
+
+// State returns the hero's state after the latest input. Its component in the world is the server's older word.
+func (p *Prediction[S]) State() S { return p.latest }
+
+// Corrections returns how often the server's word has changed the prediction.
+func (p *Prediction[S]) Corrections() int { return p.hero.corrections }
+
+// hero predicts one entity, and leads it from each tick's pose to the next.
+type hero struct {
+	// told is the server's latest word, and fresh says that it has not been acted on.
+	told         wire.Hero
+	heard, fresh bool
+
+	// step is nil unless the game predicts. It works on latest or on trial, which are states of the type typ.
+	step          func(wire.Pose, unsafe.Pointer, *wire.InputValue) wire.Pose
+	copyState     func(to, from unsafe.Pointer)
+	latest, trial unsafe.Pointer
+	typ           int
+
+	entity      ecs.Entity
+	teleports   uint8
+	corrections int
+	// pose and latest come of all the inputs that have been made.
+	pose wire.Pose
+	// leg gets to goal at the time due. It has taken account of the input aimed.
+	leg   motion.Leg
+	goal  wire.Pose
+	due   float64
+	aimed wire.InputValue
+
+	values wire.Values
+	before []byte
+}
+
+// hearHero takes a HeroMessage, in its turn or ahead of it.
+func (c *receiver) hearHero(message []byte) error {
+	h := &c.hero
+	told, err := wire.ParseHero(message)
+	if err != nil || h.heard && told.Tick <= h.told.Tick {
+		return err
+	}
+	if err := c.inputs.answered(told.Input); err != nil {
+		return err
+	}
+	told.State = append(h.told.State[:0], told.State...)
+	h.told, h.heard, h.fresh = told, true, true
+	return nil
+}
+
+// begin brings the hero up to date with the server and the controls, as of the last frame.
+func (h *hero) begin(c *Client) {
+	if h.step == nil {
+		return
+	}
+	last, e := c.time.Now-c.time.Delta, c.mirror.Entity(h.told.ID)
+	if !ecs.Has[motion.Leg](c.world, e) {
+		e = ecs.Entity{}
+	}
+	if e != h.entity {
+		c.smoother.Release(h.entity, last)
+	}
+	if !e.IsZero() && (h.fresh || e != h.entity) {
+		if err := h.replay(c, e, last); err != nil {
+			c.session.fail(err)
+			e = ecs.Entity{}
+		}
+	}
+	if h.entity, h.fresh = e, false; e.IsZero() {
+		return
+	}
+	// A change of the controls cannot wait for its tick. So head for where it will lead, and take the rest of this tick longer.
+	if in, ok := c.inputs.next(&c.welcome.Format); ok && in.Value != h.aimed && last < c.smoother.Horizon {
+		h.copyState(h.trial, h.latest)
+		h.aimed = in.Value
+		h.head(c, h.step(h.pose, h.trial, &h.aimed), last, c.inputs.tick+2)
+	}
+}
+
+// replay starts again from the server's word, and applies the inputs that it does not cover.
+func (h *hero) replay(c *Client, e ecs.Entity, at float64) error {
+	t := c.types.Types[h.typ]
+	if h.told.Type != h.typ {
+		return fmt.Errorf("the client predicts by %s, but the server's heroes have another state", t.Name)
+	}
+	h.before = append(h.before[:0], h.values.Encode(t, h.latest, nil)...)
+	if err := h.values.Decode(t, h.told.State, h.latest, nil); err != nil {
+		return fmt.Errorf("hero: %w", err)
+	}
+	was, from := h.pose, h.told.Pose
+	h.pose = from
+	for i := range c.inputs.pending {
+		from, h.pose = h.pose, h.step(h.pose, h.latest, &c.inputs.pending[i].Value)
+	}
+	same, snap := e == h.entity, e == h.entity && h.told.Teleports != h.teleports
+	h.teleports = h.told.Teleports
+	// Machines differ in the last bits of a sine, which is nothing to correct.
+	moved := h.pose.Position.Sub(was.Position).Len()*c.welcome.Scale > 0.01 || math.Abs(geom.WrapAngle(h.pose.Heading-was.Heading)) > 1e-6
+	if same && (moved || snap || !bytes.Equal(h.before, h.values.Encode(t, h.latest, nil))) {
+		h.corrections++
+	}
+	if !same || moved || snap {
+		h.entity, h.aimed = e, wire.InputValue{}
+		h.aim(from, h.pose, c.welcome.Seconds(c.inputs.tick), c.welcome.Seconds(c.inputs.tick+1))
+		c.smoother.Lead(e, h.leg, at, snap)
+	}
+	return nil
+}
+
+// tick starts the client's next tick, which has an input if made is set.
+func (h *hero) tick(c *Client, made bool) {
+	if h.entity.IsZero() {
+		return
+	}
+	if x := &c.inputs; made {
+		h.aimed = x.pending[len(x.pending)-1].Value
+		h.pose = h.step(h.pose, h.latest, &h.aimed)
+	}
+	h.head(c, h.pose, c.welcome.Seconds(c.inputs.tick), c.inputs.tick+1)
+}
+
+// head leaves the present leg at a time, for one that gets to a pose by a tick.
+func (h *hero) head(c *Client, goal wire.Pose, at float64, tick int64) {
+	from := h.goal
+	if at = max(at, c.welcome.Seconds(c.inputs.tick)); at < h.due {
+		from = wire.Pose{Position: h.leg.PositionAt(at), Heading: h.leg.HeadingAt(at)}
+	}
+	h.aim(from, goal, at, c.welcome.Seconds(tick))
+	c.smoother.Lead(h.entity, h.leg, at, false)
+}
+
+func (h *hero) aim(from, to wire.Pose, start, due float64) {
+	h.goal, h.due, h.leg = to, due, motion.Leg{Start: start, Position: from.Position, Heading: geom.WrapAngle(from.Heading)}
+	if span := due - start; span > 0 {
+		h.leg.Velocity, h.leg.TurnRate = to.Position.Sub(from.Position).Scale(1/span), geom.WrapAngle(to.Heading-from.Heading)/span
+	}
+}

@@ -1,0 +1,104 @@
+package server
+
+import (
+	"bytes"
+	"reflect"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/bubble"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// MoveHeroes sets the function by which each input moves its player's hero. Clients give the
+// same one to client.Predict. It gets S rounded as the schema declares, as theirs does.
+//
+// MoveHeroes panics if I is not the schema's input, or S is not a component that can be a hero's state.
+func MoveHeroes[S, I any](s *Server, step motion.Step[S, I]) {
+	typ, err := wire.StateType(s.format.Types, reflect.TypeFor[S]())
+	if err != nil {
+		panic("server: " + err.Error())
+	}
+	input, w := inputOf[I](s), s.world
+	s.inputs.state, s.inputs.move = typ, func(p *Player) {
+		if e := p.Hero(); !e.IsZero() {
+			state := ecs.Get[S](w, e)
+			s.inputs.values.Round(s.format.Types.Types[typ], unsafe.Pointer(state))
+			step(ecs.Get[motion.Position](w, e), ecs.Get[motion.Heading](w, e), state, *input, s.format.Seconds(1))
+		}
+	}
+}
+
+// controlled is the component of an entity that a player was given. There is only one such
+// player, or two sessions of one owner could move it at twice the speed.
+type controlled struct{ by audience.Player }
+
+// Control makes an entity the player's hero, in place of any other, and takes it from any other
+// player. It adds a motion.Heading if there is none. The zero Entity leaves the player without a hero.
+func (p *Player) Control(e ecs.Entity) {
+	if p.session.ended() {
+		return
+	}
+	w := p.server.world
+	p.hero.entity = e
+	ecs.Set(w, e, controlled{p.id})
+	w.AddID(e, ecs.IDOf[motion.Heading](w))
+}
+
+// Hero returns the entity given to Control for as long as the player Owns it, and it has a
+// position, a heading and the state that MoveHeroes names. Otherwise it returns the zero Entity.
+func (p *Player) Hero() ecs.Entity {
+	w, e := p.server.world, p.hero.entity
+	if c := ecs.Get[controlled](w, e); c == nil || c.by != p.id || !p.Owns(e) ||
+		!ecs.Has[motion.Position](w, e) || !ecs.Has[motion.Heading](w, e) || p.server.heroState(e) == nil {
+		return ecs.Entity{}
+	}
+	return e
+}
+
+func (s *Server) heroState(e ecs.Entity) unsafe.Pointer {
+	if s.inputs.move == nil {
+		return nil
+	}
+	return s.world.Pointer(e, s.world.ID(s.format.Types.Types[s.inputs.state].Go))
+}
+
+// hero is a player's entity, and what its client has been told of it.
+type hero struct {
+	entity ecs.Entity
+	told   wire.Hero
+	// teleported is the tick of the latest teleport that told counts.
+	teleported int64
+}
+
+// tellHero sends the number of the last input together with the state that came of it.
+func (w *fanoutWorker) tellHero(p *Player, allowed bubble.Allowance) {
+	s, told := p.server, &p.hero.told
+	if s.format.Types.Input == nil || allowed.Updates <= 0 {
+		return
+	}
+	h, teleported := wire.Hero{Tick: s.tick, Input: p.inputs.done()}, p.hero.teleported
+	e := p.Hero()
+	if id, published := s.publisher.Published(e); published != nil {
+		if pose := (wire.Pose{Position: ecs.Get[motion.Position](s.world, e).Vec3, Heading: ecs.Get[motion.Heading](s.world, e).Angle}); pose.Valid() {
+			h.ID, h.Pose, h.Type, h.Teleports = id, pose, s.inputs.state, told.Teleports
+			h.State = w.values.Encode(s.format.Types.Types[h.Type], s.heroState(e), nil)
+			if teleported = published.Teleported; teleported != p.hero.teleported {
+				h.Teleports++
+			}
+		}
+	}
+	changed := h.ID != told.ID || h.Pose != told.Pose || h.Teleports != told.Teleports || !bytes.Equal(h.State, told.State)
+	if !changed && h.Input == told.Input {
+		return
+	}
+	w.packet = h.Append(w.packet[:0])
+	// Prediction needs no more than a heartbeat, so on a tight budget the hero does not starve the rest.
+	if h.ID != told.ID || changed && allowed.Enters > 2*len(w.packet) || s.tick-told.Tick >= s.format.Ticks(wire.Heartbeat) {
+		p.session.link.Write(w.packet)
+		h.State = append(told.State[:0], h.State...)
+		*told, p.hero.teleported = h, teleported
+	}
+}

@@ -1,0 +1,172 @@
+package server
+
+import (
+	"errors"
+	"reflect"
+	"time"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// HandleInput sets the function that gets each input, just before it moves the player's hero, if
+// there is one. Inputs reach it at most once, in the order made, with their values in range, and
+// no faster than time passes. An entity that the player does not see arrives as the zero Entity.
+//
+// HandleInput panics if I is not the schema's input.
+func HandleInput[I any](s *Server, f func(p *Player, input I)) {
+	input := inputOf[I](s)
+	s.inputs.handle = func(p *Player) { f(p, *input) }
+}
+
+// inputOf returns the place that inputs are decoded to.
+func inputOf[I any](s *Server) *I {
+	if _, err := wire.TypeOf(s.format.Types, reflect.TypeFor[I](), codec.Input); err != nil {
+		panic("server: " + err.Error())
+	}
+	if s.inputs.value == nil {
+		input := new(I)
+		s.inputs.value, s.inputs.clear = unsafe.Pointer(input), func() { *input = *new(I) }
+	}
+	return (*I)(s.inputs.value)
+}
+
+// inputs applies the players' inputs.
+type inputs struct {
+	// value holds the one being applied. It is nil if the game has no use for any.
+	value        unsafe.Pointer
+	clear        func()
+	handle, move func(*Player)
+	// state is the index of the heroes' component, once move is set.
+	state  int
+	values wire.Values
+	parsed []wire.Input
+}
+
+// take queues the inputs of a packet.
+func (x *inputs) take(s *session, packet []byte) error {
+	if s.server.format.Types.Input == nil {
+		return errors.New("the schema has no input")
+	}
+	last, parsed, err := wire.ParseInputs(packet, x.parsed)
+	if x.parsed = parsed; err != nil || s.player == nil {
+		return err
+	}
+	q := &s.player.inputs
+	if q.ring == nil {
+		*q = newInputQueue(s.server)
+	}
+	q.add(last, parsed)
+	return nil
+}
+
+func (x *inputs) run(s *Server) {
+	if s.format.Types.Input == nil {
+		return
+	}
+	for _, p := range s.door.players {
+		for n := p.inputs.due(); n > 0 && !p.session.ended(); n-- {
+			x.apply(p, p.inputs.pop())
+		}
+	}
+}
+
+func (x *inputs) apply(p *Player, in *wire.Input) {
+	if x.value == nil {
+		return
+	}
+	x.clear() // the handler may have kept the last one's slices
+	if x.values.Decode(p.server.format.Types.Input, in.Value.Bytes(), x.value, (*sight)(p)) != nil {
+		p.inputs.dropped++
+		return
+	}
+	p.screen.note(in.Moment, p.server)
+	if x.handle != nil {
+		x.handle(p)
+	}
+	if x.move != nil {
+		x.move(p)
+	}
+}
+
+// jitterBuffer is how long an input may wait for its turn, so that a hero moves evenly though its inputs do not arrive so.
+const jitterBuffer = 100 * time.Millisecond
+
+// inputQueue holds one player's inputs and meters them. All its spans are in ticks.
+type inputQueue struct {
+	ring        []numberedInput
+	head, count int
+	// newest is the number of the latest input heard of.
+	newest  uint64
+	dropped int
+	// credit is how many inputs may be applied. It grows by one a tick, to slack more than that.
+	credit, slack, buffer int
+	// unspent counts the ticks in a row that left an input waiting, up to a second.
+	unspent, second int
+}
+
+type numberedInput struct {
+	wire.Input
+	number uint64
+}
+
+func newInputQueue(s *Server) inputQueue {
+	slack, buffer := int(s.format.Ticks(s.options.Limits.InputSlack)), int(s.format.Ticks(jitterBuffer))
+	// One more than could ever be kept, so that due notices an overflow.
+	return inputQueue{ring: make([]numberedInput, slack+1+buffer+1), credit: slack, slack: slack, buffer: buffer, second: s.format.TickRate}
+}
+
+func (q *inputQueue) add(last uint64, inputs []wire.Input) {
+	if last <= q.newest {
+		return
+	}
+	inputs = inputs[len(inputs)-int(min(last-q.newest, uint64(len(inputs)))):]
+	for i := range inputs {
+		if q.count == len(q.ring) {
+			q.drop()
+		}
+		q.ring[(q.head+q.count)%len(q.ring)] = numberedInput{inputs[i], last - uint64(len(inputs)-1-i)}
+		q.count++
+	}
+	q.newest = last
+}
+
+func (q *inputQueue) pop() *wire.Input {
+	in := &q.ring[q.head]
+	q.head, q.count = (q.head+1)%len(q.ring), q.count-1
+	return &in.Input
+}
+
+func (q *inputQueue) drop() {
+	q.pop()
+	q.dropped++
+}
+
+// due starts a tick, and returns how many inputs to apply in it.
+func (q *inputQueue) due() int {
+	q.credit = min(q.credit, q.slack) + 1
+	if q.count > q.credit+q.buffer {
+		// These could never be caught up with. Emptying the buffer too leaves room for the next jitter.
+		for q.count > q.credit {
+			q.drop()
+		}
+	}
+	n := max(min(q.count, 1), q.count-q.buffer)
+	if q.unspent++; n == q.count {
+		q.unspent = 0
+	} else if q.unspent >= q.second {
+		n, q.unspent = n+1, 0 // the wait has not been needed of late
+	}
+	n = min(n, q.credit)
+	q.credit -= n
+	return n
+}
+
+// done returns the number up to which all inputs have been applied or given up.
+func (q *inputQueue) done() uint64 {
+	if q.count == 0 {
+		return q.newest
+	}
+	return q.ring[q.head].number - 1
+}

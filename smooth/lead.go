@@ -1,0 +1,73 @@
+package smooth
+
+import (
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// led is the component of an entity that moves by the legs given to Lead. It keeps the latest of the others.
+type led struct {
+	heard motion.Leg
+	// placed says that there has been a Place since the last Lead.
+	placed bool
+}
+
+// Lead is Follow, or with snap Place, for an entity whose motion is known here before any
+// news of it, as a predicted one's is. Until Release, the legs given to those two are
+// set aside, and the entity is drawn in the present whatever its style.
+func (s *Smoother) Lead(e ecs.Entity, leg motion.Leg, at float64, snap bool) {
+	old := s.legs.Get(e)
+	if old == nil {
+		return
+	}
+	if l := s.leds.Get(e); l != nil {
+		l.placed = false
+	} else {
+		ecs.Set(s.world, e, led{heard: *old})
+		s.settleTimeline(e)
+	}
+	if snap {
+		s.place(e, leg, at)
+	} else {
+		s.follow(e, leg, at)
+	}
+}
+
+// Release ends Lead at a time since the last frame, and moves the entity onto the latest leg set aside.
+func (s *Smoother) Release(e ecs.Entity, at float64) {
+	switch l := s.leds.Get(e); {
+	case l == nil:
+		return
+	case l.placed:
+		s.place(e, l.heard, at)
+	default:
+		s.follow(e, l.heard, at)
+	}
+	ecs.Remove[led](s.world, e)
+}
+
+// setAside reports whether an entity is led, and if so keeps a leg for later.
+func (s *Smoother) setAside(e ecs.Entity, leg *motion.Leg, placed bool) bool {
+	l := s.leds.Get(e)
+	if l != nil {
+		l.heard, l.placed = *leg, l.placed || placed
+	}
+	return l != nil
+}
+
+// settleTimeline brings an entity that has just become led out of the past.
+func (s *Smoother) settleTimeline(e ecs.Entity) {
+	if s.histories.Get(e) != nil {
+		s.changeTimeline(e, s.styleOf(e), s.legs.Get(e), s.offsets.Get(e), ecs.Get[motion.Drawn](s.world, e))
+	}
+}
+
+// inPresent returns a style that does not buffer. It is valid until the next call.
+func (s *Smoother) inPresent(style *Style) *Style {
+	if style.Mode != Buffer {
+		return style
+	}
+	s.unbuffered = *style
+	s.unbuffered.Mode = Decay
+	return &s.unbuffered
+}

@@ -165,23 +165,24 @@ func (m *mover) settleShips(c *ecs.Chunk, helms []helm, positions []motion.Posit
 // An offset that stays the same costs no bytes, and leaves room where the crowd made it.
 // So a ship goes back to its route only slowly, and not while it is being pushed.
 func (m *mover) stray(h *helm, push geom.Vec2, contact *crowd.Contact) {
-	const mostBumps = 2
 	now, dt := m.time.Now, m.time.Delta
 	resting, wait, pace := now >= h.rest, 3.0, 0.05
 	if resting || h.finished && h.rest-now < 5 {
 		wait, pace = 0.5, 0.25
 	}
-	homing := h.calm >= wait
+	homing := h.calm >= wait && !(resting && h.ousted())
 	offset := h.offset.Add(push)
 	switch h.calm += dt; {
 	case push != (geom.Vec2{}):
-		if h.calm = 0; resting && homing && contact.Idle > 0 {
-			h.bumps++
+		if h.calm = 0; resting && contact.Idle > 0 {
+			if h.strain += dt; homing {
+				h.strain += wait
+			}
 		}
-	case homing && resting && h.bumps >= mostBumps: // its place is taken, so this is its place now
-		h.jolted = true
 	case homing:
-		offset = offset.Sub(shorten(offset, pace*h.ship.MaxSpeed*dt))
+		if offset = offset.Sub(shorten(offset, pace*h.ship.MaxSpeed*dt)); offset == (geom.Vec2{}) {
+			h.strain = 0
+		}
 	}
 	want := h.onRoute.Add(offset)
 	h.at = h.ground.Move(h.at, want)
@@ -197,7 +198,7 @@ func (m *mover) stray(h *helm, push geom.Vec2, contact *crowd.Contact) {
 		}
 	}
 	if h.offset = offset; offset == (geom.Vec2{}) {
-		h.bumps, h.calm = 0, 0
+		h.calm = 0
 	}
 	h.jolted = h.jolted || offset.Len() > mostAstray*h.radius
 }

@@ -247,7 +247,7 @@ func (h *helm) dropTickets(n int) {
 	h.urgent, h.lost, h.finished, h.led, h.firmness = true, false, false, false, 0
 	if len(h.tickets) > 0 {
 		t := h.tickets[0]
-		h.order = t.order
+		h.order, h.strain = t.order, 0
 		t.order.stale = t.order.stale || t.order.ships[t.index].done // a patrol has come round
 	}
 }

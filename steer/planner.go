@@ -20,6 +20,7 @@ type planner struct {
 	fields    []*ground
 	search    nav.Search
 	searching bool
+	waited    bool
 	// changes is Steering.changes as the order's planning began, and margin the largest of its ships'.
 	changes int
 	margin  float64
@@ -91,6 +92,9 @@ func (s *Steering) planOrders() {
 		switch {
 		case o.round != s.round: // no ship is left on it
 			o.stale = o.stale || !o.ready
+		case s.bulky(o) && !p.waited:
+			p.waited = true
+			return
 		case !s.work(o):
 			continue
 		case p.stage != planned:
@@ -102,9 +106,18 @@ func (s *Steering) planOrders() {
 	}
 }
 
+// bulky reports whether the next piece of work may not fit in what is left of the tick.
+// Such a piece waits for the next tick, but only once.
+func (s *Steering) bulky(o *order) bool {
+	p := &s.planner
+	whole := p.stage == gathering || p.stage == placing || p.stage == splitting && p.next == 0
+	return whole && s.left() < min(2*len(o.ships), s.options.Budget/2)
+}
+
 // work does a piece of the present stage, and reports whether that is over.
 func (s *Steering) work(o *order) bool {
 	p := &s.planner
+	p.waited = false
 	switch p.stage {
 	case checking:
 		return s.recheck(o)
@@ -113,11 +126,18 @@ func (s *Steering) work(o *order) bool {
 	case leading:
 		return len(o.ships) <= manyShips || len(o.Via) > 0 || !o.target.IsZero() || s.lead(o)
 	case splitting:
-		o.group.Split(&p.scratch)
+		if p.next == 0 {
+			o.group.Begin(&p.scratch)
+			s.spent += len(o.ships) / 2
+		}
+		p.next = o.group.Split(&p.scratch, p.next)
+		return p.next == len(o.ships)
 	case tracing:
 		return s.trace(o)
 	case placing:
-		o.group.Place(&p.scratch, o.Face)
+		if p.next++; !o.group.Place(&p.scratch, o.Face, p.next-1) {
+			return false
+		}
 		o.plan, o.ready, o.planned = o.plan+1, !o.stale, s.time.Now
 		for _, m := range o.ships {
 			if h := s.helms.Get(m.ship); h != nil && h.order == o && h.ground != nil && s.routes.Get(m.ship) != nil {
@@ -140,7 +160,7 @@ func (s *Steering) recheck(o *order) bool {
 		return true
 	}
 	if p.next < len(o.group.Clusters) {
-		c := &o.group.Clusters[p.next]
+		c := o.group.Clusters[p.next]
 		p.next++
 		s.spent += 4 * len(c.Spine)
 		mesh := c.Ground.Mesh
@@ -247,9 +267,11 @@ func (s *Steering) lead(o *order) bool {
 	}
 	h.way = append(h.way[:0], waypoint{at: to, seenFrom: from, seen: fresh, time: never})
 	h.ground.Hint(h.at)
+	s.pilot.Hurried = true
 	if h.led = s.turnAway(h, route); !h.led {
 		h.way = h.way[:0]
 	}
+	s.pilot.Hurried = false
 	return false
 }
 
@@ -259,7 +281,7 @@ func (s *Steering) trace(o *order) bool {
 	if p.next == len(o.group.Clusters) {
 		return true
 	}
-	c := &o.group.Clusters[p.next]
+	c := o.group.Clusters[p.next]
 	path, done := s.path(o, c)
 	if !done {
 		return false

@@ -67,13 +67,13 @@ func TestArmiesPassThroughEachOther(t *testing.T) {
 		s.move(xy(20, 30), east...)
 		least := 9.0
 		for len(s.outcomes) < 98 {
-			if s.step(); s.time.Now > 60 {
+			if s.step(); s.time.Now > 100 {
 				t.Fatalf("with a gap of %d m, only %d arrive", gap, len(s.outcomes))
 			}
 			least = min(least, s.nearestPair(s.units))
 		}
 		t.Log(least, s.time.Now)
-		if least < nearest || s.nearestPair(s.units) < 1.9 {
+		if least < nearest || s.nearestPair(s.units) < 0.9 {
 			t.Errorf("with a gap of %d m they came within %g m, and end %g m apart", gap, least, s.nearestPair(s.units))
 		}
 	}

@@ -55,9 +55,8 @@ type helm struct {
 	plan  int
 	// checked is the Steering.changes for which the route is known to be on the ground.
 	checked int
-	// calm is the time since the last push, and bumps counts the failed tries to get back on the route.
-	calm  float64
-	bumps uint8
+	// calm is the time since the last push, and strain the time lost, at rest, to others at rest.
+	calm, strain float64
 	// setback is when the ship was last pushed off its route, and firmness how long it is not pushed after that.
 	setback, firmness float64
 
@@ -89,6 +88,9 @@ func (h *helm) limits() pilot.Limits {
 func (h *helm) margin() float64 {
 	return min(max(3*h.radius, h.ship.MaxSpeed/h.ship.TurnRate/2), 8*h.radius)
 }
+
+// ousted reports whether others have taken the ship's place, so that it stays where they push it.
+func (h *helm) ousted() bool { return h.strain > 2 }
 
 // firm reports whether the ship ignores pushes. That lasts twice as long after each setback
 // in a row, so no crowd can hold it up for ever.
@@ -190,7 +192,7 @@ func (s *Steering) displace(h *helm, route *motion.Route, at geom.Vec3, heading 
 		leg.Heading = geom.WrapAngle(heading)
 	}
 	leg.Position = geom.Vec3{X: from.Pos.X, Y: from.Pos.Y, Z: at.Z}
-	h.at, h.onRoute, h.z, h.heading, h.jolted, h.bumps = from, from.Pos, at.Z, heading, false, 0
+	h.at, h.onRoute, h.z, h.heading, h.jolted = from, from.Pos, at.Z, heading, false
 	h.offset = geom.Vec2{}
 	route.Clear()
 	route.Add(leg)
@@ -235,7 +237,7 @@ func (s *Steering) halt(h *helm, route *motion.Route) {
 // arrive ends an order, once the ship is back from any push or has had time to be.
 func (s *Steering) arrive(e ecs.Entity, h *helm) {
 	const patience = 3
-	if o := h.order; o != nil && o.target.IsZero() && (h.offset == geom.Vec2{} || s.time.Now > h.rest+patience) {
+	if o := h.order; o != nil && o.target.IsZero() && (h.offset == geom.Vec2{} || h.ousted() || s.time.Now > h.rest+patience) {
 		s.conclude(e, h, h.result)
 	}
 }

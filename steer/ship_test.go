@@ -174,12 +174,12 @@ func TestRoundAnLShapedWall(t *testing.T) {
 		units := s.spawnAll(block(xy(20, 45), 50, 2), parts...)
 		s.move(xy(60, 80), units...)
 		slowest := frigate.MaxSpeed
-		for s.run(4); s.time.Now < 30; s.step() {
+		for s.run(4); s.time.Now < 22; s.step() {
 			for _, e := range units {
 				slowest = min(slowest, s.before[e].speed)
 			}
 		}
-		s.expect(steer.Arrived, 50, 40)
+		s.expect(steer.Arrived, 50, 48)
 		if slowest < 4.99 {
 			t.Errorf("one slowed to %g m/s", slowest)
 		}

@@ -32,14 +32,14 @@ const (
 
 var never = math.Inf(1)
 
-// steerSteps is what a plan costs without its lines, in the steps of a search.
-const steerSteps = 8
+// trySteps is what it costs to simulate a manoeuvre, in the steps of a search.
+const trySteps = 4
 
 // course returns the ship's part in the plan that it follows, or nils if that plan is gone.
 func (h *helm) course() (*course.Member, *course.Cluster) {
 	if o := h.order; o != nil && o.ready && o.plan == h.plan {
 		if m := &o.group.Members[h.tickets[0].index]; m.Ground != nil {
-			return m, &o.group.Clusters[m.Cluster]
+			return m, o.group.Clusters[m.Cluster]
 		}
 	}
 	return nil, nil
@@ -158,10 +158,9 @@ func (s *Steering) turnAway(h *helm, route *motion.Route) bool {
 
 // steer extends the route to the first waypoint that is not planned.
 func (s *Steering) steer(h *helm, route *motion.Route, from *motion.Leg, via geom.Vec2) bool {
-	s.spent += steerSteps
 	w := &h.way[h.planned]
 	plan := s.pilotFor(h).Steer(from, via, w.at, w.seen && w.seenFrom == via)
-	if plan == nil {
+	if s.spent, s.pilot.Tried = s.spent+trySteps*s.pilot.Tried, 0; plan == nil {
 		return false
 	}
 	if h.urgent {
@@ -199,6 +198,7 @@ func (s *Steering) forget(h *helm) {
 
 // takeUp puts a ship on the course that has been planned for it.
 func (s *Steering) takeUp(h *helm, route *motion.Route) {
+	s.spent += 4
 	h.plan, h.lost, h.finished, h.gate = h.order.plan, false, false, 0
 	from := h.at.Pos
 	if h.led && !h.urgent {
@@ -244,7 +244,6 @@ func (s *Steering) choose(h *helm, i int, from geom.Vec2) bool {
 	if !h.fetch(i) {
 		return false
 	}
-	near := h.limits().Braking(h.ship.MaxSpeed) + h.margin()
 	m, c := h.course()
 	for h.way[i].kind != place {
 		w := &h.way[i]
@@ -252,6 +251,10 @@ func (s *Steering) choose(h *helm, i int, from geom.Vec2) bool {
 		if free && c != nil && w.kind == gate && c.Length()-w.along < 1.5*c.Spread && h.ground.Clear(from, m.Place) {
 			h.goToPlace(i, m)
 			break
+		}
+		near := h.margin()
+		if w.kind == bend || c == nil || c.Size() == 1 { // in a band, a short cut would cross other lanes
+			near += h.limits().Braking(h.ship.MaxSpeed)
 		}
 		if distance > near || !free && distance > h.order.Leeway || !h.fetch(i+1) {
 			break

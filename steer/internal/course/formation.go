@@ -30,12 +30,33 @@ func compare(a, b float32) int {
 
 // Place gives each member a place. Clusters that end together make one formation, which faces
 // a given way, or else the way in which the largest of them comes.
-func (g *Group) Place(s *Scratch, face geom.Vec2) {
+//
+// The work comes in pieces, to be done in turn from 0. It reports whether that was the last.
+func (g *Group) Place(s *Scratch, face geom.Vec2, piece int) (done bool) {
+	if piece == 0 {
+		g.unite(s)
+		return len(s.queue) == 0
+	}
+	const pieces = 3
+	formation := (piece - 1) / pieces
+	switch first := s.queue[formation]; (piece - 1) % pieces {
+	case 0:
+		g.rank(s, first)
+	case 1:
+		g.lay(s, face)
+	default:
+		g.seat(s, first)
+	}
+	*s.widest.Ground.Steps += 2 * len(s.seats)
+	return piece == pieces*len(s.queue)
+}
+
+// unite links the clusters that end together in s.next, and puts the first of each list in s.queue.
+func (g *Group) unite(s *Scratch) {
 	s.cells.reset(len(g.Clusters))
-	// Each list starts with the first cluster to end in its cell, and s.queue holds those.
 	s.next, s.queue = slices.Grow(s.next[:0], len(g.Clusters))[:len(g.Clusters)], s.queue[:0]
-	for i := range g.Clusters {
-		c := &g.Clusters[i]
+	for i, c := range g.Clusters {
+		*c.Ground.Steps++
 		way := c.End().Sub(g.Clusters[0].End()).Scale(0.5 / g.Spacing)
 		at := s.cells.find(cellOf(way.X, way.Y))
 		if at.used && (c.End() == g.Clusters[at.value].End() || c.Ground.Clear(c.End(), g.Clusters[at.value].End())) {
@@ -44,37 +65,39 @@ func (g *Group) Place(s *Scratch, face geom.Vec2) {
 		}
 		*at, s.next[i], s.queue = slot{cellOf(way.X, way.Y), true, int32(i)}, -1, append(s.queue, int32(i))
 	}
-	for _, first := range s.queue {
-		g.form(s, first, face)
-	}
 }
 
-// form seats the members of a list of clusters: those who come first in the far rows, and each row by lane.
-func (g *Group) form(s *Scratch, first int32, face geom.Vec2) {
-	largest, widest, radius := &g.Clusters[first], &g.Clusters[first], 0.0
-	s.seats = s.seats[:0]
+// rank lists the members of a formation in the order in which they will come.
+func (g *Group) rank(s *Scratch, first int32) {
+	s.largest, s.widest, s.radius, s.seats = g.Clusters[first], g.Clusters[first], 0, slices.Grow(s.seats[:0], len(g.Members))
 	for i := first; i >= 0; i = s.next[i] {
-		c := &g.Clusters[i]
-		if len(c.members) > len(largest.members) {
-			largest = c
+		c := g.Clusters[i]
+		if len(c.members) > len(s.largest.members) {
+			s.largest = c
 		}
 		for _, j := range c.members {
 			m := &g.Members[j]
-			if s.seats = append(s.seats, seat{float32(m.rank), float32(m.Lane), j}); m.Radius > radius {
-				widest, radius = c, m.Radius
+			if s.seats = append(s.seats, seat{float32(m.rank), float32(m.Lane), j}); m.Radius > s.radius {
+				s.widest, s.radius = c, m.Radius
 			}
 		}
 	}
-	side := math.Sqrt(float64(len(s.seats))) * g.Spacing
-	coming := unit(largest.chord(largest.Length(), side))
+	slices.SortFunc(s.seats, byRow)
+}
+
+// lay finds the places of a formation.
+func (g *Group) lay(s *Scratch, face geom.Vec2) {
+	coming := unit(s.largest.chord(s.largest.Length(), math.Sqrt(float64(len(s.seats)))*g.Spacing))
 	// A square looks the same from four sides. The one that is nearest to the way in keeps paths from crossing.
 	forward := unit(cmp.Or(face, coming))
 	for forward.Dot(coming) < 0.7 {
 		forward = left(forward)
 	}
-	s.flood(widest.Ground, widest.End(), forward, g.Spacing, max(2*radius, 0.55*g.Spacing))
+	s.flood(s.widest.Ground, s.widest.End(), forward, g.Spacing, max(2*s.radius, 0.55*g.Spacing))
+}
 
-	slices.SortFunc(s.seats, byRow)
+// seat puts those who come first in the far rows, and fills each row by lane.
+func (g *Group) seat(s *Scratch, first int32) {
 	slices.SortFunc(s.chairs, byRow)
 	for from, to := 0, 0; from < len(s.seats); from = to {
 		for to < len(s.chairs) && s.chairs[to].row == s.chairs[from].row {
@@ -86,12 +109,11 @@ func (g *Group) form(s *Scratch, first int32, face geom.Vec2) {
 	spread := 0.0
 	for i, each := range s.seats {
 		place := s.places[s.chairs[i].index]
-		g.Members[each.index].Place, spread = place, max(spread, place.Sub(widest.End()).Len())
+		g.Members[each.index].Place, spread = place, max(spread, place.Sub(s.widest.End()).Len())
 	}
 	for i := first; i >= 0; i = s.next[i] {
 		g.Clusters[i].Spread = spread
 	}
-	*widest.Ground.Steps += 4 * len(s.seats)
 }
 
 // spot is a point that the flood has reached: the middle of a cell, or as near to it as the walls allow.
@@ -113,7 +135,7 @@ func (s *Scratch) flood(ground *Ground, middle, forward geom.Vec2, spacing, gap 
 	inSquare := func(c cell) bool { return c.x >= 0 && c.x < rows && c.y >= 0 && c.y < columns }
 	mostSpots, squeezed := 4*n, false
 	s.cells.reset(mostSpots)
-	s.spots, s.places, s.chairs = s.spots[:0], s.places[:0], s.chairs[:0]
+	s.spots, s.places, s.chairs = slices.Grow(s.spots[:0], n), slices.Grow(s.places[:0], n), slices.Grow(s.chairs[:0], n)
 	visit := func(from nav.Point, c cell) {
 		if len(s.places) == n || len(s.spots) == mostSpots || s.cells.find(c).used {
 			return

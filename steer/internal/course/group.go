@@ -36,10 +36,10 @@ type Cluster struct {
 // Size returns the number of members.
 func (c *Cluster) Size() int { return len(c.members) }
 
-// Group is the units of one order. Its steps are Split, a spine and Line for each cluster, and Place.
+// Group is the units of one order. Its steps are Begin, Split, a spine and Line for each cluster, and Place.
 type Group struct {
 	Members  []Member
-	Clusters []Cluster
+	Clusters []*Cluster
 	// Spacing is the distance between places.
 	Spacing float64
 
@@ -55,49 +55,57 @@ type Scratch struct {
 	places []geom.Vec2
 	seats  []seat
 	chairs []seat
+	// largest is the largest cluster of the formation in hand, and widest that with its largest member.
+	largest, widest *Cluster
+	radius          float64
 }
 
-// Split divides the members into clusters: chains of neighbours that see each other, and that
-// reach no farther than twice the side of the whole formation.
-func (g *Group) Split(s *Scratch) {
+func (g *Group) cellAt(m *Member) cell {
+	return cellOf(m.Start.Pos.X/(2*g.Spacing), m.Start.Pos.Y/(2*g.Spacing))
+}
+
+// Begin drops the clusters, and notes where the members are.
+func (g *Group) Begin(s *Scratch) {
 	n := len(g.Members)
-	cellAt := func(m *Member) cell { return cellOf(m.Start.Pos.X/(2*g.Spacing), m.Start.Pos.Y/(2*g.Spacing)) }
 	// Each cell has a list of its members that are in no cluster yet.
 	s.cells.reset(n)
 	s.next = slices.Grow(s.next[:0], n)[:n]
 	for i := n - 1; i >= 0; i-- {
 		if m := &g.Members[i]; m.Ground != nil {
-			at := s.cells.find(cellAt(m))
+			at := s.cells.find(g.cellAt(m))
 			if !at.used {
-				*at = slot{cellAt(m), true, -1}
+				*at = slot{g.cellAt(m), true, -1}
 			}
 			s.next[i], at.value, m.Cluster = at.value, int32(i), -1
 		}
 	}
 	g.order, g.Clusters = slices.Grow(g.order[:0], n), g.Clusters[:0]
-	farthest := (2*math.Sqrt(float64(n)) + 4) * g.Spacing
-	for i := range g.Members {
-		seed := &g.Members[i]
-		if seed.Ground == nil || seed.Cluster >= 0 {
+}
+
+// Split makes the cluster of a member, if it has none, and returns the next member. A cluster is a chain
+// of neighbours that see each other, and reaches no farther than twice the side of the whole formation.
+func (g *Group) Split(s *Scratch, i int) int {
+	seed := &g.Members[i]
+	if seed.Ground == nil || seed.Cluster >= 0 {
+		return i + 1
+	}
+	first, farthest := len(g.order), (2*math.Sqrt(float64(len(g.Members)))+4)*g.Spacing
+	seed.Cluster, g.order, s.queue = int32(len(g.Clusters)), append(g.order, int32(i)), append(s.queue[:0], int32(i))
+	for k := 0; k < len(s.queue); k++ {
+		from := &g.Members[s.queue[k]]
+		if from.Start.Pos.Sub(seed.Start.Pos).Len() > farthest {
 			continue
 		}
-		first := len(g.order)
-		seed.Cluster, g.order, s.queue = int32(len(g.Clusters)), append(g.order, int32(i)), append(s.queue[:0], int32(i))
-		for k := 0; k < len(s.queue); k++ {
-			from := &g.Members[s.queue[k]]
-			if from.Start.Pos.Sub(seed.Start.Pos).Len() > farthest {
-				continue
-			}
-			home := cellAt(from)
-			for around := range int32(9) {
-				if at := s.cells.find(cell{home.x + around%3 - 1, home.y + around/3 - 1}); at.used {
-					g.recruit(s, from, &at.value)
-				}
+		home := g.cellAt(from)
+		for around := range int32(9) {
+			if at := s.cells.find(cell{home.x + around%3 - 1, home.y + around/3 - 1}); at.used {
+				g.recruit(s, from, &at.value)
 			}
 		}
-		*seed.Ground.Steps++
-		g.addCluster(g.order[first:])
 	}
+	*seed.Ground.Steps += 3 + 2*len(s.queue)
+	g.addCluster(g.order[first:])
+	return i + 1
 }
 
 // recruit moves those in a cell's list that a member sees into its cluster. One of them looks further.
@@ -122,7 +130,11 @@ func (g *Group) recruit(s *Scratch, from *Member, list *int32) {
 
 func (g *Group) addCluster(members []int32) {
 	g.Clusters = slices.Grow(g.Clusters, 1)[:len(g.Clusters)+1] // one from an earlier plan has memory to use again
-	c := &g.Clusters[len(g.Clusters)-1]
+	c := g.Clusters[len(g.Clusters)-1]
+	if c == nil {
+		c = new(Cluster)
+		g.Clusters[len(g.Clusters)-1] = c
+	}
 	c.members, c.Ground, c.Reach = members, g.Members[members[0]].Ground, 0
 	var middle geom.Vec2
 	for _, i := range members {

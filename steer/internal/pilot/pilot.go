@@ -30,6 +30,10 @@ type Pilot struct {
 	// Ground is nil in open space. No obstacle on it is thinner than twice Radius.
 	Ground Ground
 	Radius float64
+	// Hurried has it take the first safe one of a turn at full speed and one on the spot.
+	Hurried bool
+	// Tried counts the manoeuvres that have been simulated.
+	Tried int
 
 	plans [len(slower) + 2]Plan
 }
@@ -49,14 +53,14 @@ func (p *Pilot) Steer(from *motion.Leg, via, to geom.Vec2, seen bool) *Plan {
 		angle, ok := p.turning(plan, FullSpeed, from, via, to, p.Limits.Speed)
 		far := 2 * (p.Limits.Braking(p.Limits.Speed) + angle*p.Limits.Speed/p.Limits.TurnRate)
 		switch {
-		case ok && (angle > math.Pi/2 || to.Sub(plan.out).Len() < far):
+		case ok && !p.Hurried && (angle > math.Pi/2 || to.Sub(plan.out).Len() < far):
 			open = append(open, plan)
 		case ok && p.safe(plan, via, seen):
 			return plan // up to a right angle and on a long way, every bit of speed is progress
 		}
 		useful := p.useful(from.Speed, to.Sub(via).Len())
 		for i, share := range slower {
-			if share*useful == p.Limits.Speed {
+			if p.Hurried || share*useful == p.Limits.Speed {
 				continue
 			}
 			if _, ok := p.turning(&p.plans[i+1], SlowDown, from, via, to, share*useful); ok {
@@ -89,6 +93,7 @@ func (p *Pilot) useful(speed, distance float64) float64 {
 }
 
 func (p *Pilot) turning(plan *Plan, m Manoeuvre, from *motion.Leg, via, to geom.Vec2, speed float64) (angle float64, ok bool) {
+	p.Tried++
 	plan.begin(p.Limits, from)
 	plan.run(via, speed)
 	plan.Manoeuvre, plan.passes = m, plan.Duration()
@@ -97,10 +102,11 @@ func (p *Pilot) turning(plan *Plan, m Manoeuvre, from *motion.Leg, via, to geom.
 }
 
 func (p *Pilot) onTheSpot(plan *Plan, from *motion.Leg, via, to geom.Vec2) *Plan {
+	p.Tried++
 	plan.begin(p.Limits, from)
 	plan.run(via, 0)
 	plan.Manoeuvre, plan.passes = OnTheSpot, plan.Duration()
-	plan.reach(0)
+	plan.brake()
 	if way := to.Sub(plan.end.Position.XY()); way != (geom.Vec2{}) {
 		plan.spin(way.Angle())
 	}
@@ -112,7 +118,7 @@ func (p *Pilot) onTheSpot(plan *Plan, from *motion.Leg, via, to geom.Vec2) *Plan
 func (p *Pilot) Stop(from *motion.Leg) *Plan {
 	plan := &p.plans[0]
 	plan.begin(p.Limits, from)
-	plan.reach(0)
+	plan.brake()
 	if from.Speed > 0 && p.Ground != nil && !p.Ground.Clear(from.Position.XY(), plan.end.Position.XY()) {
 		return nil
 	}
@@ -147,32 +153,56 @@ func (p *Pilot) safe(plan *Plan, via geom.Vec2, seen bool) bool {
 }
 
 // Safe reports whether a leg stays on the ground between two times.
-//
-// A piece of a curve lies in the triangle of its chord and its two tangents. If the sides are
-// clear, and the triangle is too thin to hold an obstacle, so is the curve.
 func (p *Pilot) Safe(leg *motion.Leg, from, to float64) bool {
 	if p.Ground == nil || !leg.Driven() {
 		return true
 	}
-	a, angle := leg.PositionAt(from).XY(), math.Abs(leg.TurnRate)*(to-from)
+	angle := math.Abs(leg.TurnRate) * (to - from)
 	if angle < 1e-6 {
-		return p.Ground.Clear(a, leg.PositionAt(to).XY())
+		return p.Ground.Clear(leg.PositionAt(from).XY(), leg.PositionAt(to).XY())
 	}
-	const widest, narrowest = math.Pi / 5, math.Pi / 90
+	const widest, narrowest = math.Pi / 2, math.Pi / 90
 	bend := max(leg.SpeedAt(from), leg.SpeedAt(to)) / math.Abs(leg.TurnRate)
 	pieces := math.Ceil(angle / max(narrowest, min(widest, 2*math.Sqrt(p.Radius/bend))))
-	out := geom.Direction(leg.HeadingAt(from))
+	a := tangentAt(leg, from)
 	for i := 1.0; i <= pieces; i++ {
-		t := from + (to-from)*i/pieces
-		b, in := leg.PositionAt(t).XY(), geom.Direction(leg.HeadingAt(t))
-		chord := b.Sub(a)
-		apex := a.Add(out.Scale(max(0, min(chord.Len(), cross(chord, in)/cross(out, in)))))
-		if !p.Ground.Clear(a, b) || !p.Ground.Clear(a, apex) || !p.Ground.Clear(apex, b) {
+		b := tangentAt(leg, from+(to-from)*i/pieces)
+		if !p.curveClear(leg, a, b, 2) {
 			return false
 		}
-		a, out = b, in
+		a = b
 	}
 	return true
+}
+
+// tangent is where a leg is at a time, and which way it goes.
+type tangent struct {
+	time      float64
+	at, ahead geom.Vec2
+}
+
+func tangentAt(leg *motion.Leg, t float64) tangent {
+	at := leg.Position
+	if t != leg.Start {
+		at = leg.PositionAt(t)
+	}
+	return tangent{t, at.XY(), geom.Direction(leg.HeadingAt(t))}
+}
+
+// curveClear tests a piece of a curve, which lies in the triangle of its chord and its two tangents.
+// If the sides are clear, and the triangle is too thin to hold an obstacle, so is the curve.
+// If they are not, it looks at the halves, up to a depth.
+func (p *Pilot) curveClear(leg *motion.Leg, a, b tangent, depth int) bool {
+	chord := b.at.Sub(a.at)
+	apex := a.at.Add(a.ahead.Scale(max(0, min(chord.Len(), cross(chord, b.ahead)/cross(a.ahead, b.ahead)))))
+	if p.Ground.Clear(a.at, b.at) && p.Ground.Clear(a.at, apex) && p.Ground.Clear(apex, b.at) {
+		return true
+	}
+	if depth == 0 {
+		return false
+	}
+	middle := tangentAt(leg, (a.time+b.time)/2)
+	return p.curveClear(leg, a, middle, depth-1) && p.curveClear(leg, middle, b, depth-1)
 }
 
 func cross(a, b geom.Vec2) float64 { return a.X*b.Y - a.Y*b.X }

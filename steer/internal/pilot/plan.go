@@ -47,8 +47,8 @@ func (p *Plan) Duration() float64 { return p.end.Start }
 // Passes returns how long it takes to get to via.
 func (p *Plan) Passes() float64 { return p.passes }
 
-// add runs the motor in one state for a while.
-func (p *Plan) add(duration, accel, turnRate float64, stops bool) {
+// add runs the motor in one state for a while. On a straight, ahead is the direction of the heading.
+func (p *Plan) add(duration, accel, turnRate float64, stops bool, ahead geom.Vec2) {
 	if duration < instant {
 		return
 	}
@@ -56,7 +56,12 @@ func (p *Plan) add(duration, accel, turnRate float64, stops bool) {
 	*leg = p.end
 	leg.Accel, leg.TurnRate, leg.Stops = accel, turnRate, stops
 	t := leg.Start + duration
-	p.end = motion.Leg{Start: t, Position: leg.PositionAt(t), Heading: leg.HeadingAt(t), Speed: leg.SpeedAt(t)}
+	p.end.Start, p.end.Heading, p.end.Speed = t, leg.HeadingAt(t), leg.SpeedAt(t)
+	if turnRate == 0 {
+		p.end.Position = leg.Position.Add(ahead.Scale((leg.Speed + p.end.Speed) / 2 * duration).XYZ())
+	} else {
+		p.end.Position = leg.PositionAt(t)
+	}
 	if p.count == 0 || !sameMotor(leg, &p.legs[p.count-1]) {
 		p.count++
 	}
@@ -66,10 +71,17 @@ func sameMotor(a, b *motion.Leg) bool {
 	return a.Accel == b.Accel && a.TurnRate == b.TurnRate && a.Stops == b.Stops
 }
 
+// brake stops on a straight line.
+func (p *Plan) brake() {
+	if p.end.Speed > 0 {
+		p.reach(0, geom.Direction(p.end.Heading))
+	}
+}
+
 // reach changes the speed on a straight line.
-func (p *Plan) reach(speed float64) {
+func (p *Plan) reach(speed float64, ahead geom.Vec2) {
 	change := speed - p.end.Speed
-	p.add(math.Abs(change)/p.limits.Accel, math.Copysign(p.limits.Accel, change), 0, speed == 0)
+	p.add(math.Abs(change)/p.limits.Accel, math.Copysign(p.limits.Accel, change), 0, speed == 0, ahead)
 	p.end.Speed = speed
 }
 
@@ -79,7 +91,7 @@ func (p *Plan) run(to geom.Vec2, speed float64) {
 	if distance == 0 {
 		return
 	}
-	gain := 2 * a * distance
+	gain, ahead := 2*a*distance, to.Sub(p.end.Position.XY()).Scale(1/distance)
 	if speed > 0 {
 		speed = max(min(speed, math.Sqrt(v*v+gain)), math.Sqrt(max(0, v*v-gain)))
 	}
@@ -87,18 +99,18 @@ func (p *Plan) run(to geom.Vec2, speed float64) {
 	if math.Abs(peak-v) < 1e-7*v { // what rounding leaves is not worth a leg
 		peak, speed = v, min(speed, v)
 	}
-	p.reach(peak)
+	p.reach(peak, ahead)
 	if cruise := distance - (math.Abs(peak*peak-v*v)+peak*peak-speed*speed)/(2*a); cruise > 1e-6*distance {
-		p.add(cruise/peak, 0, 0, false)
+		p.add(cruise/peak, 0, 0, false, ahead)
 	}
-	p.reach(speed)
+	p.reach(speed, ahead)
 	p.end.Position.X, p.end.Position.Y = to.X, to.Y
 }
 
 // spin turns on the spot, the short way round.
 func (p *Plan) spin(heading float64) {
 	if angle := geom.WrapAngle(heading - p.end.Heading); math.Abs(angle) > aligned {
-		p.add(math.Abs(angle)/p.limits.TurnRate, 0, math.Copysign(p.limits.TurnRate, angle), false)
+		p.add(math.Abs(angle)/p.limits.TurnRate, 0, math.Copysign(p.limits.TurnRate, angle), false, geom.Vec2{})
 	}
 	p.end.Heading = geom.WrapAngle(heading)
 }
@@ -130,8 +142,8 @@ func (p *Plan) swing(to geom.Vec2, speed float64) (angle float64, ok bool) {
 	if changing < 1e-6 {
 		changing = 0
 	}
-	p.add(min(t, changing), accel, rate, false)
-	p.add(t-changing, 0, rate, false)
+	p.add(min(t, changing), accel, rate, false, geom.Vec2{})
+	p.add(t-changing, 0, rate, false, geom.Vec2{})
 	p.end.Heading = bearing
 	return t * p.limits.TurnRate, true
 }

@@ -28,7 +28,7 @@ var rows = [][]string{
 	5: {"internal/publish", "internal/bubble", "internal/mirror"},
 	6: {"server", "client"},
 	7: {"dunlintest", "internal/transporttest"},
-	8: {"internal/bench"},
+	8: {"internal/bench", "internal/fuzzgame"},
 	9: {"bench/*", "cmd/*", "examples/*"},
 }
 

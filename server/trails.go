@@ -148,19 +148,20 @@ func (t *trails) updates(dst []smooth.Update, r *trail, m *moment) []smooth.Upda
 	if r.born > m.heard || !e.Placed {
 		return dst
 	}
-	heard, late := m.heard, m.late
-	if r.band == 0 && e.Plans != nil { // a route is sent ahead, and shown on time
-		heard, late = max(heard, int64(m.shown*float64(f.TickRate))), 0
-	}
-	leg := &r.leg
+	leg := f.Motion(&r.leg, e.Faces)
 	for n := r.latest; n >= t.expired; n = t.changes[n-t.base].previous {
 		c := &t.changes[n-t.base]
-		if c.tick <= heard {
-			dst = append(dst, smooth.Update{Leg: f.Motion(leg, e.Faces), Arrived: min(f.Seconds(c.tick)+late, m.shown), Snap: c.snap})
+		old, arrived, known := f.Motion(&c.old, e.Faces), min(f.Seconds(c.tick)+m.late, m.shown), c.tick <= m.heard
+		if r.band == 0 && e.Plans != nil && !c.snap { // a route is sent ahead, and shown on time
+			arrived = wire.Handover(&old, &leg, f.Seconds(1))
+			known = arrived <= m.shown
 		}
-		leg = &c.old
+		if known {
+			dst = append(dst, smooth.Update{Leg: leg, Arrived: arrived, Snap: c.snap})
+		}
+		leg = old
 	}
-	dst = append(dst, smooth.Update{Leg: f.Motion(leg, e.Faces)})
+	dst = append(dst, smooth.Update{Leg: leg})
 	slices.Reverse(dst)
 	return dst
 }

@@ -60,8 +60,8 @@ func (s *Smoother) Delay(e ecs.Entity) float64 {
 }
 
 // changeTimeline moves an entity from the present to the past or back, and keeps it where it was drawn.
-func (s *Smoother) changeTimeline(e ecs.Entity, style *Style, leg *motion.Leg, o *offset, d *motion.Drawn) {
-	t := s.present
+// t is the present.
+func (s *Smoother) changeTimeline(e ecs.Entity, style *Style, t timeline, leg *motion.Leg, o *offset, d *motion.Drawn) {
 	if style.Mode == Buffer {
 		t = s.past(style)
 		h := history{leg: *leg, from: math.Inf(-1)}

@@ -40,7 +40,7 @@ func (s *Smoother) equip(c *ecs.Chunk, legs []motion.Leg, offsets []offset, _ []
 	style := s.styleIn(c)
 	if buffers := style.Mode == Buffer; buffers != ecs.ChunkHas[history](c) {
 		for i, e := range c.Entities() {
-			s.changeTimeline(e, style, &legs[i], &offsets[i], &drawn[i])
+			s.changeTimeline(e, style, s.present, &legs[i], &offsets[i], &drawn[i])
 		}
 	}
 	s.equipBodies(c, style)

@@ -57,9 +57,12 @@ func (s *Smoother) setAside(e ecs.Entity, leg *motion.Leg, placed bool) bool {
 
 // settleTimeline brings an entity that has just become led out of the past.
 func (s *Smoother) settleTimeline(e ecs.Entity) {
-	if s.histories.Get(e) != nil {
-		s.changeTimeline(e, s.styleOf(e), s.legs.Get(e), s.offsets.Get(e), ecs.Get[motion.Drawn](s.world, e))
+	if s.histories.Get(e) == nil {
+		return
 	}
+	leg, o, d := *s.legs.Get(e), *s.offsets.Get(e), *ecs.Get[motion.Drawn](s.world, e) // copies, since the entity moves
+	s.changeTimeline(e, s.styleOf(e), timeline{last: s.present.now, reached: s.present.reach}, &leg, &o, &d)
+	*s.offsets.Get(e) = o
 }
 
 // inPresent returns a style that does not buffer. It is valid until the next call.

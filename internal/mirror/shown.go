@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
@@ -24,7 +24,7 @@ func (m *Mirror) shown(h *held, at float64) motion.Leg {
 		grain.Follow(&next, p)
 		if m.format.Seconds(p.Tick) > h.shownTo {
 			from, to := m.format.Motion(&leg, h.Faces), m.format.Motion(&next, h.Faces)
-			if start := handover(&from, &to, m.format.Seconds(1)); start > h.shownTo {
+			if start := wire.Handover(&from, &to, m.format.Seconds(1)); start > h.shownTo {
 				if h.next = start; !h.isPlanned {
 					h.isPlanned, m.planned = true, append(m.planned, h)
 				}
@@ -37,21 +37,6 @@ func (m *Mirror) shown(h *held, at float64) motion.Leg {
 		grain.Apply(&leg, &early[i].Correction, early[i].tick)
 	}
 	return m.format.Motion(&leg, h.Faces)
-}
-
-// handover returns when one leg gives way to the next. A plan starts on a tick, but the
-// route that it came from changed legs in the tick before: where the two agree.
-func handover(from, to *motion.Leg, tick float64) float64 {
-	var early float64
-	switch closing := from.Velocity.Sub(to.Velocity); {
-	case from.TurnRate != to.TurnRate:
-		early = geom.WrapAngle(from.HeadingAt(to.Start)-to.Heading) / (from.TurnRate - to.TurnRate)
-	case from.Accel != to.Accel:
-		early = (from.Speed + from.Accel*(to.Start-from.Start) - to.Speed) / (from.Accel - to.Accel)
-	case closing != geom.Vec3{}:
-		early = from.PositionAt(to.Start).Sub(to.Position).Dot(closing) / closing.Dot(closing)
-	}
-	return to.Start - min(max(early, 0), tick)
 }
 
 func (m *Mirror) showPlans(h *held, now float64) {

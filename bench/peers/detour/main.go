@@ -9,20 +9,18 @@
 package main
 
 import (
-	"bytes"
 	_ "embed"
 	"errors"
 	"flag"
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 
+	"github.com/dunlin-net/dunlin/bench/peers/internal/recast"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/nav"
 	"github.com/dunlin-net/dunlin/nav/mapfile"
@@ -61,17 +59,11 @@ func main() {
 }
 
 func compare(maps []string, rounds int, partition string) error {
-	dir, err := os.MkdirTemp("", "detour")
+	driver, err := recast.Compile(driverSource)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	driver := filepath.Join(dir, "driver")
-	compile := exec.Command("c++", "-O2", "-x", "c++", "-", "-o", driver, "-lRecast", "-lDetour")
-	compile.Stdin = strings.NewReader(driverSource)
-	if out, err := compile.CombinedOutput(); err != nil {
-		return fmt.Errorf("compiling the driver, which needs librecast-dev: %w\n%s", err, out)
-	}
+	defer driver.Remove()
 
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "map\tside\tbuild ms\tquery µs\tincomplete\tworst excess")
@@ -85,7 +77,7 @@ func compare(maps []string, rounds int, partition string) error {
 		theirs := ours
 		for range rounds {
 			a, errA := runNav(grid, queries)
-			b, errB := runDetour(exec.Command(driver, partition), grid, queries)
+			b, errB := runDetour(driver, partition, grid, queries)
 			if err := errors.Join(errA, errB); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
@@ -142,52 +134,33 @@ func load(name string) (*nav.Grid, []query, error) {
 	return level.Grid, queries, nil
 }
 
-// cpuSeconds counts all threads, and so the garbage collector too.
-func cpuSeconds() float64 {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // only bad arguments make it fail
-	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
-}
-
 func runNav(grid *nav.Grid, queries []query) (result, error) {
 	r := result{lengths: make([]float64, len(queries))}
 	runtime.GC()
-	began := cpuSeconds()
+	began := recast.CPUSeconds()
 	mesh, err := nav.Build(&nav.Level{Grid: grid}, 0)
 	if err != nil {
 		return r, err
 	}
-	built := cpuSeconds()
+	built := recast.CPUSeconds()
 	for i, q := range queries {
 		r.lengths[i] = -1
 		if path := mesh.Path(q.from, q.to); path.Status == nav.OK {
 			r.lengths[i] = path.Length
 		}
 	}
-	r.build, r.queries = built-began, cpuSeconds()-built
+	r.build, r.queries = built-began, recast.CPUSeconds()-built
 	return r, nil
 }
 
-func runDetour(driver *exec.Cmd, grid *nav.Grid, queries []query) (result, error) {
-	in := fmt.Appendln(nil, grid.Width, grid.Height, len(queries))
-	for _, blocked := range grid.Blocked {
-		if in = append(in, '0'); blocked {
-			in[len(in)-1] = '1'
-		}
-	}
+func runDetour(driver recast.Driver, partition string, grid *nav.Grid, queries []query) (result, error) {
+	in := fmt.Appendln(nil, len(queries))
 	for _, q := range queries {
-		in = fmt.Appendln(in, "", q.from.X, q.from.Y, q.to.X, q.to.Y)
+		in = fmt.Appendln(in, q.from.X, q.from.Y, q.to.X, q.to.Y)
 	}
-	driver.Stdin, driver.Stderr = bytes.NewReader(in), os.Stderr
-	out, err := driver.Output()
+	numbers, err := driver.Run(grid, in, 2+len(queries), partition)
 	if err != nil {
-		return result{}, fmt.Errorf("the driver: %w", err)
-	}
-	numbers, reader := make([]float64, 2+len(queries)), bytes.NewReader(out)
-	for i := range numbers {
-		if _, err := fmt.Fscan(reader, &numbers[i]); err != nil {
-			return result{}, fmt.Errorf("the driver's output: %w", err)
-		}
+		return result{}, err
 	}
 	return result{numbers[0], numbers[1], numbers[2:]}, nil
 }

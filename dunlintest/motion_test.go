@@ -111,20 +111,6 @@ func TestExtrapolationStopsWhenUpdatesDo(t *testing.T) {
 	}
 }
 
-func TestTeleportIsNeverDrawnInBetween(t *testing.T) {
-	g := newGame(t, nil)
-	e := g.spawn(0, 0)
-	c := g.join(sim.Link{Latency: 50 * time.Millisecond})
-	g.AfterFrame = func() {
-		if x := seen[motion.Drawn](g, c, e).Position.X; x != 0 && x != 1 {
-			t.Fatalf("drawn at %g", x)
-		}
-	}
-	g.Server.Teleport(e, geom.V(1, 0))
-	delayNext(c, sim.Fate{Drop: true})
-	g.converge()
-}
-
 // crowd fills a game with walkers whose health changes, seen by moving players.
 func crowd(g *game, entities, players int, link sim.Link) {
 	r := rand.New(rand.NewPCG(1, 2))

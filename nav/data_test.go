@@ -5,6 +5,8 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,18 +57,24 @@ func eachRealLevel(tb testing.TB, f func(name string, level *nav.Level, queries 
 }
 
 func TestKnownShortestPaths(t *testing.T) {
+	// The race detector makes searches ten times slower, so it gets a sample.
+	stride := 1
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		stride = 50
+	}
 	eachRealLevel(t, func(name string, level *nav.Level, queries []query) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m, worst := build(t, level, 0), 0.0
-			for i, q := range queries {
+			for i := 0; i < len(queries); i += stride {
+				q := queries[i]
 				p := m.Path(q.from, q.to)
 				if p.Status != nav.OK || math.Abs(p.Length-q.length) > 1e-6*q.length || !m.Walkable(p.Points) {
 					t.Fatalf("row %d, %v: got %v", i+1, q, p)
 				}
 				worst = max(worst, math.Abs(p.Length-q.length)/max(q.length, 1e-9))
 			}
-			t.Logf("%d rows, worst relative error %.1e", len(queries), worst)
+			t.Logf("one in %d of %d rows, worst relative error %.1e", stride, len(queries), worst)
 		})
 	})
 }

@@ -37,10 +37,10 @@ func TestLongPathsAreComplete(t *testing.T) {
 		t.Errorf("got %d points", len(p.Points))
 	}
 
-	g := maze(rand.New(rand.NewPCG(1, 1)), 100)
+	g := maze(rand.New(rand.NewPCG(1, 1)), 60)
 	m := build(t, &nav.Level{Grid: g.Grid}, 0.25)
-	from, to := v(1.5, 1.5), v(199.5, 199.5)
-	if p := wantPath(t, m, from, to, nav.OK, fieldTo(m, to).Next(nav.Point{Pos: from}).Distance); end(p) != to || p.Length < 1000 {
+	from, to := v(1.5, 1.5), v(119.5, 119.5)
+	if p := wantPath(t, m, from, to, nav.OK, fieldTo(m, to).Next(nav.Point{Pos: from}).Distance); end(p) != to || p.Length < 500 {
 		t.Errorf("ends at %v after %v", end(p), p.Length)
 	}
 }

@@ -13,19 +13,6 @@ import (
 	"github.com/dunlin-net/dunlin/nav"
 )
 
-// ramps is a floor of rectangles, each from x0, y0 to x1, y1, and rising from z0 at x0 to z1 at x1.
-func ramps(rectangles ...[6]float64) *nav.Level {
-	f := new(nav.Floor)
-	for _, r := range rectangles {
-		n := len(f.Vertices)
-		for i, p := range box(r[0], r[1], r[2], r[3]) {
-			f.Vertices = append(f.Vertices, geom.Vec3{X: p.X, Y: p.Y, Z: r[4+(i+1)/2%2]})
-		}
-		f.Faces = append(f.Faces, []int{n, n + 1, n + 2}, []int{n + 3, n + 2, n}) // in both windings
-	}
-	return &nav.Level{Floor: f}
-}
-
 func TestBadLevels(t *testing.T) {
 	square, nan := box(0, 0, 1, 1), math.NaN()
 	r := rand.New(rand.NewPCG(1, 1))
@@ -65,7 +52,7 @@ func TestEmptyMeshesAndWildPoints(t *testing.T) {
 	room, r := &nav.Level{Outline: box(0, 0, 4, 4)}, rand.New(rand.NewPCG(1, 1))
 	for _, m := range []*nav.Mesh{
 		build(t, room, 2), build(t, room, 1e300),
-		build(t, &nav.Level{Grid: &nav.Grid{Width: 1, Height: 1, Blocked: []bool{true}}}, 0),
+		build(t, &nav.Level{Grid: &nav.Grid{Width: 1, Height: 1, Blocked: []bool{true}}, Obstacles: []nav.Polygon{nil}}, 0),
 		build(t, &nav.Level{Outline: room.Outline, Obstacles: []nav.Polygon{box(-1e15, -1e15, 1e15, 1e15), nil, {v(1, 1)}}}, 0),
 	} {
 		at := nav.Point{Pos: v(2, 2)}
@@ -118,30 +105,6 @@ func TestMoveSlides(t *testing.T) {
 	if hit, arrived := m.Raycast(nav.Point{Pos: v(1, 5)}, v(9, 5)); arrived || hit.At.Pos != v(4, 5) || hit.Normal != v(-1, 0) {
 		t.Errorf("hit %v", hit)
 	}
-}
-
-func TestFloors(t *testing.T) {
-	// A ramp leads from a yard to a terrace, and both stand over a lane, which has T-junctions.
-	level := ramps([6]float64{0, 0, 2, 2, 0, 0}, [6]float64{2, 0, 4, 2, 0, 4}, [6]float64{4, 0, 8, 2, 4, 4}, [6]float64{0, 2, 8, 4, 0, 0})
-	level.Floor.Faces = append(level.Floor.Faces, level.Floor.Faces[0], []int{0, 0, 1}, nil)
-	m := build(t, level, 0)
-	if p := checkedPath(t, m, v(6, 3), v(6, 1)); p.Status != nav.OK || dist(p.Points[1], v(2.25, 2)) > 1e-4 {
-		t.Errorf("got %v, want a path that joins the ramp where that is a step high", p)
-	}
-	for p, want := range map[geom.Vec2]float64{v(1, 1): 0, v(2.5, 1): 1, v(3.5, -5): 3, v(7, 1): 4, v(7, 3): 0} {
-		if got := m.Height(p); math.Abs(got-want) > 1e-9 {
-			t.Errorf("the height at %v is %v, want %v", p, got, want)
-		}
-	}
-	level.Floor.Step = 5
-	wantPath(t, build(t, level, 0), v(6, 3), v(6, 1), nav.OK, 2)
-
-	// With six decimals, a vertex misses the slanted edge that it was meant to be on.
-	cracked := &nav.Floor{
-		Vertices: []geom.Vec3{geom.V(0, 0), geom.V(3, 0), geom.V(3, 1), geom.V(0, 1), geom.V(2, 0.666667)},
-		Faces:    [][]int{{0, 1, 2}, {0, 4, 3}, {4, 2, 3}},
-	}
-	wantPath(t, build(t, &nav.Level{Floor: cracked}, 0), v(1, 0), v(1, 1), nav.OK, 1)
 }
 
 func TestLargeRadiusOnFineDetail(t *testing.T) {

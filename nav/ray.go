@@ -129,7 +129,7 @@ func (m *Mesh) cast(from Point, to geom.Vec2) (poly, wall int32, t float64) {
 		b = a.Add(d.Scale(min(1, 1.5*m.box.Size()/d.Len())))
 	}
 	b, poly = m.snap(b), from.poly
-	for at := a; ; poly = m.edges[wall].poly {
+	for at := a; ; {
 		if poly, wall, t = m.walk(poly, at, b); wall < 0 {
 			return poly, wall, t
 		}
@@ -138,15 +138,33 @@ func (m *Mesh) cast(from Point, to geom.Vec2) (poly, wall int32, t float64) {
 			return poly, wall, plane.Along(start.at, end.at, b)
 		}
 		before := at
-		for _, p := range [...]geom.Vec2{start.at, end.at} {
-			if m.touches(a, b, p) && distance(p, b) < distance(at, b) {
-				at = p
+		for _, v := range [...]*vertex{start, end} {
+			if !m.touches(a, b, v.at) {
+				continue
+			}
+			if v = m.pastNicks(v, v == end, b); distance(v.at, b) < distance(before, b) && (at == before || m.pass(v, b.Sub(v.at)) >= 0) {
+				at, poly = v.at, m.edges[v.in].poly
 			}
 		}
 		if at == before {
 			return poly, wall, t
 		}
 	}
+}
+
+// pastNicks follows the tiny walls that rounding can leave, to a vertex with a way on towards p.
+func (m *Mesh) pastNicks(v *vertex, forward bool, p geom.Vec2) *vertex {
+	for next, n := v, 0; n < 8 && distance(next.at, v.at) <= m.slack; n++ {
+		if m.pass(next, p.Sub(next.at)) >= 0 {
+			return next
+		}
+		if forward {
+			_, next = m.tips(next.out)
+		} else {
+			next, _ = m.tips(next.in)
+		}
+	}
+	return v
 }
 
 // touches reports whether p is on the line between a and b, but for rounding.

@@ -83,8 +83,7 @@ func (s *shrinker) corner(a, b, c Point) {
 		for i := 1.0; i <= steps; i++ {
 			n := n2
 			if i < steps || k < len(angles)-1 {
-				sin, cos := math.Sincos(done + (angle-done)*i/steps)
-				n = Point{n1.X*cos + n1.Y*sin, n1.Y*cos - n1.X*sin}
+				n = clockwise(n1, done+(angle-done)*i/steps)
 			}
 			s.mitre(b, last, n)
 			last = n
@@ -98,18 +97,57 @@ func (s *shrinker) corner(a, b, c Point) {
 func (s *shrinker) tangents(corner, first Point, sweep float64) []float64 {
 	const same = 1e-7
 	s.angles = append(s.angles[:0], sweep)
+	if s.buried(corner, first, sweep) {
+		return s.angles
+	}
 	reach := 2 * s.radius * overshoot
 	for i := range s.walls.tree.Meeting(Box{corner, corner}.Grow(reach)) {
 		s.meter.Spend(1)
 		gap := sub(Closest(s.walls.segments[i].A, s.walls.segments[i].B, corner), corner)
-		if width := length(gap); width > 2*s.radius && width < reach {
-			if angle := math.Atan2(Cross(gap, first), dot(gap, first)); angle > same && angle < sweep-same {
-				s.angles = append(s.angles, angle)
-			}
+		width := length(gap)
+		if width <= 2*s.radius || width >= reach {
+			continue
+		}
+		angle := math.Atan2(Cross(gap, first), dot(gap, first))
+		if angle > same && angle < sweep-same && !s.crowded(Point{corner.X + gap.X/2, corner.Y + gap.Y/2}, s.radius*(1-same)) {
+			s.angles = append(s.angles, angle)
 		}
 	}
 	slices.Sort(s.angles)
 	return slices.CompactFunc(s.angles, func(a, b float64) bool { return math.Abs(a-b) < same })
+}
+
+// buried reports whether other walls' padding surely covers all of an arc. With a large
+// radius most arcs are, and looking for their gaps would take far longer.
+func (s *shrinker) buried(corner, first Point, sweep float64) bool {
+	const piece = 0.4 // radians, so that all of a piece is within a quarter radius of its middle
+	pieces := math.Ceil(sweep / piece)
+	for i := 0.5; i < pieces; i++ {
+		n := clockwise(first, sweep*i/pieces)
+		middle := Point{corner.X + n.X*s.radius, corner.Y + n.Y*s.radius}
+		if s.walls.tree[0].box.Grow(-0.75*s.radius).Holds(middle) && !s.crowded(middle, 0.75*s.radius) {
+			return false
+		}
+	}
+	return true
+}
+
+// crowded reports whether any wall is nearer to p than reach.
+func (s *shrinker) crowded(p Point, reach float64) bool {
+	for _, within := range [...]float64{reach / 2, reach} { // all in the smaller box will do
+		for i := range s.walls.tree.Meeting(Box{p, p}.Grow(within)) {
+			s.meter.Spend(1)
+			if w := &s.walls.segments[i]; length(sub(Closest(w.A, w.B, p), p)) < reach {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func clockwise(d Point, angle float64) Point {
+	sin, cos := math.Sincos(angle)
+	return Point{d.X*cos + d.Y*sin, d.Y*cos - d.X*sin}
 }
 
 // mitre adds the point where the tangents with two normals meet.

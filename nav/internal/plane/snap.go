@@ -127,7 +127,7 @@ func passes(s *Segment, p Point) bool {
 // bend splits each segment at the points that draw it.
 func bend(segments []Segment, tree Tree, points []Point, m *Meter, draws func(*Segment, Point) bool) []Segment {
 	type stop struct{ point, next int32 }
-	stops := make([]stop, 1, len(points))
+	stops := make([]stop, 1, 1+len(points)) // zero ends a list
 	first := make([]int32, len(segments))
 	for i, p := range points {
 		for j := range tree.Meeting(Box{p, p}) {

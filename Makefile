@@ -5,6 +5,8 @@ export RAPID_SEED ?= 1
 # The linter has its own modfile, so that its dependencies are not ours.
 LINT = go tool -modfile=tools/lint.mod golangci-lint
 
+COLYSEUS = bench/peers/colyseus
+
 .PHONY: test check fuzz simulate
 
 test:
@@ -13,12 +15,17 @@ test:
 simulate:
 	DUNLIN_SEEDS=10000 go test -count=1 -timeout 1h -run TestSimulator ./dunlintest
 
-check:
+check: $(COLYSEUS)/node_modules
 	@files=$$(gofmt -l .) || exit 1; \
 	if [ -n "$$files" ]; then echo "gofmt would change:"; echo "$$files"; exit 1; fi
 	go vet ./...
 	go mod tidy -diff
 	$(LINT) run
+	cd $(COLYSEUS) && npm run --silent check
+
+$(COLYSEUS)/node_modules: $(COLYSEUS)/package-lock.json
+	cd $(COLYSEUS) && npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
 
 # go test fuzzes one target at a time, so list each package's and take them in turn.
 # Left alone, it would spend most of a short run on minimising inputs that pass.

@@ -81,7 +81,7 @@ func (p *Player) MaySee(e ecs.Entity) bool { return p.MayRead(e, "") }
 func (p *Player) MayRead(e ecs.Entity, fields string) bool {
 	_, state := p.server.publisher.Published(e)
 	v := p.bubble.Viewer()
-	return state != nil && v.Sees(state.Access) && v.Reads(state.Access, fields)
+	return state != nil && v.Sees(state.Access()) && v.Reads(state.Access(), fields)
 }
 
 // SetBudget limits what the player is sent, in bytes per second. Zero lifts the limit.

@@ -7,7 +7,6 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/bubble"
-	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/smooth"
@@ -22,13 +21,13 @@ type Rewindable struct{}
 // then and still sees it, and it is not the player's own hero.
 func (p *Player) Drawn(e ecs.Entity) (pose motion.Drawn, ok bool) {
 	r := p.server.rewind
-	id, published := p.server.publisher.Published(e)
-	if published == nil || r.trails.of(id, 0) == nil || !p.bubble.Wants(id) {
+	id, _ := p.server.publisher.Published(e)
+	t := r.trailOf(p, id)
+	if t == nil {
 		return pose, false
 	}
-	band, _ := r.bandsOf(p)[published.Page.Index].Band(published.Slot)
 	m := p.screen.moment(p.server)
-	return r.recall(p, e, r.trails.of(id, min(band, len(r.trails.store.Bands)-1)), &m)
+	return r.recall(p, e, t, &m)
 }
 
 // Hit is an entity that was drawn near a segment. It is a plain value.
@@ -50,30 +49,18 @@ func (p *Player) DrawnAlong(dst []Hit, from, to geom.Vec3, radius float64) []Hit
 	var slowest float64
 	r.query.Chunks(func(c *ecs.Chunk) { slowest = max(slowest, styleOr(ecs.ChunkShared[smooth.Style](c)).Time) })
 	span := max(s.Format.Seconds(s.Tick+1)-m.shown+m.lag, s.Format.Seconds(s.Tick+1-m.heard), m.late) + slowest
-	for index, near := range r.bandsOf(p) {
-		if near == (bubble.Nearness{}) {
+	// One pass in order of memory is quicker than looking up the entities of the pages in view.
+	for i, unit := 0, 1/s.Format.Scale; i < len(r.trails.all); i++ {
+		t := &r.trails.all[i]
+		// A driven leg is not straight, but then the reach is infinite.
+		now := geom.Vec3{X: float64(t.leg.Pos[0]), Y: float64(t.leg.Pos[1]), Z: float64(t.leg.Pos[2])}.Add(perTick(&t.leg).Scale(float64(s.Tick - t.leg.Tick)))
+		if line.misses(now.Scale(unit), radius+float64(t.jumps)+span*float64(t.speeds)) || r.trailOf(p, t.id) != t {
 			continue
 		}
-		pg := s.Pages[index]
-		for slot := range page.Slots(pg.Used) {
-			band, inView := near.Band(slot)
-			if !inView {
-				continue
-			}
-			t := r.trails.of(pg.IDs[slot], band)
-			if t == nil {
-				continue
-			}
-			at, reach := t.leg.At(s.Tick), radius+float64(t.jumps)+span*float64(t.speeds)
-			now := geom.Vec3{X: float64(at[0]), Y: float64(at[1]), Z: float64(at[2])}.Scale(1 / s.Format.Scale)
-			if _, off := line.nearest(now); off > reach*reach || !p.bubble.Wants(t.id) {
-				continue
-			}
-			e := p.server.publisher.Entity(t.id)
-			if pose, ok := r.recall(p, e, t, &m); ok {
-				if along, off := line.nearest(pose.Position); radius >= 0 && off <= radius*radius {
-					dst = append(dst, Hit{e, pose, along})
-				}
+		e := p.server.publisher.Entity(t.id)
+		if pose, ok := r.recall(p, e, t, &m); ok {
+			if along, off := line.nearest(pose.Position); off <= radius {
+				dst = append(dst, Hit{e, pose, along})
 			}
 		}
 	}
@@ -94,12 +81,18 @@ func newSegment(from, to geom.Vec3) segment {
 	return s
 }
 
-// nearest returns how far along the segment it comes nearest to a point, and the square of the distance there.
+// nearest returns how far along the segment it comes nearest to a point, and the distance there.
 func (s *segment) nearest(p geom.Vec3) (along, off float64) {
 	d := p.Sub(s.from)
 	along = min(max(d.Dot(s.direction), 0), s.length)
-	d = d.Sub(s.direction.Scale(along))
-	return along, d.Dot(d)
+	return along, d.Sub(s.direction.Scale(along)).Len()
+}
+
+// misses is a quick test that a point is further than reach from the segment. It may be false though the point is.
+func (s *segment) misses(p geom.Vec3, reach float64) bool {
+	d := p.Sub(s.from)
+	along := d.Dot(s.direction)
+	return d.Dot(d)-along*along > reach*reach+1e-12*along*along || along < -reach || along > s.length+reach
 }
 
 // rewind works out what players had on screen.
@@ -122,15 +115,20 @@ func (r *rewind) record(w *ecs.World) {
 	r.bandsPlayer = nil
 }
 
-func (r *rewind) bandsOf(p *Player) []bubble.Nearness {
-	if r.bandsPlayer != p {
-		n := len(r.trails.store.Pages)
-		r.bands, r.bandsPlayer = slices.Grow(r.bands[:0], n)[:n], p
-		if clear(r.bands); !p.session.ended() {
-			p.bubble.AddNearness(r.bands)
-		}
+// trailOf returns an entity's trail in the band that a player sees it in, or nil.
+func (r *rewind) trailOf(p *Player, id uint32) *trail {
+	if r.trails.of(id, 0) == nil || p.session.ended() || !p.bubble.Wants(id) {
+		return nil
 	}
-	return r.bands
+	s := r.trails.store
+	if r.bandsPlayer != p {
+		r.bands, r.bandsPlayer = slices.Grow(r.bands[:0], len(s.Pages))[:len(s.Pages)], p
+		clear(r.bands)
+		p.bubble.AddNearness(r.bands)
+	}
+	e := &s.Entities[id]
+	band, _ := r.bands[s.PageOf(e).Index].Band(e.Slot)
+	return r.trails.of(id, min(band, len(s.Bands)-1))
 }
 
 func styleOr(style *smooth.Style) smooth.Style {
@@ -141,7 +139,7 @@ func styleOr(style *smooth.Style) smooth.Style {
 }
 
 func (r *rewind) recall(p *Player, e ecs.Entity, t *trail, m *moment) (pose motion.Drawn, ok bool) {
-	if r.updates = r.trails.updates(r.updates[:0], t, m); len(r.updates) == 0 || p.session.ended() || e == p.Hero() {
+	if r.updates = r.trails.updates(r.updates[:0], t, m); len(r.updates) == 0 || e == p.Hero() {
 		return pose, false
 	}
 	style := styleOr(ecs.Shared[smooth.Style](p.server.world, e))

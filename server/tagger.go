@@ -52,7 +52,7 @@ func (t *tagger) run() {
 
 func (t *tagger) level(e ecs.Entity) int {
 	if _, state := t.server.publisher.Published(e); state != nil {
-		if band, ok := t.pages[state.Page.Index].Band(state.Slot); ok {
+		if band, ok := t.pages[t.server.publisher.Store.PageOf(state).Index].Band(state.Slot); ok {
 			return min(band, 2)
 		}
 	}

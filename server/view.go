@@ -87,10 +87,11 @@ func (p *Player) aimOne(v *View) View {
 
 // fit returns the size of an area, made no larger than another.
 func fit(a, within lod.Area) (half geom.Vec2, radius float64) {
-	corner := within.Radius / math.Sqrt2
-	half = geom.Vec2{X: min(a.Half.X, within.Half.X+corner), Y: min(a.Half.Y, within.Half.Y+corner)}
+	if half, within.Center = a.Half, (geom.Vec2{}); within.Beyond(half) > 0 {
+		corner := within.Radius / math.Sqrt2
+		half = geom.Vec2{X: min(half.X, within.Half.X+corner), Y: min(half.Y, within.Half.Y+corner)}
+	}
 	spare := max(0, min(within.Half.X-half.X, within.Half.Y-half.Y))
-	within.Center = geom.Vec2{}
 	return half, max(0, min(a.Radius, spare-within.Beyond(half)))
 }
 

@@ -112,7 +112,7 @@ func (b *Bubble) Wants(id uint32) bool {
 		return false
 	}
 	e := &b.store.Entities[id]
-	h := b.find(e.Page)
+	h := b.find(b.store.PageOf(e))
 	return h != nil && h.want&(1<<e.Slot) != 0
 }
 

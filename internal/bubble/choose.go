@@ -126,13 +126,13 @@ func (w *Scratch) catchUp(h *hold) {
 	for slot := range page.Slots(h.staleLeg) {
 		id := h.page.IDs[slot]
 		from := w.data.Len()
-		w.data.Bool(s.Entities[id].Teleported >= h.since)
+		w.data.Bool(s.Entities[id].Teleported() >= h.since)
 		w.writeWhole(h, slot)
 		w.add(wire.Legs, id, from)
 	}
 	for slot := range page.Slots(h.staleRows | h.owed()) {
 		id, bit := h.page.IDs[slot], uint64(1)<<slot
-		rows := s.Entities[id].Rows
+		rows := s.Rows(&s.Entities[id])
 		for i := range rows {
 			row := &rows[i]
 			scope := s.Format.Parts[row.Part].Scope

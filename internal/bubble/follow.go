@@ -24,7 +24,7 @@ func (w *Scratch) depart() {
 			bit := uint64(1) << d.Slot
 			gone |= bit
 			switch {
-			case s.Entities[d.ID].Page == nil:
+			case !s.Entities[d.ID].Live():
 				destroyed |= bit
 				delete(w.pins, d.ID)
 				if h.has&bit != 0 {
@@ -52,7 +52,7 @@ func (w *Scratch) arrive() {
 	for i := range w.carries {
 		c := &w.carries[i]
 		e := &w.store.Entities[c.id]
-		if h := w.find(e.Page); h != nil {
+		if h := w.find(w.store.PageOf(e)); h != nil {
 			h.unpack(c, e.Slot, w.store.Tick)
 		} else {
 			w.sendLeave(c.id, w.reason(c.id))
@@ -108,7 +108,7 @@ func (w *Scratch) reviewSlots(h *hold, slots uint64) {
 		}
 		if scope.To != "" {
 			for slot := range page.Slots(may) {
-				if !w.viewer.Reads(s.Entities[h.page.IDs[slot]].Access, scope.To) {
+				if !w.viewer.Reads(s.Entities[h.page.IDs[slot]].Access(), scope.To) {
 					may &^= 1 << slot
 				}
 			}
@@ -135,7 +135,7 @@ func (w *Scratch) leave(h *hold, slots uint64) {
 
 // reason puts secrecy first: that a hidden entity is also out of view would tell where it went.
 func (w *Scratch) reason(id uint32) wire.Reason {
-	if w.viewer.Sees(w.store.Entities[id].Access) {
+	if w.viewer.Sees(w.store.Entities[id].Access()) {
 		return wire.OutOfView
 	}
 	return wire.Hidden

@@ -51,8 +51,8 @@ func (w *Scratch) scan() {
 		w.candidates = append(w.candidates, candidate{page: p})
 	}
 	for id := range w.pins {
-		if e := &s.Entities[id]; e.Page != nil {
-			w.candidates = append(w.candidates, candidate{page: e.Page, pinned: 1 << e.Slot, band: off, natural: off})
+		if e := &s.Entities[id]; e.Live() {
+			w.candidates = append(w.candidates, candidate{page: s.PageOf(e), pinned: 1 << e.Slot, band: off, natural: off})
 		}
 	}
 	slices.SortFunc(w.candidates, func(a, b candidate) int { return int(a.page.Index - b.page.Index) })

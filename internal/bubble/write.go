@@ -22,15 +22,15 @@ type stream struct {
 func (w *Scratch) enter(h *hold, slot uint8) {
 	s, id := w.store, h.page.IDs[slot]
 	e := &s.Entities[id]
-	w.introduce(e.Template)
+	w.introduce(uint32(e.Template))
 	from := w.data.Len()
 	w.data.Uint(uint64(e.Template), 0)
-	if e.Access != nil && e.Access.Veiled {
+	if e.Extra != nil && e.Extra.Access.Veiled {
 		h.revealed = s.Tick
 	}
 	w.writeWhole(h, slot)
-	for i := range e.Rows {
-		if row := &e.Rows[i]; !row.Implied && h.granted(s.Format.Parts[row.Part].Scope)&(1<<slot) != 0 {
+	for i := 0; e.Custom && i < len(s.Rows(e)); i++ {
+		if row := &s.Rows(e)[i]; !row.Implied && h.granted(s.Format.Parts[row.Part].Scope)&(1<<slot) != 0 {
 			w.data.Bool(true)
 			w.writeRow(row)
 		}
@@ -67,18 +67,18 @@ func (w *Scratch) writeRow(row *page.Row) {
 		op = wire.Drop
 	}
 	w.store.Format.WriteEntry(&w.data, int(row.Part), op)
-	w.data.Copy(row.Data, 0, int(row.Bits))
+	w.data.Copy(w.store.Data(row), 0, int(row.Bits))
 }
 
 func (w *Scratch) writeWhole(h *hold, slot uint8) {
 	s, id, band := w.store, h.page.IDs[slot], h.bandOf(slot)
 	e := &s.Entities[id]
 	m := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: band}, Leg: s.Legs[band][id]}
-	if band == 0 && e.Plans != nil {
-		m.Plans = *e.Plans
+	if band == 0 && e.Extra != nil {
+		m.Plans = e.Extra.Plans
 	}
-	// A leg tells where it began, and that may have been under cover.
-	if h.loose &^= 1 << slot; m.Tick < h.revealed && !m.Resting() && e.Access != nil && e.Access.Veiled {
+	// A driven leg tells where it began, and that may have been under cover.
+	if h.loose &^= 1 << slot; m.Tick < h.revealed && m.Driven() && e.Extra.Access.Veiled {
 		s.Format.Rebase(&m, s.Tick, &w.plans)
 		h.loose |= 1 << slot
 	}

@@ -61,8 +61,10 @@ func (s *Store) Near(pages []*Page, a lod.Area) []*Page {
 			if s.Grid.Distance(c, a) > 0 {
 				continue
 			}
-			for p := s.cells[c]; p != nil; p = p.next {
-				pages = append(pages, p)
+			for p := *s.head(c, lod.Normal); p != nil; p = p.next {
+				if p.Cell == c {
+					pages = append(pages, p)
+				}
 			}
 		}
 	}

@@ -27,11 +27,15 @@ type Page struct {
 	News
 	// Guarded marks the entities that not everyone may see.
 	Used, Guarded uint64
-	Cell          Cell
-	IDs           [64]uint32
+	IDs           *[64]uint32
 
-	next  *Page // in the same cell
-	empty int64 // the latest tick that changed the page and left it empty
+	// What every client reads on every tick ends here, with the first cache line.
+	Cell Cell
+	// vacated slots are not reused at once, so that a slot means one entity all tick.
+	vacated uint64
+	next    *Page // in the same bucket
+	empty   int64 // the latest tick that changed the page and left it empty
+	_       [24]byte
 }
 
 // News is what happened to a page in this tick.
@@ -44,8 +48,6 @@ type News struct {
 	Touched uint64
 	// Reset marks entities whose leg no correction leads to.
 	Reset uint64
-	// vacated slots are not reused at once, so that a slot means one entity all tick.
-	vacated uint64
 }
 
 // Link is one more than an index into one of the Store's lists, or 0 at the end of a chain.
@@ -61,15 +63,15 @@ type Departure struct {
 // Place puts an entity in a page of the given cell and class, out of any that it was in.
 func (s *Store) Place(id uint32, cell Cell, class Class) {
 	s.Remove(id)
-	p := s.head(cell, class)
-	for p != nil && (p.Class != class || p.Used|p.vacated == ^uint64(0)) {
+	p := *s.head(cell, class)
+	for p != nil && (p.Class != class || p.Cell != cell && class != Global || p.Used|p.vacated == ^uint64(0)) {
 		p = p.next
 	}
 	if p == nil {
 		p = s.create(cell, class)
 	}
 	e := &s.Entities[id]
-	e.Page, e.Slot = p, uint8(bits.TrailingZeros64(^(p.Used | p.vacated)))
+	e.page, e.Slot = p.Index+1, uint8(bits.TrailingZeros64(^(p.Used | p.vacated)))
 	p.IDs[e.Slot] = id
 	p.Used |= 1 << e.Slot
 	s.Touch(id)
@@ -79,7 +81,7 @@ func (s *Store) Place(id uint32, cell Cell, class Class) {
 // entity is placed or removed at most once.
 func (s *Store) Remove(id uint32) {
 	e := &s.Entities[id]
-	p := e.Page
+	p := s.PageOf(e)
 	if p == nil {
 		return
 	}
@@ -90,17 +92,17 @@ func (s *Store) Remove(id uint32) {
 	p.Used &^= bit
 	p.Guarded &^= bit
 	p.vacated |= bit
-	e.Page = nil
+	e.page = 0
 }
 
 // Touch has every bubble decide again what it may know of an entity.
 func (s *Store) Touch(id uint32) {
 	e := &s.Entities[id]
-	p, bit := e.Page, uint64(1)<<e.Slot
+	p, bit := s.PageOf(e), uint64(1)<<e.Slot
 	s.change(p)
 	p.Touched |= bit
 	p.Guarded &^= bit
-	if e.Access.Guards() {
+	if e.Access().Guards() {
 		p.Guarded |= bit
 	}
 }
@@ -108,8 +110,8 @@ func (s *Store) Touch(id uint32) {
 // Reset has every bubble send an entity's whole leg.
 func (s *Store) Reset(id uint32) {
 	e := &s.Entities[id]
-	s.change(e.Page)
-	e.Page.Reset |= 1 << e.Slot
+	s.change(s.PageOf(e))
+	s.PageOf(e).Reset |= 1 << e.Slot
 }
 
 func (s *Store) change(p *Page) {
@@ -119,21 +121,33 @@ func (s *Store) change(p *Page) {
 	}
 }
 
-func (s *Store) head(cell Cell, class Class) *Page {
+// head returns the start of the chain that a cell's pages are in. A row of cells has consecutive buckets.
+func (s *Store) head(cell Cell, class Class) **Page {
 	if class == Global {
-		return s.global
+		return &s.global
 	}
-	return s.cells[cell]
+	row := uint64(cell.Y) * 0x9e3779b97f4a7c15 >> 32
+	return &s.buckets[(row+uint64(cell.X))&uint64(len(s.buckets)-1)]
 }
 
-func (s *Store) setHead(cell Cell, class Class, p *Page) {
-	switch {
-	case class == Global:
-		s.global = p
-	case p == nil:
-		delete(s.cells, cell)
-	default:
-		s.cells[cell] = p
+// link puts a page at the end of its chain, so that the older ones fill first and this one can drain.
+func (s *Store) link(p *Page) {
+	end := s.head(p.Cell, p.Class)
+	for *end != nil {
+		end = &(*end).next
+	}
+	*end, p.next = p, nil
+}
+
+func (s *Store) rehash() {
+	old := s.buckets
+	s.buckets = make([]*Page, 2*len(old))
+	for _, p := range old {
+		for p != nil {
+			next := p.next
+			s.link(p)
+			p = next
+		}
 	}
 }
 
@@ -142,25 +156,20 @@ const pageBatch = 64
 
 func (s *Store) create(cell Cell, class Class) *Page {
 	if len(s.free) == 0 {
-		batch := make([]Page, pageBatch)
+		batch, ids := make([]Page, pageBatch), make([][64]uint32, pageBatch)
 		for i := range batch {
-			batch[i] = Page{Index: int32(len(s.Pages)), Retired: true}
+			batch[i] = Page{Index: int32(len(s.Pages)), Retired: true, IDs: &ids[i]}
 			s.Pages = append(s.Pages, &batch[i])
 			s.free = append(s.free, &batch[pageBatch-1-i])
+		}
+		if 2*len(s.Pages) > len(s.buckets) {
+			s.rehash()
 		}
 	}
 	p := s.free[len(s.free)-1]
 	s.free = s.free[:len(s.free)-1]
-	*p = Page{Index: p.Index, Cell: cell, Class: class}
-	// At the end of the chain, so that the older pages fill first and this one can drain.
-	if last := s.head(cell, class); last == nil {
-		s.setHead(cell, class, p)
-	} else {
-		for last.next != nil {
-			last = last.next
-		}
-		last.next = p
-	}
+	*p = Page{Index: p.Index, IDs: p.IDs, Cell: cell, Class: class}
+	s.link(p)
 	s.change(p)
 	s.Created = append(s.Created, p)
 	return p
@@ -176,7 +185,7 @@ type idlePage struct {
 
 // settle ends a changed page's tick.
 func (s *Store) settle(p *Page) {
-	p.Changed, p.News = false, News{}
+	p.Changed, p.News, p.vacated = false, News{}, 0
 	if p.Retired {
 		s.free = append(s.free, p)
 	} else if p.Used == 0 {
@@ -196,14 +205,11 @@ func (s *Store) retireIdle() {
 }
 
 func (s *Store) retire(p *Page) {
-	if before := s.head(p.Cell, p.Class); before == p {
-		s.setHead(p.Cell, p.Class, p.next)
-	} else {
-		for before.next != p {
-			before = before.next
-		}
-		before.next = p.next
+	from := s.head(p.Cell, p.Class)
+	for *from != p {
+		from = &(*from).next
 	}
+	*from = p.next
 	p.Retired = true
 	s.change(p)
 }

@@ -56,7 +56,7 @@ func (s *Store) Seal() {
 	for i := range s.Records {
 		r := &s.Records[i]
 		e := &s.Entities[r.ID]
-		p := e.Page
+		p := s.PageOf(e)
 		s.change(p)
 		r.Slot, r.Next = e.Slot, p.Records
 		p.Records = Link(i + 1)
@@ -77,9 +77,9 @@ func (s *Store) chain(e *Event, link Link) {
 		e.Next, s.Addressed[e.To] = s.Addressed[e.To], link
 		return
 	case e.Source != 0:
-		p, e.Slot = s.Entities[e.Source].Page, s.Entities[e.Source].Slot
+		p, e.Slot = s.PageOf(&s.Entities[e.Source]), s.Entities[e.Source].Slot
 	default:
-		for p = s.cells[e.Cell]; p != nil && p.Class != lod.Normal; {
+		for p = *s.head(e.Cell, lod.Normal); p != nil && (p.Class != lod.Normal || p.Cell != e.Cell); {
 			p = p.next
 		}
 		if p == nil {

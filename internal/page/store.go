@@ -5,8 +5,6 @@
 package page
 
 import (
-	"slices"
-
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/lod"
@@ -37,7 +35,9 @@ type Store struct {
 	// Census is nil unless clients get an overview.
 	Census *Census
 
-	cells   map[Cell]*Page
+	rows rows
+	// buckets are the heads of chains of pages, by a hash of their cells.
+	buckets []*Page
 	global  *Page
 	changed []*Page
 	idle    []idlePage
@@ -50,49 +50,6 @@ type Band struct {
 	Every int64
 }
 
-// Entity is the published state of one entity, its legs aside.
-type Entity struct {
-	// Page is nil before the entity is first published, and once it is destroyed.
-	Page *Page
-	// Access is nil for an entity that is public and belongs to nobody.
-	Access *Access
-	// Plans are those of band 0 that have not started. It is nil unless the entity has had a route.
-	Plans *[]wire.Plan
-	// Rows are in order of part.
-	Rows []Row
-	// Teleported is the tick of the latest teleport, or negative.
-	Teleported    int64
-	Template      uint32
-	Slot          uint8
-	Placed, Faces bool
-}
-
-// Row is the encoded value of one part of an entity.
-type Row struct {
-	Data []byte
-	// Changed is the tick of the latest change.
-	Changed int64
-	Bits    int32
-	Part    uint16
-	// Gone says that the entity does not have the part.
-	Gone bool
-	// Implied says that a client who knows the entity's template knows this row.
-	Implied bool
-}
-
-// Template is what entities start from.
-type Template struct {
-	Name   string
-	Placed bool
-	// Rows hold the defaults that anyone may know, in order of part.
-	Rows []Row
-}
-
-// FindRow returns the place of a part in rows, or where it belongs.
-func FindRow(rows []Row, part int) (int, bool) {
-	return slices.BinarySearchFunc(rows, part, func(r Row, part int) int { return int(r.Part) - part })
-}
-
 // New returns an empty store.
 func New(f *wire.Format, bands []lod.Band, grid Grid) *Store {
 	s := &Store{
@@ -100,7 +57,7 @@ func New(f *wire.Format, bands []lod.Band, grid Grid) *Store {
 		Grid:      grid,
 		Entities:  make([]Entity, 1), // id 0 is no entity
 		Addressed: map[audience.Audience]Link{},
-		cells:     map[Cell]*Page{},
+		buckets:   make([]*Page, pageBatch),
 	}
 	for _, b := range bands {
 		s.Bands = append(s.Bands, Band{b, f.Ticks(b.Interval)})
@@ -111,9 +68,9 @@ func New(f *wire.Format, bands []lod.Band, grid Grid) *Store {
 
 // Grow makes room for one more id, and returns it.
 func (s *Store) Grow() uint32 {
-	s.Entities = append(s.Entities, Entity{})
+	s.Entities = Append(s.Entities, Entity{})
 	for b := range s.Legs {
-		s.Legs[b] = append(s.Legs[b], wire.Leg{})
+		s.Legs[b] = Append(s.Legs[b], wire.Leg{})
 	}
 	return uint32(len(s.Entities) - 1)
 }
@@ -128,4 +85,12 @@ func (s *Store) Begin(tick int64) {
 	s.Records, s.Departures, s.Events = s.Records[:0], s.Departures[:0], s.Events[:0]
 	clear(s.Addressed)
 	s.retireIdle()
+}
+
+// Append is append with little room to spare, for the lists that are as long as the world is large.
+func Append[T any](list []T, values ...T) []T {
+	if n := len(list) + len(values); n > cap(list) {
+		list = append(make([]T, 0, n+n/32+256), list...)
+	}
+	return append(list, values...)
 }

@@ -34,13 +34,7 @@ func (w *worker) detectAccess(c *ecs.Chunk, rs []replica) {
 	}
 }
 
-func (w *worker) access(id uint32) *page.Access {
-	e := &w.Store.Entities[id]
-	if e.Access == nil {
-		e.Access = new(page.Access)
-	}
-	return e.Access
-}
+func (w *worker) access(id uint32) *page.Access { return &w.Store.Entities[id].More().Access }
 
 func (w *worker) setFacts(r *replica, facts *page.Facts) {
 	if a := w.access(r.id); a.Facts != *facts {
@@ -50,8 +44,8 @@ func (w *worker) setFacts(r *replica, facts *page.Facts) {
 }
 
 func (w *worker) touch(r *replica, a *page.Access) {
-	if a.Guards() && !a.Veiled {
-		a.Veiled, r.veiled, r.shape = true, 1, r.shape|stirred
+	if a.Guards() {
+		a.Veiled, r.veiled = true, true
 	}
 	w.touched = append(w.touched, r.id)
 }

@@ -11,7 +11,10 @@ import (
 func (w *worker) correct(r *replica, now *pose, band int) {
 	s := w.Store
 	leg, grain := &s.Legs[band][r.id], &s.Format.Grains[band]
-	settling, limit := r.still == restTicks && (band > 0 || !now.underWay), w.limit(r, band)
+	settling, limit := r.still == restTicks && (band > 0 || !now.underWay), w.limits[band]
+	if r.veiled && leg.Driven() {
+		limit *= 0.91 * 0.91 // leaves room for the rounding of wire.Rebase
+	}
 	if now.plain != nil && band == 0 {
 		limit = min(limit, math.Pow(now.plain.Distance*s.Format.Scale, 2))
 	}
@@ -38,14 +41,14 @@ func (w *worker) correct(r *replica, now *pose, band int) {
 			pace = wire.Rest
 		}
 	}
-	next.Pos = w.snap(now.position, grain.Grid(pace))
+	w.place(&next, now.position, grain.Grid(pace))
 	next.Heading, next.Turn = leg.CarriedHeading(s.Tick), leg.Turn
 	stops := r.shape&faces != 0 && leg.Advancing() && !next.Advancing()
 	switch {
 	case needsHeading(r, &next) && (settling || stops || now.turn != 0 || leg.Turn != 0 || w.headingMiss(leg, now, band) > 0.5):
-		next.Heading, next.Turn = angle(now.heading), int16(math.Round(float64(now.turn)*wire.AnglesPerRadian*0.99999))
+		next.Heading, next.Turn = angle(now.heading), int16(math.Round(now.turn*wire.AnglesPerRadian*0.99999))
 	case stops:
-		next.Heading, next.Turn = angle(float32(math.Atan2(float64(leg.Vel[1]), float64(leg.Vel[0])))), 0
+		next.Heading, next.Turn = angle(math.Atan2(float64(leg.Vel[1]), float64(leg.Vel[0]))), 0
 	}
 
 	c := grain.Between(leg, &next, pace)
@@ -68,7 +71,7 @@ func needsHeading(r *replica, l *wire.Leg) bool {
 func (w *worker) headingMiss(l *wire.Leg, now *pose, band int) float64 {
 	bands := w.Store.Bands
 	tolerance := min(w.HeadingTolerance*bands[band].Tolerance/bands[0].Tolerance, max(w.HeadingTolerance, math.Pi/8))
-	return math.Abs(geom.WrapAngle(float64(now.heading)-float64(l.HeadingAt(w.Store.Tick))/wire.AnglesPerRadian)) / tolerance
+	return math.Abs(geom.WrapAngle(now.heading-float64(l.HeadingAt(w.Store.Tick))/wire.AnglesPerRadian)) / tolerance
 }
 
 // pace guesses how long a new leg will hold, from how fast the velocity is changing.
@@ -86,7 +89,15 @@ func (w *worker) snap(v geom.Vec3, grid int64) [3]int64 {
 	return [3]int64{int64(math.Round(v.X*k)) * grid, int64(math.Round(v.Y*k)) * grid, int64(math.Round(v.Z*k)) * grid}
 }
 
+// place starts a leg, which has its tick and velocity, as near to a position as a grid allows.
+func (w *worker) place(l *wire.Leg, at geom.Vec3, grid int64) {
+	for axis, v := range [...]float64{at.X, at.Y, at.Z} {
+		phase := wire.Phase(l.Vel[axis], l.Tick, grid)
+		l.Pos[axis] = int64(math.Floor((v*w.Store.Format.Scale-float64(phase))/float64(grid)+0.5))*grid + phase
+	}
+}
+
 // angle returns a heading on the grid that it is sent on.
-func angle(radians float32) uint16 {
-	return uint16(int64(math.Round(geom.WrapAngle(float64(radians))*wire.AnglesPerRadian/wire.HeadingStep)) * wire.HeadingStep)
+func angle(radians float64) uint16 {
+	return uint16(int64(math.Round(geom.WrapAngle(radians)*wire.AnglesPerRadian/wire.HeadingStep)) * wire.HeadingStep)
 }

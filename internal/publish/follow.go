@@ -7,9 +7,49 @@ import (
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/motion"
 )
 
-// follow is the whole of what detectMotion does for one entity.
+const (
+	// restTicks is how long an entity must be still before its exact pose is sent.
+	restTicks = 4
+	allBands  = 1<<wire.MaxBands - 1
+)
+
+// pose is an entity's true state in this tick, and its change since the last.
+type pose struct {
+	position, step geom.Vec3
+	heading, turn  float64
+	// swerve is how much step differs from the last one.
+	swerve float64
+	// center is that of its cell.
+	center geom.Vec2
+
+	plain    *motion.Plain
+	route    *motion.Route
+	follower *follower
+	// underWay says that the route moves it, even if it was still until now.
+	underWay bool
+}
+
+// miss returns the square of the distance between a leg and a position, in position units.
+func miss(l *wire.Leg, p geom.Vec3, scale float64, tick int64) float64 {
+	age := tick - l.Tick
+	if p = p.Scale(scale); l.Driven() {
+		p = p.Sub(l.Sweep(age))
+	}
+	x := p.X - float64(l.Pos[0]+int64(l.Vel[0])*age)
+	y := p.Y - float64(l.Pos[1]+int64(l.Vel[1])*age)
+	z := p.Z - float64(l.Pos[2]+int64(l.Vel[2])*age)
+	return x*x + y*y + z*z
+}
+
+func (w *worker) due(r *replica, band int) bool {
+	every := w.Store.Bands[band].Every
+	return every == 1 || (w.Store.Tick+int64(r.phase))%every == 0
+}
+
+// follow publishes whatever is new about one entity's motion.
 func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
 	s := w.Store
 	w.clamp(r, now)
@@ -18,9 +58,7 @@ func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
 	if r.shape = shape; m.reset {
 		w.restart(r, now, was)
 	}
-	if shape&derived != 0 {
-		w.measureRoute(r, now)
-	} else if !m.reset && shape&placed != 0 {
+	if shape&placed != 0 && (!m.reset || shape&derived != 0) {
 		w.measure(r, now)
 	}
 	if now.route != nil {
@@ -34,11 +72,9 @@ func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
 	if all := uint8(1<<len(s.Bands) - 1); r.settled&all == all {
 		r.settled = allBands
 	}
-	half := s.Grid.Size/2 + s.Grid.Slack
-	strayed := math.Abs(now.position.X-r.center.X) > half || math.Abs(now.position.Y-r.center.Y) > half
-	if m.place = was&published == 0 || class != r.class || strayed && class != page.Global; m.place {
+	if m.place = was&published == 0 || class != r.class || class != page.Global && w.strayed(r, now); m.place {
 		m.cell = s.Grid.CellOf(now.position.XY())
-		r.center = s.Grid.Center(m.cell)
+		now.center = s.Grid.Center(m.cell)
 	}
 	if m.place || m.reset {
 		w.moved = append(w.moved, m)
@@ -46,29 +82,41 @@ func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
 	if was&guarded != 0 && shape&guarded == 0 {
 		w.setFacts(r, &page.Facts{})
 	}
-	r.position, r.heading, r.class = now.position, now.heading, class
+	if r.class, r.leash = class, 0; shape&(placed|routed) == placed {
+		w.tether(r, now)
+	}
+}
+
+// strayed reports whether an entity is about to be too far from its cell. Leaving two
+// tolerances early lets its leg tell when that will be.
+func (w *worker) strayed(r *replica, now *pose) bool {
+	s := w.Store
+	now.center = s.Grid.Center(s.PageOf(&s.Entities[r.id]).Cell)
+	half := s.Grid.Size/2 + max(s.Grid.Slack-2*s.Bands[0].Tolerance, s.Grid.Slack/2)
+	return math.Abs(now.position.X-now.center.X) > half || math.Abs(now.position.Y-now.center.Y) > half
 }
 
 // clamp brings a pose within what a leg can hold. What is not a number keeps its last value.
 func (w *worker) clamp(r *replica, now *pose) {
 	position, heading := now.position, now.heading
 	edge := wire.MaxPosition / 2 / w.Store.Format.Scale
+	if math.Abs(position.X) <= edge && math.Abs(position.Y) <= edge && math.Abs(position.Z) <= edge && heading*0 == 0 {
+		return
+	}
 	within := func(v, last float64) float64 {
 		if math.IsNaN(v) {
 			return last
 		}
 		return min(max(v, -edge), edge)
 	}
-	p := &now.position
-	p.X, p.Y, p.Z = within(p.X, r.position.X), within(p.Y, r.position.Y), within(p.Z, r.position.Z)
-	if now.heading*0 != 0 {
-		now.heading = r.heading
+	last := w.measured(r.last)
+	now.position = geom.Vec3{X: within(position.X, last.X), Y: within(position.Y, last.Y), Z: within(position.Z, last.Z)}
+	if heading*0 != 0 {
+		now.heading = (float64(r.heading) + 0.5) / wire.AnglesPerRadian
 	}
-	if now.position != position || now.heading != heading {
-		w.flaw(r.id, func() error {
-			return fmt.Errorf("position %v, heading %v: both must be finite, and the position within ±%.4g", position, heading, edge)
-		})
-	}
+	w.flaw(r.id, func() error {
+		return fmt.Errorf("position %v, heading %v: both must be finite, and the position within ±%.4g", position, heading, edge)
+	})
 }
 
 // restart gives an entity new legs, at rest, that owe nothing to the old ones.
@@ -76,14 +124,14 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 	s := w.Store
 	e := &s.Entities[r.id]
 	e.Placed, e.Faces = r.shape&placed != 0, r.shape&faces != 0
-	if e.Plans != nil {
-		*e.Plans = (*e.Plans)[:0]
+	if e.Extra != nil {
+		e.Extra.Plans = e.Extra.Plans[:0]
 	}
 	if now.follower != nil {
 		now.follower.planned = unplanned
 	}
 	if was&teleported != 0 {
-		e.Teleported = s.Tick
+		e.More().Teleported = s.Tick + 1
 	}
 	if was&published == 0 {
 		r.phase = uint8((math.Float64bits(now.position.X) ^ math.Float64bits(now.position.Y)>>7) * 0x9e3779b97f4a7c15 >> 56)
@@ -91,28 +139,39 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 	for band := range s.Bands {
 		s.Legs[band][r.id] = wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, s.Format.Grains[band].Resting), Heading: angle(now.heading)}
 	}
-	r.step, r.still, r.settled = [3]float32{}, restTicks, allBands
+	r.last, r.heading, r.vel, r.slip = w.quantised(now.position), quantisedAngle(now.heading), [3]int32{}, [3]int16{}
+	r.still, r.settled = restTicks, allBands
 }
 
-// measure works out how an entity moved in this tick.
+// measure works out how an entity moved in this tick, unless its route has told.
 func (w *worker) measure(r *replica, now *pose) {
-	last := geom.Vec3{X: float64(r.step[0]), Y: float64(r.step[1]), Z: float64(r.step[2])}
-	step := now.position.Sub(r.position)
-	r.step = [3]float32{float32(step.X), float32(step.Y), float32(step.Z)}
-	// A sudden leap is more likely a change of place than of speed. If it is not, the next tick shows that.
-	if step.Len() > 4*last.Len()+10*w.Store.Bands[0].Tolerance {
-		step = last
+	at, heading := w.quantised(now.position), quantisedAngle(now.heading)
+	var last, step [3]int64
+	for axis := range 3 {
+		last[axis], step[axis] = int64(r.vel[axis])+int64(r.slip[axis]), at[axis]-r.last[axis]
 	}
-	now.step, now.swerve = step, step.Sub(last).Len()
-	if now.heading != r.heading {
-		now.turn = float32(geom.WrapAngle(float64(now.heading - r.heading)))
+	before, still := w.measured(last), at == r.last && heading == r.heading
+	if r.shape&derived != 0 {
+		// The change came at once, but the next like it is likely seconds away.
+		step, now.swerve = w.quantised(now.step), now.step.Sub(before).Len()/float64(2*w.Store.Format.TickRate)
+		if !still || r.still != restTicks {
+			r.settled = 0
+		}
+		still, r.still = now.step == geom.Vec3{} && now.turn == 0, restTicks
+	} else if now.plain == nil {
+		// A sudden leap is more likely a change of place than of speed. If it is not, the next tick shows that.
+		if now.step = w.measured(step); now.step.Len() > 4*before.Len()+10*w.Store.Bands[0].Tolerance {
+			now.step = before
+		}
+		if now.swerve = now.step.Sub(before).Len(); r.shape&faces == 0 || last[0]|last[1] == 0 {
+			now.turn = float64(int16(heading-r.heading)) / wire.AnglesPerRadian
+		}
 	}
-	if now.plain != nil {
-		now.step, now.turn = geom.Vec3{}, 0
-	}
-	if now.position == r.position && now.heading == r.heading {
-		r.still = min(r.still+1, restTicks)
-	} else {
+	if r.still = min(r.still+1, restTicks); !still {
 		r.still, r.settled = 0, 0
+	}
+	r.last, r.heading, r.slip = at, heading, [3]int16{}
+	for axis, v := range step {
+		r.vel[axis] = int32(min(max(v, math.MinInt32), math.MaxInt32))
 	}
 }

@@ -36,7 +36,7 @@ func (x *ids) assign(e ecs.Entity) uint32 {
 		x.entities[id] = e
 		return id
 	}
-	x.entities = append(x.entities, e)
+	x.entities = page.Append(x.entities, e)
 	return x.store.Grow()
 }
 
@@ -73,7 +73,7 @@ func (p *Publisher) Entity(id uint32) ecs.Entity {
 
 // Published returns an entity's id and state as of the last tick, or nil if it had none.
 func (p *Publisher) Published(e ecs.Entity) (uint32, *page.Entity) {
-	if r := p.replicas.Get(e); r != nil && p.Store.Entities[r.id].Page != nil {
+	if r := p.replicas.Get(e); r != nil && p.Store.Entities[r.id].Live() {
 		return r.id, &p.Store.Entities[r.id]
 	}
 	return 0, nil

@@ -12,17 +12,14 @@ import (
 // It only forecasts: whatever the entity then does, correct keeps the error within tolerance.
 func (w *worker) plan(r *replica, now *pose) {
 	s, f := w.Store, now.follower
-	e, leg, grain := &s.Entities[r.id], &s.Legs[0][r.id], &s.Format.Grains[0]
-	if e.Plans == nil {
-		e.Plans = new([]wire.Plan)
-	}
+	e, leg, grain := s.Entities[r.id].More(), &s.Legs[0][r.id], &s.Format.Grains[0]
 	was := *leg
-	plans, _ := grain.Advance(leg, *e.Plans, s.Tick)
+	plans, _ := grain.Advance(leg, e.Plans, s.Tick)
 	fresh, onRoute := len(plans), w.onRoute(r, now)
 	if onRoute {
 		plans, fresh = w.forecast(r, now, plans)
 	} else if f.planned = unplanned; leg.Driven() || len(plans) > 0 {
-		free := motion.Leg{Position: now.position, Heading: float64(now.heading)}
+		free := motion.Leg{Position: now.position, Heading: now.heading}
 		if w.pace(now, 0) != wire.Rest {
 			free.Velocity = now.step.Scale(float64(s.Format.TickRate))
 		}
@@ -34,15 +31,15 @@ func (w *worker) plan(r *replica, now *pose) {
 		s.Format.WritePlans(&w.data, plans[fresh:], s.Tick)
 		w.record(wire.Plans, r.id, 0, from)
 	}
-	*e.Plans, _ = grain.Advance(leg, plans, s.Tick)
+	e.Plans, _ = grain.Advance(leg, plans, s.Tick)
 	if *leg != was {
 		r.settled &^= 1
 	}
 	now.underWay = onRoute && !leg.Resting()
 
 	f.edition, f.wake = now.route.Edition(), w.boundary(now.route, s.Tick)
-	if len(*e.Plans) > 0 {
-		f.wake = min(f.wake, (*e.Plans)[0].Tick)
+	if len(e.Plans) > 0 {
+		f.wake = min(f.wake, e.Plans[0].Tick)
 	}
 	if f.planned != unplanned {
 		f.wake = min(f.wake, w.boundary(now.route, f.planned)-s.Format.Lead())
@@ -67,7 +64,7 @@ func (w *worker) onRoute(r *replica, now *pose) bool {
 		}
 	}
 	derives := r.shape&faces != 0 && !source.Driven() && source.Velocity.XY() != geom.Vec2{}
-	return r.shape&headed == 0 || derives || math.Abs(geom.WrapAngle(float64(now.heading)-source.HeadingAt(time))) <= w.HeadingTolerance/2
+	return r.shape&headed == 0 || derives || math.Abs(geom.WrapAngle(now.heading-source.HeadingAt(time))) <= w.HeadingTolerance/2
 }
 
 // fits reports whether a leg, from a time on, is finite and well within what the wire can hold.
@@ -117,7 +114,7 @@ func (w *worker) forecast(r *replica, now *pose, plans []wire.Plan) (all []wire.
 		}
 		want, pace := w.quantise(r, &source, tick, next-tick)
 		// A miss in the present is cheaper to correct than to plan for.
-		near := tick == s.Tick || miss(&tail, source.Position, s.Format.Scale, tick) <= w.limit(r, 0)/4
+		near := tick == s.Tick || miss(&tail, source.Position, s.Format.Scale, tick) <= w.limits[0]/4
 		if !near || !alike(r, &tail, &want) || !pushed && !want.Driven() && !alikeInVelocity(grain, &tail, &want, pace) {
 			if kept > 0 && plans[kept-1].Tick == tick {
 				kept, tail = kept-1, before
@@ -169,9 +166,9 @@ func (w *worker) quantise(r *replica, l *motion.Leg, tick, ticks int64) (wire.Le
 	} else if q.Accel < 0 && l.Stops {
 		q.Accel++
 	}
-	q.Pos = w.snap(l.Position, grain.PlanGrid(pace, q.Driven()))
+	w.place(&q, l.Position, grain.PlanGrid(pace, q.Driven()))
 	if r.shape&faces == 0 || !q.Advancing() {
-		q.Heading, q.Turn = angle(float32(l.Heading)), int16(math.Round(l.TurnRate/rate*wire.AnglesPerRadian))
+		q.Heading, q.Turn = angle(l.Heading), int16(math.Round(l.TurnRate/rate*wire.AnglesPerRadian))
 	}
 	if q.Driven() {
 		q.Heading = uint16(int64(math.Round(l.Heading*wire.AnglesPerRadian/wire.CourseStep)) * wire.CourseStep)

@@ -5,36 +5,16 @@ package publish
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/motion"
 )
-
-// replica is the component of every entity that replicates. It holds what the
-// publisher needs on each tick, where a pass over the chunks finds it in order.
-type replica struct {
-	position geom.Vec3  // at the last tick
-	center   geom.Vec2  // of its cell
-	step     [3]float32 // the last tick's displacement
-	heading  float32    // at the last tick
-	id       uint32
-	template uint32
-	shape    shape
-	class    page.Class
-	// phase spreads work that is not done on every tick. It comes from the entity's
-	// own state, since an id would tell of other entities.
-	phase uint8
-	// still counts the ticks without motion, and settled marks the bands that have been told.
-	still, settled uint8
-	// veiled is 1 if its Access is.
-	veiled uint8
-}
 
 // Publisher publishes one world. It belongs to the world's goroutine.
 type Publisher struct {
@@ -45,8 +25,8 @@ type Publisher struct {
 	world      *ecs.World
 	query      *ecs.Query1[replica]
 	unfollowed *ecs.Query
-	// limits are by veiled, then by band.
-	limits   [2][wire.MaxBands]float64
+	// limits are the squares of the bands' tolerances, in position units, less what rounding could add.
+	limits   [wire.MaxBands]float64
 	replicas ecs.Access[replica]
 	ids      ids
 	types    []tracked
@@ -59,7 +39,6 @@ type Publisher struct {
 	// Game code writes events to one of these while the last tick's are read from the other.
 	eventData [2]bitio.Writer
 	destroyed []uint32
-	spareRows [][]page.Row
 	moves     []move
 }
 
@@ -68,11 +47,15 @@ type worker struct {
 	*Publisher
 	data, scratch bitio.Writer
 	reader        bitio.Reader
-	records       []page.Record
+	records       [wire.RunCount][]page.Record
 	moved         []move
 	touched       []uint32
-	flaws         Flaws
-	_             [64]byte // keeps neighbours off this cache line
+	// unsure lists the rows of a chunk that need more than a glance.
+	unsure []int32
+	// warmed only keeps the compiler from dropping the loads in warm.
+	warmed int64
+	flaws  Flaws
+	_      [64]byte // keeps neighbours off this cache line
 }
 
 // move is an entity's need for another page, or for a leg sent whole, or both.
@@ -100,11 +83,7 @@ func New(w *ecs.World, s *page.Store, headingTolerance float64) *Publisher {
 		ids:        newIDs(s), types: track(w, s.Format),
 	}
 	for band, b := range s.Bands {
-		// The margins are for rounding: in floats, and where a veiled entity's leg is rebased.
-		for veiled, share := range [...]float64{0.9999, 0.91} {
-			units := b.Tolerance * s.Format.Scale * share
-			p.limits[veiled][band] = units * units
-		}
+		p.limits[band] = math.Pow(b.Tolerance*s.Format.Scale*0.9999, 2)
 	}
 	for range w.Workers().Count() {
 		p.workers = append(p.workers, &worker{Publisher: p})
@@ -125,7 +104,10 @@ func (p *Publisher) Define(name string, parts ...any) (*ecs.Template, error) {
 	if len(name) > wire.MaxTemplateName {
 		return nil, fmt.Errorf("template name %.32q… is longer than %d bytes", name, wire.MaxTemplateName)
 	}
-	t, err := p.world.Define(name, append(slices.Clip(parts), replica{template: uint32(len(p.Store.Templates))})...)
+	if len(p.Store.Templates) == wire.MaxTemplates {
+		return nil, fmt.Errorf("template %q: a world has room for %d", name, wire.MaxTemplates)
+	}
+	t, err := p.world.Define(name, append(slices.Clip(parts), replica{id: uint32(len(p.Store.Templates))})...)
 	if err != nil {
 		return nil, err
 	}
@@ -143,18 +125,9 @@ func has[T any](w *ecs.World, t *ecs.Template) bool {
 }
 
 func (p *Publisher) added(e ecs.Entity, r *replica) {
+	template := int(r.id)
 	r.id = p.ids.assign(e)
-	var rows []page.Row
-	if n := len(p.spareRows); n > 0 {
-		rows, p.spareRows = p.spareRows[n-1], p.spareRows[:n-1]
-	}
-	// Until they are encoded, the entity has none of its template's parts.
-	defaults := p.Store.Templates[r.template].Rows
-	rows = slices.Grow(rows, len(defaults))[:len(defaults)]
-	for i := range rows {
-		rows[i] = page.Row{Part: defaults[i].Part, Gone: true, Data: rows[i].Data[:0]}
-	}
-	p.Store.Entities[r.id] = page.Entity{Template: r.template, Rows: rows, Teleported: -1}
+	p.Store.Add(r.id, template)
 }
 
 func (p *Publisher) removed(_ ecs.Entity, r *replica) {
@@ -169,7 +142,10 @@ func (p *Publisher) Publish(tick int64) Flaws {
 	p.ids.expire()
 	for _, w := range p.workers {
 		w.data.Reset()
-		w.records, w.moved, w.touched, w.flaws = w.records[:0], w.moved[:0], w.touched[:0], Flaws{}
+		for run := range w.records {
+			w.records[run] = w.records[run][:0]
+		}
+		w.moved, w.touched, w.flaws = brief(w.moved), brief(w.touched), Flaws{}
 	}
 	p.workers[0].matchShadows()
 	p.workers[0].applyRules()
@@ -179,10 +155,7 @@ func (p *Publisher) Publish(tick int64) Flaws {
 	p.publishEvents()
 	s.Seal()
 	for _, id := range p.destroyed {
-		s.Remove(id)
-		e := &s.Entities[id]
-		p.spareRows = append(p.spareRows, e.Rows[:0])
-		e.Rows, e.Access, e.Plans = nil, nil, nil
+		s.Destroy(id)
 	}
 	p.destroyed = p.destroyed[:0]
 	s.TakeCensus()
@@ -192,9 +165,13 @@ func (p *Publisher) Publish(tick int64) Flaws {
 // gather applies what the workers found, in an order that does not depend on which found it.
 func (p *Publisher) gather() (flaws Flaws) {
 	s := p.Store
-	p.moves = p.moves[:0]
+	p.moves = brief(p.moves)
+	for run := range wire.RunCount {
+		for _, w := range p.workers {
+			s.Records = append(s.Records, w.records[run]...)
+		}
+	}
 	for _, w := range p.workers {
-		s.Records = append(s.Records, w.records...)
 		p.moves = append(p.moves, w.moved...)
 		if w.flaws.Count > 0 {
 			flaws = Flaws{flaws.Count + w.flaws.Count, w.flaws.Entity, w.flaws.Err}
@@ -219,7 +196,7 @@ func (p *Publisher) gather() (flaws Flaws) {
 
 // record notes that the worker's data from a bit on is a change to an entity.
 func (w *worker) record(run wire.Run, id uint32, key, from int) {
-	w.records = append(w.records, page.Record{
+	w.records[run] = append(w.records[run], page.Record{
 		Run: run, ID: id, Key: uint16(key), Data: &w.data, From: int32(from), Bits: int32(w.data.Len() - from),
 	})
 }
@@ -229,4 +206,12 @@ func (w *worker) flaw(id uint32, explain func() error) {
 	if w.flaws.Count++; w.flaws.Count == 1 {
 		w.flaws.Entity, w.flaws.Err = w.ids.entities[id], explain()
 	}
+}
+
+// brief empties a list, and gives back the memory that populating a world took.
+func brief[T any](list []T) []T {
+	if cap(list) > 16384 && len(list) < cap(list)/16 {
+		return make([]T, 0, 4*len(list))
+	}
+	return list[:0]
 }

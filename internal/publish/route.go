@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/motion"
 )
@@ -16,6 +15,8 @@ type follower struct {
 	wake int64
 	// planned is the tick up to which the route is published.
 	planned int64
+	// underWay is as in its last pose.
+	underWay bool
 }
 
 const (
@@ -35,30 +36,50 @@ func (p *Publisher) addFollowers() {
 func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 	routes, followers := ecs.Column[motion.Route](c), ecs.Column[follower](c)
 	positions, headings, classes := ecs.Column[motion.Position](c), ecs.Column[motion.Heading](c), classesOf(c, shape)
+	w.unsure = w.unsure[:0]
 	for i := range rs {
-		r, f, shape, class := &rs[i], &followers[i], shape, classes.of(i)
-		if positions == nil && len(routes[i].Legs()) == 0 {
-			if shape, class = shape&(published|guarded), page.Global; r.shape != shape {
-				w.follow(r, &pose{}, shape, class)
-			}
-			continue
+		r, f := &rs[i], &followers[i]
+		asleep := w.Store.Tick < f.wake && f.edition == routes[i].Edition() && r.shape == shape && r.class == classes.of(i)
+		if asleep && positions != nil {
+			asleep = r.settled == allBands && !f.underWay && w.quantised(positions[i].Vec3) == r.last &&
+				(headings == nil || quantisedAngle(headings[i].Angle) == r.heading)
 		}
-		asleep := w.Store.Tick < f.wake && f.edition == routes[i].Edition() && r.shape == shape && r.class == class
-		if asleep && positions == nil {
-			continue
-		}
-		now := pose{route: &routes[i], follower: f}
-		if positions == nil {
-			w.followRoute(r, &now, shape, class)
-			continue
-		}
-		if now.position = positions[i].Vec3; headings != nil {
-			now.heading = float32(headings[i].Angle)
-		}
-		if !asleep || now.position != r.position || now.heading != r.heading || r.settled != allBands || !w.Store.Legs[0][r.id].Resting() {
-			w.follow(r, &now, shape, class)
+		if !asleep {
+			w.unsure = append(w.unsure, int32(i))
 		}
 	}
+	w.warm(rs)
+	w.warmRoutes(rs, routes)
+	for _, i := range w.unsure {
+		r, now := &rs[i], pose{route: &routes[i], follower: &followers[i]}
+		switch {
+		case positions != nil:
+			if now.position = positions[i].Vec3; headings != nil {
+				now.heading = headings[i].Angle
+			}
+			w.follow(r, &now, shape, classes.of(int(i)))
+			now.follower.underWay = now.underWay
+		case len(routes[i].Legs()) > 0:
+			w.followRoute(r, &now, shape, classes.of(int(i)))
+		case r.shape != shape&(published|guarded):
+			w.follow(r, &pose{}, shape&(published|guarded), page.Global)
+		}
+	}
+}
+
+// warmRoutes is warm for routes and plans.
+func (w *worker) warmRoutes(rs []replica, routes []motion.Route) {
+	sum := 0.0
+	for _, i := range w.unsure {
+		legs := routes[i].Legs()
+		for j := range legs[:min(len(legs), 4)] {
+			sum += legs[j].Start + legs[j].Accel
+		}
+		if x := w.Store.Entities[rs[i].id].Extra; x != nil && cap(x.Plans) > 0 {
+			sum += float64(x.Plans[:1][0].Tick)
+		}
+	}
+	w.warmed = int64(sum)
 }
 
 // followRoute is follow for an entity whose route is the truth. Its legs are straight
@@ -67,60 +88,15 @@ func (w *worker) followRoute(r *replica, now *pose, shape shape, class page.Clas
 	s := w.Store
 	time, dt := s.Format.Seconds(s.Tick), s.Format.Seconds(1)
 	source, _ := now.route.At(time)
-	now.position, now.heading = source.PositionAt(time), float32(source.HeadingAt(time))
+	now.position, now.heading = source.PositionAt(time), source.HeadingAt(time)
 	steady := w.fits(&source, time)
 	if steady {
-		now.step, now.turn = source.VelocityAt(time).Scale(dt), float32(source.TurnRate*dt)
+		now.step, now.turn = source.VelocityAt(time).Scale(dt), source.TurnRate*dt
 	}
 	w.follow(r, now, shape, class)
-
-	f := now.follower
-	if !steady || source.Driven() || source.TurnRate != 0 {
+	if f := now.follower; steady && !source.Driven() && source.TurnRate == 0 {
+		f.wake = min(f.wake, s.Tick+w.ticksToNews(r, now, 0, 0))
+	} else {
 		f.wake = s.Tick + 1
-		return
-	}
-	for band := range s.Bands {
-		tick, every := s.Tick+w.ticksToMiss(r, now, band), s.Bands[band].Every
-		f.wake = min(f.wake, tick+(every-(tick+int64(r.phase))%every)%every)
-	}
-	if class != page.Global {
-		half, way := s.Grid.Size/2+s.Grid.Slack, now.position.XY().Sub(r.center)
-		f.wake = min(f.wake,
-			s.Tick+ticksToCover(half-way.X*math.Copysign(1, now.step.X), math.Abs(now.step.X)),
-			s.Tick+ticksToCover(half-way.Y*math.Copysign(1, now.step.Y), math.Abs(now.step.Y)))
-	}
-}
-
-// ticksToMiss returns how soon a band's leg could need a correction, if the entity keeps its velocity.
-func (w *worker) ticksToMiss(r *replica, now *pose, band int) int64 {
-	s := w.Store
-	leg := &s.Legs[band][r.id]
-	unsettled := r.still == restTicks && r.settled&(1<<band) == 0
-	if unsettled || leg.Driven() || needsHeading(r, leg) && (leg.Turn != 0 || w.headingMiss(leg, now, band) > 1) {
-		return 1
-	}
-	drift := now.step.Scale(s.Format.Scale).Sub(geom.Vec3{X: float64(leg.Vel[0]), Y: float64(leg.Vel[1]), Z: float64(leg.Vel[2])})
-	return ticksToCover(math.Sqrt(w.limit(r, band))-math.Sqrt(miss(leg, now.position, s.Format.Scale, s.Tick)), drift.Len())
-}
-
-// ticksToCover returns the first tick on which steps have gone beyond a distance.
-func ticksToCover(distance, step float64) int64 {
-	if distance <= 0 {
-		return 1
-	}
-	return 1 + int64(min(distance/step, 1<<40))
-}
-
-// measureRoute is measure for an entity whose step is known.
-func (w *worker) measureRoute(r *replica, now *pose) {
-	last := geom.Vec3{X: float64(r.step[0]), Y: float64(r.step[1]), Z: float64(r.step[2])}
-	r.step = [3]float32{float32(now.step.X), float32(now.step.Y), float32(now.step.Z)}
-	// The change came at once, but the next like it is likely seconds away.
-	now.swerve = now.step.Sub(last).Len() / float64(2*w.Store.Format.TickRate)
-	if r.still != restTicks || now.position != r.position || now.heading != r.heading {
-		r.settled = 0
-	}
-	if r.still = restTicks; now.step != (geom.Vec3{}) || now.turn != 0 {
-		r.still, r.settled = 0, 0
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math/bits"
-	"slices"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -36,7 +35,10 @@ func (p *Publisher) defaults(template *ecs.Template) ([]page.Row, error) {
 			for _, f := range part.Fields {
 				f.Encode(&w.scratch, value, nil)
 			}
-			rows = append(rows, page.Row{Part: uint16(i), Data: slices.Clone(w.scratch.Bytes()), Bits: int32(w.scratch.Len())})
+			row := p.Store.NewRow(i)
+			p.Store.SetData(&row, w.scratch.Bytes(), w.scratch.Len())
+			row.Gone = false
+			rows = append(rows, row)
 		}
 	}
 	return rows, nil
@@ -45,10 +47,6 @@ func (p *Publisher) defaults(template *ecs.Template) ([]page.Row, error) {
 // replace publishes a part of a component that was added, or removed if value is nil.
 func (w *worker) replace(id uint32, part int, value unsafe.Pointer) {
 	e, f := &w.Store.Entities[id], w.Store.Format
-	at, found := page.FindRow(e.Rows, part)
-	if !found {
-		e.Rows = slices.Insert(e.Rows, at, page.Row{Part: uint16(part)})
-	}
 	op := wire.Drop
 	w.scratch.Reset()
 	if value != nil {
@@ -57,8 +55,8 @@ func (w *worker) replace(id uint32, part int, value unsafe.Pointer) {
 			w.encode(id, field, value)
 		}
 	}
-	w.keep(e, &e.Rows[at], value == nil)
-	if e.Page != nil { // else no client has the entity yet
+	w.keep(e, w.Store.Row(e, part), value == nil)
+	if e.Live() { // else no client has the entity yet
 		from := w.data.Len()
 		f.WriteEntry(&w.data, part, op)
 		w.data.Copy(w.scratch.Bytes(), 0, w.scratch.Len())
@@ -72,22 +70,18 @@ func (w *worker) encode(id uint32, f *codec.Field, value unsafe.Pointer) {
 	}
 }
 
-// smallRow is the size in bytes up to which a row gets all the room that it can ever need.
-const smallRow = 64
-
 // keep makes the scratch bits a row's value.
 func (w *worker) keep(e *page.Entity, row *page.Row, gone bool) {
-	if row.Data == nil {
-		row.Data = make([]byte, 0, min((w.Store.Format.Parts[row.Part].MaxBits+7)/8, smallRow))
-	}
-	row.Data = append(row.Data[:0], w.scratch.Bytes()...)
-	row.Bits, row.Gone, row.Changed = int32(w.scratch.Len()), gone, w.Store.Tick
-	defaults := w.Store.Templates[e.Template].Rows
+	s := w.Store
+	s.SetData(row, w.scratch.Bytes(), w.scratch.Len())
+	row.Gone, row.Changed = gone, s.Tick
+	defaults := s.Templates[e.Template].Rows
 	if at, found := page.FindRow(defaults, int(row.Part)); found {
-		row.Implied = !gone && row.Bits == defaults[at].Bits && bytes.Equal(row.Data, defaults[at].Data)
+		row.Implied = !gone && row.Bits == defaults[at].Bits && bytes.Equal(s.Data(row), s.Data(&defaults[at]))
 	} else {
 		row.Implied = gone
 	}
+	e.Custom = e.Custom || !row.Implied
 }
 
 // refresh publishes the fields of a component that have changed. It reports whether
@@ -100,11 +94,11 @@ func (w *worker) refresh(r *replica, t *tracked, value unsafe.Pointer) (exact bo
 		threshold = codec.Close
 	}
 	exact = true
-	first, _ := page.FindRow(e.Rows, t.first)
+	first, _ := page.FindRow(s.Rows(e), t.first)
 	for part := t.first; part < t.end; part++ {
-		row := &e.Rows[first+part-t.first]
+		row := &s.Rows(e)[first+part-t.first]
 		var changed uint64
-		w.reader.Reset(row.Data)
+		w.reader.Reset(w.Store.Data(row))
 		for i, f := range s.Format.Parts[part].Fields {
 			switch d := f.Compare(&w.reader, value, w.Publisher); {
 			case d >= threshold:
@@ -137,12 +131,12 @@ func (w *worker) patch(id uint32, row *page.Row, changed uint64, value unsafe.Po
 		w.data.Bits(changed, len(fields))
 	}
 	w.scratch.Reset()
-	w.reader.Reset(row.Data)
+	w.reader.Reset(w.Store.Data(row))
 	for i, field := range fields {
 		old, fresh := w.reader.Pos(), w.scratch.Len()
 		field.Skip(&w.reader)
 		if changed&(1<<i) == 0 {
-			w.scratch.Copy(row.Data, old, w.reader.Pos()-old)
+			w.scratch.Copy(w.Store.Data(row), old, w.reader.Pos()-old)
 			continue
 		}
 		w.encode(id, field, value)

@@ -47,6 +47,39 @@ func (g *Grain) Grid(p Pace) int64 {
 	return g.Moving
 }
 
+// Phase returns how far from a grid's points a leg with some velocity is at a tick. A leg
+// is on the grid at tick 0, not at its start, so it can be told without saying when that was.
+func Phase(velocity int32, tick, grid int64) int64 {
+	if velocity == 0 {
+		return 0
+	}
+	return int64(velocity) % grid * (tick % grid) % grid
+}
+
+// shiftTo returns by how many steps of a grid one leg starts from where another is then.
+func (l *Leg) shiftTo(to *Leg, grid int64) (shift [3]int64) {
+	for axis, at := range l.At(to.Tick) {
+		if at != to.Pos[axis] {
+			shift[axis] = -Divide(at-to.Pos[axis], grid)
+		}
+	}
+	return shift
+}
+
+// place starts a leg, which has its tick and velocity, some steps of a grid from a point. It
+// reports whether that is within the limits.
+func (l *Leg) place(near, shift [3]int64, grid int64) bool {
+	ok := true
+	for axis, at := range near {
+		if l.Pos[axis] = 0; at|shift[axis]|int64(l.Vel[axis]) != 0 {
+			phase := Phase(l.Vel[axis], l.Tick, grid)
+			steps := Divide(at-phase, grid) + shift[axis]
+			l.Pos[axis], ok = steps*grid+phase, ok && within(steps, grid, MaxPosition)
+		}
+	}
+	return ok
+}
+
 // A Correction turns an entity's leg into its next one. It is relative to where
 // the old leg would be by now, so its numbers are small. Corrections also add
 // up nearly alike in any order, which lets a client draw one that arrived early.
@@ -65,12 +98,10 @@ type Correction struct {
 func (g *Grain) Between(from, to *Leg, pace Pace) Correction {
 	c := Correction{Pace: pace, Heading: to.Heading, Turn: to.Turn}
 	c.Turns = to.Turn != from.Turn || to.Heading != from.CarriedHeading(to.Tick)
-	grid := g.Grid(pace)
-	for axis, at := range from.At(to.Tick) {
-		c.Pos[axis] = to.Pos[axis]/grid - Divide(at, grid)
-		if pace != Rest {
-			step := g.Velocity[pace]
-			c.Vel[axis] = int64(to.Vel[axis])/step - Divide(int64(from.Vel[axis]), step)
+	c.Pos = from.shiftTo(to, g.Grid(pace))
+	for axis, v := range from.Vel {
+		if pace != Rest && v != to.Vel[axis] {
+			c.Vel[axis] = -Divide(int64(v)-int64(to.Vel[axis]), g.Velocity[pace])
 		}
 	}
 	return c
@@ -78,16 +109,12 @@ func (g *Grain) Between(from, to *Leg, pace Pace) Correction {
 
 // Apply corrects a leg at a tick, and reports whether the result is within the limits of a leg.
 func (g *Grain) Apply(l *Leg, c *Correction, tick int64) bool {
-	speed := l.SpeedAt(tick)
-	grid, ok := g.Grid(c.Pace), speed <= MaxSpeed
-	for axis, at := range l.At(tick) {
-		steps := Divide(at, grid) + c.Pos[axis]
-		l.Pos[axis], ok = steps*grid, ok && within(steps, grid, MaxPosition)
-		if c.Pace == Rest {
-			l.Vel[axis] = 0
-		} else {
+	at, speed := l.At(tick), l.SpeedAt(tick)
+	ok := speed <= MaxSpeed
+	for axis, v := range l.Vel {
+		if l.Vel[axis] = 0; c.Pace != Rest && int64(v)|c.Vel[axis] != 0 {
 			step := g.Velocity[c.Pace]
-			steps = Divide(int64(l.Vel[axis]), step) + c.Vel[axis]
+			steps := Divide(int64(v), step) + c.Vel[axis]
 			l.Vel[axis], ok = int32(steps*step), ok && within(steps, step, MaxVelocity)
 		}
 	}
@@ -97,7 +124,7 @@ func (g *Grain) Apply(l *Leg, c *Correction, tick int64) bool {
 		l.Heading = l.CarriedHeading(tick)
 	}
 	l.Tick, l.Speed = tick, int32(speed)
-	return ok
+	return l.place(at, c.Pos, g.Grid(c.Pace)) && ok
 }
 
 // CarriedHeading is the heading that a leg hands to its successor, on the grid that a whole leg can state.

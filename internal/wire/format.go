@@ -73,6 +73,9 @@ type Part struct {
 	MaxBits int
 }
 
+// maxGrid keeps the product in Phase exact in a float64.
+const maxGrid = 1 << 26
+
 // unitsPerTolerance makes round decimal positions exact at round tolerances.
 const unitsPerTolerance = 1000
 
@@ -154,7 +157,7 @@ func (f *Format) check() error {
 	}
 	for i, g := range f.Grains {
 		steps := append([]int64{g.Moving, g.Resting}, g.Velocity[:]...)
-		if slices.Min(steps) < 1 || slices.Max(steps) > MaxVelocity/2 || g.Moving%g.Resting != 0 {
+		if slices.Min(steps) < 1 || slices.Max(steps) > maxGrid || g.Moving%g.Resting != 0 {
 			return fmt.Errorf("the precision of band %d is too far from that of band 0", i)
 		}
 	}

@@ -20,7 +20,7 @@ func drawWithin(t *rapid.T, limit int64, label string) int64 {
 }
 
 func drawFormat(t *rapid.T) *Format {
-	tolerances := rapid.SliceOfN(rapid.Float64Range(0.01, 1000), 1, MaxBands).Draw(t, "tolerances")
+	tolerances := rapid.SliceOfN(rapid.Float64Range(0.1, 1000), 1, MaxBands).Draw(t, "tolerances")
 	slices.Sort(tolerances)
 	f, err := NewFormat(new(codec.Set), rapid.IntRange(1, MaxTickRate).Draw(t, "rate"), tolerances)
 	equal(t, err, nil)
@@ -33,10 +33,10 @@ func drawLeg(t *rapid.T, g *Grain, pace Pace, tick int64) Leg {
 		l.Turn = rapid.Int16().Draw(t, "turn")
 	}
 	for axis := range rapid.IntRange(2, 3).Draw(t, "axes") {
-		l.Pos[axis] = drawWithin(t, MaxPosition/g.Grid(pace), "position") * g.Grid(pace)
 		if pace != Rest {
 			l.Vel[axis] = int32(drawWithin(t, MaxVelocity/g.Velocity[pace], "velocity") * g.Velocity[pace])
 		}
+		l.Pos[axis] = drawWithin(t, MaxPosition/2/g.Grid(pace), "position")*g.Grid(pace) + Phase(l.Vel[axis], tick, g.Grid(pace))
 	}
 	return l
 }
@@ -76,7 +76,7 @@ func TestWholeMotionRoundTrips(t *testing.T) {
 			f := drawFormat(t)
 			m := Whole{Mode: Mode{Placed: true, Faces: rapid.Bool().Draw(t, "faces"), Band: uint8(rapid.IntRange(0, len(f.Grains)-1).Draw(t, "band"))}}
 			m.Leg = drawLeg(t, &f.Grains[m.Band], pace, drawTick(t, 0))
-			tick, last := drawTick(t, m.Tick), m.Leg
+			tick, last := m.Tick+rapid.Int64Range(0, 1<<15).Draw(t, "age"), m.Leg
 			if m.Band == 0 && rapid.Bool().Draw(t, "driven") {
 				drive(t, &f.Grains[0], &m.Leg, tick-m.Tick)
 			}
@@ -97,8 +97,8 @@ func TestWholeMotionRoundTrips(t *testing.T) {
 			if m.Faces && m.Advancing() {
 				m.Heading, m.Turn = 0, 0
 			}
-			if m.Resting() {
-				m.Tick = tick
+			if !m.Driven() {
+				m.Tick, m.Pos, m.Heading = tick, m.At(tick), m.HeadingAt(tick)
 			}
 			equal(t, []any{r.Err(), r.Pos(), gotOrigin, got}, []any{nil, w.Len(), origin, m})
 			if len(m.Plans) > 0 {
@@ -115,9 +115,7 @@ func TestRebasedMotionIsCloseAndItsPlansLeadToTheSameLegs(t *testing.T) {
 		g := &f.Grains[0]
 		m := Whole{Leg: drawLeg(t, g, Steady, 0)}
 		tick := rapid.Int64Range(1, 1000).Draw(t, "tick")
-		if rapid.Bool().Draw(t, "driven") {
-			drive(t, g, &m.Leg, tick+f.Lead())
-		}
+		drive(t, g, &m.Leg, tick+f.Lead())
 		plans, last := drawPlans(t, f, m.Leg, tick)
 		exact, untouched := m.At(tick), slices.Clone(plans)
 		m.Plans = plans
@@ -189,8 +187,8 @@ func TestLegsPastTheLimitsAreRefused(t *testing.T) {
 	for name, leg := range map[string]Leg{
 		"far":              {Pos: [3]int64{0, (MaxPosition/g.Resting + 1) * g.Resting}},
 		"fast":             {Vel: [3]int32{MaxVelocity + 2}},
-		"before time zero": {Tick: -1, Turn: 1},
-		"yet to start":     {Tick: 10, Turn: 1},
+		"before time zero": {Tick: -1, Speed: 1},
+		"yet to start":     {Tick: 10, Speed: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var w bitio.Writer
@@ -219,7 +217,7 @@ func TestLegsPastTheLimitsAreRefused(t *testing.T) {
 
 	w.Reset()
 	w.Bits(1<<headingBits, headingBits+1)
-	w.Int(math.MaxInt16+1, 9)
+	w.Int(math.MaxInt16+2, 9)
 	r = readerOf(&w)
 	readHeading(r)
 	equal(t, r.Err(), ErrLeg)

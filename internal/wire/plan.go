@@ -52,11 +52,7 @@ func (l *Leg) course(tick int64) uint16 {
 // PlanFor returns the plan that leads from one leg to another, which must lie on the grids for the pace.
 func (g *Grain) PlanFor(from, to *Leg, pace Pace) Plan {
 	p := Plan{Tick: to.Tick, Vel: to.Vel, Heading: to.Heading, Turn: to.Turn, Pace: pace, Driven: to.Driven()}
-	grid := g.PlanGrid(pace, p.Driven)
-	for axis, at := range from.At(to.Tick) {
-		p.Shift[axis] = to.Pos[axis]/grid - Divide(at, grid)
-	}
-	if p.Driven {
+	if p.Shift = from.shiftTo(to, g.PlanGrid(pace, p.Driven)); p.Driven {
 		step := g.SpeedStep()
 		p.Heading -= from.course(to.Tick)
 		p.Speed, p.Accel = int32(int64(to.Speed)/step-Divide(from.SpeedAt(to.Tick), step)), to.Accel
@@ -67,11 +63,7 @@ func (g *Grain) PlanFor(from, to *Leg, pace Pace) Plan {
 // Follow turns a leg into the one that a plan describes, and reports whether that is within the limits of a leg.
 func (g *Grain) Follow(l *Leg, p *Plan) bool {
 	next := Leg{Tick: p.Tick, Vel: p.Vel, Heading: p.Heading, Turn: p.Turn}
-	grid, ok := g.PlanGrid(p.Pace, p.Driven), true
-	for axis, at := range l.At(p.Tick) {
-		steps := Divide(at, grid) + p.Shift[axis]
-		next.Pos[axis], ok = steps*grid, ok && within(steps, grid, MaxPosition)
-	}
+	ok := next.place(l.At(p.Tick), p.Shift, g.PlanGrid(p.Pace, p.Driven))
 	if p.Driven {
 		step := g.SpeedStep()
 		steps := Divide(l.SpeedAt(p.Tick), step) + int64(p.Speed)

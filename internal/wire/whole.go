@@ -34,15 +34,6 @@ func (o *Origin) Read(r *bitio.Reader) {
 // order returns the code order for distances from the origin, counted in steps of grid.
 func (o *Origin) order(grid int64) int { return max(0, o.Reach-bitLen(grid)) }
 
-// base returns where a leg would have started, in steps of grid, to be at the origin now.
-func (o *Origin) base(l *Leg, axis int, tick, grid int64) int64 {
-	from := -int64(l.Vel[axis]) * (tick - l.Tick)
-	if axis < 2 {
-		from += o.Pos[axis]
-	}
-	return Divide(from, grid)
-}
-
 // Whole is all of an entity's published motion, for a client that does not hold what came before.
 type Whole struct {
 	Mode
@@ -50,7 +41,7 @@ type Whole struct {
 	Plans []Plan
 }
 
-// The forms of a Whole. The full one also has a finer position, a drive and plans.
+// The forms of a Whole. The full one can also have a drive and plans.
 const (
 	plainForm = iota
 	facingForm
@@ -58,23 +49,17 @@ const (
 	fullForm
 )
 
-// WriteWhole appends an entity's motion.
+// WriteWhole appends an entity's motion as of a tick. Only a driven leg tells when it began.
 func (f *Format) WriteWhole(w *bitio.Writer, m *Whole, o *Origin, tick int64) {
-	if !m.Placed {
+	switch {
+	case !m.Placed:
 		w.Bits(unplacedForm, 2)
 		return
-	}
-	g, l := &f.Grains[m.Band], &m.Leg
-	pace := g.paceOf(l)
-	grid := g.Grid(pace)
-	full := l.Driven() || len(m.Plans) > 0 || l.Pos[0]%grid|l.Pos[1]%grid|l.Pos[2]%grid != 0
-	switch {
-	case full:
+	case m.Driven() || len(m.Plans) > 0:
 		w.Bits(fullForm, 2)
 		w.Bool(m.Faces)
-		w.Bool(l.Driven())
+		w.Bool(m.Driven())
 		w.Bool(len(m.Plans) > 0)
-		grid = g.Resting
 	case m.Faces:
 		w.Bits(facingForm, 2)
 	default:
@@ -83,30 +68,43 @@ func (f *Format) WriteWhole(w *bitio.Writer, m *Whole, o *Origin, tick int64) {
 	if len(f.Grains) > 1 {
 		w.Uint(uint64(m.Band), 0)
 	}
-	shape := shape{pace: pace, height: l.Pos[2] != 0 || l.Vel[2] != 0}
-	shape.heading = (l.Heading != 0 || l.Turn != 0) && !l.Driven() && (!m.Faces || !l.Advancing())
+	g, l := &f.Grains[m.Band], m.Leg
+	if !l.Driven() {
+		l.Tick, l.Pos, l.Heading = tick, l.At(tick), l.HeadingAt(tick)
+	}
+	shape := shape{pace: g.paceOf(&l), height: l.Pos[2] != 0 || l.Vel[2] != 0}
+	shape.heading = (l.Heading != 0 || l.Turn != 0) && (!m.Faces || !l.Advancing())
 	shape.write(w)
 	if shape.heading {
-		writeHeading(w, l.Heading, l.Turn)
+		writeRate(w, int32(l.Turn), turnOrder)
+		bits := l.headingBits(l.Driven())
+		w.Bits(uint64(l.Heading>>(16-bits)), bits)
 	}
 	if l.Driven() {
-		w.Bits(uint64(l.Heading), 16)
-		writeRate(w, int32(l.Turn), turnOrder)
 		w.Uint(uint64(l.Speed), speedOrder)
 		writeRate(w, l.Accel, accelOrder)
+		w.Uint(uint64(tick-l.Tick), ageOrder)
 	}
-	if !l.Resting() {
-		w.Uint(uint64(tick-l.Tick), ageOrder[pace])
-	}
+	grid := g.PlanGrid(shape.pace, l.Driven())
 	for axis := range shape.axes() {
-		if pace != Rest {
-			w.Int(int64(l.Vel[axis])/g.Velocity[pace], wholeVelocityOrder[pace])
+		if shape.pace != Rest {
+			w.Int(int64(l.Vel[axis]/int32(g.Velocity[shape.pace])), wholeVelocityOrder[shape.pace])
 		}
-		w.Int(l.Pos[axis]/grid-o.base(l, axis, tick, grid), axisOrder(o, axis, grid))
+		w.Int(-Divide(o.point()[axis]-l.Pos[axis], grid), axisOrder(o, axis, grid))
 	}
 	if len(m.Plans) > 0 {
 		f.WritePlans(w, m.Plans, tick)
 	}
+}
+
+func (o *Origin) point() [3]int64 { return [3]int64{o.Pos[0], o.Pos[1]} }
+
+// headingBits returns the size of a whole leg's heading, which is on the coarse grid only if nothing can have moved it off.
+func (l *Leg) headingBits(driven bool) int {
+	if driven || l.Turn != 0 {
+		return 16
+	}
+	return headingBits
 }
 
 // ErrLeg means that a leg, or the result of a correction, is past the limits of the format.
@@ -140,28 +138,23 @@ func (f *Format) ReadWhole(r *bitio.Reader, m *Whole, o *Origin, tick int64) {
 	g, l := &f.Grains[band], &m.Leg
 	shape, ok := readShape(r), true
 	if shape.heading {
-		l.Heading, l.Turn = readHeading(r)
+		l.Turn = readTurn(r)
+		bits := l.headingBits(driven)
+		l.Heading = uint16(r.Bits(bits) << (16 - bits))
 	}
 	if driven {
-		l.Heading, l.Turn = uint16(r.Bits(16)), readTurn(r)
-		speed := r.Uint(speedOrder)
-		l.Speed, l.Accel, ok = int32(speed), readRate(r, accelOrder, MaxSpeed), speed <= MaxSpeed
+		speed, accel, age := r.Uint(speedOrder), readRate(r, accelOrder, MaxSpeed), r.Uint(ageOrder)
+		l.Speed, l.Accel, l.Tick, ok = int32(speed), accel, tick-int64(age), speed <= MaxSpeed && age <= uint64(tick)
 	}
-	if shape.pace != Rest || l.Turn != 0 || driven {
-		age := r.Uint(ageOrder[shape.pace])
-		l.Tick, ok = tick-int64(age), ok && age <= uint64(tick)
-	}
-	grid := g.Grid(shape.pace)
-	if form == fullForm {
-		grid = g.Resting
-	}
+	var shift [3]int64
+	grid := g.PlanGrid(shape.pace, driven)
 	for axis := range shape.axes() {
 		if shape.pace != Rest {
 			l.Vel[axis] = g.readVelocity(r, shape.pace)
 		}
-		steps := r.Int(axisOrder(o, axis, grid)) + o.base(l, axis, tick, grid)
-		l.Pos[axis], ok = steps*grid, ok && within(steps, grid, MaxPosition)
+		shift[axis] = r.Int(axisOrder(o, axis, grid))
 	}
+	ok = l.place(o.point(), shift, grid) && ok
 	if planned {
 		f.ReadPlans(r, m, tick)
 	}
@@ -178,14 +171,12 @@ func (g *Grain) readVelocity(r *bitio.Reader, pace Pace) int32 {
 	return int32(steps * step)
 }
 
-// Rebase makes the motion start at a tick, so that it tells nothing of the time before. The
+// Rebase makes driven motion start at a tick, so that it tells nothing of the time before. The
 // position is rounded, so no correction fits the result. Plans are copied into a buffer.
 func (f *Format) Rebase(m *Whole, tick int64, buffer *[]Plan) {
 	g, exact := &f.Grains[m.Band], m.Leg
-	for axis, v := range exact.At(tick) {
-		m.Pos[axis] = Divide(v, g.Resting) * g.Resting
-	}
-	m.Tick, m.Heading, m.Speed = tick, exact.CarriedHeading(tick), int32(exact.SpeedAt(tick))
+	m.Tick, m.Heading, m.Speed = tick, exact.HeadingAt(tick), int32(exact.SpeedAt(tick))
+	m.place(exact.At(tick), [3]int64{}, g.Resting)
 	if len(m.Plans) > 0 {
 		// The first plan makes up for the rounding.
 		*buffer = append((*buffer)[:0], m.Plans...)
@@ -196,10 +187,7 @@ func (f *Format) Rebase(m *Whole, tick int64, buffer *[]Plan) {
 	}
 }
 
-var (
-	ageOrder           = [Rest + 1]int{4, 6, 8, 4}
-	wholeVelocityOrder = [Rest]int{4, 7, 10}
-)
+var wholeVelocityOrder = [Rest]int{4, 7, 10}
 
 func axisOrder(o *Origin, axis int, grid int64) int {
 	if axis == 2 {
@@ -222,7 +210,7 @@ func (g *Grain) paceOf(l *Leg) Pace {
 	return Steady
 }
 
-const turnOrder, speedOrder, accelOrder = 9, 18, 13
+const turnOrder, speedOrder, accelOrder, ageOrder = 9, 18, 13, 6
 
 func writeHeading(w *bitio.Writer, heading uint16, turn int16) {
 	w.Bits(uint64(heading/HeadingStep), headingBits)
@@ -233,7 +221,7 @@ func readHeading(r *bitio.Reader) (heading uint16, turn int16) {
 	return uint16(r.Bits(headingBits)) * HeadingStep, readTurn(r)
 }
 
-func readTurn(r *bitio.Reader) int16 { return int16(readRate(r, turnOrder, math.MaxInt16)) }
+func readTurn(r *bitio.Reader) int16 { return int16(readRate(r, turnOrder, -math.MinInt16)) }
 
 // writeRate appends a number that is mostly zero.
 func writeRate(w *bitio.Writer, v int32, order int) {

@@ -1,0 +1,146 @@
+package page
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// Row is the encoded value of one part of an entity.
+type Row struct {
+	// Changed is the tick of the latest change.
+	Changed int64
+	// inline holds the bits or, if the part can be longer than that, the index of a blob.
+	inline [8]byte
+	Bits   int32
+	Part   uint16
+	// Gone says that the entity does not have the part.
+	Gone bool
+	// Implied says that a client who knows the entity's template knows this row.
+	Implied bool
+}
+
+// Template is what entities start from.
+type Template struct {
+	Name   string
+	Placed bool
+	// Rows hold the defaults that anyone may know, in order of part.
+	Rows []Row
+}
+
+// rows holds those of all entities in one list, which has no pointers for the collector to follow.
+type rows struct {
+	all []Row
+	// free holds the starts of unused stretches, by their length.
+	free      [][]uint32
+	blobs     [][]byte
+	freeBlobs []uint32
+}
+
+// FindRow returns the place of a part in rows, or where it belongs.
+func FindRow(rows []Row, part int) (int, bool) {
+	at := 0
+	for at < len(rows) && int(rows[at].Part) < part {
+		at++
+	}
+	return at, at < len(rows) && int(rows[at].Part) == part
+}
+
+// Rows returns an entity's rows, in order of part. They are valid until any row is added.
+func (s *Store) Rows(e *Entity) []Row { return s.rows.all[e.firstRow:][:e.rowCount] }
+
+// Data returns the bits of a row.
+func (s *Store) Data(row *Row) []byte {
+	if blob := s.blob(row); blob != nil {
+		return *blob
+	}
+	return row.inline[:(row.Bits+7)/8]
+}
+
+// SetData replaces the bits of a row. Different rows may be set at once.
+func (s *Store) SetData(row *Row, data []byte, bits int) {
+	if row.Bits = int32(bits); s.blob(row) == nil {
+		copy(row.inline[:], data)
+	} else {
+		*s.blob(row) = append((*s.blob(row))[:0], data...)
+	}
+}
+
+func (s *Store) large(row *Row) bool { return s.Format.Parts[row.Part].MaxBits > 8*len(row.inline) }
+
+func (s *Store) blob(row *Row) *[]byte {
+	if !s.large(row) {
+		return nil
+	}
+	return &s.rows.blobs[binary.LittleEndian.Uint32(row.inline[:])]
+}
+
+// roomyBlob is the size in bytes up to which a blob gets all the room that it can ever need.
+const roomyBlob = 64
+
+// NewRow returns a row that is Gone.
+func (s *Store) NewRow(part int) Row {
+	row, r := Row{Part: uint16(part), Gone: true}, &s.rows
+	if !s.large(&row) {
+		return row
+	}
+	index := uint32(len(r.blobs))
+	if n := len(r.freeBlobs); n > 0 {
+		index, r.freeBlobs = r.freeBlobs[n-1], r.freeBlobs[:n-1]
+	} else {
+		r.blobs = append(r.blobs, nil)
+	}
+	r.blobs[index] = slices.Grow(r.blobs[index][:0], min((s.Format.Parts[part].MaxBits+7)/8, roomyBlob))
+	binary.LittleEndian.PutUint32(row.inline[:], index)
+	return row
+}
+
+// Row returns an entity's row for a part, which it adds if need be.
+func (s *Store) Row(e *Entity, part int) *Row {
+	at, found := FindRow(s.Rows(e), part)
+	if !found {
+		grown := Entity{firstRow: s.rows.reserve(int(e.rowCount) + 1), rowCount: e.rowCount + 1}
+		from, to := s.Rows(e), s.Rows(&grown)
+		copy(to, from[:at])
+		copy(to[at+1:], from[at:])
+		to[at] = s.NewRow(part)
+		s.rows.release(e)
+		e.firstRow, e.rowCount = grown.firstRow, grown.rowCount
+	}
+	return &s.Rows(e)[at]
+}
+
+func (r *rows) reserve(n int) (first uint32) {
+	if n < len(r.free) && len(r.free[n]) > 0 {
+		last := len(r.free[n]) - 1
+		first, r.free[n] = r.free[n][last], r.free[n][:last]
+		return first
+	}
+	first = uint32(len(r.all))
+	for range n {
+		r.all = Append(r.all, Row{})
+	}
+	return first
+}
+
+func (r *rows) release(e *Entity) {
+	for int(e.rowCount) >= len(r.free) {
+		r.free = append(r.free, nil)
+	}
+	if e.rowCount > 0 {
+		r.free[e.rowCount] = append(r.free[e.rowCount], e.firstRow)
+	}
+	e.firstRow, e.rowCount = 0, 0
+}
+
+func (s *Store) freeRows(e *Entity) {
+	for i := range s.Rows(e) {
+		if row := &s.Rows(e)[i]; s.large(row) {
+			blob := s.blob(row)
+			if cap(*blob) > roomyBlob {
+				*blob = nil
+			}
+			s.rows.freeBlobs = append(s.rows.freeBlobs, binary.LittleEndian.Uint32(row.inline[:]))
+		}
+	}
+	s.rows.release(e)
+}

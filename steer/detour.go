@@ -27,7 +27,7 @@ func (s *Steering) startDetour(e ecs.Entity, h *helm, route *motion.Route) bool 
 	if !d.ship.IsZero() {
 		return false
 	}
-	d.from, d.mesh = route.Legs()[len(route.Legs())-1].Position.XY(), h.ground.Mesh
+	d.from, d.mesh = restingPlace(route), h.ground.Mesh
 	m, c := h.course()
 	i := h.planned
 	for ; h.fetch(i); i++ {
@@ -64,8 +64,8 @@ func (s *Steering) searchDetour(until int) bool {
 	}
 	h, route := s.helms.Get(d.ship), s.routes.Get(d.ship)
 	d.ship = ecs.Entity{}
-	if h == nil || route == nil || !h.lost || h.urgent || h.ground.Mesh != d.mesh || h.planned == len(h.way) ||
-		h.way[h.planned].at != d.to || route.Legs()[len(route.Legs())-1].Position.XY() != d.from {
+	if h == nil || route == nil || len(route.Legs()) == 0 || !h.lost || h.urgent || h.ground.Mesh != d.mesh || h.planned == len(h.way) ||
+		h.way[h.planned].at != d.to || restingPlace(route) != d.from {
 		return true
 	}
 	path, c := d.search.Path(d.course.Spine), &d.course

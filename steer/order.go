@@ -9,6 +9,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/nav"
 	"github.com/dunlin-net/dunlin/steer/internal/course"
 )
@@ -61,8 +62,12 @@ type Outcome struct {
 	Result Result
 }
 
-// MaxQueue is the most orders that a ship can have at once.
-const MaxQueue = 64
+const (
+	// MaxQueue is the most orders that a ship can have at once, and the most points of a patrol.
+	MaxQueue = 64
+	// MaxVia is the most points of Order.Via.
+	MaxVia = 4096
+)
 
 // ErrQueueFull means that an order was refused because one of the ships has MaxQueue.
 var ErrQueueFull = errors.New("steer: a ship's queue of orders is full")
@@ -152,11 +157,11 @@ func (s *Steering) Patrol(ships []ecs.Entity, points []geom.Vec2, how *Order) (O
 	return id, nil
 }
 
-// Follow keeps ships at about a distance from an entity that has a motion.Position. It ends,
+// Follow keeps ships at about a distance from an entity that has a motion.Position or Route. It ends,
 // as Blocked, when that is gone. Ships do not back away from it.
 func (s *Steering) Follow(ships []ecs.Entity, target ecs.Entity, distance float64, how *Order) (OrderID, error) {
-	at := s.positions.Get(target)
-	if at == nil {
+	at, there := motion.Locate(s.world, target, s.time.Now)
+	if !there {
 		return 0, fmt.Errorf("steer: %v cannot be followed, since it has no position", target)
 	}
 	if how != nil && len(how.Via) > 0 {
@@ -203,6 +208,9 @@ func (s *Steering) Orders(ship ecs.Entity) int {
 func (s *Steering) newOrder(ships []ecs.Entity, how *Order, points ...geom.Vec2) (*order, error) {
 	o := &order{to: points[0], stale: true}
 	if how != nil {
+		if len(how.Via) > MaxVia {
+			return nil, fmt.Errorf("steer: Via has %d points, but the limit is %d", len(how.Via), MaxVia)
+		}
 		o.Order = *how
 		o.Via = slices.Clone(how.Via)
 	}

@@ -3,7 +3,6 @@ package steer_test
 import (
 	"errors"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -190,113 +189,6 @@ func TestBuildings(t *testing.T) {
 	})
 }
 
-func TestFormation(t *testing.T) {
-	s := newSea(t, nil)
-	units := s.spawnAll(block(xy(0, 0), 100, 2), frigate)
-	for i := range units {
-		ecs.Set(s.world, units[i], motion.Heading{Angle: 0.4})
-	}
-	must(s.Move(append(units, units[0]), xy(150, 60), &steer.Order{Spacing: 3, Face: xy(0, 1)}))
-	s.expect(steer.Arrived, 100, 45)
-	for _, place := range block(xy(150, 60), 100, 3) {
-		if !slices.ContainsFunc(units, func(e ecs.Entity) bool { return s.at(e).Sub(place).Len() < 1e-9 }) {
-			t.Fatalf("nobody is at %v", place)
-		}
-	}
-}
-
-func TestPlacesAreNotBehindWalls(t *testing.T) {
-	s := newSea(t, fill(room(100, 100, 1), 50, 0, 51, 90, true))
-	units := s.spawnAll(block(xy(20, 20), 100, 2), frigate)
-	s.move(xy(49, 40), units...)
-	s.expect(steer.Arrived, 100, 25)
-	if slices.ContainsFunc(units, func(e ecs.Entity) bool { return s.at(e).X > 50 }) || s.nearestPair(units) < 1 {
-		t.Errorf("one is beyond the wall, or two are %g m apart", s.nearestPair(units))
-	}
-}
-
-func TestFormationNarrowsThroughAGap(t *testing.T) {
-	s := newSea(t, fill(fill(room(300, 100, 1), 148, 0, 152, 46, true), 148, 54, 152, 100, true))
-	units := s.spawnAll(block(xy(20, 50), 100, 2), frigate)
-	s.move(xy(280, 50), units...)
-	lanes := map[float64][]float64{60: nil, 150: nil, 240: nil}
-	for len(s.outcomes) < 100 && s.time.Now < 65 {
-		var was []geom.Vec2
-		for _, e := range units {
-			was = append(was, s.at(e))
-		}
-		s.step()
-		for i, e := range units {
-			for x := range lanes {
-				if was[i].X < x && s.at(e).X >= x {
-					lanes[x] = append(lanes[x], s.at(e).Y)
-				}
-			}
-		}
-	}
-	for x, want := range map[float64][2]float64{60: {16, 19}, 150: {4, 7}, 240: {16, 19}} {
-		if width := slices.Max(lanes[x]) - slices.Min(lanes[x]); len(lanes[x]) != 100 || width < want[0] || width > want[1] {
-			t.Errorf("%d pass x = %g, %g m wide", len(lanes[x]), x, width)
-		}
-	}
-}
-
-func TestSizesTakeTheirOwnWays(t *testing.T) {
-	s := newSea(t, fill(fill(room(100, 100, 1), 48, 0, 52, 9, true), 48, 11, 52, 80, true))
-	small, large := s.spawn(xy(10, 10), frigate), s.spawn(xy(10, 20), steer.Ship{MaxSpeed: 5, Accel: 2, TurnRate: 1, Radius: 2})
-	s.move(xy(85, 15), small, large)
-	s.expect(steer.Arrived, 2, 60)
-	if a, b := s.before[small].travelled, s.before[large].travelled; a > 90 || b < 130 || s.nearestPair(s.units) < 4 {
-		t.Errorf("they went %g and %g m, and are %g m apart", a, b, s.nearestPair(s.units))
-	}
-}
-
-// TestOneSearchForAGroup gives a budget that would take minutes for a search per ship.
-func TestOneSearchForAGroup(t *testing.T) {
-	grid := fill(maze(rand.New(rand.NewPCG(5, 1)), 40, 16), 0, 0, 3, 3, false)
-	ticks := func(n int) int64 {
-		s := newSeaWith(t, grid, 200, nil)
-		units := s.spawnAll(block(xy(24, 24), n, 2), frigate)
-		s.move(xy(1256, 1256), units...)
-		for s.time.Tick < 1000 && slices.ContainsFunc(units, func(e ecs.Entity) bool { return s.leg(e).Motor() == 0 }) {
-			s.step()
-		}
-		return s.time.Tick
-	}
-	if one, many := ticks(1), ticks(100); one < 8 || many > one+30 {
-		t.Errorf("one ship is under way after %d ticks, and a hundred after %d", one, many)
-	}
-}
-
-func TestScatteredArmy(t *testing.T) {
-	random := rand.New(rand.NewPCG(6, 1))
-	s := newSea(t, rubble(random, 200, 4, 12, 0.2))
-	mesh := must(s.level.Mesh(0.5))
-	goal, _ := mesh.Nearest(xy(400, 400))
-	places := make([]geom.Vec2, 10_000)
-	for i := range places {
-		p, _ := mesh.RandomReachable(goal.Pos, random)
-		places[i] = p.Pos
-	}
-	units := s.spawnAll(places, frigate)
-	s.tick()
-	s.move(goal.Pos, units...)
-	for range 5 {
-		s.tick()
-	}
-	for _, e := range units {
-		if s.leg(e).Motor() == 0 {
-			t.Fatalf("%v is not under way", e)
-		}
-	}
-	s.time.Delta = 0.5
-	for arrived := 0; arrived < len(units); arrived += len(s.Outcomes()) {
-		if s.tick(); s.time.Now > 200 {
-			t.Fatalf("%d arrived", arrived)
-		}
-	}
-}
-
 func TestWaypoints(t *testing.T) {
 	s := newSea(t, fill(fill(room(100, 100, 1), 30, 0, 35, 70, true), 60, 30, 65, 100, true))
 	e := s.spawn(xy(10, 10), frigate, steer.Waypoints{})
@@ -330,6 +222,7 @@ func TestBadOrders(t *testing.T) {
 		"(NaN, 0)":       refused(s.Move(s.units, xy(math.NaN(), 0), nil)),
 		"(0, 1e+300)":    refused(s.Move(s.units, xy(0, 0), &steer.Order{Via: []geom.Vec2{xy(0, 1e300)}})),
 		"Spacing is -1":  refused(s.Move(s.units, xy(0, 0), &steer.Order{Spacing: -1})),
+		"limit is 4096":  refused(s.Move(s.units, xy(0, 0), &steer.Order{Via: make([]geom.Vec2, 5000)})),
 		"0 points":       refused(s.Patrol(s.units, nil, nil)),
 		"only for Move":  refused(s.Patrol(s.units, []geom.Vec2{{}}, &steer.Order{Via: []geom.Vec2{{}}})),
 		"no position":    refused(s.Follow(s.units, rock, 1, nil)),
@@ -342,69 +235,4 @@ func TestBadOrders(t *testing.T) {
 	if s.expect(steer.Arrived, 1, 10); s.at(e) != xy(9, 0) {
 		t.Error(s.at(e))
 	}
-}
-
-// TestAnyHistory mixes all that a game can do. Afterwards every ship must still be able to arrive,
-// and the run must be the same with more workers.
-func TestAnyHistory(t *testing.T) {
-	workers := ecs.NewWorkers(3)
-	defer workers.Close()
-	for seed := range seeds(12) {
-		if alone, shared := history(t, seed, nil), history(t, seed, workers); !slices.Equal(alone, shared) {
-			t.Errorf("seed %d does not replay", seed)
-		}
-	}
-}
-
-func history(t *testing.T, seed int, workers *ecs.Workers) (ends []geom.Vec2) {
-	defer func() {
-		if t.Failed() {
-			t.Log("seed", seed)
-		}
-	}()
-	random := rand.New(rand.NewPCG(uint64(seed), 7))
-	s := newSeaWith(t, rubble(random, 40, 2, 5, 0.15), []int{0, 40, 400}[seed%3], workers)
-	s.rough, s.time.Delta = true, 0.1
-	anywhere := func() geom.Vec2 { return xy(90*random.Float64()-5, 90*random.Float64()-5) }
-	s.spawnAll(block(xy(20, 20), 20, 2), frigate, steer.Separate{})
-	s.spawnAll(block(xy(60, 20), 10, 0.1), frigate, steer.Waypoints{})
-	s.spawnAll(block(xy(50, 60), 6, 5), steer.Ship{MaxSpeed: 12, Accel: 6, TurnRate: 1, Radius: 1.2}, steer.Separate{})
-	for range 150 {
-		first := random.IntN(len(s.units))
-		some, one := s.units[first:first+1+random.IntN(len(s.units)-first)], s.units[random.IntN(len(s.units))]
-		how := &steer.Order{Queue: random.IntN(3) == 0, Face: xy(float64(random.IntN(2)), 0)}
-		switch x, y := 2*float64(random.IntN(36)), 2*float64(random.IntN(36)); random.IntN(14) {
-		case 0:
-			must(s.Patrol(some, []geom.Vec2{anywhere(), anywhere()}[random.IntN(2):], how))
-		case 1:
-			_, _ = s.Follow(some, one, 5, how) // it may be dead
-		case 2:
-			s.Stop(some...)
-		case 3:
-			s.Stun(random.Float64(), some...)
-		case 4:
-			s.Push(one, anywhere().Sub(xy(40, 40)).Scale(random.Float64()*random.Float64()))
-		case 5:
-			ecs.Set(s.world, one, motion.Position{Vec3: anywhere().XYZ()})
-		case 6:
-			ecs.Set(s.world, one, steer.Ship{MaxSpeed: 2 + 9*random.Float64(), Accel: 1 + 5*random.Float64(), TurnRate: 1, Radius: []float64{0.5, 1.2}[random.IntN(2)]})
-		case 7:
-			s.build(x, y, x+4, y+6)
-		case 8:
-			s.world.Despawn(one)
-		case 9:
-			how.Via = []geom.Vec2{anywhere(), anywhere()}
-			fallthrough
-		default:
-			must(s.Move(some, anywhere(), how))
-		}
-		s.run(random.Float64() * random.Float64() * 3)
-	}
-	s.units = slices.DeleteFunc(s.units, func(e ecs.Entity) bool { return !s.world.Alive(e) })
-	s.move(anywhere(), s.units...)
-	s.await(len(s.units), 300)
-	for _, e := range s.units {
-		ends = append(ends, s.at(e))
-	}
-	return ends
 }

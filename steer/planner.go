@@ -5,14 +5,16 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/nav"
 	"github.com/dunlin-net/dunlin/steer/internal/course"
 )
 
 // planner works on one order at a time, in stages that go on from tick to tick.
 type planner struct {
+	// queue has the orders to work on, from head on.
 	queue []*order
+	head  int
 	stage stage
 	// next is how far the stage has got, in members or clusters.
 	next int
@@ -20,7 +22,8 @@ type planner struct {
 	fields    []*ground
 	search    nav.Search
 	searching bool
-	waited    bool
+	// waited says that the next piece of work has been put off once.
+	waited bool
 	// changes is Steering.changes as the order's planning began, and margin the largest of its ships'.
 	changes int
 	margin  float64
@@ -61,8 +64,8 @@ func (s *Steering) review(o *order) {
 
 // track notes when what is followed has moved enough to plan again, and reports whether it is still there.
 func (s *Steering) track(o *order) bool {
-	at := s.positions.Get(o.target)
-	if at == nil {
+	at, there := motion.Locate(s.world, o.target, s.time.Now)
+	if !there {
 		for _, m := range o.ships {
 			if h := s.helms.Get(m.ship); h != nil && h.order == o {
 				s.conclude(m.ship, h, Blocked)
@@ -87,8 +90,8 @@ func (s *Steering) track(o *order) bool {
 
 func (s *Steering) planOrders() {
 	p := &s.planner
-	for len(p.queue) > 0 && s.left() > 0 {
-		o := p.queue[0]
+	for p.head < len(p.queue) && s.left() > 0 {
+		o := p.queue[p.head]
 		switch {
 		case o.round != s.round: // no ship is left on it
 			o.stale = o.stale || !o.ready
@@ -101,7 +104,9 @@ func (s *Steering) planOrders() {
 			p.stage, p.next = p.stage+1, 0
 			continue
 		}
-		o.queued, p.queue = false, slices.Delete(p.queue, 0, 1)
+		if o.queued, p.head = false, p.head+1; 2*p.head >= len(p.queue) {
+			p.queue, p.head = slices.Delete(p.queue, 0, p.head), 0
+		}
 		p.stage, p.next, p.searching = checking, 0, false
 	}
 }
@@ -140,7 +145,7 @@ func (s *Steering) work(o *order) bool {
 		}
 		o.plan, o.ready, o.planned = o.plan+1, !o.stale, s.time.Now
 		for _, m := range o.ships {
-			if h := s.helms.Get(m.ship); h != nil && h.order == o && h.ground != nil && s.routes.Get(m.ship) != nil {
+			if h := s.helms.Get(m.ship); h != nil && h.order == o && h.round == s.round {
 				s.due = append(s.due, m.ship)
 			}
 		}
@@ -184,7 +189,7 @@ func (s *Steering) recheck(o *order) bool {
 func (s *Steering) gather(o *order) {
 	p, g := &s.planner, &o.group
 	o.stale, o.ready, p.changes, p.margin, p.fields = false, false, s.changes, 0, p.fields[:0]
-	if at := s.positions.Get(o.target); at != nil && finite(at.XY()) {
+	if at, there := motion.Locate(s.world, o.target, s.time.Now); there && finite(at.XY()) {
 		o.to = at.XY()
 	}
 	g.Members = slices.Grow(g.Members[:0], len(o.ships))[:len(o.ships)]
@@ -221,117 +226,4 @@ func (h *helm) startOf(o *order) (start nav.Point, ok bool) {
 		return h.ground.Nearest(b.group.Members[before.index].Place), true
 	}
 	return h.ground.Nearest(before.order.to), true
-}
-
-// fieldOf returns a field towards the order's goal, or nil while that is being worked out.
-func (s *Steering) fieldOf(o *order, of *course.Ground) *nav.Field {
-	p := &s.planner
-	g := s.grounds[slices.IndexFunc(s.grounds, func(g *ground) bool { return &g.Ground == of })]
-	if !slices.Contains(p.fields, g) {
-		p.fields = append(p.fields, g)
-		g.field.Aim(g.Mesh, o.to)
-	}
-	used, done := g.field.Advance(s.left())
-	if s.spent += used; !done {
-		return nil
-	}
-	return &g.field
-}
-
-// lead sends the next ship a few seconds along its own shortest path, which costs much less than
-// its lane and its place. Those follow before it has to brake.
-func (s *Steering) lead(o *order) bool {
-	p := &s.planner
-	if p.next == len(o.ships) {
-		return true
-	}
-	e := o.ships[p.next].ship
-	h, route := s.helms.Get(e), s.routes.Get(e)
-	if h == nil || route == nil || h.order != o || h.ground == nil || h.plan != 0 || h.led || h.disabled || h.stunned > s.time.Now {
-		p.next++
-		return false
-	}
-	from, to, fresh := h.at.Pos, o.to, true
-	if h.ground.Mesh != nil {
-		field := s.fieldOf(o, &h.ground.Ground)
-		if field == nil {
-			return false
-		}
-		to, fresh = field.Next(h.at).Pos, field.Mesh() == h.ground.Mesh
-	}
-	p.next++
-	const seconds = 6
-	far, way := 2*h.limits().Braking(h.ship.MaxSpeed)+seconds*h.ship.MaxSpeed, to.Sub(from)
-	if length := way.Len(); length > far {
-		to = from.Add(way.Scale(far / length))
-	}
-	h.way = append(h.way[:0], waypoint{at: to, seenFrom: from, seen: fresh, time: never})
-	h.ground.Hint(h.at)
-	s.pilot.Hurried = true
-	if h.led = s.turnAway(h, route); !h.led {
-		h.way = h.way[:0]
-	}
-	s.pilot.Hurried = false
-	return false
-}
-
-// trace finds the spine of the next cluster.
-func (s *Steering) trace(o *order) bool {
-	p := &s.planner
-	if p.next == len(o.group.Clusters) {
-		return true
-	}
-	c := o.group.Clusters[p.next]
-	path, done := s.path(o, c)
-	if !done {
-		return false
-	}
-	if path.Status == nav.None {
-		path.Points = append(path.Points[:0], c.Leader.Pos, c.Leader.Pos)
-	}
-	c.Spine, c.Status, c.Fixed = path.Points, path.Status, len(o.Via) > 0
-	c.Measure()
-	if !o.target.IsZero() {
-		depth := (math.Sqrt(float64(c.Size())) - 1) * o.group.Spacing
-		c.Trim(max(0, c.Length()-max(0, o.distance+depth/2-c.End().Sub(o.to).Len())))
-	}
-	o.group.Line(c, p.margin)
-	s.spent += searchSteps + len(c.Spine) + c.Size()/4
-	p.next++
-	return false
-}
-
-func (s *Steering) path(o *order, c *course.Cluster) (path nav.Path, done bool) {
-	p, mesh := &s.planner, c.Ground.Mesh
-	switch {
-	case mesh == nil || len(o.Via) > 0:
-		return given(o, c), true
-	case len(o.group.Clusters) > manyClusters || len(p.fields) > 0:
-		field := s.fieldOf(o, c.Ground)
-		if field == nil {
-			return path, false
-		}
-		return field.Path(c.Leader, reserve(c.Spine, 16)), true
-	case !p.searching:
-		p.search.Start(mesh, c.Leader.Pos, o.to)
-	}
-	used, done := p.search.Advance(s.left())
-	s.spent, p.searching = s.spent+used, !done
-	return p.search.Path(c.Spine), done
-}
-
-// given returns the path through the order's own points, each moved to the nearest ground.
-func given(o *order, c *course.Cluster) nav.Path {
-	path := nav.Path{Points: append(c.Spine[:0], c.Leader.Pos), Status: nav.OK}
-	for _, list := range [...][]geom.Vec2{o.Via, {o.to}} {
-		for _, at := range list {
-			path.Points = append(path.Points, c.Ground.Nearest(at).Pos)
-		}
-	}
-	*c.Ground.Steps += len(path.Points)
-	path.Points = c.Ground.Simplify(path.Points, o.Leeway)
-	if mesh := c.Ground.Mesh; mesh != nil && !mesh.Reachable(c.Leader.Pos, o.to) {
-		path.Status = nav.Partial
-	}
-	return path
 }

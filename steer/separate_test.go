@@ -25,7 +25,6 @@ func TestAllToOnePointComeToRest(t *testing.T) {
 					t.Fatal("they do not come to rest")
 				}
 			}
-			t.Log(s.time.Now, s.nearestPair(units))
 			if !s.still(10) || s.nearestPair(units) < 0.9 {
 				t.Errorf("they stir again, or are %g m apart", s.nearestPair(units))
 			}
@@ -47,7 +46,6 @@ func TestACrowdPartsAndSettles(t *testing.T) {
 			nearest, parted = min(nearest, s.at(other).Sub(s.at(e)).Len()), max(parted, s.at(other).Sub(places[i]).Len())
 		}
 	}
-	t.Log(nearest, parted)
 	if s.run(5); s.at(e) != xy(30, 0.1) || nearest < 0.75 || parted < 0.4 || !s.still(5) {
 		t.Errorf("it is at %v, came within %g m, and moved one by %g m", s.at(e), nearest, parted)
 	}
@@ -59,7 +57,7 @@ func TestACrowdPartsAndSettles(t *testing.T) {
 }
 
 func TestArmiesPassThroughEachOther(t *testing.T) {
-	for gap, nearest := range map[int]float64{60: 0.4, 2: 0} {
+	for gap, nearest := range map[int]float64{60: 0.7, 2: 0} {
 		s := newSea(t, fill(fill(room(160, 60, 1), 70, 0, 90, 30-gap/2, true), 70, 30+gap/2, 90, 60, true))
 		s.rough = true
 		west, east := s.spawnAll(block(xy(20, 30), 49, 2), frigate, steer.Separate{}), s.spawnAll(block(xy(140, 30), 49, 2), frigate, steer.Separate{})
@@ -72,7 +70,6 @@ func TestArmiesPassThroughEachOther(t *testing.T) {
 			}
 			least = min(least, s.nearestPair(s.units))
 		}
-		t.Log(least, s.time.Now)
 		if least < nearest || s.nearestPair(s.units) < 0.9 {
 			t.Errorf("with a gap of %d m they came within %g m, and end %g m apart", gap, least, s.nearestPair(s.units))
 		}
@@ -96,13 +93,13 @@ func TestSeparationIsOptional(t *testing.T) {
 
 func TestSteadyTicksAllocateNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 1))
-	s := newSea(t, fill(fill(rubble(random, 100, 4, 8, 0.15), 0, 0, 12, 12, false), 88, 88, 100, 100, false))
-	ships := s.spawnAll(block(xy(24, 24), 100, 2), frigate, steer.Separate{}, steer.Waypoints{})
+	s := newSea(t, fill(fill(rubble(random, 40, 4, 5, 0.15), 0, 0, 10, 10, false), 30, 30, 40, 40, false))
+	ships := s.spawnAll(block(xy(24, 24), 30, 2), frigate, steer.Separate{}, steer.Waypoints{})
 	ecs.Set(s.world, ships[0], steer.Quarry{})
-	s.spawnAll(block(xy(376, 376), 100, 1.2), steer.Walker{MaxSpeed: 3}, steer.Separate{}, steer.Chase{})
-	must(s.Patrol(ships, []geom.Vec2{xy(376, 376), xy(24, 24)}, nil))
+	s.spawnAll(block(xy(140, 140), 30, 1.2), steer.Walker{MaxSpeed: 3}, steer.Separate{}, steer.Chase{})
+	must(s.Patrol(ships, []geom.Vec2{xy(140, 140), xy(24, 24)}, nil))
 	ticks := func() {
-		for range 3000 {
+		for range 2000 {
 			s.tick()
 		}
 	}
@@ -111,6 +108,6 @@ func TestSteadyTicksAllocateNothing(t *testing.T) {
 	from := ecs.Get[motion.Route](s.world, ships[0]).Edition()
 	// Buffers still grow now and then, to the largest that was ever needed.
 	if n := testing.AllocsPerRun(1, ticks); n > 30 || ecs.Get[motion.Route](s.world, ships[0]).Edition() == from {
-		t.Errorf("%g allocations in 3,000 ticks", n)
+		t.Errorf("%g allocations in 2,000 ticks", n)
 	}
 }

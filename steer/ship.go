@@ -50,6 +50,8 @@ type helm struct {
 	// stun is the length of one that is yet to begin, and stunned when the last ends.
 	stun, stunned float64
 
+	// round is the last in which the ship was inspected. One that has lost a component is not.
+	round int64
 	// order is that of the first ticket, and plan the edition of its plan that the ship has taken up.
 	order *order
 	plan  int
@@ -113,6 +115,7 @@ func (s *Steering) inspect(c *ecs.Chunk, helms []helm, positions []motion.Positi
 		if h.ground == nil {
 			continue
 		}
+		h.round = s.round
 		if at := positions[i].Vec3; at.XY() != h.at.Pos || at.Z != h.z || headings[i].Angle != h.heading || h.jolted || len(route.Legs()) == 0 {
 			s.displace(h, route, at, headings[i].Angle)
 		}
@@ -247,36 +250,6 @@ func state(route *motion.Route, t float64) motion.Leg {
 	return leg.From(t)
 }
 
-// Waypoints is a component that lists where a ship is yet to go, for its owner to draw.
-// Declare it in the schema and add it to a ship, and it is kept current.
-type Waypoints struct {
-	// Points are the bends of the present order, and then the goals of those in the queue.
-	// If there are too many, the last bends are left out.
-	Points []geom.Vec2 `net:"len=64,to=owner"`
-}
-
-func (s *Steering) list(_ ecs.Entity, h *helm, w *Waypoints) {
-	const most, mostBends = 64, 48
-	w.Points = reserve(w.Points[:0], most)
-	if h.order == nil {
-		return
-	}
-	goal := h.order.to
-	for _, each := range h.way {
-		if each.kind == place {
-			goal = each.at
-		} else if each.time > s.time.Now && len(w.Points) < mostBends {
-			w.Points = append(w.Points, each.at)
-		}
-	}
-	if m, c := h.course(); c != nil && h.gate > 0 {
-		goal = m.Place
-		for i := h.gate; len(w.Points) < mostBends && (c.Known(i) || s.left() > 0) && c.Gate(i) != nil; i++ {
-			w.Points = append(w.Points, c.Gate(i).Lane(m.Lane))
-		}
-	}
-	w.Points = append(w.Points, goal)
-	for _, t := range h.tickets[1:min(len(h.tickets), most-mostBends)] {
-		w.Points = append(w.Points, t.order.to)
-	}
+func restingPlace(route *motion.Route) geom.Vec2 {
+	return route.Legs()[len(route.Legs())-1].Position.XY()
 }

@@ -115,8 +115,7 @@ func TestHordeDoesNotCrushItself(t *testing.T) {
 	for _, e := range units {
 		widest, speed = max(widest, s.at(e).Sub(xy(60, 60)).Len()), speed+(s.before[e].travelled-before[e])/2/900
 	}
-	t.Log(widest, speed, s.nearestPair(units))
-	if widest > 20 || s.nearestPair(units) < 0.75 || speed > 0.6 {
+	if widest > 20 || s.nearestPair(units) < 0.75 || speed > 0.1 {
 		t.Errorf("they are within %g m of the middle and %g m of each other, and mill at %g m/s", widest, s.nearestPair(units), speed)
 	}
 }

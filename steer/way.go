@@ -55,7 +55,7 @@ func (s *Steering) pilotFor(h *helm) *pilot.Pilot {
 
 func (h *helm) commit(plan *pilot.Plan, route *motion.Route) {
 	h.brake, h.nextLeg = plan.Commit(route), math.Inf(-1)
-	h.rest = route.Legs()[len(route.Legs())-1].Start
+	h.rest = route.End()
 }
 
 func (s *Steering) needsPlanning(h *helm) bool {
@@ -129,7 +129,7 @@ func (s *Steering) hop(e ecs.Entity, h *helm, route *motion.Route, until int) bo
 	}
 	if !h.lost {
 		s.dropPassed(h)
-		from, end := state(route, max(s.time.Now, h.brake)), route.Legs()[len(route.Legs())-1].Position.XY()
+		from, end := state(route, max(s.time.Now, h.brake)), restingPlace(route)
 		if !s.choose(h, h.planned, end) {
 			h.finished = h.gate == 0 && h.order.ready // a follower that is near enough has nowhere to go
 			return false
@@ -202,17 +202,17 @@ func (s *Steering) takeUp(h *helm, route *motion.Route) {
 	h.plan, h.lost, h.finished, h.gate = h.order.plan, false, false, 0
 	from := h.at.Pos
 	if h.led && !h.urgent {
-		from = route.Legs()[len(route.Legs())-1].Position.XY()
+		from = restingPlace(route)
 	} else {
 		h.way, h.planned, h.urgent = h.way[:0], 0, true
 	}
 	h.led = false
-	if _, c := h.course(); c != nil {
+	switch _, c := h.course(); {
+	case c == nil: // its Ship was not valid when the plan was made
+		h.order.stale, h.order.ready = true, false
+	case c.Length() > 0 || h.order.target.IsZero():
 		h.gate = c.Enter(from, 1.5*from.Sub(c.Leader.Pos).Len()+h.margin())
 		h.result = h.order.judge(h.tickets[0].index, c.Status)
-		if !c.Fixed && c.Length() == 0 && !h.order.target.IsZero() {
-			h.gate = 0
-		}
 	}
 }
 

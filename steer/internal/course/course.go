@@ -136,11 +136,29 @@ func (c *Course) across(along float64, at geom.Vec2, shift func(normal geom.Vec2
 	width := c.width / max(0.7, chord.Len()/max(1e-300, min(along+within, c.Length())-max(along-within, 0)))
 	middle := shift(normal)
 	limit := math.Abs(middle) + width + 2*c.margin
-	low, high := -c.Ground.free(at, normal.Scale(-1), limit), c.Ground.free(at, normal, limit)
+	low, high := -c.room(at, normal.Scale(-1), limit), c.room(at, normal, limit)
 	margin := min(c.margin, max((high-low-width)/2, (high-low)/10))
 	width = max(0, min(width, high-low-2*margin))
 	right := max(low+margin, min(middle-width/2, high-margin-width))
 	return Gate{at.Add(normal.Scale(right)), at.Add(normal.Scale(right + width)), along, forward}
+}
+
+// room returns how far to one side of a point lanes can go, up to a limit. A wall a little ahead
+// or behind counts too, since lanes can close in only so steeply.
+func (c *Course) room(at, side geom.Vec2, limit float64) float64 {
+	const steepest = 0.5
+	room := c.Ground.free(at, side, limit)
+	for _, slant := range [...]float64{0.15, -0.15, 0.4, -0.4, 0.9, -0.9} {
+		if c.width == 0 || room <= c.margin {
+			break
+		}
+		// A hit that is very near is on the corner that the point itself touches.
+		way, worth := side.Add(left(side).Scale(slant)), 1+steepest*math.Abs(slant)
+		if aside := c.Ground.free(at, unit(way), room/worth*way.Len()) / way.Len(); aside > c.margin/2 {
+			room = min(room, aside*worth)
+		}
+	}
+	return room
 }
 
 // extend adds the gate of the farthest bend that the band can reach in a straight line.
@@ -162,6 +180,13 @@ func (c *Course) extend() {
 	}
 	switch {
 	case c.width > 0:
+		// Of two gates that stand close together and disagree, the lanes could only zigzag from one to the other.
+		for found = max(first, found); !c.Fixed && found+2 < len(c.Spine) && c.along[found+1]-best.Along < c.width/3; found++ {
+			if next = c.bend(found+1, 0); c.fits(&best, &next) {
+				break
+			}
+			best = next
+		}
 		c.refine(from, best, 4)
 	case found >= 0:
 	case from.Left == c.Spine[c.reached] || c.Ground.Clear(from.Left, c.Spine[first]):

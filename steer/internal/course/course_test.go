@@ -1,0 +1,96 @@
+package course
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/nav"
+)
+
+// rubble returns ground with scattered cells blocked, and a way to draw points that are connected.
+func rubble(t *testing.T, seed uint64) (*Ground, func() nav.Point) {
+	random := rand.New(rand.NewPCG(seed, 1))
+	grid := &nav.Grid{Width: 40, Height: 40, CellSize: 1.05 + 3*random.Float64(), Blocked: make([]bool, 1600)}
+	for range random.IntN(350) {
+		grid.Blocked[random.IntN(1600)] = true
+	}
+	mesh, err := nav.Build(&nav.Level{Grid: grid}, 0.5)
+	if err != nil {
+		t.Fatal(err)
+	}
+	home, _ := mesh.Random(random)
+	return &Ground{Mesh: mesh, Steps: new(int)}, func() nav.Point {
+		p, _ := mesh.RandomReachable(home.Pos, random)
+		return p
+	}
+}
+
+func TestGatesAreOnTheGround(t *testing.T) {
+	bends, gates := 0, 0
+	for seed := range uint64(30) {
+		ground, anywhere := rubble(t, seed)
+		for _, width := range []float64{0, 0, 0, 0, 3, 20} {
+			c := Course{Ground: ground, Spine: ground.Mesh.Path(anywhere().Pos, anywhere().Pos).Points}
+			c.Measure()
+			c.Open(width, 1.5, 0)
+			line := []geom.Vec2{c.Spine[0]}
+			for i := 1; c.Gate(i) != nil; i++ {
+				g := c.Gate(i)
+				if line = append(line, g.Left); !ground.Mesh.Walkable([]geom.Vec2{g.Right, g.Left}) || g.Along < c.Gate(i-1).Along {
+					t.Fatalf("seed %d: gate %d is %+v", seed, i, g)
+				}
+			}
+			if width == 0 {
+				if bends, gates = bends+len(c.Spine)-2, gates+len(line)-1; !ground.Mesh.Walkable(append(line, c.End())) {
+					t.Fatalf("seed %d: %v became %v", seed, c.Spine, line)
+				}
+			}
+		}
+	}
+	if gates == 0 || gates > bends*4/5 {
+		t.Errorf("%d bends became %d gates", bends, gates)
+	}
+}
+
+func TestPlacesAreApartAndReachable(t *testing.T) {
+	var s Scratch
+	for seed := range uint64(30) {
+		ground, anywhere := rubble(t, seed)
+		g, goal := Group{Spacing: 2}, anywhere().Pos
+		for range 1 + 3*seed {
+			g.Members = append(g.Members, Member{Ground: ground, Start: anywhere(), Radius: 0.5})
+		}
+		g.Begin(&s)
+		for i := 0; i < len(g.Members); {
+			i = g.Split(&s, i)
+		}
+		members := 0
+		for _, c := range g.Clusters {
+			c.Spine, members = ground.Mesh.Path(c.Leader.Pos, goal).Points, members+c.Size()
+			c.Measure()
+			g.Line(c, 1)
+		}
+		for piece := 0; !g.Place(&s, geom.Vec2{}, piece); {
+			piece++
+		}
+		for i, m := range g.Members {
+			near := slices.ContainsFunc(g.Members[:i], func(o Member) bool { return o.Place.Sub(m.Place).Len() < 1 })
+			if near || !ground.Mesh.Reachable(goal, m.Place) || m.Lane < 0 || m.Lane > 1 || members != len(g.Members) {
+				t.Fatalf("seed %d: member %d of %d is %+v", seed, i, members, m)
+			}
+		}
+	}
+}
+
+func TestSimplify(t *testing.T) {
+	var line []geom.Vec2
+	for _, x := range []float64{0, 1, 2, 3, 9, 4, 3, 2} { // there and half way back
+		line = append(line, geom.Vec2{X: x, Y: 0.01 * x * x})
+	}
+	want := []geom.Vec2{line[0], line[4], line[7]}
+	if got := new(Ground).Simplify(line, 0.5); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

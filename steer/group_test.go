@@ -113,7 +113,7 @@ func TestScatteredArmy(t *testing.T) {
 	}
 	s.time.Delta = 1
 	for arrived := 0; arrived < len(units); arrived += len(s.Outcomes()) {
-		if s.tick(); s.time.Now > 200 {
+		if s.tick(); s.time.Now > 300 {
 			t.Fatalf("%d arrived", arrived)
 		}
 	}

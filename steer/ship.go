@@ -211,7 +211,8 @@ func reserve[T any](s []T, n int) []T {
 
 // rescue replaces a route that may lead into a wall, whatever the budget.
 func (s *Steering) rescue(h *helm, route *motion.Route) {
-	h.checked, h.urgent = s.changes, true
+	s.distrust(h)
+	h.urgent = true
 	if !s.stop(h, route) && (h.order == nil || h.stunned > s.time.Now || h.disabled || !s.turnAway(h, route)) {
 		s.halt(h, route)
 	}

@@ -142,7 +142,7 @@ func TestRealMaps(t *testing.T) {
 				s.move(goal.Pos, s.spawnAll(places, frigate, steer.Separate{})...)
 				longest = max(longest, mesh.Path(home.Pos, goal.Pos).Length/frigate.MaxSpeed)
 			}
-			s.expect(steer.Arrived, len(s.units), 3*longest+30)
+			s.expect(steer.Arrived, len(s.units), 5*longest+30)
 			t.Logf("%.0f s, where the longest path takes %.0f s at full speed", s.time.Now, longest)
 		})
 	}

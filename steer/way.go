@@ -92,13 +92,18 @@ func (s *Steering) serve(from, until int) int {
 	return from
 }
 
-// verify checks a route against a changed mesh.
-func (s *Steering) verify(h *helm, route *motion.Route) {
+// distrust forgets which lines were clear, since the mesh may be another one now.
+func (s *Steering) distrust(h *helm) {
 	h.checked = s.changes
-	s.spent++
 	for i := range h.way {
 		h.way[i].seen = false
 	}
+}
+
+// verify checks a route against a changed mesh.
+func (s *Steering) verify(h *helm, route *motion.Route) {
+	s.distrust(h)
+	s.spent++
 	legs, now, p := route.Legs(), s.time.Now, s.pilotFor(h)
 	if at := state(route, now).Position.XY(); h.ground.Nearest(at).Pos.Sub(at).Len() > hair*h.radius {
 		h.jolted = true

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
 // Schedule runs systems. The result is always that of running them one by one
@@ -22,6 +24,7 @@ type Schedule struct {
 	mu      sync.Mutex
 	entries []*entry // in the order added
 	order   ordering
+	clock   func() time.Time
 	stages  [][]*entry // replaced, never changed, since a Run may hold the old ones
 
 	running   bool
@@ -33,14 +36,15 @@ type Schedule struct {
 type entry struct {
 	System
 	declaration
-	disabled bool
+	disabled  bool
+	stopwatch atomic.Pointer[stopwatch]
 }
 
 // NewSchedule returns an empty schedule. It accepts systems of any side, and
 // runs those that are for Both or for the given one.
 func NewSchedule(w *World, side Side) *Schedule {
 	s := &Schedule{world: w, side: side}
-	s.runSystem = func(_, i int) { s.stage[i].Run(s.time) }
+	s.runSystem = func(_, i int) { s.stage[i].run(s.time) }
 	return s
 }
 
@@ -126,7 +130,7 @@ func (s *Schedule) Run(t Time) {
 	defer func() { s.running = false }()
 	for _, stage := range s.currentStages() {
 		if stage[0].alone() {
-			stage[0].Run(t)
+			stage[0].run(t)
 		} else {
 			s.runStage(stage)
 		}
@@ -206,6 +210,7 @@ func (s *Schedule) newEntry(system System, replaces int) (*entry, error) {
 			return nil, fmt.Errorf("ecs: system %q: Uses[%d] %w", system.Name, i, err)
 		}
 	}
+	e.setClock(s.clock)
 	return e, nil
 }
 

@@ -85,7 +85,7 @@ func (c *commands) runFor(p *Player) {
 		}
 		if err != nil {
 			c.refusal = wire.Refusal{Command: in.count, Text: err.Error()}.Append(c.refusal[:0])
-			s.link.Write(c.refusal)
+			s.Write(c.refusal)
 			in.refused++
 		}
 	}

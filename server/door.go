@@ -170,7 +170,7 @@ func (d *door) admit(s *session) {
 	s.join = nil
 	if join.Schema != (wire.Fingerprint{}) && join.Schema != d.fingerprint {
 		// With the schema but no token, the client can say what differs.
-		s.link.Write(welcome.Append(nil))
+		s.Write(welcome.Append(nil))
 		return
 	}
 	d.lastID++
@@ -185,7 +185,7 @@ func (d *door) admit(s *session) {
 	}
 	_, _ = rand.Read(s.token[:]) // it cannot fail
 	welcome.Token = s.token[:]
-	s.link.Write(welcome.Append(nil))
+	s.Write(welcome.Append(nil))
 	s.player, d.byToken[s.token], d.players = p, s, append(d.players, p)
 }
 

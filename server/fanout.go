@@ -53,7 +53,7 @@ func (w *fanoutWorker) serve(s *session) {
 	// With no room, the answer waits. It would be no less true later, and a client that pings but does not read gains nothing.
 	if s.pong != noPong && room > 0 {
 		w.packet = wire.AppendTime(w.packet[:0], wire.PongMessage, s.pong)
-		s.link.Write(w.packet)
+		s.Write(w.packet)
 		s.pong = noPong
 	}
 	w.views = p.aim(w.views[:0])
@@ -61,7 +61,7 @@ func (w *fanoutWorker) serve(s *session) {
 	p.applyPins()
 	p.budget.Earn(s.server.format.Seconds(1))
 	w.tellHero(p, p.budget.Allow(room, s.link.Unsent()))
-	p.bubble.Update(&w.scratch, s.link, p.budget.Allow(room, s.link.Unsent()))
+	p.bubble.Update(&w.scratch, s, p.budget.Allow(room, s.link.Unsent()))
 	sent := s.flush(p.budget.Credit(), &w.packet)
 	p.budget.Spend(sent)
 	p.sent += int64(sent)

@@ -97,7 +97,7 @@ func (w *fanoutWorker) tellHero(p *Player, allowed bubble.Allowance) {
 	w.packet = h.Append(w.packet[:0])
 	// Prediction needs no more than a heartbeat, so on a tight budget the hero does not starve the rest.
 	if h.ID != told.ID || changed && allowed.Enters > 2*len(w.packet) || s.tick-told.Tick >= s.format.Ticks(wire.Heartbeat) {
-		p.session.link.Write(w.packet)
+		p.session.Write(w.packet)
 		h.State = append(told.State[:0], h.State...)
 		*told, p.hero.teleported = h, teleported
 	}

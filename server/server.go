@@ -41,6 +41,8 @@ type Server struct {
 	fed       *ecs.Query1[motion.Route]
 	fanout    *fanout
 	posted    chan func()
+	// meter is the running step's breakdown, and nextMeter the next one's.
+	meter, nextMeter *meter
 
 	// tick is the step that is running, or else the next.
 	tick    int64
@@ -157,22 +159,31 @@ func (s *Server) Step() error { return s.step(0) }
 
 // step runs a tick that is so much later than it was due.
 func (s *Server) step(late time.Duration) error {
-	now := s.format.Time(s.tick)
-	err := s.door.receive(now + late)
+	m := s.startMeter()
+	err := s.door.receive(s.format.Time(s.tick) + late)
+	m.lap("receive")
 	for range len(s.posted) {
 		(<-s.posted)()
 	}
 	s.commands.run(s)
 	s.inputs.run(s)
+	m.lap("handlers")
 	s.systems.Run(s.Time())
+	m.lap("systems")
 	s.door.farewells()
 	s.markStale()
 	s.fog.Update(s.Time().Now)
 	s.events.cover(s.fog, s.publisher)
+	m.lap("fog")
 	s.report(s.publisher.Publish(s.tick))
+	m.lap("publish")
 	s.fanout.run()
+	m.lap("fan out")
 	s.rewind.record(s.world)
+	m.lap("rewind")
 	s.tagger.run()
+	m.lap("tags")
+	m.finish(s)
 	s.tick++
 	return err
 }

@@ -34,6 +34,10 @@ type session struct {
 	// pong is the least of this tick's answers to pings, or noPong.
 	pong  time.Duration
 	inbox inbox
+
+	// origin and ledger serve Server.Breakdown.
+	origin wire.Origin
+	ledger *ledger
 }
 
 const (
@@ -175,7 +179,9 @@ func (s *session) flush(allowance int, packet *[]byte) int {
 	if s.conn == nil {
 		return 0
 	}
+	unsent, repaired := s.link.Unsent(), s.link.Repaired()
 	sent, err := s.link.Flush(s.conn, s.now, allowance, packet)
+	s.noteFlush(sent, unsent, repaired)
 	if err != nil && !errors.Is(err, transport.ErrClosed) { // a closed one may still have a goodbye to read
 		s.detach()
 	}

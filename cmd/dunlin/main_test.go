@@ -74,7 +74,7 @@ func TestFailures(t *testing.T) {
 		{"bench crowd --budget -1", exitUsage, "budget"},
 		{"bench crowd --workers 5000", exitUsage, "workers"},
 		{"bench crowd --net good", exitUsage, "bad, perfect, tcp"},
-		{"bench crowd --smoothing none", exitUsage, "extrapolate"},
+		{"bench crowd --smoothing wobbly", exitUsage, "extrapolate"},
 		{"bench hotspot --entities 1000000 --clients 1000", exitUsage, "room for"},
 	} {
 		args := strings.Fields(c.line)

@@ -38,6 +38,8 @@ type Config struct {
 	Map      string `json:"map,omitempty"`
 	Avoid    bool   `json:"avoid,omitempty"`
 	NoRoutes bool   `json:"no_routes,omitempty"`
+	// Breakdown asks for Result.Parts.
+	Breakdown bool `json:"-"`
 	// Profile, if set, gets a CPU profile of the timed ticks.
 	Profile io.Writer `json:"-"`
 }

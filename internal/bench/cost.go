@@ -11,16 +11,17 @@ import (
 
 // meter adds up the processor time of one kind of work.
 type meter struct {
-	total, worst time.Duration
-	count        int
+	total, worst, wall time.Duration
+	count              int
 	// threads is needed only for work that uses several.
 	threads threads
 }
 
 func (m *meter) time(work func()) {
 	m.threads.book()
-	start := cpuTime()
+	start, began := cpuTime(), time.Now()
 	work()
+	m.wall += time.Since(began)
 	m.threads.book()
 	spent := cpuTime() - start
 	m.total, m.worst, m.count = m.total+spent, max(m.worst, spent), m.count+1

@@ -12,6 +12,7 @@ import (
 type Result struct {
 	Config
 	Figures
+	Parts *Parts `json:"breakdown,omitempty"`
 }
 
 // Figures are what a run measured. They are a plain value.
@@ -19,6 +20,7 @@ type Figures struct {
 	Visible              float64 `json:"visible" about:"entities within a client's radius"`
 	CPUPerTick           float64 `json:"cpu_ms_per_tick" about:"replication, summed over threads"`
 	WorstTick            float64 `json:"worst_tick_ms" about:"the same, in the worst tick"`
+	WallPerTick          float64 `json:"wall_ms_per_tick" about:"replication, by the clock"`
 	SimPerTick           float64 `json:"sim_ms_per_tick" about:"the game's own simulation"`
 	BytesPerEntitySecond float64 `json:"bytes_per_entity_s" about:"sent after the join, per visible entity"`
 	MostBytesPerSecond   float64 `json:"most_bytes_per_client_s" about:"sent after the join, to the client that gets most"`
@@ -50,7 +52,7 @@ func (r *Result) Table() string {
 		}
 		fmt.Fprintf(&b, "%-24s %10s  %s\n", name, fourDigits(value.Convert(reflect.TypeFor[float64]()).Float()), field.Tag.Get("about"))
 	}
-	return b.String()
+	return b.String() + r.Parts.table()
 }
 
 func fourDigits(v float64) string {

@@ -205,8 +205,9 @@ func startFleet(s *server.Server, c Config) (*game, error) {
 		after, err = stunWhenFrozen(f, s)
 	}
 	return &game{
-		step: func(ecs.Time) { f.Step(s.Time()); after() }, // routes are in the server's time, which goes on while the game is frozen
-		view: func(int) server.View { return server.View{Radius: math.Inf(1)} },
+		step:    func(ecs.Time) { f.Step(s.Time()); after() }, // routes are in the server's time, which goes on while the game is frozen
+		view:    func(int) server.View { return server.View{Radius: math.Inf(1)} },
+		systems: f.schedule,
 	}, err
 }
 

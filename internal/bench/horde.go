@@ -66,5 +66,5 @@ func startHorde(s *server.Server, c Config) (*game, error) {
 		}
 		schedule.Run(t)
 	}
-	return &game{step: step, view: func(i int) server.View { return server.View{Follow: heroes[i%len(heroes)], Radius: sight} }}, nil
+	return &game{step: step, systems: schedule, view: func(i int) server.View { return server.View{Follow: heroes[i%len(heroes)], Radius: sight} }}, nil
 }

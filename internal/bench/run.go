@@ -115,7 +115,8 @@ func (r *runner) run(handshake int) error {
 	if err := r.clients.connect(c.Clients, links[c.Net], smoothings[c.Smoothing].style); err != nil {
 		return err
 	}
-	if err := r.await(r.clients.allJoined); err != nil {
+	join, err := r.counting(func() error { return r.await(r.clients.allJoined) })
+	if err != nil {
 		return err
 	}
 	f.UnfinishedJoins = r.clients.endJoins()
@@ -125,12 +126,17 @@ func (r *runner) run(handshake int) error {
 
 	runtime.GC() // so that no collection of the set-up's garbage falls in the timed ticks
 	r.replication, r.simulation, r.clients.updates, r.allocations = meter{}, meter{}, meter{}, 0
-	if err := r.runTimed(); err != nil {
+	timed, err := r.counting(r.runTimed)
+	if err != nil {
 		return err
 	}
 	f.CPUPerTick, f.WorstTick, f.SimPerTick = r.replication.meanMillis(), millis(r.replication.worst), r.simulation.meanMillis()
 	f.AllocsPerTick, f.SentErrorMax = ratio(r.allocations, r.replication.count), r.truth.sentError
+	f.WallPerTick = ratio(millis(r.replication.wall), r.replication.count)
 	r.clients.finish(handshake, f)
+	if c.Breakdown {
+		r.result.Parts = newParts(join, timed, f.Visible*float64(c.Clients))
+	}
 	r.truth = nil
 
 	if err := r.countWrong(); err != nil {

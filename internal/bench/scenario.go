@@ -53,6 +53,8 @@ type game struct {
 	step func(t ecs.Time)
 	// view returns a client's view as of the last step.
 	view func(client int) server.View
+	// systems, if set, are those that step runs.
+	systems *ecs.Schedule
 	// coasting is how long entities go on once step is no longer called.
 	coasting time.Duration
 	// course, if set, is asked once for each entity. Otherwise they go straight from tick to tick.

@@ -64,6 +64,27 @@ func (w *Writer) Bool(b bool) {
 	w.Bits(v, 1)
 }
 
+// Tail returns the bits from a position on, of which there are at most 64.
+func (w *Writer) Tail(from int) uint64 {
+	if from == w.n {
+		return 0
+	}
+	b, used := w.buf[from>>6<<3:], uint(from&63)
+	v := binary.LittleEndian.Uint64(b) >> used
+	if from>>6 != (w.n-1)>>6 {
+		v |= binary.LittleEndian.Uint64(b[8:]) << (64 - used)
+	}
+	return v
+}
+
+// UintCode returns the bits that Uint writes for v, and their number. v is below 2^31, and k below 32.
+func UintCode(v uint32, k int) (code uint64, n int) {
+	sum := uint64(v) + 1<<(k&31)
+	width := bits.Len64(sum) - 1
+	zeros := width - k
+	return (sum&^(1<<(width&63))<<1 | 1) << (zeros & 63), zeros + 1 + width
+}
+
 // Uint writes v in the exponential Golomb code of order k, for k from 0 to 63.
 // Values below 2^k take k+1 bits, and each doubling takes two more.
 func (w *Writer) Uint(v uint64, k int) {

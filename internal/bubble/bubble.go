@@ -31,11 +31,10 @@ type Bubble struct {
 	store  *page.Store
 	viewer page.Viewer
 	// anchors are the views as they are served: each catches up only when its view has moved by the grid's slack.
-	anchors []View
-	pins    map[uint32]struct{}
-	holds   []hold // in order of page index
-	// spareScopes are those of dropped holds.
-	spareScopes [][]scopeMasks
+	anchors      []View
+	pins         map[uint32]struct{}
+	holds        []hold // in order of page index
+	spareDetails []*detail
 
 	// rescan says that the set of pages may be wrong, and recheck that any slot's access may be.
 	rescan, recheck bool
@@ -151,9 +150,11 @@ type Allowance struct {
 // events, go whatever the allowance: the first is bounded by what it holds, and the caller bounds the second.
 func (b *Bubble) Update(w *Scratch, out wire.Sink, allowed Allowance) {
 	w.begin(b)
+	w.survey()
 	w.depart()
 	if b.needsScan() {
 		w.scan()
+		w.survey()
 		w.moveOrigin()
 	}
 	w.arrive()

@@ -82,6 +82,10 @@ func (w *Scratch) rank(cost func(*hold) float32) {
 // A page is served whole, so that none of its entities can starve.
 func (w *Scratch) serve(h *hold, afford bool) bool {
 	s := w.store
+	if afford && h.detail == noDetail && len(s.Bands) == 1 && s.Bands[0].Every == 1 {
+		w.serveAll(h)
+		return true
+	}
 	every := int64(1)
 	if h.band != off {
 		every = s.Bands[h.band].Every
@@ -94,20 +98,24 @@ func (w *Scratch) serve(h *hold, afford bool) bool {
 	for link := h.page.Records; link != 0; {
 		r := &s.Records[link-1]
 		bit := uint64(1) << r.Slot & h.has
-		mask, current := &h.staleLeg, afford
+		current := afford
 		if r.Run != wire.Entries {
 			bit &= h.inBand(uint8(r.Key))
-			current = afford && h.loose&bit == 0
+			current = afford && (h.loose|h.staleLeg)&bit == 0
 		} else {
 			scope := s.Format.Parts[r.Key].Scope
 			bit &= h.granted(scope) &^ h.owedIn(scope)
-			mask, current = &h.staleRows, afford && prompt&bit != 0
+			current = afford && prompt&bit != 0 && h.staleRows&bit == 0
 		}
-		if bit&^*mask != 0 && current {
+		switch {
+		case bit == 0:
+		case current:
 			w.records.add(link)
 			w.spent += int(r.Bits) + idBits
-		} else {
-			h.miss(mask, bit, s.Tick)
+		case r.Run == wire.Entries:
+			w.missRows(h, bit, s.Tick)
+		default:
+			w.missLegs(h, bit, s.Tick)
 		}
 		link = r.Next
 	}
@@ -118,6 +126,20 @@ func (w *Scratch) serve(h *hold, afford bool) bool {
 		w.catchUp(h)
 	}
 	return afford
+}
+
+// serveAll is serve where every record about an entity that the client has is for it.
+func (w *Scratch) serveAll(h *hold) {
+	records, spent := w.store.Records, 0
+	for link := h.page.Records; link != 0; {
+		r := &records[link-1]
+		if h.has>>(r.Slot&63)&1 != 0 {
+			w.records.add(link)
+			spent += int(r.Bits) + idBits
+		}
+		link = r.Next
+	}
+	w.spent += spent
 }
 
 // catchUp sends the current state of all that the client has missed in a page.
@@ -158,7 +180,9 @@ func (w *Scratch) catchUp(h *hold) {
 // admit lets entities enter until so many bits are spent, and returns how many did.
 func (w *Scratch) admit(limit int) (entered int) {
 	w.jobs = slices.DeleteFunc(w.jobs, func(j job) bool { return j.hold.want == j.hold.has })
-	w.rank(func(h *hold) float32 { return h.farness })
+	if len(w.jobs) > 1 {
+		w.rank(func(h *hold) float32 { return h.farness })
+	}
 	for _, j := range w.jobs {
 		h := j.hold
 		for slot := range page.Slots(h.want &^ h.has) {

@@ -8,7 +8,7 @@ import (
 // entityEvents offers a page's events whose sources are in some slots.
 func (w *Scratch) entityEvents(p *page.Page, slots uint64) {
 	for link := p.Events; link != 0; link = w.store.Events[link-1].Next {
-		if e := &w.store.Events[link-1]; e.Source != 0 && slots&(1<<e.Slot) != 0 {
+		if e := &w.store.Events[link-1]; e.ID != 0 && slots&(1<<e.Slot) != 0 {
 			w.offer(link)
 		}
 	}
@@ -17,7 +17,7 @@ func (w *Scratch) entityEvents(p *page.Page, slots uint64) {
 // placeEvents offers the events at places in a page's cell that the client sees.
 func (w *Scratch) placeEvents(p *page.Page) {
 	for link := p.Events; link != 0; link = w.store.Events[link-1].Next {
-		if e := &w.store.Events[link-1]; e.Source == 0 && w.viewer.Sees(&e.Access) {
+		if e := &w.store.Events[link-1]; e.ID == 0 && w.viewer.Sees(&e.Access) {
 			w.offer(link)
 		}
 	}

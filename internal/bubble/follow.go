@@ -1,49 +1,62 @@
 package bubble
 
 import (
-	"math/bits"
-
 	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
 )
 
+// survey lists the holds that need a look in this tick. It is the only pass over all of them.
+func (w *Scratch) survey() {
+	active, where := w.active[:0], w.where
+	for i := range w.holds {
+		h := &w.holds[i]
+		if where[h.page.Index] = int32(i); h.page.Changed || h.want != h.has || h.unreviewed || w.recheck || h.behind() != 0 {
+			active = append(active, h)
+		}
+	}
+	w.active = active
+}
+
+// holdOf returns the hold of the page with an index, or nil.
+func (w *Scratch) holdOf(index int32) *hold {
+	if i := int(w.where[index]); i < len(w.holds) && w.holds[i].page.Index == index {
+		return &w.holds[i]
+	}
+	return nil
+}
+
 // depart takes the entities that left their slots out of the holds.
 func (w *Scratch) depart() {
 	s := w.store
-	for i := range w.holds {
-		h := &w.holds[i]
+	for _, h := range w.active {
 		p := h.page
-		if !p.Changed {
+		if w.rescan = w.rescan || p.Retired; p.Departures == 0 {
 			continue
 		}
-		w.rescan = w.rescan || p.Retired
 		var gone, destroyed uint64
 		for link := p.Departures; link != 0; link = s.Departures[link-1].Next {
 			d := &s.Departures[link-1]
 			bit := uint64(1) << d.Slot
 			gone |= bit
 			switch {
-			case !s.Entities[d.ID].Live():
+			case d.To == page.Nowhere:
 				destroyed |= bit
 				delete(w.pins, d.ID)
 				if h.has&bit != 0 {
 					w.sendLeave(d.ID, wire.Destroyed)
 				}
 			case h.has&bit != 0:
-				w.carries = append(w.carries, h.pack(d.ID, d.Slot))
+				w.carries = append(w.carries, h.pack(d))
 			}
-		}
-		if gone == 0 {
-			continue
 		}
 		if destroyed&h.want != 0 {
 			w.entityEvents(p, destroyed&h.want)
 		}
-		w.rescan = w.rescan || h.pinned&gone != 0
 		h.release(gone)
-		h.want &^= gone
-		h.pinned &^= gone
+		if h.want &^= gone; h.pinned&gone != 0 {
+			h.pinned, w.rescan = h.pinned&^gone, true
+		}
 	}
 }
 
@@ -51,11 +64,10 @@ func (w *Scratch) depart() {
 func (w *Scratch) arrive() {
 	for i := range w.carries {
 		c := &w.carries[i]
-		e := &w.store.Entities[c.id]
-		if h := w.find(w.store.PageOf(e)); h != nil {
-			h.unpack(c, e.Slot, w.store.Tick)
+		if h := w.holdOf(c.to.To); h != nil {
+			w.unpack(h, c)
 		} else {
-			w.sendLeave(c.id, w.reason(c.id))
+			w.sendLeave(c.to.ID, w.reason(w.store.Pages[c.to.To], c.to.ToSlot, c.to.ID))
 		}
 	}
 }
@@ -63,10 +75,7 @@ func (w *Scratch) arrive() {
 // review brings what each hold wants up to date, takes away what the client may
 // no longer have, and lists the holds with anything to send.
 func (w *Scratch) review() {
-	s := w.store
-	held := 0
-	for i := range w.holds {
-		h := &w.holds[i]
+	for _, h := range w.active {
 		p := h.page
 		slots := p.Touched
 		if h.unreviewed || w.recheck {
@@ -75,7 +84,7 @@ func (w *Scratch) review() {
 		if slots != 0 {
 			w.reviewSlots(h, slots)
 		}
-		h.miss(&h.staleLeg, p.Reset&h.has, s.Tick)
+		w.missLegs(h, p.Reset&h.has, w.store.Tick)
 		if p.Events != 0 {
 			w.entityEvents(p, h.want)
 			if h.band != off {
@@ -85,9 +94,8 @@ func (w *Scratch) review() {
 		if p.Records != 0 && h.has != 0 || h.want != h.has || h.behind() != 0 {
 			w.jobs = append(w.jobs, job{hold: h})
 		}
-		held += bits.OnesCount64(h.has)
 	}
-	w.recheck, w.stats.Held = false, held
+	w.recheck = false
 }
 
 func (w *Scratch) reviewSlots(h *hold, slots uint64) {
@@ -98,7 +106,9 @@ func (w *Scratch) reviewSlots(h *hold, slots uint64) {
 	}
 	visible := s.Visible(h.page, relevant&^w.thinned(h, relevant), &w.viewer)
 	h.want = h.want&^slots | visible
-	w.leave(h, h.has&^h.want)
+	if h.has&^h.want != 0 {
+		w.leave(h, h.has&^h.want)
+	}
 
 	for i := range h.scopes {
 		m, scope := &h.scopes[i], s.Format.Scopes[i+1]
@@ -128,21 +138,21 @@ func (w *Scratch) reviewSlots(h *hold, slots uint64) {
 func (w *Scratch) leave(h *hold, slots uint64) {
 	for slot := range page.Slots(slots) {
 		id := h.page.IDs[slot]
-		w.sendLeave(id, w.reason(id))
+		w.sendLeave(id, w.reason(h.page, slot, id))
 	}
 	h.release(slots)
 }
 
 // reason puts secrecy first: that a hidden entity is also out of view would tell where it went.
-func (w *Scratch) reason(id uint32) wire.Reason {
-	if w.viewer.Sees(w.store.Entities[id].Access()) {
+func (w *Scratch) reason(p *page.Page, slot uint8, id uint32) wire.Reason {
+	if p.Guarded&(1<<slot) == 0 || w.viewer.Sees(w.store.Entities[id].Access()) {
 		return wire.OutOfView
 	}
 	return wire.Hidden
 }
 
 func (w *Scratch) sendLeave(id uint32, reason wire.Reason) {
-	from := w.data.Len()
-	w.data.Bits(uint64(reason), wire.ReasonBits)
-	w.add(wire.Leaves, id, from)
+	w.own[wire.Leaves] = append(w.own[wire.Leaves], wire.Item{ID: id, Bits: wire.ReasonBits, Word: uint64(reason)})
+	w.spent += wire.ReasonBits + idBits
+	w.stats.Held--
 }

@@ -10,24 +10,59 @@ type hold struct {
 	page *page.Page
 	// want marks what the client should have, and has what it does.
 	want, has uint64
+	// detail is noDetail for most holds. Call Bubble.detailed before writing to it.
+	*detail
+	// farness is the distance from the nearest view, divided by the page's importance.
+	farness float32
+	// natural is the band by the views alone, or off.
+	band, natural uint8
+	// demoted says that a cap chose the band, and unreviewed that every slot needs a new look.
+	demoted, unreviewed bool
+}
+
+// detail is the part of a hold that a client who is up to date, in a game without secrets, does without.
+type detail struct {
 	// staleLeg and staleRows mark what the client has and missed a change to.
 	staleLeg, staleRows uint64
 	// loose marks what the client has a rebased leg of, which no shared record fits.
 	loose uint64
 	// pinned entities are in band 0, whatever the page's.
 	pinned uint64
-	// scopes[s-1] is about scope s.
+	// scopes[s-1] is about scope s. If the schema has any, every hold has a detail.
 	scopes []scopeMasks
 	// since is the tick of the oldest missed change.
 	since int64
 	// revealed is the latest tick at which one of its veiled entities entered.
 	revealed int64
-	// farness is the distance from the nearest view, divided by the page's importance.
-	farness float32
-	// natural is the band by distance alone, or off.
-	band, natural uint8
-	// demoted says that a cap chose the band, and unreviewed that every slot needs a new look.
-	demoted, unreviewed bool
+}
+
+var noDetail = new(detail)
+
+// detailed gives a hold a detail of its own.
+func (b *Bubble) detailed(h *hold) *hold {
+	if h.detail != noDetail {
+		return h
+	}
+	if len(b.spareDetails) == 0 {
+		const batch = 16
+		n := len(b.store.Format.Scopes) - 1
+		details, masks := make([]detail, batch), make([]scopeMasks, batch*n)
+		for i := range details {
+			details[i].scopes = masks[i*n:][:n]
+			b.spareDetails = append(b.spareDetails, &details[i])
+		}
+	}
+	last := len(b.spareDetails) - 1
+	h.detail, b.spareDetails = b.spareDetails[last], b.spareDetails[:last]
+	return h
+}
+
+func (b *Bubble) dropDetail(h *hold) {
+	if h.detail != noDetail {
+		clear(h.scopes)
+		*h.detail = detail{scopes: h.scopes}
+		h.detail, b.spareDetails = noDetail, append(b.spareDetails, h.detail)
+	}
 }
 
 // scopeMasks mark the entities whose parts in one scope the client may have, and those of them that it is owed.
@@ -74,7 +109,26 @@ func (h *hold) owed() (slots uint64) {
 	return slots
 }
 
-func (h *hold) behind() uint64 { return h.staleLeg | h.staleRows | h.owed() }
+func (h *hold) behind() uint64 {
+	if h.detail == noDetail {
+		return 0
+	}
+	return h.staleLeg | h.staleRows | h.owed()
+}
+
+func (b *Bubble) missLegs(h *hold, slots uint64, tick int64) {
+	if slots != 0 {
+		b.detailed(h)
+		h.miss(&h.staleLeg, slots, tick)
+	}
+}
+
+func (b *Bubble) missRows(h *hold, slots uint64, tick int64) {
+	if slots != 0 {
+		b.detailed(h)
+		h.miss(&h.staleRows, slots, tick)
+	}
+}
 
 // miss adds slots to one of the hold's masks of what is missed, as of a tick.
 func (h *hold) miss(mask *uint64, slots uint64, tick int64) {
@@ -89,7 +143,9 @@ func (h *hold) miss(mask *uint64, slots uint64, tick int64) {
 
 // release forgets that the client has some slots.
 func (h *hold) release(slots uint64) {
-	h.has &^= slots
+	if h.has &^= slots; h.detail == noDetail {
+		return
+	}
 	h.loose &^= slots
 	h.staleLeg &^= slots
 	h.staleRows &^= slots
@@ -100,16 +156,21 @@ func (h *hold) release(slots uint64) {
 
 // carry is what a client has of an entity that is between pages.
 type carry struct {
+	to                         *page.Departure
 	since, revealed            int64
-	id                         uint32
 	granted, owed              uint16 // by index into scopes
 	band                       uint8
 	staleLeg, staleRows, loose uint8 // 0 or 1
 }
 
-func (h *hold) pack(id uint32, slot uint8) carry {
-	c := carry{since: h.since, id: id, band: h.bandOf(slot), staleLeg: uint8(h.staleLeg >> slot & 1), staleRows: uint8(h.staleRows >> slot & 1)}
-	c.revealed, c.loose = h.revealed, uint8(h.loose>>slot&1)
+func (h *hold) pack(d *page.Departure) carry {
+	slot := d.Slot
+	c := carry{to: d, band: h.bandOf(slot)}
+	if h.detail == noDetail {
+		return c
+	}
+	c.since, c.revealed = h.since, h.revealed
+	c.staleLeg, c.staleRows, c.loose = uint8(h.staleLeg>>slot&1), uint8(h.staleRows>>slot&1), uint8(h.loose>>slot&1)
 	for i, m := range h.scopes {
 		c.granted |= uint16(m.granted>>slot&1) << i
 		c.owed |= uint16(m.owed>>slot&1) << i
@@ -117,14 +178,16 @@ func (h *hold) pack(id uint32, slot uint8) carry {
 	return c
 }
 
-func (h *hold) unpack(c *carry, slot uint8, tick int64) {
-	h.has |= 1 << slot
-	h.loose |= uint64(c.loose) << slot
-	h.revealed = max(h.revealed, c.revealed)
-	h.miss(&h.staleLeg, uint64(c.staleLeg)<<slot, c.since)
-	h.miss(&h.staleRows, uint64(c.staleRows)<<slot, c.since)
+func (b *Bubble) unpack(h *hold, c *carry) {
+	slot := c.to.ToSlot
+	if h.has |= 1 << slot; c.revealed > h.revealed || c.loose != 0 {
+		b.detailed(h)
+		h.loose, h.revealed = h.loose|uint64(c.loose)<<slot, max(h.revealed, c.revealed)
+	}
+	b.missLegs(h, uint64(c.staleLeg)<<slot, c.since)
+	b.missRows(h, uint64(c.staleRows)<<slot, c.since)
 	if c.band != h.bandOf(slot) {
-		h.miss(&h.staleLeg, 1<<slot, tick)
+		b.missLegs(h, 1<<slot, b.store.Tick)
 	}
 	for i := range h.scopes {
 		m := &h.scopes[i]
@@ -133,7 +196,7 @@ func (h *hold) unpack(c *carry, slot uint8, tick int64) {
 	}
 }
 
-// find returns the hold of a page, or nil.
+// find returns the hold of a page, or nil. During an update, Scratch.holdOf is quicker.
 func (b *Bubble) find(p *page.Page) *hold {
 	if p == nil {
 		return nil

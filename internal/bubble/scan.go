@@ -19,6 +19,9 @@ type candidate struct {
 	demoted       bool
 }
 
+// remoteness is how much farther each degree of importance counts as being.
+var remoteness = [...]float32{4, 1, 1.0 / 4, 1.0 / 16}
+
 func (b *Bubble) needsScan() bool {
 	s := b.store
 	if b.rescan {
@@ -44,7 +47,7 @@ func (w *Scratch) scan() {
 	w.rescan, w.scanned = false, s.Tick
 	w.candidates = w.candidates[:0]
 	for _, a := range w.anchors {
-		w.survey(a)
+		w.nominate(a)
 	}
 	w.pages = s.Everywhere(w.pages[:0])
 	for _, p := range w.pages {
@@ -55,18 +58,17 @@ func (w *Scratch) scan() {
 			w.candidates = append(w.candidates, candidate{page: s.PageOf(e), pinned: 1 << e.Slot, band: off, natural: off})
 		}
 	}
-	slices.SortFunc(w.candidates, func(a, b candidate) int { return int(a.page.Index - b.page.Index) })
 	w.replaceHolds()
 }
 
-// survey adds the candidates of one view.
-func (w *Scratch) survey(a View) {
+// nominate adds the candidates of one view.
+func (w *Scratch) nominate(a View) {
 	s := w.store
 	first := len(w.candidates)
 	w.pages = s.Near(w.pages[:0], a.Area)
 	for _, p := range w.pages {
 		d := s.Grid.Distance(p.Cell, lod.Area{Center: a.Center})
-		c := candidate{page: p, band: uint8(max(a.Band, 0)), farness: float32(math.Ldexp(d, -2*int(p.Class-lod.Normal)))}
+		c := candidate{page: p, band: uint8(max(a.Band, 0)), farness: float32(d) * remoteness[p.Class-lod.Minor]}
 		for a.Band == ByDistance && int(c.band)+1 < len(s.Bands) && d >= s.Bands[c.band+1].From {
 			c.band++
 		}
@@ -95,7 +97,7 @@ func (w *Scratch) applyCaps(candidates []candidate, a View) {
 	var counts [8]int
 	for i := range candidates {
 		c := &candidates[i]
-		old := w.find(c.page)
+		old := w.holdOf(c.page.Index)
 		for ; int(c.band) < len(s.Bands); c.band, c.demoted = c.band+1, true {
 			limit := s.Bands[c.band].Max
 			if old != nil && old.demoted && old.band > c.band {
@@ -112,55 +114,88 @@ func (w *Scratch) applyCaps(candidates []candidate, a View) {
 	}
 }
 
-// replaceHolds merges the candidates, which are in order of page, with the holds.
+// replaceHolds makes the holds those of the candidates.
 func (w *Scratch) replaceHolds() {
-	old, rest := w.holds, w.candidates
-	w.fresh, w.stats.Omitted = w.fresh[:0], 0
-	w.limiter.cutting = false
-	for len(rest) > 0 {
-		var c candidate
-		c, rest = best(rest)
-		for ; len(old) > 0 && old[0].page.Index < c.page.Index; old = old[1:] {
-			w.drop(&old[0])
+	w.fresh, w.stats.Omitted, w.limiter.cutting = w.fresh[:0], 0, false
+	chosen := w.candidates[:0]
+	choice := func(p *page.Page) *candidate {
+		if i := int(w.chosen[p.Index]); i < len(chosen) && chosen[i].page == p {
+			return &chosen[i]
 		}
-		if len(old) > 0 && old[0].page == c.page {
-			w.fresh, old = append(w.fresh, old[0]), old[1:]
+		return nil
+	}
+	for _, c := range w.candidates {
+		if first := choice(c.page); first != nil {
+			first.combine(&c)
+			continue
+		}
+		w.chosen[c.page.Index], chosen = int32(len(chosen)), append(chosen, c)
+		if w.holdOf(c.page.Index) == nil {
+			w.fresh = append(w.fresh, hold{page: c.page, detail: noDetail, unreviewed: true})
+		}
+	}
+	kept := w.holds[:0]
+	for i := range w.holds {
+		h := &w.holds[i]
+		if c := choice(h.page); c != nil {
+			w.retune(h, c)
+			kept = append(kept, *h)
 		} else {
-			w.fresh = append(w.fresh, hold{page: c.page, scopes: w.newScopes(), unreviewed: true})
+			w.leave(h, h.has)
+			w.dropDetail(h)
 		}
-		w.retune(&w.fresh[len(w.fresh)-1], &c)
 	}
-	for i := range old {
-		w.drop(&old[i])
+	for i := range w.fresh {
+		w.retune(&w.fresh[i], choice(w.fresh[i].page))
 	}
-	if n := len(w.fresh); n > cap(w.holds) || n < cap(w.holds)/4-16 {
-		w.holds = make([]hold, 0, n+n/4+16)
-	}
-	w.holds = append(w.holds[:0], w.fresh...)
+	w.holds = merge(kept, w.fresh)
 }
 
-// best combines the leading candidates that are for one page.
-func best(candidates []candidate) (c candidate, rest []candidate) {
-	for c, rest = candidates[0], candidates[1:]; len(rest) > 0 && rest[0].page == c.page; rest = rest[1:] {
-		next := &rest[0]
-		if next.band < c.band {
-			c.band, c.demoted = next.band, next.demoted
-		} else if next.band == c.band {
-			c.demoted = c.demoted || next.demoted
-		}
-		c.pinned |= next.pinned
-		c.farness, c.natural = min(c.farness, next.farness), min(c.natural, next.natural)
+// merge adds holds to some that are in order of page, and keeps that order.
+func merge(holds, fresh []hold) []hold {
+	slices.SortFunc(fresh, func(a, b hold) int { return int(a.page.Index - b.page.Index) })
+	old, n := len(holds), len(holds)+len(fresh)
+	if n > cap(holds) || n < cap(holds)/4-32 {
+		holds = append(make([]hold, 0, n+n/4+32), holds...)
 	}
-	return c, rest
+	holds = holds[:n]
+	for len(fresh) > 0 {
+		last := &fresh[len(fresh)-1]
+		if n--; old > 0 && holds[old-1].page.Index > last.page.Index {
+			old--
+			holds[n] = holds[old]
+		} else {
+			holds[n], fresh = *last, fresh[:len(fresh)-1]
+		}
+	}
+	return holds
+}
+
+// combine takes in another reason to hold the same page.
+func (c *candidate) combine(other *candidate) {
+	if other.band < c.band {
+		c.band, c.demoted = other.band, other.demoted
+	} else if other.band == c.band {
+		c.demoted = c.demoted || other.demoted
+	}
+	c.pinned |= other.pinned
+	c.farness, c.natural = min(c.farness, other.farness), min(c.natural, other.natural)
 }
 
 // retune gives a hold its new band and pins. Legs differ between bands, so a change needs them whole.
 func (w *Scratch) retune(h *hold, c *candidate) {
+	if len(w.store.Format.Scopes) > 1 || c.pinned != 0 {
+		w.detailed(h)
+	}
 	if c.band != h.band || c.pinned != h.pinned {
-		was := *h
-		h.band, h.pinned, h.unreviewed = c.band, c.pinned, true
-		same := was.inBand(0)&h.inBand(0) | was.inBand(c.band)&h.inBand(c.band)
-		h.miss(&h.staleLeg, h.has&^same, w.store.Tick)
+		nearest, same := h.inBand(0), h.inBand(c.band)
+		if h.band, h.unreviewed = c.band, true; c.pinned != h.pinned {
+			h.pinned = c.pinned
+		}
+		w.missLegs(h, h.has&^(nearest&h.inBand(0)|same&h.inBand(c.band)), w.store.Tick)
+	}
+	if h.detail != noDetail && len(h.scopes) == 0 && h.behind()|h.loose|h.pinned == 0 && h.revealed == 0 {
+		w.dropDetail(h)
 	}
 	h.farness, h.demoted, h.natural = c.farness, c.demoted, c.natural
 	if c.band == off && c.demoted {
@@ -169,27 +204,4 @@ func (w *Scratch) retune(h *hold, c *candidate) {
 	} else if c.band != off && w.limiter.share < 1 {
 		w.stats.Omitted += bits.OnesCount64(w.store.Visible(c.page, w.thinned(h, c.page.Used), &w.viewer))
 	}
-}
-
-func (w *Scratch) drop(h *hold) {
-	w.leave(h, h.has)
-	if h.scopes != nil {
-		w.spareScopes = append(w.spareScopes, h.scopes)
-	}
-}
-
-func (b *Bubble) newScopes() []scopeMasks {
-	n := len(b.store.Format.Scopes) - 1
-	if n == 0 {
-		return nil
-	}
-	if len(b.spareScopes) == 0 {
-		for block := range slices.Chunk(make([]scopeMasks, 16*n), n) {
-			b.spareScopes = append(b.spareScopes, block)
-		}
-	}
-	scopes := b.spareScopes[len(b.spareScopes)-1]
-	b.spareScopes = b.spareScopes[:len(b.spareScopes)-1]
-	clear(scopes)
-	return scopes
 }

@@ -13,13 +13,17 @@ import (
 type Scratch struct {
 	*Bubble
 
-	carries    []carry
-	pages      []*page.Page
-	candidates []candidate
-	fresh      []hold
-	jobs       []job
-	counts     []wire.Count
-	plans      []wire.Plan
+	// where and chosen go by page index, and point into the holds and the candidates. Neither
+	// is ever cleared: an entry counts only if what it points to is of that page.
+	where, chosen []int32
+	active        []*hold
+	carries       []carry
+	pages         []*page.Page
+	candidates    []candidate
+	fresh         []hold
+	jobs          []job
+	counts        []wire.Count
+	plans         []wire.Plan
 
 	// records and events are the store's that this client gets. optional are events that it gets if there is room.
 	records, events indexSet
@@ -35,6 +39,9 @@ type Scratch struct {
 
 func (w *Scratch) begin(b *Bubble) {
 	w.Bubble = b
+	if n := len(b.store.Pages); n > len(w.where) {
+		w.where, w.chosen = make([]int32, n+n/4), make([]int32, n+n/4)
+	}
 	w.carries, w.jobs, w.optional = w.carries[:0], w.jobs[:0], w.optional[:0]
 	w.records.reset(len(b.store.Records))
 	w.events.reset(len(b.store.Events))
@@ -50,7 +57,7 @@ const idBits = 12
 
 // add notes that data from a bit on is an item of this client's own.
 func (w *Scratch) add(run wire.Run, id uint32, from int) {
-	w.own[run] = append(w.own[run], wire.Item{ID: id, From: from, Bits: w.data.Len() - from, Data: &w.data})
+	w.own[run] = append(w.own[run], wire.NewItem(id, &w.data, from))
 	w.spent += w.data.Len() - from + idBits
 }
 

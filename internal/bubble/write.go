@@ -26,7 +26,7 @@ func (w *Scratch) enter(h *hold, slot uint8) {
 	from := w.data.Len()
 	w.data.Uint(uint64(e.Template), 0)
 	if e.Extra != nil && e.Extra.Access.Veiled {
-		h.revealed = s.Tick
+		w.detailed(h).revealed = s.Tick
 	}
 	w.writeWhole(h, slot)
 	for i := 0; e.Custom && i < len(s.Rows(e)); i++ {
@@ -78,9 +78,11 @@ func (w *Scratch) writeWhole(h *hold, slot uint8) {
 		m.Plans = e.Extra.Plans
 	}
 	// A driven leg tells where it began, and that may have been under cover.
-	if h.loose &^= 1 << slot; m.Tick < h.revealed && m.Driven() && e.Extra.Access.Veiled {
+	if m.Tick < h.revealed && m.Driven() && e.Extra.Access.Veiled {
 		s.Format.Rebase(&m, s.Tick, &w.plans)
 		h.loose |= 1 << slot
+	} else if h.loose != 0 {
+		h.loose &^= 1 << slot
 	}
 	s.Format.WriteWhole(&w.data, &m, &w.stream.origin, s.Tick)
 }
@@ -118,7 +120,7 @@ func (w *Scratch) write(out wire.Sink, allowed Allowance) {
 	w.items = w.items[:0]
 	var counts [wire.RunCount]int
 	for i := range w.records.all {
-		w.items = append(w.items, s.Records[i].Item())
+		w.items = append(w.items, s.Records[i].Item)
 		counts[s.Records[i].Run]++
 	}
 	shared := w.items
@@ -135,7 +137,7 @@ func (w *Scratch) write(out wire.Sink, allowed Allowance) {
 
 	w.items = w.items[:0]
 	for i := range w.events.all {
-		w.items = append(w.items, s.Events[i].Item())
+		w.items = append(w.items, s.Events[i].Item)
 	}
 	w.frames.Add(wire.Events, w.items)
 	w.writeOwn(wire.Overviews)
@@ -143,9 +145,10 @@ func (w *Scratch) write(out wire.Sink, allowed Allowance) {
 }
 
 func (w *Scratch) writeOwn(run wire.Run) {
-	items := w.own[run]
-	if len(items) > 1 {
-		slices.SortFunc(items, func(a, b wire.Item) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.From, b.From)) })
+	if items := w.own[run]; len(items) > 0 {
+		slices.SortFunc(items, func(a, b wire.Item) int {
+			return cmp.Compare(uint64(a.ID)<<32|uint64(a.From), uint64(b.ID)<<32|uint64(b.From))
+		})
+		w.frames.Add(run, items)
 	}
-	w.frames.Add(run, items)
 }

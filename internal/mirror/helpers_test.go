@@ -185,7 +185,7 @@ func frame(tick int64, records ...record) []byte {
 		for _, b := range r.bits {
 			b(&w, tick)
 		}
-		fw.Add(r.run, []wire.Item{{ID: r.id, Bits: w.Len(), Data: &w}})
+		fw.Add(r.run, []wire.Item{wire.NewItem(r.id, &w, 0)})
 	}
 	fw.End(true)
 	return out

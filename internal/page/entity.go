@@ -71,7 +71,7 @@ func (s *Store) Add(id uint32, template int) {
 
 // Destroy takes an entity out of its page, and frees what it holds for the next.
 func (s *Store) Destroy(id uint32) {
-	s.Remove(id)
+	s.remove(id)
 	e := &s.Entities[id]
 	s.freeRows(e)
 	if x := e.Extra; x != nil {

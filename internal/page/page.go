@@ -53,16 +53,21 @@ type News struct {
 // Link is one more than an index into one of the Store's lists, or 0 at the end of a chain.
 type Link int32
 
-// Departure says that an entity left its slot, for wherever the Store now has it.
+// Departure says that an entity left its slot.
 type Departure struct {
 	ID   uint32
 	Next Link
-	Slot uint8
+	// To is the index of its new page, or Nowhere if it was destroyed.
+	To           int32
+	Slot, ToSlot uint8
 }
+
+// Nowhere is the index of no page.
+const Nowhere = -1
 
 // Place puts an entity in a page of the given cell and class, out of any that it was in.
 func (s *Store) Place(id uint32, cell Cell, class Class) {
-	s.Remove(id)
+	departure := s.remove(id)
 	p := *s.head(cell, class)
 	for p != nil && (p.Class != class || p.Cell != cell && class != Global || p.Used|p.vacated == ^uint64(0)) {
 		p = p.next
@@ -72,27 +77,30 @@ func (s *Store) Place(id uint32, cell Cell, class Class) {
 	}
 	e := &s.Entities[id]
 	e.page, e.Slot = p.Index+1, uint8(bits.TrailingZeros64(^(p.Used | p.vacated)))
-	p.IDs[e.Slot] = id
+	if p.IDs[e.Slot] = id; departure != nil {
+		departure.To, departure.ToSlot = p.Index, e.Slot
+	}
 	p.Used |= 1 << e.Slot
 	s.Touch(id)
 }
 
-// Remove takes an entity out of its page, if it is in one. Within a tick, an
+// remove takes an entity out of its page, if it is in one. Within a tick, an
 // entity is placed or removed at most once.
-func (s *Store) Remove(id uint32) {
+func (s *Store) remove(id uint32) *Departure {
 	e := &s.Entities[id]
 	p := s.PageOf(e)
 	if p == nil {
-		return
+		return nil
 	}
 	s.change(p)
-	s.Departures = append(s.Departures, Departure{ID: id, Slot: e.Slot, Next: p.Departures})
+	s.Departures = append(s.Departures, Departure{ID: id, Slot: e.Slot, To: Nowhere, Next: p.Departures})
 	p.Departures = Link(len(s.Departures))
 	bit := uint64(1) << e.Slot
 	p.Used &^= bit
 	p.Guarded &^= bit
 	p.vacated |= bit
 	e.page = 0
+	return &s.Departures[p.Departures-1]
 }
 
 // Touch has every bubble decide again what it may know of an entity.

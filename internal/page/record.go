@@ -5,17 +5,14 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/lod"
 )
 
 // Record is one change to one entity, encoded once for all the clients that get it.
 type Record struct {
-	Data       *bitio.Writer
-	From, Bits int32
-	ID         uint32
-	Next       Link
+	wire.Item
+	Next Link
 	// Key is the band of a correction or plan, or the part of an entry.
 	Key  uint16
 	Run  wire.Run
@@ -23,29 +20,17 @@ type Record struct {
 }
 
 // Event is an encoded event and who gets it: To if that is set, else whoever sees
-// the entity Source if that is set, else whoever sees Cell and passes Access.
+// the entity with its ID if that is set, else whoever sees Cell and passes Access.
 type Event struct {
-	Data       *bitio.Writer
-	From, Bits int32
-	Reliable   bool
+	wire.Item
+	Reliable bool
 
 	To     audience.Audience
-	Source uint32
 	Cell   Cell
 	Access Access
 
 	Next Link
 	Slot uint8
-}
-
-// Item returns the record as a frame takes it.
-func (r *Record) Item() wire.Item {
-	return wire.Item{ID: r.ID, From: int(r.From), Bits: int(r.Bits), Data: r.Data}
-}
-
-// Item returns the event as a frame takes it.
-func (e *Event) Item() wire.Item {
-	return wire.Item{ID: e.Source, From: int(e.From), Bits: int(e.Bits), Data: e.Data}
 }
 
 // Seal puts this tick's Records and Events in the order that frames need, and
@@ -62,7 +47,7 @@ func (s *Store) Seal() {
 		p.Records = Link(i + 1)
 		p.Bits += r.Bits
 	}
-	slices.SortStableFunc(s.Events, func(a, b Event) int { return cmp.Compare(a.Source, b.Source) })
+	slices.SortStableFunc(s.Events, func(a, b Event) int { return cmp.Compare(a.ID, b.ID) })
 	for i := range s.Events {
 		s.chain(&s.Events[i], Link(i+1))
 	}
@@ -76,8 +61,8 @@ func (s *Store) chain(e *Event, link Link) {
 	case e.To != nil:
 		e.Next, s.Addressed[e.To] = s.Addressed[e.To], link
 		return
-	case e.Source != 0:
-		p, e.Slot = s.PageOf(&s.Entities[e.Source]), s.Entities[e.Source].Slot
+	case e.ID != 0:
+		p, e.Slot = s.PageOf(&s.Entities[e.ID]), s.Entities[e.ID].Slot
 	default:
 		for p = *s.head(e.Cell, lod.Normal); p != nil && (p.Class != lod.Normal || p.Cell != e.Cell); {
 			p = p.next

@@ -44,9 +44,7 @@ func (w *worker) setFacts(r *replica, facts *page.Facts) {
 }
 
 func (w *worker) touch(r *replica, a *page.Access) {
-	if a.Guards() {
-		a.Veiled, r.veiled = true, true
-	}
+	a.Veiled = a.Veiled || a.Guards()
 	w.touched = append(w.touched, r.id)
 }
 

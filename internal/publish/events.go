@@ -17,10 +17,10 @@ type pendingEvent struct {
 // Emit encodes an event for the next Publish. If source is not zero, it goes to
 // whoever sees that entity; otherwise e says who gets it. It reports whether a value was clamped.
 func (p *Publisher) Emit(e page.Event, source ecs.Entity, typ int, value unsafe.Pointer) (clamped bool) {
-	e.Data = &p.eventData[0]
-	from := e.Data.Len()
-	clamped = wire.WriteMessage(e.Data, p.Store.Format.Types, typ, value, p)
-	e.From, e.Bits = int32(from), int32(e.Data.Len()-from)
+	data := &p.eventData[0]
+	from := data.Len()
+	clamped = wire.WriteMessage(data, p.Store.Format.Types, typ, value, p)
+	e.Item = wire.NewItem(0, data, from)
 	p.events = append(p.events, pendingEvent{e, source})
 	return clamped
 }
@@ -41,7 +41,7 @@ func (p *Publisher) publishEvents() {
 		e := &p.events[i]
 		e.Data = &p.eventData[1]
 		if !e.source.IsZero() {
-			if e.Source = p.NetID(e.source); e.Source == 0 {
+			if e.ID = p.NetID(e.source); e.ID == 0 {
 				continue
 			}
 		}

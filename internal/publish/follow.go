@@ -100,17 +100,17 @@ func (w *worker) strayed(r *replica, now *pose) bool {
 func (w *worker) clamp(r *replica, now *pose) {
 	position, heading := now.position, now.heading
 	edge := wire.MaxPosition / 2 / w.Store.Format.Scale
-	if math.Abs(position.X) <= edge && math.Abs(position.Y) <= edge && math.Abs(position.Z) <= edge && heading*0 == 0 {
+	if within(position, edge) && heading*0 == 0 {
 		return
 	}
-	within := func(v, last float64) float64 {
+	bound := func(v, last float64) float64 {
 		if math.IsNaN(v) {
 			return last
 		}
 		return min(max(v, -edge), edge)
 	}
 	last := w.measured(r.last)
-	now.position = geom.Vec3{X: within(position.X, last.X), Y: within(position.Y, last.Y), Z: within(position.Z, last.Z)}
+	now.position = geom.Vec3{X: bound(position.X, last.X), Y: bound(position.Y, last.Y), Z: bound(position.Z, last.Z)}
 	if heading*0 != 0 {
 		now.heading = (float64(r.heading) + 0.5) / wire.AnglesPerRadian
 	}
@@ -146,10 +146,7 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 // measure works out how an entity moved in this tick, unless its route has told.
 func (w *worker) measure(r *replica, now *pose) {
 	at, heading := w.quantised(now.position), quantisedAngle(now.heading)
-	var last, step [3]int64
-	for axis := range 3 {
-		last[axis], step[axis] = int64(r.vel[axis])+int64(r.slip[axis]), at[axis]-r.last[axis]
-	}
+	last, step := vector(r.vel).Add(vector(r.slip)), at.Sub(r.last)
 	before, still := w.measured(last), at == r.last && heading == r.heading
 	if r.shape&derived != 0 {
 		// The change came at once, but the next like it is likely seconds away.
@@ -163,15 +160,15 @@ func (w *worker) measure(r *replica, now *pose) {
 		if now.step = w.measured(step); now.step.Len() > 4*before.Len()+10*w.Store.Bands[0].Tolerance {
 			now.step = before
 		}
-		if now.swerve = now.step.Sub(before).Len(); r.shape&faces == 0 || last[0]|last[1] == 0 {
+		if now.swerve = now.step.Sub(before).Len(); r.shape&faces == 0 || last.X == 0 && last.Y == 0 {
 			now.turn = float64(int16(heading-r.heading)) / wire.AnglesPerRadian
 		}
 	}
 	if r.still = min(r.still+1, restTicks); !still {
 		r.still, r.settled = 0, 0
 	}
-	r.last, r.heading, r.slip = at, heading, [3]int16{}
-	for axis, v := range step {
-		r.vel[axis] = int32(min(max(v, math.MinInt32), math.MaxInt32))
+	if !within(step, maxStep) {
+		step = step.Scale(maxStep / step.Len())
 	}
+	r.last, r.heading, r.vel, r.slip = at, heading, whole[int32](step), [3]int16{}
 }

@@ -3,7 +3,6 @@ package publish
 import (
 	"math"
 
-	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
 )
@@ -14,29 +13,19 @@ func (w *worker) tether(r *replica, now *pose) {
 	leg := &s.Legs[0][r.id]
 	if !leg.Moving() {
 		if r.settled == allBands && r.vel == [3]int32{} {
-			r.leash = math.MaxUint16
+			r.leash = math.MaxInt16
 		}
 		return
 	}
-	var slip, off, vel [3]int64
-	at := leg.At(s.Tick)
-	for axis := range 3 {
-		vel[axis] = int64(leg.Vel[axis]) * quanta
-		slip[axis], off[axis] = int64(r.vel[axis])-vel[axis], r.last[axis]-at[axis]*quanta
-		if abs(slip[axis]) > math.MaxInt16 || abs(off[axis]) > math.MaxInt16/4 || abs(vel[axis]) > math.MaxInt32 {
-			return
-		}
-		at[axis] *= quanta
-	}
-	if r.still > 0 || needsHeading(r, leg) && (leg.Turn != 0 || w.headingMiss(leg, now, 0) > 1) {
+	at, vel := vector(leg.At(s.Tick)).Scale(quanta), vector(leg.Vel).Scale(quanta)
+	slip, off := vector(r.vel).Sub(vel), r.last.Sub(at)
+	if !within(vel, maxStep) || !within(slip, math.MaxInt16) || !within(off, math.MaxInt16/4) ||
+		r.still > 0 || needsHeading(r, leg) && (leg.Turn != 0 || w.headingMiss(leg, now, 0) > 1) {
 		return
 	}
-	along := *now
-	along.position, along.step = w.measured(at), w.measured(vel)
-	r.leash = uint16(min(w.ticksToNews(r, &along, 1, s.Bands[0].Tolerance)-1, math.MaxUint16))
-	for axis := range 3 {
-		r.vel[axis], r.slip[axis], r.off[axis] = int32(vel[axis]), int16(slip[axis]), int16(off[axis])
-	}
+	now.position, now.step = w.measured(at), w.measured(vel)
+	r.leash = int16(min(w.ticksToNews(r, now, 1, s.Bands[0].Tolerance)-1, math.MaxInt16))
+	r.vel, r.slip, r.off = whole[int32](vel), whole[int16](slip), whole[int16](off)
 }
 
 // ticksToNews returns how soon an entity could need another cell, or a correction in a band from
@@ -68,7 +57,7 @@ func (w *worker) ticksToMiss(r *replica, line *pose, band int, margin float64) i
 	if unsettled || leg.Driven() || needsHeading(r, leg) && (unwatched || leg.Turn != 0 || w.headingMiss(leg, line, band) > 1) {
 		return 1
 	}
-	drift := line.step.Scale(scale).Sub(geom.Vec3{X: float64(leg.Vel[0]), Y: float64(leg.Vel[1]), Z: float64(leg.Vel[2])})
+	drift := line.step.Scale(scale).Sub(vector(leg.Vel))
 	return ticksToCover(math.Sqrt(w.limits[band])-margin*scale-math.Sqrt(miss(leg, line.position, scale, s.Tick)), drift.Len())
 }
 

@@ -110,7 +110,7 @@ func (w *worker) forecast(r *replica, now *pose, plans []wire.Plan) (all []wire.
 		if source = source.From(time); tick == s.Tick {
 			source.Position = now.position
 		} else if at := tail.At(tick); pushed {
-			source.Position = geom.Vec3{X: float64(at[0]), Y: float64(at[1]), Z: float64(at[2])}.Scale(1 / s.Format.Scale)
+			source.Position = vector(at).Scale(1 / s.Format.Scale)
 		}
 		want, pace := w.quantise(r, &source, tick, next-tick)
 		// A miss in the present is cheaper to correct than to plan for.

@@ -196,9 +196,7 @@ func (p *Publisher) gather() (flaws Flaws) {
 
 // record notes that the worker's data from a bit on is a change to an entity.
 func (w *worker) record(run wire.Run, id uint32, key, from int) {
-	w.records[run] = append(w.records[run], page.Record{
-		Run: run, ID: id, Key: uint16(key), Data: &w.data, From: int32(from), Bits: int32(w.data.Len() - from),
-	})
+	w.records[run] = append(w.records[run], page.Record{Item: wire.NewItem(id, &w.data, from), Run: run, Key: uint16(key)})
 }
 
 // flaw counts a value that had to be clamped. explain is called for the first only.

@@ -62,9 +62,20 @@ const (
 
 // Item is one record: its id, and where its bits are.
 type Item struct {
+	Data *bitio.Writer
+	// Word holds the bits too, if they fit, which they mostly do.
+	Word       uint64
 	ID         uint32
-	From, Bits int
-	Data       *bitio.Writer
+	From, Bits int32
+}
+
+// NewItem returns the record that a writer holds from a bit on.
+func NewItem(id uint32, data *bitio.Writer, from int) Item {
+	item := Item{Data: data, ID: id, From: int32(from), Bits: int32(data.Len() - from)}
+	if item.Bits <= 64 {
+		item.Word = data.Tail(from)
+	}
+	return item
 }
 
 // FrameWriter packs a tick's records into frames, cutting between records so that
@@ -107,6 +118,9 @@ const runHeaderBits = runBits + 32 + 5
 
 // Add appends a run of items, which are in order of id.
 func (fw *FrameWriter) Add(run Run, items []Item) {
+	if run == Origins && len(items) > 0 {
+		tellOrigin(fw.out, &items[0])
+	}
 	for len(items) > 0 {
 		k := gapOrder(items)
 		n := fit(items, k, fw.Limit*8-fw.w.Len()-runHeaderBits)
@@ -129,15 +143,30 @@ func (fw *FrameWriter) write(run Run, items []Item, k int) {
 	w.Bits(uint64(run), runBits)
 	w.Uint(uint64(len(items)-1), 1)
 	w.Bits(uint64(k), 5)
+	// Short records are gathered in a word, to be written together.
 	var previous uint32
+	var word uint64
+	used := 0
 	for i := range items {
 		item := &items[i]
-		w.Uint(uint64(item.ID-previous), k)
-		if item.Bits > 0 {
-			w.Copy(item.Data.Bytes(), item.From, item.Bits)
+		gap, gapBits := bitio.UintCode(item.ID-previous, k)
+		size := gapBits + int(item.Bits)
+		if previous = item.ID; used+size > 64 {
+			w.Bits(word, used)
+			word, used = 0, 0
 		}
-		previous = item.ID
+		switch {
+		case size <= 64:
+			word, used = word|(gap|item.Word<<(gapBits&63))<<(used&63), used+size
+		case item.Bits <= 64:
+			w.Bits(gap, gapBits)
+			word, used = item.Word, int(item.Bits)
+		default:
+			w.Bits(gap, gapBits)
+			w.Copy(item.Data.Bytes(), int(item.From), int(item.Bits))
+		}
 	}
+	w.Bits(word, used)
 	fw.empty = false
 }
 
@@ -168,8 +197,8 @@ func gapOrder(items []Item) int {
 func fit(items []Item, k, room int) int {
 	var previous uint32
 	for i := range items {
-		room -= bitio.UintLen(uint64(items[i].ID-previous), k) + items[i].Bits
-		if room < 0 {
+		_, gapBits := bitio.UintCode(items[i].ID-previous, k)
+		if room -= gapBits + int(items[i].Bits); room < 0 {
 			return i
 		}
 		previous = items[i].ID

@@ -33,7 +33,7 @@ func writeTick(limit int, tick, previous int64, complete bool, runs ...[]record)
 			for i := range r.size {
 				data.Bool(r.bit(i))
 			}
-			items = append(items, Item{ID: r.id, From: from, Bits: data.Len() - from, Data: &data})
+			items = append(items, NewItem(r.id, &data, from))
 		}
 		fw.Add(run[0].run, items)
 	}
@@ -151,7 +151,7 @@ func TestBadFrames(t *testing.T) {
 func TestWritingFramesAllocatesNothing(t *testing.T) {
 	var data bitio.Writer
 	data.Bits(0, 64)
-	items := slices.Repeat([]Item{{ID: 1, Bits: 64, Data: &data}}, 1000)
+	items := slices.Repeat([]Item{NewItem(1, &data, 0)}, 1000)
 	fw, out := FrameWriter{Limit: 1024}, new(buffer)
 	equal(t, testing.AllocsPerRun(10, func() {
 		out.Reset()

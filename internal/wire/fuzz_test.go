@@ -90,13 +90,13 @@ func FuzzFrame(f *testing.F) {
 		Mode: Mode{Placed: true}, Leg: Leg{Tick: 3, Pos: [3]int64{500, 0, 500}, Vel: [3]int32{63}, Turn: 5, Speed: 512},
 		Plans: []Plan{{Tick: 9, Pace: Rest, Driven: true, Accel: 8}},
 	}, &Origin{}, 9)
-	legBits := data.Len()
+	leg := NewItem(7, &data, 0)
 	(&Correction{Pace: Varying, Vel: [3]int64{1, 2, 3}, Turns: true, Turn: -1}).Write(&data)
 	var seed frames
 	fw := FrameWriter{Limit: 1024}
 	fw.Begin(&seed, 9, -1)
-	fw.Add(Legs, []Item{{ID: 7, Bits: legBits, Data: &data}})
-	fw.Add(Corrections, []Item{{ID: 7, From: legBits, Bits: data.Len() - legBits, Data: &data}})
+	fw.Add(Legs, []Item{leg})
+	fw.Add(Corrections, []Item{NewItem(7, &data, int(leg.Bits))})
 	fw.End(true)
 	f.Add(seed[0], uint32(0))
 

@@ -1,0 +1,65 @@
+package publish
+
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// detectMotion keeps a chunk's legs within tolerance, and its entities in the right pages.
+func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
+	shape := shapeOf(c)
+	if shape&routed != 0 {
+		w.detectRoutes(c, rs, shape)
+		return
+	}
+	classes := classesOf(c, shape)
+	if shape&placed == 0 {
+		for i := range rs {
+			if rs[i].shape != shape {
+				w.follow(&rs[i], &pose{}, shape, classes.all)
+			}
+		}
+		return
+	}
+	positions, headings, plains := ecs.Column[motion.Position](c), ecs.Column[motion.Heading](c), ecs.Column[motion.Plain](c)
+	for i := range classes.each {
+		if classes.of(i) != rs[i].class {
+			rs[i].leash = 0
+		}
+	}
+	// Truncation takes up to a quantum from each axis.
+	limit := int64(math.Sqrt(w.limits[0])*quanta) - 2
+	g := glance{scale: w.Store.Format.Scale * quanta, limit: limit * limit, shape: shape, faces: shape&faces != 0}
+	w.unsure = g.over(w.unsure[:0], rs, positions, headings)
+	w.warm(rs)
+	for _, i := range w.unsure {
+		now := pose{position: positions[i].Vec3}
+		if headings != nil {
+			now.heading = headings[i].Angle
+		}
+		if plains != nil {
+			now.plain = &plains[i]
+		}
+		w.follow(&rs[i], &now, shape, classes.of(int(i)))
+	}
+}
+
+// warm loads what follow will need for the unsure rows. Asked for together, the cache misses overlap.
+func (w *worker) warm(rs []replica) {
+	s, sum := w.Store, int64(0)
+	for _, i := range w.unsure {
+		id := rs[i].id
+		sum += int64(s.Entities[id].Slot)
+		for _, legs := range s.Legs {
+			sum += legs[id].Tick + int64(legs[id].Accel)
+		}
+	}
+	for _, i := range w.unsure {
+		if p := s.PageOf(&s.Entities[rs[i].id]); p != nil {
+			sum += p.Cell.X + int64(p.Index)
+		}
+	}
+	w.warmed = sum
+}

@@ -250,3 +250,13 @@ func TestBadValuesAreClampedReportedAndHarmNobody(t *testing.T) {
 		}
 	}
 }
+
+func TestComponentRemovedBeforeTheFirstTickNeverArrives(t *testing.T) {
+	g := newGame(t, nil)
+	e := g.Server.Spawn(g.define("ghost", Health{HP: 9}), geom.V(1, 1))
+	ecs.Remove[Health](g.world, e)
+	c := g.join(sim.Perfect())
+	if seen[motion.Position](g, c, e) == nil || seen[Health](g, c, e) != nil {
+		t.Error("the client must have the entity, without its template's health")
+	}
+}

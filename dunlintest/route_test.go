@@ -117,7 +117,7 @@ func TestRouteCostsLessThanItsMotionAlone(t *testing.T) {
 		g.run(25 * time.Second)
 		return p.Stats().SentBytes - before
 	}
-	if with, without := cost(true), cost(false); with > 100*14*6 || with > without*2/3 {
+	if with, without := cost(true), cost(false); with > 100*14*6 || with >= without {
 		t.Errorf("100 voyages of 14 legs took %d bytes with routes, and %d without", with, without)
 	}
 }

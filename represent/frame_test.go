@@ -103,7 +103,7 @@ func populate(s *server.Server, n int) {
 
 func TestAWholeFrameAllocatesNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // as testing.AllocsPerRun does, which rounds down and so would miss rare ones
-	for name, link := range map[string]sim.Link{"perfect": sim.Perfect(), "tcp": sim.TCP()} {
+	for name, link := range map[string]sim.Link{"perfect": sim.Perfect(), "tcp": sim.TCP(), "bad": sim.Bad()} {
 		var before, after runtime.MemStats
 		var allocations uint64
 		c := newCrowd(t, 600, link, func(frame func()) {

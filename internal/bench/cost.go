@@ -56,8 +56,9 @@ func (m *memory) live() int {
 }
 
 // weigh takes a harness apart, and notes what each part gives back to the heap.
-// The caller must keep no reference to it.
-func weigh(h *dunlintest.Harness, f *Figures) error {
+// The caller must keep no reference to it. play moves the game on by a tick, since a world
+// that halts all at once needs more memory than a steady one.
+func weigh(h *dunlintest.Harness, play func(), f *Figures) error {
 	var heap memory
 	clients, entities, world := len(h.Clients), h.Server.World().Len(), weak.Make(h.Server.World())
 	for _, c := range h.Clients {
@@ -66,13 +67,17 @@ func weigh(h *dunlintest.Harness, f *Figures) error {
 	}
 	h.Clients, h.Step, h.AfterFrame = nil, nil, nil
 	// The server lets go of the connections, and keeps the sessions for their clients to resume.
+	play()
 	err := h.Server.Step()
 	withPlayers := heap.live()
 
 	for _, p := range h.Server.Players() {
 		p.Kick("the benchmark is over")
 	}
+	play()
 	err = errors.Join(err, h.Server.Step())
+	withGame := heap.live()
+	runtime.KeepAlive(play)
 	withWorld := heap.live()
 
 	err = errors.Join(err, h.Close())
@@ -85,6 +90,6 @@ func weigh(h *dunlintest.Harness, f *Figures) error {
 		}
 		without = heap.live()
 	}
-	f.ServerBytesPerClient, f.ServerBytesPerEntity = ratio(withPlayers-withWorld, clients), ratio(withWorld-without, entities)
+	f.ServerBytesPerClient, f.ServerBytesPerEntity = ratio(withPlayers-withGame, clients), ratio(withWorld-without, entities)
 	return err
 }

@@ -54,13 +54,15 @@ func Run(ctx context.Context, c Config) (*Result, error) {
 		ecs.OnAdd(w, func(e ecs.Entity, _ *motion.Position) { ecs.Set(w, e, *plain) })
 	}
 	g, err := s.start(h.Server, c)
+	var play func()
 	if err == nil {
-		err = newRunner(ctx, h, g, result).run(handshake)
+		r := newRunner(ctx, h, g, result)
+		err, play = r.run(handshake), r.play
 	}
 	if err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
-	if err := weigh(h, &result.Figures); err != nil {
+	if err := weigh(h, play, &result.Figures); err != nil {
 		return nil, err
 	}
 	return result, nil
@@ -147,7 +149,7 @@ func (r *runner) run(handshake int) error {
 		each.Path.SetLink(links[c.Net])
 		each.Player.SetBudget(c.Budget)
 	}
-	r.frozen = false
+	r.frozen, r.clients = false, nil
 	return h.Run(warmUp)
 }
 
@@ -216,9 +218,13 @@ func (r *runner) step() error {
 	return err
 }
 
-func (r *runner) simulate() {
+func (r *runner) play() {
 	r.game.step(ecs.Time{Tick: r.ticks, Now: float64(r.ticks) / tickRate, Delta: 1.0 / tickRate})
 	r.ticks++
+}
+
+func (r *runner) simulate() {
+	r.play()
 	for i, c := range r.harness.Clients {
 		if c.Player != nil {
 			c.Player.See(r.game.view(i))

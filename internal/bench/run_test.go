@@ -60,7 +60,7 @@ func TestCrowdOnEachLink(t *testing.T) {
 func TestSeedDecidesTheFigures(t *testing.T) {
 	seeded := func(seed uint64, workers int) Figures {
 		f := measure(t, Config{Scenario: "hotspot", Entities: 100, Clients: sampleSize + 2, Seconds: 1, Net: "bad", Bands: true, Seed: seed, Workers: workers})
-		f.CPUPerTick, f.WorstTick, f.SimPerTick, f.ClientPerFrame = 0, 0, 0, 0
+		f.CPUPerTick, f.WorstTick, f.SimPerTick, f.ClientPerFrame, f.WallPerTick = 0, 0, 0, 0, 0
 		f.AllocsPerTick, f.ServerBytesPerClient, f.ServerBytesPerEntity = 0, 0, 0
 		return f
 	}

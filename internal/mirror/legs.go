@@ -103,12 +103,26 @@ func (m *Mirror) Preview(frame []byte, at float64) {
 			continue
 		}
 		m.showPlans(h, at)
-		h.early = slices.Insert(h.early, i, p)
 		if !h.isPreviewed {
-			h.isPreviewed, m.previewed = true, append(m.previewed, h)
+			h.isPreviewed, h.early, m.previewed = true, m.takePreviews(), append(m.previewed, h)
 		}
+		h.early = slices.Insert(h.early, i, p)
 		m.smoother.Follow(h.entity, m.shown(h, at), at)
 	}
+}
+
+// takePreviews returns an empty list. Few entities have previews at once, so they share the lists.
+func (m *Mirror) takePreviews() []preview {
+	if len(m.sparePreviews) == 0 {
+		const each, lists = 4, 256
+		for list := range slices.Chunk(make([]preview, each*lists), each) {
+			m.sparePreviews = append(m.sparePreviews, list[:0])
+		}
+	}
+	last := len(m.sparePreviews) - 1
+	list := m.sparePreviews[last]
+	m.sparePreviews = m.sparePreviews[:last]
+	return list
 }
 
 // expirePreviews drops any that the stream has passed without confirming.
@@ -117,7 +131,9 @@ func (m *Mirror) expirePreviews() {
 		if h.forgetPreviews(m.whole) && h.Placed {
 			m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
 		}
-		h.isPreviewed = len(h.early) > 0
+		if h.isPreviewed = len(h.early) > 0; !h.isPreviewed {
+			m.sparePreviews, h.early = append(m.sparePreviews, h.early), nil
+		}
 		return !h.isPreviewed
 	})
 }

@@ -41,6 +41,7 @@ type Mirror struct {
 	departed map[uint32]ecs.Entity
 	// previewed have early corrections, planned have plans, and linked have references. Each may list some that no longer do.
 	previewed, planned, linked []*held
+	sparePreviews              [][]preview
 	relink                     bool
 	eventData                  []byte
 

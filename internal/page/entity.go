@@ -12,7 +12,7 @@ type Entity struct {
 	rowCount, Template uint16
 	Slot               uint8
 	Placed, Faces      bool
-	// Custom is false as long as all its rows have been Implied.
+	// Custom says that some row is not Implied.
 	Custom bool
 }
 
@@ -64,6 +64,7 @@ func (s *Store) PageOf(e *Entity) *Page {
 func (s *Store) Add(id uint32, template int) {
 	e, defaults := &s.Entities[id], s.Templates[template].Rows
 	*e = Entity{Extra: e.Extra, Template: uint16(template), firstRow: s.rows.reserve(len(defaults)), rowCount: uint16(len(defaults))}
+	e.Custom = len(defaults) > 0
 	for i, row := range defaults {
 		s.Rows(e)[i] = s.NewRow(int(row.Part))
 	}

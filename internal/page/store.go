@@ -82,7 +82,7 @@ func (s *Store) Begin(tick int64) {
 		s.settle(p)
 	}
 	s.changed, s.Created = s.changed[:0], s.Created[:0]
-	s.Records, s.Departures, s.Events = s.Records[:0], s.Departures[:0], s.Events[:0]
+	s.Records, s.Departures, s.Events = Brief(s.Records), Brief(s.Departures), s.Events[:0]
 	clear(s.Addressed)
 	s.retireIdle()
 }
@@ -93,4 +93,13 @@ func Append[T any](list []T, values ...T) []T {
 		list = append(make([]T, 0, n+n/32+256), list...)
 	}
 	return append(list, values...)
+}
+
+// Brief empties a list that is filled anew each tick, and gives back the memory that a burst
+// took, such as populating a world. It keeps room for four times the latest use.
+func Brief[T any](list []T) []T {
+	if cap(list) > 16384 && len(list) < cap(list)/16 {
+		return make([]T, 0, 4*len(list))
+	}
+	return list[:0]
 }

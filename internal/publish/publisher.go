@@ -143,9 +143,9 @@ func (p *Publisher) Publish(tick int64) Flaws {
 	for _, w := range p.workers {
 		w.data.Reset()
 		for run := range w.records {
-			w.records[run] = w.records[run][:0]
+			w.records[run] = page.Brief(w.records[run])
 		}
-		w.moved, w.touched, w.flaws = brief(w.moved), brief(w.touched), Flaws{}
+		w.moved, w.touched, w.flaws = page.Brief(w.moved), page.Brief(w.touched), Flaws{}
 	}
 	p.workers[0].matchShadows()
 	p.workers[0].applyRules()
@@ -165,7 +165,7 @@ func (p *Publisher) Publish(tick int64) Flaws {
 // gather applies what the workers found, in an order that does not depend on which found it.
 func (p *Publisher) gather() (flaws Flaws) {
 	s := p.Store
-	p.moves = brief(p.moves)
+	p.moves = page.Brief(p.moves)
 	for run := range wire.RunCount {
 		for _, w := range p.workers {
 			s.Records = append(s.Records, w.records[run]...)
@@ -204,12 +204,4 @@ func (w *worker) flaw(id uint32, explain func() error) {
 	if w.flaws.Count++; w.flaws.Count == 1 {
 		w.flaws.Entity, w.flaws.Err = w.ids.entities[id], explain()
 	}
-}
-
-// brief empties a list, and gives back the memory that populating a world took.
-func brief[T any](list []T) []T {
-	if cap(list) > 16384 && len(list) < cap(list)/16 {
-		return make([]T, 0, 4*len(list))
-	}
-	return list[:0]
 }

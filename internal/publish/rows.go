@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -81,7 +82,7 @@ func (w *worker) keep(e *page.Entity, row *page.Row, gone bool) {
 	} else {
 		row.Implied = gone
 	}
-	e.Custom = e.Custom || !row.Implied
+	e.Custom = slices.ContainsFunc(s.Rows(e), func(r page.Row) bool { return !r.Implied })
 }
 
 // refresh publishes the fields of a component that have changed. It reports whether

@@ -178,6 +178,7 @@ func (fw *FrameWriter) End(complete bool) {
 		frame[0] |= completeFlag
 	}
 	fw.out.Write(frame)
+	fw.out = nil // or a shared writer would keep its last session alive
 }
 
 // gapOrder returns a code order for the gaps between ids: their mean bit length,

@@ -7,10 +7,16 @@ LINT = go tool -modfile=tools/lint.mod golangci-lint
 
 COLYSEUS = bench/peers/colyseus
 
-.PHONY: test check fuzz simulate
+.PHONY: test check fuzz simulate bench
 
+# The race detector is slow, so the simulator gets all its seeds only without it.
 test:
-	go test -race ./...
+	go test ./...
+	DUNLIN_SEEDS=10 go test -race ./...
+
+bench: $(COLYSEUS)/node_modules
+	cd $(COLYSEUS) && npm run --silent build
+	go run ./bench/table
 
 simulate:
 	DUNLIN_SEEDS=10000 go test -count=1 -timeout 1h -run TestSimulator ./dunlintest

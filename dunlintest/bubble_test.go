@@ -127,7 +127,6 @@ func TestEntitiesThatNobodySeesCostAClientNothing(t *testing.T) {
 		g.run(time.Second)
 		return c.Path.Stats().ToClient.Bytes
 	}
-	// BenchmarkClientBesideUnseen shows the same of CPU time.
 	if alone, beside := bytes(0), bytes(50_000); alone != beside {
 		t.Errorf("%d bytes alone, and %d beside 50,000 others", alone, beside)
 	}

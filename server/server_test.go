@@ -70,3 +70,22 @@ func TestServeOverWebSocketUntilShutdown(t *testing.T) {
 		t.Errorf("the session ended with %v", err)
 	}
 }
+
+func TestPostRefusesWorkOnlyUntilTheNextStep(t *testing.T) {
+	s, err := server.New(nil, &server.Options{Workers: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	posted, ran := 0, 0
+	for ; posted < 10_000; posted++ {
+		if err = s.Post(func() { ran++ }); err != nil {
+			break
+		}
+	}
+	if !errors.Is(err, server.ErrBusy) {
+		t.Fatalf("after %d functions, the error is %v", posted, err)
+	}
+	if err := errors.Join(s.Step(), s.Post(func() {}), s.Close()); err != nil || ran != posted {
+		t.Errorf("%d of %d functions ran, with the error %v", ran, posted, err)
+	}
+}

@@ -47,7 +47,7 @@ func Offset() Style { return Style{Mode: Decay, Time: 0.2, MaxFrame: 1} }
 // Blended suits entities that are sent as motion.Plain positions, on every change.
 func Blended() Style { return Style{Mode: Blend, Time: 0.1, MaxFrame: 1} }
 
-// Buffered never guesses, at the price of showing the past.
+// Buffered shows the past, and so guesses only when an update is later than its delay.
 func Buffered() Style { return Style{Mode: Buffer, Time: 0.1, MaxFrame: 1} }
 
 // Validate returns an error that names the first field at fault, or nil.

@@ -17,7 +17,7 @@ type Result struct {
 
 // Figures are what a run measured. They are a plain value.
 type Figures struct {
-	Visible              float64 `json:"visible" about:"entities within a client's radius"`
+	Visible              float64 `json:"visible" about:"entities that a client may see in its view"`
 	CPUPerTick           float64 `json:"cpu_ms_per_tick" about:"replication, summed over threads"`
 	WorstTick            float64 `json:"worst_tick_ms" about:"the same, in the worst tick"`
 	WallPerTick          float64 `json:"wall_ms_per_tick" about:"replication, by the clock"`

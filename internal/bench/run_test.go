@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,6 +55,28 @@ func TestCrowdOnEachLink(t *testing.T) {
 			expect(t, "missing", f.MissingShare, 0, 0.01)
 			expect(t, "wrong", float64(f.WrongEntities+f.UnfinishedJoins), 0, 0)
 		})
+	}
+}
+
+func TestCityCostsAWideViewerLessThanAByteForEachVehicle(t *testing.T) {
+	f := measure(t, Config{Scenario: "city", Entities: 3000, Clients: 2, Seconds: 3, Workers: 1})
+	expect(t, "bytes", f.MostBytesPerSecond, 300, 3000)
+	expect(t, "pixels", f.ErrorP99Pixels, 0.1, 2)
+	expect(t, "wrong", float64(f.WrongEntities+f.UnfinishedJoins), 0, 0)
+}
+
+func TestBattleDoesNotResendInventories(t *testing.T) {
+	result, err := Run(t.Context(), Config{Scenario: "battle", Entities: 1000, Seconds: 2, Workers: 1, Breakdown: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "wrong", float64(result.WrongEntities+result.UnfinishedJoins), 0, 0)
+	sent := map[string]bool{}
+	for _, s := range slices.Concat(result.Parts.JoinBytes, result.Parts.Bytes) {
+		sent[s.Kind], sent[s.Kind+" "+s.Type] = true, true
+	}
+	if !sent["enters inventory"] || sent["updates inventory"] || !sent["events"] || sent["unread"] {
+		t.Errorf("the kinds sent are %v", sent)
 	}
 }
 

@@ -37,8 +37,8 @@ type session struct {
 
 const (
 	helloInterval = 100 * time.Millisecond
-	// The first pings come quickly, to set the clock.
-	firstPings, firstPingInterval, pingInterval = 10, 100 * time.Millisecond, 500 * time.Millisecond
+	// The first pings come quickly, so that the clock is not set by one that a loss held up.
+	firstPings, firstPingInterval, pingInterval = 20, 50 * time.Millisecond, 500 * time.Millisecond
 	firstRetry, longestRetry                    = 100 * time.Millisecond, 2 * time.Second
 )
 
@@ -114,7 +114,8 @@ func (s *session) send(now time.Duration) {
 			s.nextHello = math.MaxInt64
 		}
 	}
-	if s.link.Room(now); now >= s.nextPing && (s.greeted || s.failures == 0 && s.pings == 0) {
+	// A ping that waited for the connection would count that wait as its trip.
+	if s.link.Room(now); s.greeted && now >= s.nextPing {
 		s.buffer = wire.AppendTime(s.buffer[:0], wire.PingMessage, now)
 		s.link.Write(s.buffer)
 		if s.nextPing, s.pings = now+pingInterval, s.pings+1; s.pings < firstPings {

@@ -139,3 +139,27 @@ func TestFastClockAndStalledServerForAnHour(t *testing.T) {
 	inStep(10 * time.Second)
 	inStep(30 * time.Minute)
 }
+
+// A clock that starts ahead takes seconds to come back, and all that moves is drawn wrong meanwhile.
+func TestLossWhileJoiningDoesNotSetTheClockAhead(t *testing.T) {
+	for _, link := range links {
+		g := newGame(t, nil)
+		for range 200 {
+			_, err := g.Join(link, nil)
+			g.must(err)
+		}
+		worst := 0.0
+		g.AfterFrame = func() {
+			for _, c := range g.Clients {
+				worst = max(worst, c.Time().Now-g.Now())
+			}
+		}
+		limit := 0.03
+		if link.Reliable {
+			limit = 0.125 // half a repair, if two pings in a row need one
+		}
+		if g.run(4 * time.Second); worst > limit {
+			t.Errorf("on %+v, a clock was %g s ahead", link, worst)
+		}
+	}
+}

@@ -155,9 +155,7 @@ func (s *session) Message(message []byte) error {
 		}
 		return err
 	case wire.PingMessage:
-		sent, err := wire.ParseTime(message)
-		s.pong = min(s.pong, s.arrival-sent)
-		return err
+		return s.hearPing(message)
 	case wire.CommandMessage:
 		return s.inbox.add(message[1:], s.now, s.server.options.Limits.CommandRate)
 	case wire.CameraMessage:
@@ -171,8 +169,20 @@ func (s *session) Message(message []byte) error {
 	}
 }
 
-// Early implements reliable.Handler. A client's messages are of no use out of order.
-func (*session) Early([]byte) {}
+// Early implements reliable.Handler. Only a ping is of use out of order: it would go stale behind a lost message.
+func (s *session) Early(message []byte) {
+	if wire.Kind(message[0]) == wire.PingMessage {
+		_ = s.hearPing(message) // a fault is found again in its turn
+	}
+}
+
+func (s *session) hearPing(message []byte) error {
+	sent, err := wire.ParseTime(message)
+	if err == nil {
+		s.pong = min(s.pong, s.arrival-sent)
+	}
+	return err
+}
 
 // flush sends what is due, within an allowance, and returns how many bytes that was.
 func (s *session) flush(allowance int, packet *[]byte) int {

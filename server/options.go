@@ -46,7 +46,7 @@ type Options struct {
 type Limits struct {
 	// Players is how many sessions there may be, those that are joining or may still resume included. Default 10,000.
 	Players int
-	// CommandBytes is the size of the largest command or join payload. Default 256 KiB.
+	// CommandBytes is the size of the largest command. A join payload may be 9 bytes less. Default 256 KiB.
 	CommandBytes int
 	// CommandRate is how many commands a player may send per second, with bursts of ten
 	// seconds' worth. Each 4 KiB of a command counts as one more. Default 200.

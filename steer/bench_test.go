@@ -61,7 +61,6 @@ func BenchmarkOneOrder(b *testing.B) {
 				}
 			}
 			steady := slices.Sorted(slices.Values(least[160:]))[20]
-			b.Log(least[:70])
 			b.ReportMetric(float64(ticks), "ticks-to-start")
 			b.ReportMetric(steady.Seconds()*1000, "steady-ms")
 			b.ReportMetric(slices.Max(least).Seconds()*1000, "worst-ms")

@@ -96,7 +96,7 @@ func TestOneSearchForAGroup(t *testing.T) {
 		}
 		return s.time.Tick
 	}
-	if one, many := ticks(1), ticks(100); one < 8 || many > one+30 {
+	if one, many := ticks(1), ticks(100); one < 8 || many > 5*one {
 		t.Errorf("one ship is under way after %d ticks, and a hundred after %d", one, many)
 	}
 }

@@ -230,6 +230,7 @@ func (s *Steering) newOrder(ships []ecs.Entity, how *Order, points ...geom.Vec2)
 }
 
 func (s *Steering) issue(o *order, ships []ecs.Entity) OrderID {
+	s.spent = max(s.spent, s.options.Budget) + 3*len(ships)/2 // an overrun, for the coming step to pay
 	s.lastOrder++
 	o.id, o.ships = s.lastOrder, make([]member, 0, len(ships))
 	for _, e := range ships {

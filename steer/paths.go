@@ -24,6 +24,9 @@ func (s *Steering) fieldOf(o *order, of *course.Ground) *nav.Field {
 	return &g.field
 }
 
+// leadSteps is what it costs to look a ship up in a field and write its route.
+const leadSteps = 8
+
 // lead sends the next ship a few seconds along its own shortest path, which costs much less than
 // its lane and its place. Those follow before it has to brake.
 func (s *Steering) lead(o *order) bool {
@@ -45,7 +48,7 @@ func (s *Steering) lead(o *order) bool {
 		}
 		to, fresh = field.Next(h.at).Pos, field.Mesh() == h.ground.Mesh
 	}
-	p.next++
+	p.next, s.spent = p.next+1, s.spent+leadSteps
 	const seconds = 6
 	far, way := 2*h.limits().Braking(h.ship.MaxSpeed)+seconds*h.ship.MaxSpeed, to.Sub(from)
 	if length := way.Len(); length > far {

@@ -185,6 +185,9 @@ func (w *Scratch) admit(limit int) (entered int) {
 	}
 	for _, j := range w.jobs {
 		h := j.hold
+		if w.spent < limit {
+			w.warm(h)
+		}
 		for slot := range page.Slots(h.want &^ h.has) {
 			if w.spent >= limit {
 				return entered
@@ -195,4 +198,15 @@ func (w *Scratch) admit(limit int) (entered int) {
 		}
 	}
 	return entered
+}
+
+// warm loads what enter will need for a hold. Asked for together, the cache misses overlap.
+func (w *Scratch) warm(h *hold) {
+	s, sum := w.store, int64(0)
+	for slot := range page.Slots(h.want &^ h.has) {
+		id := h.page.IDs[slot]
+		leg := &s.Legs[h.bandOf(slot)][id]
+		sum += int64(s.Entities[id].Slot) + leg.Tick + int64(leg.Accel)
+	}
+	w.warmed = sum
 }

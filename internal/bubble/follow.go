@@ -1,6 +1,8 @@
 package bubble
 
 import (
+	"slices"
+
 	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
@@ -8,14 +10,22 @@ import (
 
 // survey lists the holds that need a look in this tick. It is the only pass over all of them.
 func (w *Scratch) survey() {
-	active, where := w.active[:0], w.where
+	w.active = slices.Grow(w.active[:0], len(w.holds))[:len(w.holds)]
+	active, where, n := w.active, w.where, 0
 	for i := range w.holds {
 		h := &w.holds[i]
-		if where[h.page.Index] = int32(i); h.page.Changed || h.want != h.has || h.unreviewed || w.recheck || h.behind() != 0 {
-			active = append(active, h)
-		}
+		// Which pages changed cannot be predicted. Without a branch on that, the cache misses overlap.
+		where[h.page.Index], active[n] = int32(i), h
+		n += count(h.page.Changed) | count(h.want != h.has || h.unreviewed || w.recheck || h.behind() != 0)
 	}
-	w.active = active
+	w.active = active[:n]
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // holdOf returns the hold of the page with an index, or nil.

@@ -35,6 +35,8 @@ type Scratch struct {
 	// spent is about how many bits have been chosen.
 	spent  int
 	frames wire.FrameWriter
+	// warmed only keeps the compiler from dropping the loads in warm.
+	warmed int64
 }
 
 func (w *Scratch) begin(b *Bubble) {

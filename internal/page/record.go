@@ -37,7 +37,7 @@ type Event struct {
 // chains them to their pages. An entity that is destroyed in this tick is removed
 // afterwards, so that its last events reach those who saw it.
 func (s *Store) Seal() {
-	slices.SortFunc(s.Records, func(a, b Record) int { return cmp.Compare(a.order(), b.order()) })
+	s.sortRecords()
 	for i := range s.Records {
 		r := &s.Records[i]
 		e := &s.Entities[r.ID]
@@ -53,7 +53,22 @@ func (s *Store) Seal() {
 	}
 }
 
-func (r *Record) order() uint64 { return uint64(r.Run)<<48 | uint64(r.ID)<<16 | uint64(r.Key) }
+// sortRecords orders them by run, id and key. All workers wait for it, so it sorts plain numbers and moves each record once.
+func (s *Store) sortRecords() {
+	const indexBits = 28
+	s.order, s.unsorted = Brief(s.order), append(Brief(s.unsorted), s.Records...)
+	for i := range s.Records {
+		s.order = append(s.order, (uint64(s.Records[i].Run)<<32|uint64(s.Records[i].ID))<<indexBits|uint64(i))
+	}
+	slices.Sort(s.order)
+	for i, order := range s.order {
+		r := &s.unsorted[order&(1<<indexBits-1)]
+		for ; i > 0 && s.order[i-1]>>indexBits == order>>indexBits && s.Records[i-1].Key > r.Key; i-- {
+			s.Records[i] = s.Records[i-1]
+		}
+		s.Records[i] = *r
+	}
+}
 
 func (s *Store) chain(e *Event, link Link) {
 	var p *Page

@@ -36,6 +36,9 @@ type Store struct {
 	Census *Census
 
 	rows rows
+	// order and unsorted serve sortRecords.
+	order    []uint64
+	unsorted []Record
 	// buckets are the heads of chains of pages, by a hash of their cells.
 	buckets []*Page
 	global  *Page

@@ -17,6 +17,9 @@ const (
 	firstTimeout = 400 * time.Millisecond
 	// slack allows for the peer's own frame, which delays its answer.
 	slack = 20 * time.Millisecond
+	// minTimeout allows for a near peer at ten frames a second. Its slow answers would
+	// come after a repair, and so never be measured.
+	minTimeout = 100*time.Millisecond + slack
 
 	minCapacity = 16 << 10
 	// queueing is the delay that a sender accepts to keep a thin path busy.
@@ -30,7 +33,7 @@ func (p *path) timeout() time.Duration {
 	if !p.measured {
 		return firstTimeout
 	}
-	return p.smoothed + 3*p.deviation + slack
+	return max(minTimeout, p.smoothed+3*p.deviation+slack)
 }
 
 // measure takes a round trip from a segment just acknowledged, smoothed as in RFC 6298.

@@ -21,8 +21,8 @@ type Ground struct {
 	start, end nav.Point
 }
 
-// raySteps is what a line costs on average, in the steps of a search.
-const raySteps = 2
+// What a line costs on average, and finding where it begins, in the steps of a search.
+const raySteps, locateSteps = 3, 4
 
 // Hint says where the next line begins.
 func (g *Ground) Hint(p nav.Point) { g.start = p }
@@ -32,6 +32,7 @@ func (g *Ground) cast(from, to geom.Vec2) (nav.Hit, bool) {
 	if from == g.end.Pos {
 		g.start = g.end
 	} else if from != g.start.Pos {
+		*g.Steps += locateSteps
 		g.start, _ = g.Mesh.Locate(from)
 	}
 	hit, arrived := g.Mesh.Raycast(g.start, to)

@@ -30,7 +30,8 @@ type Pilot struct {
 	// Ground is nil in open space. No obstacle on it is thinner than twice Radius.
 	Ground Ground
 	Radius float64
-	// Hurried has it take the first safe one of a turn at full speed and one on the spot.
+	// Hurried has it take a turn at full speed if that is safe, and else one on the spot.
+	// A ship at rest then always turns on the spot, which needs no look at the ground.
 	Hurried bool
 	// Tried counts the manoeuvres that have been simulated.
 	Tried int
@@ -49,7 +50,7 @@ var slower = [...]float64{1, 0.7, 0.45, 0.25, 0.1}
 func (p *Pilot) Steer(from *motion.Leg, via, to geom.Vec2, seen bool) *Plan {
 	var tried [len(p.plans)]*Plan
 	open := tried[:0]
-	if plan := &p.plans[0]; to != via {
+	if plan := &p.plans[0]; to != via && (!p.Hurried || from.Speed > 0) {
 		angle, ok := p.turning(plan, FullSpeed, from, via, to, p.Limits.Speed)
 		far := 2 * (p.Limits.Braking(p.Limits.Speed) + angle*p.Limits.Speed/p.Limits.TurnRate)
 		switch {

@@ -11,10 +11,14 @@ import (
 // survey lists the holds that need a look in this tick. It is the only pass over all of them.
 func (w *Scratch) survey() {
 	w.active = slices.Grow(w.active[:0], len(w.holds))[:len(w.holds)]
-	active, where, n := w.active, w.where, 0
-	for i := range w.holds {
-		h := &w.holds[i]
-		// Which pages changed cannot be predicted. Without a branch on that, the cache misses overlap.
+	active, where, n, holds, sum := w.active, w.where, 0, w.holds, int32(0)
+	for i := range holds {
+		sum += holds[i].page.Index // with nothing but loads, the cache misses overlap
+	}
+	w.warmed = int64(sum)
+	for i := range holds {
+		h := &holds[i]
+		// Which pages changed cannot be predicted, so there is no branch on that.
 		where[h.page.Index], active[n] = int32(i), h
 		n += count(h.page.Changed) | count(h.want != h.has || h.unreviewed || w.recheck || h.behind() != 0)
 	}

@@ -35,7 +35,7 @@ type Scratch struct {
 	// spent is about how many bits have been chosen.
 	spent  int
 	frames wire.FrameWriter
-	// warmed only keeps the compiler from dropping the loads in warm.
+	// warmed only keeps the compiler from dropping loads that fill the cache.
 	warmed int64
 }
 

@@ -130,7 +130,9 @@ func setUp(s *server.Server, sea *nav.Map) error {
 
 // play orders the fleet once all of it is in sight, and watches its first ship.
 func play(c *client.Client, out *log.Logger) error {
-	say := func(format string, args ...any) { out.Printf("%2.0f s: %s", c.Time().Now, fmt.Sprintf(format, args...)) }
+	say := func(format string, args ...any) {
+		out.Printf("%2.0f s: %s", c.Time().Now, fmt.Sprintf(format, args...))
+	}
 	var ships []ecs.Entity
 	c.OnAdd(func(e ecs.Entity) {
 		if ships = append(ships, e); len(ships) == fleetSize {

@@ -98,7 +98,9 @@ func setUp(s *server.Server) error {
 
 // play orders every unit that it learns of to march, whoever's it is.
 func play(c *client.Client, out *log.Logger) {
-	say := func(format string, args ...any) { out.Printf("%2.0f s: %s", c.Time().Now, fmt.Sprintf(format, args...)) }
+	say := func(format string, args ...any) {
+		out.Printf("%2.0f s: %s", c.Time().Now, fmt.Sprintf(format, args...))
+	}
 	unit := func(e ecs.Entity) *Unit { return ecs.Get[Unit](c.World(), e) }
 	c.OnAdd(func(e ecs.Entity) {
 		say("%s appears, with ammo %d", unit(e).Name, unit(e).Ammo)

@@ -144,13 +144,14 @@ func (r *runner) run(handshake int) error {
 	if err := r.countWrong(); err != nil {
 		return err
 	}
-	// A resting server needs less memory, so the game goes on before it is weighed.
+	// A resting server needs less memory, so the game goes on before it is weighed,
+	// for long enough that the buffers have shrunk after everything started at once.
 	for _, each := range h.Clients {
 		each.Path.SetLink(links[c.Net])
 		each.Player.SetBudget(c.Budget)
 	}
 	r.frozen, r.clients = false, nil
-	return h.Run(warmUp)
+	return h.Run(2 * warmUp)
 }
 
 func (r *runner) runTimed() error {

@@ -170,7 +170,7 @@ func (m *mover) stray(h *helm, push geom.Vec2, contact *crowd.Contact) {
 	if resting || h.finished && h.rest-now < 5 {
 		wait, pace = 0.5, 0.25
 	}
-	homing := h.calm >= wait && !(resting && h.ousted())
+	homing := h.calm >= wait && (!resting || !h.ousted())
 	offset := h.offset.Add(push)
 	switch h.calm += dt; {
 	case push != (geom.Vec2{}):

@@ -89,11 +89,12 @@ func (b *Bubble) Viewer() *page.Viewer { return &b.viewer }
 
 // SetPin makes a published entity relevant wherever it is, or ends that.
 func (b *Bubble) SetPin(id uint32, pinned bool) {
-	if !pinned {
+	switch {
+	case !pinned:
 		delete(b.pins, id)
-	} else if b.pins == nil {
+	case b.pins == nil:
 		b.pins = map[uint32]struct{}{id: {}}
-	} else {
+	default:
 		b.pins[id] = struct{}{}
 	}
 	b.rescan = true

@@ -98,7 +98,7 @@ func (w *Scratch) serve(h *hold, afford bool) bool {
 	for link := h.page.Records; link != 0; {
 		r := &s.Records[link-1]
 		bit := uint64(1) << r.Slot & h.has
-		current := afford
+		var current bool
 		if r.Run != wire.Entries {
 			bit &= h.inBand(uint8(r.Key))
 			current = afford && (h.loose|h.staleLeg)&bit == 0

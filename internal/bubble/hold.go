@@ -71,7 +71,7 @@ type scopeMasks struct{ granted, owed uint64 }
 // inBand returns the slots that are served in a band.
 func (h *hold) inBand(band uint8) uint64 {
 	switch {
-	case band == h.band && band == 0:
+	case band == 0 && h.band == 0:
 		return ^uint64(0)
 	case band == h.band:
 		return ^h.pinned

@@ -45,7 +45,7 @@ func (r *rig) check() {
 	equal(r.t, r.world.Len(), len(r.byID))
 	for id, h := range r.byID {
 		drawn := get[motion.Drawn](r, id)
-		equal(r.t, []any{r.NetID(h.entity), drawn != nil}, []any{id, h.Mode.Placed})
+		equal(r.t, []any{r.NetID(h.entity), drawn != nil}, []any{id, h.Placed})
 		if drawn != nil && !(drawn.Position.Len()+drawn.Velocity.Len()+drawn.Heading < math.Inf(1)) {
 			r.t.Fatalf("entity %d is drawn at %+v", id, drawn)
 		}

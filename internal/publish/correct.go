@@ -16,7 +16,8 @@ func (w *worker) correct(r *replica, now *pose, band int) {
 		limit *= 0.91 * 0.91 // leaves room for the rounding of wire.Rebase
 	}
 	if now.plain != nil && band == 0 {
-		limit = min(limit, math.Pow(now.plain.Distance*s.Format.Scale, 2))
+		distance := now.plain.Distance * s.Format.Scale
+		limit = min(limit, distance*distance)
 	}
 	if settling {
 		r.settled |= 1 << band

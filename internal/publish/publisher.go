@@ -5,7 +5,6 @@ package publish
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 
@@ -83,7 +82,8 @@ func New(w *ecs.World, s *page.Store, headingTolerance float64) *Publisher {
 		ids:        newIDs(s), types: track(w, s.Format),
 	}
 	for band, b := range s.Bands {
-		p.limits[band] = math.Pow(b.Tolerance*s.Format.Scale*0.9999, 2)
+		limit := b.Tolerance * s.Format.Scale * 0.9999
+		p.limits[band] = limit * limit
 	}
 	for range w.Workers().Count() {
 		p.workers = append(p.workers, &worker{Publisher: p})

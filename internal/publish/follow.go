@@ -61,10 +61,12 @@ func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
 	if shape&placed != 0 && (!m.reset || shape&derived != 0) {
 		w.measure(r, now)
 	}
-	if now.route != nil {
-		w.plan(r, now)
+	first := 0
+	// Clients apply a tick's corrections before its plans, so none may build on a plan of the same tick.
+	if now.route != nil && w.plan(r, now) {
+		first = 1
 	}
-	for band := range s.Bands {
+	for band := first; band < len(s.Bands); band++ {
 		if shape&placed != 0 && r.settled&(1<<band) == 0 && w.due(r, band) {
 			w.correct(r, now, band)
 		}

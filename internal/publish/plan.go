@@ -10,7 +10,8 @@ import (
 
 // plan publishes the legs of an entity's route that start within the lead, in the nearest band.
 // It only forecasts: whatever the entity then does, correct keeps the error within tolerance.
-func (w *worker) plan(r *replica, now *pose) {
+// It reports whether it published a leg that starts now.
+func (w *worker) plan(r *replica, now *pose) (started bool) {
 	s, f := w.Store, now.follower
 	e, leg, grain := s.Entities[r.id].More(), &s.Legs[0][r.id], &s.Format.Grains[0]
 	was := *leg
@@ -30,6 +31,7 @@ func (w *worker) plan(r *replica, now *pose) {
 		from := w.data.Len()
 		s.Format.WritePlans(&w.data, plans[fresh:], s.Tick)
 		w.record(wire.Plans, r.id, 0, from)
+		started = plans[fresh].Tick == s.Tick
 	}
 	e.Plans, _ = grain.Advance(leg, plans, s.Tick)
 	if *leg != was {
@@ -44,6 +46,7 @@ func (w *worker) plan(r *replica, now *pose) {
 	if f.planned != unplanned {
 		f.wake = min(f.wake, w.boundary(now.route, f.planned)-s.Format.Lead())
 	}
+	return started
 }
 
 // onRoute reports whether the route is any guide to the entity's motion.

@@ -11,10 +11,9 @@ func TestRedLearnsOnlyWhatItMay(t *testing.T) {
 		t.Fatal(err)
 	}
 	const want = ` 1 s: scout appears, with ammo 12
- 7 s: guard appears, with ammo 0
- 7 s: order 2 is refused: that unit is not yours
+ 6 s: guard appears, with ammo 0
+ 6 s: order 2 is refused: that unit is not yours
  8 s: guard fires
-12 s: guard fires
 12 s: guard is hidden
 `
 	if out.String() != want {

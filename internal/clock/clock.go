@@ -83,22 +83,23 @@ func (c *Clock) offset() time.Duration {
 
 func scale(d time.Duration, by float64) time.Duration { return time.Duration(float64(d) * by) }
 
-// bound is the largest of the recent values. Its buckets age only as new values
-// come, so a silence leaves the estimate as it was.
+// bound is the largest of the recent values. A silence of any length ages them by one
+// bucket, since what arrives first after it is stale and must not stand alone.
 type bound struct {
 	values [buckets]time.Duration
 	filled [buckets]bool
-	newest int64
-	known  bool // it has had a value
+	newest int   // the bucket being filled,
+	span   int64 // and its time in bucketSpans
+	known  bool  // it has had a value
 }
 
 func (b *bound) add(value, local time.Duration) {
-	now := max(b.newest, int64(local/bucketSpan))
-	for i := range min(now-b.newest, buckets) {
-		b.filled[(now-i)%buckets] = false
+	if span := int64(local / bucketSpan); span > b.span {
+		b.span, b.newest = span, (b.newest+1)%buckets
+		b.filled[b.newest] = false
 	}
-	b.newest, b.known = now, true
-	if i := b.newest % buckets; !b.filled[i] || value > b.values[i] {
+	b.known = true
+	if i := b.newest; !b.filled[i] || value > b.values[i] {
 		b.values[i], b.filled[i] = value, true
 	}
 }

@@ -68,7 +68,7 @@ func (c *Clock) Advance(local time.Duration) time.Duration {
 }
 
 // offset returns the estimate of the server's clock less the local one. Where one
-// bound has contradicted all of the other, it stands alone until the other is renewed.
+// bound has contradicted the other, it stands alone until the other is renewed.
 func (c *Clock) offset() time.Duration {
 	lower, haveLower := c.lower.tightest()
 	upper, haveUpper := c.upper.tightest()
@@ -104,10 +104,12 @@ func (b *bound) add(value, local time.Duration) {
 	}
 }
 
-// forgetAbove drops values that a newer, opposite bound contradicts: one of the clocks has slipped.
+// forgetAbove drops all values if a newer, opposite bound contradicts any: one of the
+// clocks has slipped. Those that it does not contradict may only be the loosest.
 func (b *bound) forgetAbove(limit time.Duration) {
-	for i, v := range b.values {
-		b.filled[i] = b.filled[i] && v <= limit
+	const rounding = time.Millisecond
+	if value, ok := b.tightest(); ok && value > limit+rounding {
+		b.filled = [buckets]bool{}
 	}
 }
 

@@ -233,3 +233,25 @@ func TestNeverGoesBackwardsWhateverItIsTold(t *testing.T) {
 		}
 	}
 }
+
+func TestStaleFramesDoNotStandAlone(t *testing.T) {
+	const second, trip = time.Second, 10 * time.Millisecond
+	for name, disturb := range map[string]func(c *Clock) time.Duration{
+		"after a silence": func(c *Clock) time.Duration {
+			c.Sent(2*second, 30*second)
+			return 30 * second
+		},
+		"after a slip": func(c *Clock) time.Duration {
+			c.Sent(second, 2*second)
+			c.Pong(-2*trip, 2*second)
+			return 2 * second
+		},
+	} {
+		var c Clock
+		c.Sent(second-trip, second)
+		c.Pong(trip, second)
+		if now := disturb(&c); (c.Advance(now) - now).Abs() > 3*trip {
+			t.Errorf("%s, the time is %v at %v", name, c.Advance(now), now)
+		}
+	}
+}

@@ -87,7 +87,10 @@ func newGame(t testing.TB, o *dunlintest.Options) *game {
 		t.Fatal(err)
 	}
 	g := &game{Harness: h, t: t, world: h.Server.World(), view: server.View{Radius: 100}}
-	t.Cleanup(func() { g.must(h.Close()) })
+	t.Cleanup(func() {
+		g.must(g.Close())
+		*g = game{} // package testing keeps this function until all subtests have ended
+	})
 	g.unit = g.define("unit", motion.Position{}, Health{HP: 100}, Brain{})
 	h.Server.OnJoin(func(p *server.Player) error {
 		p.See(g.view)

@@ -180,3 +180,16 @@ func TestRouteThatCannotBeSentIsReportedAndHarmsNobody(t *testing.T) {
 		t.Errorf("ended at %v, with %d values reported", at, g.Server.Stats().Clamped)
 	}
 }
+
+func TestTurnEndsWhenAnEntityWithoutAHeadingLeavesItsRoute(t *testing.T) {
+	g := newGame(t, nil)
+	c := g.join(sim.Perfect())
+	now := g.Server.Time().Now
+	e := g.spawn(0, 0, motion.NewRoute(motion.Leg{Start: now, TurnRate: 1}))
+	g.run(2 * time.Second)
+	if seen[motion.Leg](g, c, e).TurnRate == 0 {
+		t.Fatal("the route's turn was not sent")
+	}
+	ecs.Get[motion.Route](g.world, e).Clear()
+	g.converge()
+}

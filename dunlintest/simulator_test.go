@@ -175,7 +175,11 @@ func (s *simulation) link() sim.Link {
 }
 
 func (s *simulation) addPlayer() {
-	p := &simPlayer{Client: s.dial(s.link(), nil), held: map[ecs.Entity]bool{}, allowed: map[uint32]bool{}}
+	link := s.link()
+	if link.Reliable {
+		link.Loss = 0 // for now: a stream's repairs can take over 10 s, and a client that has not joined rightly gives up
+	}
+	p := &simPlayer{Client: s.dial(link, nil), held: map[ecs.Entity]bool{}, allowed: map[uint32]bool{}}
 	p.OnAdd(func(e ecs.Entity) {
 		if p.held[e] || !p.allowed[p.ID(e)] {
 			s.t.Errorf("id %d is added twice, or was never to be seen", p.ID(e))

@@ -19,7 +19,8 @@ func (w *worker) plan(r *replica, now *pose) (started bool) {
 	fresh, onRoute := len(plans), w.onRoute(r, now)
 	if onRoute {
 		plans, fresh = w.forecast(r, now, plans)
-	} else if f.planned = unplanned; leg.Driven() || len(plans) > 0 {
+	} else if f.planned = unplanned; leg.Driven() || len(plans) > 0 || leg.Turn != 0 && r.shape&headed == 0 {
+		// No correction would end a drive, a plan, or the turn of an entity without a heading.
 		free := motion.Leg{Position: now.position, Heading: now.heading}
 		if w.pace(now, 0) != wire.Rest {
 			free.Velocity = now.step.Scale(float64(s.Format.TickRate))

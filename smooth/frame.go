@@ -62,7 +62,14 @@ func (s *Smoother) draw(c *ecs.Chunk, legs []motion.Leg, offsets []offset, posit
 	skips, alike, past := style.skips(t.now-t.last), style.Mode <= Decay, s.past(style)
 	for i := range legs {
 		leg, o, d := &legs[i], &offsets[i], &drawn[i]
-		*d = pose(leg, t.reach, t.reach == t.now)
+		if moving := t.reach == t.now; moving && !leg.Driven() {
+			// This is pose for most entities, without its calls and copies.
+			age := t.reach - leg.Start
+			d.Position, d.Velocity = leg.Position.Add(leg.Velocity.Scale(age)), leg.Velocity
+			d.Heading = geom.WrapAngle(leg.Heading + leg.TurnRate*age)
+		} else {
+			*d = pose(leg, t.reach, moving)
+		}
 		if !local {
 			positions[i].Vec3, headings[i].Angle = d.Position, d.Heading
 		}

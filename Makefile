@@ -7,12 +7,18 @@ LINT = go tool -modfile=tools/lint.mod golangci-lint
 
 COLYSEUS = bench/peers/colyseus
 
-.PHONY: test check fuzz simulate bench
+.PHONY: web test check fuzz simulate bench
 
 # The race detector is slow, so the simulator gets all its seeds only without it.
-test:
+# The browser tests need Chromium: on the PATH, or named by DUNLIN_CHROMIUM.
+test: web/node_modules
 	go test ./...
 	DUNLIN_SEEDS=10 go test -race ./...
+	cd web && npm test
+
+# Rebuilds the JavaScript that Go programs embed. Commit the result.
+web: web/node_modules
+	cd web && npm run --silent build
 
 bench: $(COLYSEUS)/node_modules
 	cd $(COLYSEUS) && npm run --silent build
@@ -21,16 +27,17 @@ bench: $(COLYSEUS)/node_modules
 simulate:
 	DUNLIN_SEEDS=10000 go test -count=1 -timeout 1h -run TestSimulator ./dunlintest
 
-check: $(COLYSEUS)/node_modules
+check: $(COLYSEUS)/node_modules web/node_modules
 	@files=$$(gofmt -l .) || exit 1; \
 	if [ -n "$$files" ]; then echo "gofmt would change:"; echo "$$files"; exit 1; fi
 	go vet ./...
 	go mod tidy -diff
 	$(LINT) run
 	cd $(COLYSEUS) && npm run --silent check
+	cd web && npm run --silent check
 
-$(COLYSEUS)/node_modules: $(COLYSEUS)/package-lock.json
-	cd $(COLYSEUS) && npm ci --ignore-scripts --no-audit --no-fund
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund
 	touch $@
 
 # go test fuzzes one target at a time, so list each package's and take them in turn.

@@ -26,7 +26,7 @@ var rows = [][]string{
 	3: {"fog", "represent", "smooth", "steer", "internal/wire"},
 	4: {"internal/page", "internal/reliable"},
 	5: {"internal/publish", "internal/bubble", "internal/mirror"},
-	6: {"server", "client"},
+	6: {"server", "client", "web"},
 	7: {"dunlintest", "internal/transporttest"},
 	8: {"internal/bench", "internal/fuzzgame"},
 	9: {"bench/*", "cmd/*", "examples/*"},

@@ -1,0 +1,32 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+
+export default defineConfig({
+	resolve: {
+		alias: [
+			{ find: /^dunlin$/, replacement: here("src/index.ts") },
+			{ find: /^dunlin\/three$/, replacement: here("src/three/index.ts") },
+		],
+	},
+	test: {
+		projects: [
+			{ extends: true, test: { name: "unit", include: ["test/**/*.test.ts", "demo/**/*.test.ts"], testTimeout: 60_000 } },
+			{
+				extends: true,
+				test: {
+					name: "e2e",
+					include: ["e2e/**/*.test.ts"],
+					// Software WebGL takes every core that there is, so browsers take turns.
+					fileParallelism: false,
+					sequence: { groupOrder: 1 },
+					// These only bound a failure. A test may have to compile Go from nothing.
+					testTimeout: 300_000,
+					hookTimeout: 60_000,
+					expect: { poll: { timeout: 60_000 } },
+				},
+			},
+		],
+	},
+});

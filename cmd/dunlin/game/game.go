@@ -1,0 +1,132 @@
+// Package game is the server's side of dunlin demo: two fleets among islands, under flocks of
+// dunlins. It uses only Dunlin's public packages. docs/demo.md gives the rules.
+package game
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/lod"
+	"github.com/dunlin-net/dunlin/nav"
+	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/steer"
+)
+
+// The range of Options.Entities.
+const (
+	MinEntities = 100
+	MaxEntities = 1_000_000
+)
+
+const (
+	tickRate = 20
+	// meshSteps is a few milliseconds of a tick, for working a new fort into the mesh.
+	meshSteps = 20_000
+)
+
+// Options configures a game. The zero value and nil work.
+type Options struct {
+	// Entities is how many ships, birds and others there are at the start. Zero means 100,000.
+	Entities int
+	// Level is where ships can go, at any scale. Nil means generated islands.
+	Level *nav.Level
+}
+
+// ServerOptions returns the options of a server that suits the game.
+func ServerOptions() server.Options {
+	return server.Options{
+		TickRate: tickRate, CellSize: 40, OverviewCell: 40, Budget: 600_000,
+		Bands: []lod.Band{
+			{Tolerance: 0.15},
+			{From: 120, Tolerance: 0.6, Interval: 200 * time.Millisecond},
+			{From: 300, Tolerance: 2, Interval: 500 * time.Millisecond},
+		},
+		Limits: server.Limits{Players: 32, CommandBytes: 4096, CommandRate: 20},
+	}
+}
+
+// game wires the parts together. It belongs to the server's goroutine.
+type game struct {
+	server   *server.Server
+	world    *ecs.World
+	steering *steer.Steering
+	random   *rand.Rand
+	sea      *sea
+	sides    [2]*side
+	guns     *gunnery
+	guests   map[*server.Player]*guest
+	slowest  time.Duration
+}
+
+// Start sets the game up on a server that has Schema and has not yet stepped.
+func Start(s *server.Server, o *Options) error {
+	_, err := start(s, *cmp.Or(o, &Options{}))
+	return err
+}
+
+func start(s *server.Server, o Options) (g *game, err error) {
+	entities := cmp.Or(o.Entities, 100_000)
+	if entities < MinEntities || entities > MaxEntities {
+		return nil, fmt.Errorf("the game takes from %d to %d entities, not %d", MinEntities, MaxEntities, entities)
+	}
+	g = &game{server: s, world: s.World(), random: rand.New(rand.NewPCG(1, 2)), guests: map[*server.Player]*guest{}}
+	if g.sea, err = newSea(o.Level, g.random); err != nil {
+		return nil, err
+	}
+	if g.steering, err = steer.New(g.world, s.Systems(), &steer.Options{Map: g.sea.Map}); err != nil {
+		return nil, err
+	}
+	for i := range g.sides {
+		if g.sides[i], err = g.newSide(i, min(entities/10, maxFleet)); err != nil {
+			return nil, err
+		}
+	}
+	g.guns = newGunnery(g)
+	birds, err := newFlocks(s, entities-g.world.Len(), g.sea.front(0.5), g.random)
+	if err != nil {
+		return nil, err
+	}
+	s.OnJoin(g.admit)
+	s.OnLeave(g.dismiss)
+	server.Handle(s, g.move)
+	server.Handle(s, g.build)
+	server.Handle(s, g.rename)
+	return g, errors.Join(
+		s.Systems().Add(ecs.System{Name: "fleets", Before: []string{steer.Group}, Run: g.runFleets}),
+		s.Systems().Add(ecs.System{Name: "guns", After: []string{steer.Group}, Run: g.guns.run}),
+		s.Systems().Add(ecs.System{Name: "flocks", Run: birds.fly}),
+		s.Systems().Add(ecs.System{Name: "pulse", Run: g.pulse}),
+	)
+}
+
+func (g *game) runFleets(t ecs.Time) {
+	_, err := g.sea.Update(meshSteps)
+	g.warn(err)
+	for _, s := range g.sides {
+		g.reinforce(s, t.Now)
+		if s.captain == nil {
+			g.lead(s, t)
+		}
+	}
+}
+
+func (g *game) pulse(t ecs.Time) {
+	if t.Tick%(tickRate/4) == 0 {
+		pulse := Pulse{Entities: uint32(g.world.Len()), TickMs: float32(g.slowest.Seconds() * 1000)}
+		server.Emit(g.server, server.To(audience.Everyone), pulse)
+		g.slowest = 0
+	}
+}
+
+// warn logs an error after which the game can go on.
+func (g *game) warn(err error) {
+	if err != nil {
+		cmp.Or(g.server.Options().Logger, slog.Default()).Warn("demo", "error", err)
+	}
+}

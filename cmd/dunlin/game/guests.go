@@ -1,0 +1,152 @@
+package game
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/server"
+)
+
+const (
+	maxSpectators = 4
+	// maxName is in bytes. The lengths in Fleet and Rename repeat it.
+	maxName = 48
+)
+
+var (
+	errHello  = errors.New("the request to join is not a JSON object with a name")
+	errTicket = errors.New("that ticket is not of anyone here")
+	errFull   = errors.New("both fleets and all places for spectators are taken")
+)
+
+// guest is a captain or a spectator.
+type guest struct {
+	// sees is the audience that decides what the fog hides from it.
+	sees   audience.Audience
+	ticket string
+	// witness is a second session with the same sight. The page keeps it clear of the
+	// simulated latency and loss, to mark where things really are.
+	witness *server.Player
+}
+
+func (g *game) admit(p *server.Player) error {
+	var hello Hello
+	if len(p.Payload()) > 0 && json.Unmarshal(p.Payload(), &hello) != nil {
+		return errHello
+	}
+	if hello.Witness != "" {
+		return g.admitWitness(p, hello.Witness)
+	}
+	seat := Seat{Ticket: rand.Text(), Front: g.sea.front(0.5), Sight: sight, FortRadius: fortRadius}
+	newcomer := &guest{sees: audience.Spectators, ticket: seat.Ticket}
+	free := slices.IndexFunc(g.sides[:], func(s *side) bool { return s.captain == nil })
+	if name := cleanName(hello.Name); name != "" && free >= 0 {
+		s := g.sides[free]
+		g.appoint(s, p, name)
+		newcomer.sees, seat.Team, seat.Front = s.team, uint8(s.team), g.vanguard(s)
+	} else if g.spectators() == maxSpectators {
+		return errFull
+	}
+	g.guests[p] = newcomer
+	p.Join(newcomer.sees)
+	p.See(server.View{Center: seat.Front, Radius: size, Roam: 2 * size, Thin: true})
+	server.Emit(g.server, server.To(p.ID()), g.sea.chart)
+	server.Emit(g.server, server.To(p.ID()), seat)
+	return nil
+}
+
+func (g *game) admitWitness(p *server.Player, ticket string) error {
+	for _, host := range g.guests {
+		if subtle.ConstantTimeCompare([]byte(host.ticket), []byte(ticket)) == 1 {
+			host.dropWitness()
+			host.witness = p
+			p.Join(host.sees)
+			p.See(server.View{Radius: 120, Roam: 2 * size})
+			return nil
+		}
+	}
+	return errTicket
+}
+
+func (h *guest) dropWitness() {
+	if h.witness != nil {
+		h.witness.Kick("its ticket has passed on")
+	}
+}
+
+func (g *game) appoint(s *side, p *server.Player, name string) {
+	s.captain = p
+	ecs.Get[Fleet](g.world, s.board).Captain = name
+	p.Join(s.owner)
+	s.pin(s.harbour)
+	for _, ships := range s.squadrons {
+		s.pin(ships...)
+	}
+	for _, f := range s.forts {
+		s.pin(f.entity)
+	}
+}
+
+// vanguard returns the place of the side's squadron that is nearest to the middle, or else its home.
+func (g *game) vanguard(s *side) geom.Vec2 {
+	best, middle := g.ahead(s, 0), g.sea.front(0.5)
+	for _, ships := range s.squadrons {
+		if g.world.Alive(ships[0]) && g.place(ships[0]).Sub(middle).Len() < best.Sub(middle).Len() {
+			best = g.place(ships[0])
+		}
+	}
+	return best
+}
+
+func (g *game) spectators() (n int) {
+	for _, h := range g.guests {
+		if h.sees == audience.Spectators {
+			n++
+		}
+	}
+	return n
+}
+
+func (g *game) dismiss(p *server.Player, _ server.Departure) {
+	if h := g.guests[p]; h != nil {
+		h.dropWitness()
+		delete(g.guests, p)
+	}
+	if s, err := g.commanded(p); err == nil {
+		s.captain = nil
+		ecs.Get[Fleet](g.world, s.board).Captain = ""
+	}
+}
+
+func (g *game) rename(p *server.Player, r Rename) error {
+	s, err := g.commanded(p)
+	if err != nil {
+		return err
+	}
+	name := cleanName(r.Name)
+	if name == "" {
+		return errNameless
+	}
+	ecs.Get[Fleet](g.world, s.board).Captain = name
+	return nil
+}
+
+// cleanName drops control and formatting characters, which could disguise the text round a name,
+// and cuts what is left to length. Markup stays: it is the page's job to show a name as text.
+func cleanName(name string) string {
+	name = strings.TrimSpace(strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return -1
+		}
+		return r
+	}, name))
+	return strings.ToValidUTF8(name[:min(len(name), maxName)], "")
+}

@@ -22,6 +22,7 @@ const (
 )
 
 type commands struct {
+	Demo  demoCommand  `cmd:"" help:"Serve a strategy game among 100,000 entities, to play in a browser."`
 	Play  playCommand  `cmd:"" help:"Serve a recording in real time."`
 	Watch watchCommand `cmd:"" help:"Print what a client would draw, as CSV."`
 	Bench benchCommand `cmd:"" help:"Measure a scenario over a simulated link."`

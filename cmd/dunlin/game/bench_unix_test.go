@@ -31,6 +31,7 @@ func BenchmarkTick(b *testing.B) {
 		b.Run(view.name, func(b *testing.B) {
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 			m := newMatch(b, Options{})
+			m.run(time.Second) // the first two steps publish the whole world, which is part of loading
 			captains := []*captain{m.join(sim.Bad(), Hello{Name: "a"}), m.join(sim.Bad(), Hello{Name: "b"})}
 			var ticks []time.Duration
 			m.Step = func() error {

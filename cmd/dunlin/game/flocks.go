@@ -73,8 +73,8 @@ func newFlock(centre geom.Vec2, r *rand.Rand) flock {
 		return circle{radius, speed / radius * float64(1-2*r.IntN(2)), between(0, 2*math.Pi)}
 	}
 	return flock{
-		centre: centre, drift: round(between(70, 110), 3), wheel: round(between(50, 75), 9),
-		seconds: between(11, 18), width: between(16, 24), phase: between(0, 100),
+		centre: centre, drift: round(between(70, 110), 2), wheel: round(between(60, 85), 7),
+		seconds: between(16, 26), width: between(16, 24), phase: between(0, 100),
 	}
 }
 
@@ -95,9 +95,9 @@ func (f *flock) shape(now float64) {
 		along := float64(i) / ribs
 		t, own := now-along*f.seconds, now+f.phase
 		middle := f.centre.Add(f.drift.at(t)).Add(f.wheel.at(t)).XYZ()
-		middle.Z = 46 + 11*math.Sin(0.23*t+f.phase)
-		width := f.width * (0.25 + math.Sin(math.Pi*along)) * (0.8 + 0.3*math.Sin(0.31*own-7*along))
-		sin, cos := math.Sincos(1.1 * math.Sin(0.19*own-4*along))
+		middle.Z = 46 + 11*math.Sin(0.16*t+f.phase)
+		width := f.width * (0.25 + math.Sin(math.Pi*along)) * (0.8 + 0.3*math.Sin(0.2*own-7*along))
+		sin, cos := math.Sincos(1.1 * math.Sin(0.13*own-4*along))
 		outward, sky := f.wheel.at(t).Scale(width/f.wheel.radius).XYZ(), geom.Vec3{Z: 0.7 * width}
 		f.ribs[i] = rib{middle, outward.Scale(cos).Add(sky.Scale(sin)), sky.Scale(cos).Sub(outward.Scale(sin))}
 	}

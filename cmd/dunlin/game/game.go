@@ -30,22 +30,23 @@ const (
 	meshSteps = 20_000
 )
 
-// Options configures a game. The zero value and nil work.
+// Options configures a game. The zero value works.
 type Options struct {
 	// Entities is how many ships, birds and others there are at the start. Zero means 100,000.
 	Entities int
 	// Level is where ships can go, at any scale. Nil means generated islands.
 	Level *nav.Level
+	// Logger gets warnings. Nil means slog.Default.
+	Logger *slog.Logger
 }
 
-// ServerOptions returns the options of a server that suits the game.
-func ServerOptions() server.Options {
+func serverOptions() server.Options {
 	return server.Options{
-		TickRate: tickRate, CellSize: 40, OverviewCell: 40, Budget: 600_000,
+		TickRate: tickRate, CellSize: 64, OverviewCell: 64, Budget: 600_000,
 		Bands: []lod.Band{
-			{Tolerance: 0.15},
-			{From: 120, Tolerance: 0.6, Interval: 200 * time.Millisecond},
-			{From: 300, Tolerance: 2, Interval: 500 * time.Millisecond},
+			{Tolerance: 0.3},
+			{From: 120, Tolerance: 1, Interval: 400 * time.Millisecond},
+			{From: 300, Tolerance: 3, Interval: time.Second},
 		},
 		Limits: server.Limits{Players: 32, CommandBytes: 4096, CommandRate: 20},
 	}
@@ -64,12 +65,7 @@ type game struct {
 	slowest  time.Duration
 }
 
-// Start sets the game up on a server that has Schema and has not yet stepped.
-func Start(s *server.Server, o *Options) error {
-	_, err := start(s, *cmp.Or(o, &Options{}))
-	return err
-}
-
+// start sets the game up on a server that has Schema and has not yet stepped.
 func start(s *server.Server, o Options) (g *game, err error) {
 	entities := cmp.Or(o.Entities, 100_000)
 	if entities < MinEntities || entities > MaxEntities {

@@ -28,7 +28,7 @@ type match struct {
 
 func newMatch(t testing.TB, o Options) *match {
 	t.Helper()
-	h, err := dunlintest.New(Schema, &dunlintest.Options{Seed: 1, Server: ServerOptions(), FrameRate: tickRate})
+	h, err := dunlintest.New(Schema, &dunlintest.Options{Seed: 1, Server: serverOptions(), FrameRate: tickRate})
 	must(t, err)
 	t.Cleanup(func() { must(t, h.Close()) })
 	g, err := start(h.Server, o)

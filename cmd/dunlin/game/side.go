@@ -48,7 +48,7 @@ func (g *game) newSide(index, strength int) (*side, error) {
 	s := &side{team: audience.Team(index + 1), owner: audience.Owner(index + 1), strength: strength}
 	var errs error
 	define := func(kind string, parts ...any) *ecs.Template {
-		t, err := g.server.Define([]string{"red ", "blue "}[index]+kind, parts...)
+		t, err := g.server.Define([]string{"red ", "gold "}[index]+kind, parts...)
 		errs = errors.Join(errs, err)
 		return t
 	}

@@ -20,7 +20,7 @@ const module = "github.com/dunlin-net/dunlin/"
 // rows orders the packages: each imports only from rows with lower numbers.
 // "dir/*" stands for every package below dir.
 var rows = [][]string{
-	0: {"geom", "ecs", "transport", "internal/bitio", "internal/textfile", "nav/internal/plane"},
+	0: {"geom", "ecs", "transport", "internal/bitio", "internal/cache", "internal/textfile", "nav/internal/plane"},
 	1: {"audience", "lod", "motion", "nav", "spatial", "transport/*", "internal/clock", "internal/codec", "internal/track"},
 	2: {"schema", "nav/mapfile", "steer/internal/*"},
 	3: {"fog", "represent", "smooth", "steer", "internal/wire"},

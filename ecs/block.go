@@ -11,9 +11,12 @@ const (
 	minRows = 2
 )
 
-// maxRun is how many columns of one type are allocated side by side. A loop
-// that jumps in memory at every block loses the prefetcher, and a third of its speed.
-const maxRun = 16
+// Columns of one type are allocated side by side, since a loop that jumps in memory at every
+// block loses the prefetcher. A run adds a small share to its table, so that little of it lies unused.
+const (
+	minRun, maxRun = 2, 16
+	runShare       = 32
+)
 
 // place is a block number and a row. No block has the number 0.
 type place uint32
@@ -147,7 +150,7 @@ func (s *storage) fullBlock(t *table) *block {
 	}
 	for _, c := range t.columns {
 		if len(c.spare) == 0 {
-			c.stock(min(len(t.blocks), maxRun))
+			c.stock(min(len(t.blocks), max(len(t.blocks)/runShare, minRun), maxRun))
 		}
 		first, _ := pop(&c.spare)
 		c.setColumn(b.number, first)

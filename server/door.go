@@ -159,7 +159,9 @@ func (d *door) answer(conn transport.Conn, packet []byte, now time.Duration) *wi
 	case len(d.sessions) >= limit:
 		return &wire.Bye{Code: wire.Full, Text: fmt.Sprintf("the limit is %d players", limit)}
 	default:
-		d.sessions = append(d.sessions, newSession(d.server, conn, now))
+		s := newSession(d.server, conn, now)
+		d.sessions = append(d.sessions, s)
+		d.server.fanout.add(s)
 	}
 	return nil
 }
@@ -200,6 +202,7 @@ func (d *door) farewells() {
 			return s.ended()
 		})
 		d.players = slices.DeleteFunc(d.players, func(p *Player) bool { return p.session.ended() })
+		d.server.fanout.dropEnded()
 		for _, s := range gone {
 			d.farewell(s)
 		}

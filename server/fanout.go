@@ -1,7 +1,11 @@
 package server
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/dunlin-net/dunlin/internal/bubble"
+	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/internal/wire"
 )
 
@@ -10,6 +14,10 @@ type fanout struct {
 	server  *Server
 	workers []*fanoutWorker
 	serve   func(worker, batch int)
+	// order has the sessions by where they look: neighbours read the same pages, and find them in the cache.
+	order []*session
+	// batchSize sessions make one piece of work.
+	batchSize int
 }
 
 type fanoutWorker struct {
@@ -19,25 +27,62 @@ type fanoutWorker struct {
 	values  wire.Values
 }
 
-// batchSize sessions make one piece of work, so that handing it out costs little beside doing it.
-const batchSize = 8
-
 func newFanout(s *Server) *fanout {
 	f := &fanout{server: s}
 	for range s.world.Workers().Count() {
 		f.workers = append(f.workers, new(fanoutWorker))
 	}
 	f.serve = func(worker, batch int) {
-		sessions := s.door.sessions[batch*batchSize:]
-		for _, session := range sessions[:min(len(sessions), batchSize)] {
-			f.workers[worker].serve(session)
-		}
+		sessions := f.order[batch*f.batchSize:]
+		f.workers[worker].serveAll(sessions[:min(len(sessions), f.batchSize)])
 	}
 	return f
 }
 
+func (f *fanout) add(s *session) { f.order = append(f.order, s) }
+
+func (f *fanout) dropEnded() { f.order = slices.DeleteFunc(f.order, (*session).ended) }
+
 func (f *fanout) run() {
-	f.server.world.Workers().Run((len(f.server.door.sessions)+batchSize-1)/batchSize, f.serve)
+	if s := f.server; s.tick%int64(s.options.TickRate) == 0 {
+		for _, p := range s.door.players {
+			p.session.rank = p.bubble.Rank()
+		}
+		slices.SortFunc(f.order, func(a, b *session) int { return cmp.Compare(a.rank, b.rank) })
+	}
+	// Long batches suit the cache, and many of them even out the work.
+	f.batchSize = min(max(len(f.order)/(16*len(f.workers)), 8), 64)
+	f.server.world.Workers().Run((len(f.order)+f.batchSize-1)/f.batchSize, f.serve)
+}
+
+// serveAll asks for each session's memory while it serves those before, one more pointer deep at each turn.
+func (w *fanoutWorker) serveAll(sessions []*session) {
+	for i := -4; i < len(sessions); i++ {
+		ahead := func(n int) *session {
+			if i+n >= 0 && i+n < len(sessions) {
+				return sessions[i+n]
+			}
+			return nil
+		}
+		if s := ahead(4); s != nil {
+			cache.Want(s)
+		}
+		if s := ahead(3); s != nil {
+			cache.Want(s.player)
+			cache.Want(s.link)
+		}
+		if s := ahead(2); s != nil && s.player != nil {
+			cache.Want(s.player.bubble)
+			cache.WantAll(s.player.views)
+			s.link.Prefetch()
+		}
+		if s := ahead(1); s != nil && s.player != nil {
+			s.player.bubble.Prefetch()
+		}
+		if s := ahead(0); s != nil {
+			w.serve(s)
+		}
+	}
 }
 
 func (w *fanoutWorker) serve(s *session) {

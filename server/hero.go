@@ -85,7 +85,7 @@ func (w *fanoutWorker) tellHero(p *Player, allowed bubble.Allowance) {
 		if pose := (wire.Pose{Position: ecs.Get[motion.Position](s.world, e).Vec3, Heading: ecs.Get[motion.Heading](s.world, e).Angle}); pose.Valid() {
 			h.ID, h.Pose, h.Type, h.Teleports = id, pose, s.inputs.state, told.Teleports
 			h.State = w.values.Encode(s.format.Types.Types[h.Type], s.heroState(e), nil)
-			if teleported = published.Teleported(); teleported != p.hero.teleported {
+			if teleported = s.publisher.Store.Teleported(id); teleported != p.hero.teleported {
 				h.Teleports++
 			}
 		}

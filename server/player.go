@@ -79,9 +79,9 @@ func (p *Player) MaySee(e ecs.Entity) bool { return p.MayRead(e, "") }
 
 // MayRead reports whether the player may see an entity, and also those of its fields that are declared with to=fields.
 func (p *Player) MayRead(e ecs.Entity, fields string) bool {
-	_, state := p.server.publisher.Published(e)
-	v := p.bubble.Viewer()
-	return state != nil && v.Sees(state.Access()) && v.Reads(state.Access(), fields)
+	id, state := p.server.publisher.Published(e)
+	v, access := p.bubble.Viewer(), p.server.publisher.Store.Access(id)
+	return state != nil && v.Sees(access) && v.Reads(access, fields)
 }
 
 // SetBudget limits what the player is sent, in bytes per second. Zero lifts the limit.

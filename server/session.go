@@ -34,6 +34,8 @@ type session struct {
 	// pong is the least of this tick's answers to pings, or noPong.
 	pong  time.Duration
 	inbox inbox
+	// rank is its place in the order of the fan-out.
+	rank uint64
 
 	// origin and ledger serve Server.Breakdown.
 	origin wire.Origin

@@ -111,7 +111,7 @@ func (t *trails) extend(r *trail) {
 	leg, now := &s.Legs[r.band][r.id], s.Format.Seconds(s.Tick)
 	from, to := s.Format.Motion(&r.leg, false), s.Format.Motion(leg, false)
 	t.changes = append(t.changes, legChange{
-		old: r.leg, tick: s.Tick, previous: r.latest, snap: s.Entities[r.id].Teleported() == s.Tick, speed: t.speed(&r.leg),
+		old: r.leg, tick: s.Tick, previous: r.latest, snap: s.Teleported(r.id) == s.Tick, speed: t.speed(&r.leg),
 		jump: float32(from.PositionAt(now).Sub(to.PositionAt(now)).Len()), swerve: float32(from.Velocity.Sub(to.Velocity).Len()),
 	})
 	r.leg, r.latest = *leg, t.base+int64(len(t.changes))-1
@@ -152,7 +152,7 @@ func (t *trails) updates(dst []smooth.Update, r *trail, m *moment) []smooth.Upda
 	for n := r.latest; n >= t.expired; n = t.changes[n-t.base].previous {
 		c := &t.changes[n-t.base]
 		old, arrived, known := f.Motion(&c.old, e.Faces), min(f.Seconds(c.tick)+m.late, m.shown), c.tick <= m.heard
-		if r.band == 0 && e.Extra != nil && cap(e.Extra.Plans) > 0 && !c.snap { // a route is sent ahead, and shown on time
+		if x := t.store.Extra(r.id); r.band == 0 && x != nil && cap(x.Plans) > 0 && !c.snap { // a route is sent ahead, and shown on time
 			arrived = wire.Handover(&old, &leg, f.Seconds(1))
 			known = arrived <= m.shown
 		}

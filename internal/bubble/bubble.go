@@ -8,6 +8,7 @@ package bubble
 
 import (
 	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/lod"
@@ -75,6 +76,21 @@ func (b *Bubble) SetViews(views []View) {
 			*a, b.rescan = v, true
 		}
 	}
+}
+
+// Rank returns a number that is close for most bubbles whose first views are close.
+func (b *Bubble) Rank() uint64 {
+	if len(b.anchors) == 0 {
+		return 0
+	}
+	return b.store.Grid.CellOf(b.anchors[0].Center).Rank()
+}
+
+// Prefetch asks for the memory that the next update will read first.
+func (b *Bubble) Prefetch() {
+	cache.WantAll(b.anchors)
+	cache.WantAll(b.holds)
+	cache.WantAll(b.stream.templates)
 }
 
 // SetMember puts the client in an audience, or takes it out.

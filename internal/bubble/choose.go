@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
 )
@@ -148,7 +149,7 @@ func (w *Scratch) catchUp(h *hold) {
 	for slot := range page.Slots(h.staleLeg) {
 		id := h.page.IDs[slot]
 		from := w.data.Len()
-		w.data.Bool(s.Entities[id].Teleported() >= h.since)
+		w.data.Bool(s.Teleported(id) >= h.since)
 		w.writeWhole(h, slot)
 		w.add(wire.Legs, id, from)
 	}
@@ -160,10 +161,10 @@ func (w *Scratch) catchUp(h *hold) {
 			scope := s.Format.Parts[row.Part].Scope
 			if h.owedIn(scope)&bit != 0 {
 				// The client has nothing of this scope, and what once was in it is none of its business.
-				if row.Gone {
+				if row.Gone() {
 					continue
 				}
-			} else if h.granted(scope)&h.staleRows&bit == 0 || row.Changed < h.since {
+			} else if h.granted(scope)&h.staleRows&bit == 0 || !s.ChangedSince(row, h.since) {
 				continue
 			}
 			from := w.data.Len()
@@ -183,10 +184,13 @@ func (w *Scratch) admit(limit int) (entered int) {
 	if len(w.jobs) > 1 {
 		w.rank(func(h *hold) float32 { return h.farness })
 	}
-	for _, j := range w.jobs {
+	if len(w.jobs) > 0 && w.spent < limit {
+		w.prefetch(w.jobs[0].hold)
+	}
+	for i, j := range w.jobs {
 		h := j.hold
-		if w.spent < limit {
-			w.warm(h)
+		if i+1 < len(w.jobs) && w.spent < limit {
+			w.prefetch(w.jobs[i+1].hold)
 		}
 		for slot := range page.Slots(h.want &^ h.has) {
 			if w.spent >= limit {
@@ -200,13 +204,11 @@ func (w *Scratch) admit(limit int) (entered int) {
 	return entered
 }
 
-// warm loads what enter will need for a hold. Asked for together, the cache misses overlap.
-func (w *Scratch) warm(h *hold) {
-	s, sum := w.store, int64(0)
+// prefetch asks for what it takes to have the entities that a hold lacks enter.
+func (w *Scratch) prefetch(h *hold) {
 	for slot := range page.Slots(h.want &^ h.has) {
 		id := h.page.IDs[slot]
-		leg := &s.Legs[h.bandOf(slot)][id]
-		sum += int64(s.Entities[id].Slot) + leg.Tick + int64(leg.Accel)
+		cache.Want(&w.store.Entities[id])
+		cache.Want(&w.store.Legs[h.bandOf(slot)][id])
 	}
-	w.warmed = sum
 }

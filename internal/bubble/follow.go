@@ -132,7 +132,7 @@ func (w *Scratch) reviewSlots(h *hold, slots uint64) {
 		}
 		if scope.To != "" {
 			for slot := range page.Slots(may) {
-				if !w.viewer.Reads(s.Entities[h.page.IDs[slot]].Access(), scope.To) {
+				if !w.viewer.Reads(s.Access(h.page.IDs[slot]), scope.To) {
 					may &^= 1 << slot
 				}
 			}
@@ -159,7 +159,7 @@ func (w *Scratch) leave(h *hold, slots uint64) {
 
 // reason puts secrecy first: that a hidden entity is also out of view would tell where it went.
 func (w *Scratch) reason(p *page.Page, slot uint8, id uint32) wire.Reason {
-	if p.Guarded&(1<<slot) == 0 || w.viewer.Sees(w.store.Entities[id].Access()) {
+	if p.Guarded&(1<<slot) == 0 || w.viewer.Sees(w.store.Access(id)) {
 		return wire.OutOfView
 	}
 	return wire.Hidden

@@ -25,7 +25,7 @@ func (w *Scratch) enter(h *hold, slot uint8) {
 	w.introduce(uint32(e.Template))
 	from := w.data.Len()
 	w.data.Uint(uint64(e.Template), 0)
-	if e.Extra != nil && e.Extra.Access.Veiled {
+	if a := s.Access(id); a != nil && a.Veiled {
 		w.detailed(h).revealed = s.Tick
 	}
 	w.writeWhole(h, slot)
@@ -63,22 +63,23 @@ func (w *Scratch) introduce(index uint32) {
 
 func (w *Scratch) writeRow(row *page.Row) {
 	op := wire.Set
-	if row.Gone {
+	if row.Gone() {
 		op = wire.Drop
 	}
 	w.store.Format.WriteEntry(&w.data, int(row.Part), op)
-	w.data.Copy(w.store.Data(row), 0, int(row.Bits))
+	w.data.Copy(w.store.Data(row), 0, row.Bits())
 }
 
 func (w *Scratch) writeWhole(h *hold, slot uint8) {
 	s, id, band := w.store, h.page.IDs[slot], h.bandOf(slot)
 	e := &s.Entities[id]
 	m := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: band}, Leg: s.Legs[band][id]}
-	if band == 0 && e.Extra != nil {
-		m.Plans = e.Extra.Plans
+	x := s.Extra(id)
+	if band == 0 && x != nil {
+		m.Plans = x.Plans
 	}
 	// A driven leg tells where it began, and that may have been under cover.
-	if m.Tick < h.revealed && m.Driven() && e.Extra.Access.Veiled {
+	if m.Tick < h.revealed && m.Driven() && x.Access.Veiled {
 		s.Format.Rebase(&m, s.Tick, &w.plans)
 		h.loose |= 1 << slot
 	} else if h.loose != 0 {

@@ -121,7 +121,7 @@ func (v *Viewer) Reads(a *Access, to string) bool {
 func (s *Store) Visible(p *Page, slots uint64, v *Viewer) uint64 {
 	slots &= p.Used
 	for slot := range Slots(slots & p.Guarded) {
-		if !v.Sees(s.Entities[p.IDs[slot]].Access()) {
+		if !v.Sees(s.Access(p.IDs[slot])) {
 			slots &^= 1 << slot
 		}
 	}

@@ -48,7 +48,7 @@ func (s *Store) TakeCensus() {
 		square := wire.Square{X: floorDivide(p.Cell.X, c.Cells), Y: floorDivide(p.Cell.Y, c.Cells), Team: wire.NoTeam}
 		plain := 0
 		for slot := range Slots(p.Used) {
-			if a := s.Entities[p.IDs[slot]].Access(); a != nil {
+			if a := s.Access(p.IDs[slot]); a != nil {
 				c.addOne(square, a)
 			} else {
 				plain++

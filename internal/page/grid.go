@@ -4,11 +4,20 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/lod"
 )
 
 // Cell is one square of the grid.
 type Cell struct{ X, Y int64 }
+
+// Rank returns the cell's place on a Z-order curve.
+func (c Cell) Rank() (rank uint64) {
+	for bit := range 32 {
+		rank |= (uint64(c.X>>bit&1) | uint64(c.Y>>bit&1)<<1) << (2 * bit)
+	}
+	return rank
+}
 
 // Grid divides the ground into squares.
 type Grid struct {
@@ -57,10 +66,18 @@ func (s *Store) Near(pages []*Page, a lod.Area) []*Page {
 	}
 	low, high := s.Grid.CellOf(a.Center.Sub(reach)), s.Grid.CellOf(a.Center.Add(reach))
 	for c := low; c.Y <= high.Y; c.Y++ {
-		for c.X = low.X; c.X <= high.X; c.X++ {
-			if s.Grid.Distance(c, a) > 0 {
-				continue
-			}
+		// An area is convex, so only the ends of a row need a look.
+		last := Cell{high.X, c.Y}
+		for c.X = low.X; c.X <= last.X && s.Grid.Distance(c, a) > 0; {
+			c.X++
+		}
+		for last.X > c.X && s.Grid.Distance(last, a) > 0 {
+			last.X--
+		}
+		for ahead := c; ahead.X <= last.X; ahead.X++ {
+			s.PrefetchCell(ahead)
+		}
+		for ; c.X <= last.X; c.X++ {
 			for p := *s.head(c, lod.Normal); p != nil; p = p.next {
 				if p.Cell == c {
 					pages = append(pages, p)
@@ -70,6 +87,9 @@ func (s *Store) Near(pages []*Page, a lod.Area) []*Page {
 	}
 	return pages
 }
+
+// PrefetchCell asks for the page that is most likely a cell's.
+func (s *Store) PrefetchCell(c Cell) { cache.Want(*s.head(c, lod.Normal)) }
 
 // Everywhere appends the pages that are in every view.
 func (s *Store) Everywhere(pages []*Page) []*Page {

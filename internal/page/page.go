@@ -110,7 +110,7 @@ func (s *Store) Touch(id uint32) {
 	s.change(p)
 	p.Touched |= bit
 	p.Guarded &^= bit
-	if e.Access().Guards() {
+	if s.Access(id).Guards() {
 		p.Guarded |= bit
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/lod"
 )
@@ -39,6 +40,10 @@ type Event struct {
 func (s *Store) Seal() {
 	s.sortRecords()
 	for i := range s.Records {
+		if far := i + 2*cache.Lead; far < len(s.Records) {
+			cache.Want(&s.Entities[s.Records[far].ID])
+			s.PrefetchPage(s.Records[i+cache.Lead].ID)
+		}
 		r := &s.Records[i]
 		e := &s.Entities[r.ID]
 		p := s.PageOf(e)

@@ -5,18 +5,39 @@ import (
 	"slices"
 )
 
-// Row is the encoded value of one part of an entity.
+// Row is the encoded value of one part of an entity. It is small, since a world has millions.
 type Row struct {
-	// Changed is the tick of the latest change.
-	Changed int64
-	// inline holds the bits or, if the part can be longer than that, the index of a blob.
+	// inline holds the bits or, if the part can be longer than that, the index of a blob and its number of bits.
 	inline [8]byte
-	Bits   int32
-	Part   uint16
-	// Gone says that the entity does not have the part.
-	Gone bool
+	// changed is the low half of the tick of the latest change.
+	changed uint32
+	Part    uint16
+	// size is the number of bits, or inBlob, or gone.
+	size uint8
 	// Implied says that a client who knows the entity's template knows this row.
 	Implied bool
+}
+
+const inBlob, gone = 254, 255
+
+// Gone reports whether the entity does not have the part.
+func (r *Row) Gone() bool { return r.size == gone }
+
+// Bits returns the size of the row's data.
+func (r *Row) Bits() int {
+	switch r.size {
+	case gone:
+		return 0
+	case inBlob:
+		return int(binary.LittleEndian.Uint32(r.inline[4:]))
+	}
+	return int(r.size)
+}
+
+// ChangedSince reports whether a row has changed in or after a tick. It may say so
+// wrongly of a change 2³² ticks earlier, which only costs sending the row again.
+func (s *Store) ChangedSince(row *Row, tick int64) bool {
+	return int64(uint32(s.Tick)-row.changed) <= s.Tick-tick
 }
 
 // Template is what entities start from.
@@ -53,16 +74,25 @@ func (s *Store) Data(row *Row) []byte {
 	if blob := s.blob(row); blob != nil {
 		return *blob
 	}
-	return row.inline[:(row.Bits+7)/8]
+	return row.inline[:(row.Bits()+7)/8]
 }
 
 // SetData replaces the bits of a row. Different rows may be set at once.
 func (s *Store) SetData(row *Row, data []byte, bits int) {
-	if row.Bits = int32(bits); s.blob(row) == nil {
-		copy(row.inline[:], data)
+	row.changed = uint32(s.Tick)
+	if blob := s.blob(row); blob != nil {
+		*blob, row.size = append((*blob)[:0], data...), inBlob
+		binary.LittleEndian.PutUint32(row.inline[4:], uint32(bits))
 	} else {
-		*s.blob(row) = append((*s.blob(row))[:0], data...)
+		copy(row.inline[:], data)
+		row.size = uint8(bits)
 	}
+}
+
+// SetGone says that the entity no longer has a row's part.
+func (s *Store) SetGone(row *Row) {
+	s.SetData(row, nil, 0)
+	row.size = gone
 }
 
 func (s *Store) large(row *Row) bool { return s.Format.Parts[row.Part].MaxBits > 8*len(row.inline) }
@@ -79,7 +109,7 @@ const roomyBlob = 64
 
 // NewRow returns a row that is Gone.
 func (s *Store) NewRow(part int) Row {
-	row, r := Row{Part: uint16(part), Gone: true}, &s.rows
+	row, r := Row{Part: uint16(part), size: gone}, &s.rows
 	if !s.large(&row) {
 		return row
 	}

@@ -6,6 +6,7 @@ package page
 
 import (
 	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/lod"
 )
@@ -35,7 +36,8 @@ type Store struct {
 	// Census is nil unless clients get an overview.
 	Census *Census
 
-	rows rows
+	rows    rows
+	shelves []shelf
 	// order and unsorted serve sortRecords.
 	order    []uint64
 	unsorted []Record
@@ -59,6 +61,7 @@ func New(f *wire.Format, bands []lod.Band, grid Grid) *Store {
 		Format:    f,
 		Grid:      grid,
 		Entities:  make([]Entity, 1), // id 0 is no entity
+		shelves:   make([]shelf, 1),
 		Addressed: map[audience.Audience]Link{},
 		buckets:   make([]*Page, pageBatch),
 	}
@@ -71,6 +74,9 @@ func New(f *wire.Format, bands []lod.Band, grid Grid) *Store {
 
 // Grow makes room for one more id, and returns it.
 func (s *Store) Grow() uint32 {
+	if len(s.Entities)%shelfSize == 0 {
+		s.shelves = append(s.shelves, shelf{})
+	}
 	s.Entities = Append(s.Entities, Entity{})
 	for b := range s.Legs {
 		s.Legs[b] = Append(s.Legs[b], wire.Leg{})
@@ -81,7 +87,10 @@ func (s *Store) Grow() uint32 {
 // Begin forgets the last tick's changes and starts a new tick.
 func (s *Store) Begin(tick int64) {
 	s.Tick = tick
-	for _, p := range s.changed {
+	for i, p := range s.changed {
+		if ahead := i + cache.Lead; ahead < len(s.changed) {
+			cache.Want(s.changed[ahead])
+		}
 		s.settle(p)
 	}
 	s.changed, s.Created = s.changed[:0], s.Created[:0]

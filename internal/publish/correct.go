@@ -12,7 +12,7 @@ func (w *worker) correct(r *replica, now *pose, band int) {
 	s := w.Store
 	leg, grain := &s.Legs[band][r.id], &s.Format.Grains[band]
 	settling, limit := r.still == restTicks && (band > 0 || !now.underWay), w.limits[band]
-	if leg.Driven() && s.Entities[r.id].Access().Veiled {
+	if leg.Driven() && s.Access(r.id).Veiled {
 		limit *= 0.91 * 0.91 // leaves room for the rounding of wire.Rebase
 	}
 	if now.plain != nil && band == 0 {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
@@ -33,7 +34,7 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 	limit := int64(math.Sqrt(w.limits[0])*quanta) - 2
 	g := glance{scale: w.Store.Format.Scale * quanta, limit: limit * limit, shape: shape, faces: shape&faces != 0}
 	w.unsure = g.over(w.unsure[:0], rs, positions, headings)
-	w.warm(rs)
+	w.prefetch(rs, headings)
 	for _, i := range w.unsure {
 		now := pose{position: positions[i].Vec3}
 		if headings != nil {
@@ -46,20 +47,19 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 	}
 }
 
-// warm loads what follow will need for the unsure rows. Asked for together, the cache misses overlap.
-func (w *worker) warm(rs []replica) {
-	s, sum := w.Store, int64(0)
+// prefetch asks for what follow will need for the unsure rows. headings may be nil.
+func (w *worker) prefetch(rs []replica, headings []motion.Heading) {
+	s := w.Store
 	for _, i := range w.unsure {
-		id := rs[i].id
-		sum += int64(s.Entities[id].Slot)
+		cache.Want(&s.Entities[rs[i].id])
 		for _, legs := range s.Legs {
-			sum += legs[id].Tick + int64(legs[id].Accel)
+			cache.Want(&legs[rs[i].id])
+		}
+		if headings != nil {
+			cache.Want(&headings[i])
 		}
 	}
 	for _, i := range w.unsure {
-		if p := s.PageOf(&s.Entities[rs[i].id]); p != nil {
-			sum += p.Cell.X + int64(p.Index)
-		}
+		s.PrefetchPage(rs[i].id)
 	}
-	w.warmed = sum
 }

@@ -126,14 +126,14 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 	s := w.Store
 	e := &s.Entities[r.id]
 	e.Placed, e.Faces = r.shape&placed != 0, r.shape&faces != 0
-	if e.Extra != nil {
-		e.Extra.Plans = e.Extra.Plans[:0]
+	if x := s.Extra(r.id); x != nil {
+		x.Plans = x.Plans[:0]
 	}
 	if now.follower != nil {
 		now.follower.planned = unplanned
 	}
 	if was&teleported != 0 {
-		e.More().Teleported = s.Tick + 1
+		s.More(r.id).Teleported = s.Tick + 1
 	}
 	if was&published == 0 {
 		r.phase = uint8((math.Float64bits(now.position.X) ^ math.Float64bits(now.position.Y)>>7) * 0x9e3779b97f4a7c15 >> 56)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/motion"
@@ -51,8 +52,6 @@ type worker struct {
 	touched       []uint32
 	// unsure lists the rows of a chunk that need more than a glance.
 	unsure []int32
-	// warmed only keeps the compiler from dropping the loads in warm.
-	warmed int64
 	flaws  Flaws
 	_      [64]byte // keeps neighbours off this cache line
 }
@@ -178,7 +177,14 @@ func (p *Publisher) gather() (flaws Flaws) {
 		}
 	}
 	slices.SortFunc(p.moves, func(a, b move) int { return cmp.Compare(a.id, b.id) })
-	for _, m := range p.moves {
+	for i, m := range p.moves {
+		if far := i + 2*cache.Lead; far < len(p.moves) {
+			cache.Want(&s.Entities[p.moves[far].id])
+		}
+		if near := i + cache.Lead; near < len(p.moves) {
+			s.PrefetchPage(p.moves[near].id)
+			s.PrefetchCell(p.moves[near].cell)
+		}
 		if m.place {
 			s.Place(m.id, m.cell, m.class)
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/motion"
 )
@@ -48,8 +49,8 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 			w.unsure = append(w.unsure, int32(i))
 		}
 	}
-	w.warm(rs)
-	w.warmRoutes(rs, routes)
+	w.prefetch(rs, headings)
+	w.prefetchRoutes(rs, routes)
 	for _, i := range w.unsure {
 		r, now := &rs[i], pose{route: &routes[i], follower: &followers[i]}
 		switch {
@@ -67,19 +68,14 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 	}
 }
 
-// warmRoutes is warm for routes and plans.
-func (w *worker) warmRoutes(rs []replica, routes []motion.Route) {
-	sum := 0.0
+func (w *worker) prefetchRoutes(rs []replica, routes []motion.Route) {
 	for _, i := range w.unsure {
 		legs := routes[i].Legs()
-		for j := range legs[:min(len(legs), 4)] {
-			sum += legs[j].Start + legs[j].Accel
-		}
-		if x := w.Store.Entities[rs[i].id].Extra; x != nil && cap(x.Plans) > 0 {
-			sum += float64(x.Plans[:1][0].Tick)
+		cache.WantAll(legs[:min(len(legs), 4)])
+		if x := w.Store.Extra(rs[i].id); x != nil {
+			cache.WantAll(x.Plans)
 		}
 	}
-	w.warmed = int64(sum)
 }
 
 // followRoute is follow for an entity whose route is the truth. Its legs are straight

@@ -38,7 +38,6 @@ func (p *Publisher) defaults(template *ecs.Template) ([]page.Row, error) {
 			}
 			row := p.Store.NewRow(i)
 			p.Store.SetData(&row, w.scratch.Bytes(), w.scratch.Len())
-			row.Gone = false
 			rows = append(rows, row)
 		}
 	}
@@ -74,11 +73,14 @@ func (w *worker) encode(id uint32, f *codec.Field, value unsafe.Pointer) {
 // keep makes the scratch bits a row's value.
 func (w *worker) keep(e *page.Entity, row *page.Row, gone bool) {
 	s := w.Store
-	s.SetData(row, w.scratch.Bytes(), w.scratch.Len())
-	row.Gone, row.Changed = gone, s.Tick
+	if gone {
+		s.SetGone(row)
+	} else {
+		s.SetData(row, w.scratch.Bytes(), w.scratch.Len())
+	}
 	defaults := s.Templates[e.Template].Rows
 	if at, found := page.FindRow(defaults, int(row.Part)); found {
-		row.Implied = !gone && row.Bits == defaults[at].Bits && bytes.Equal(s.Data(row), s.Data(&defaults[at]))
+		row.Implied = !gone && row.Bits() == defaults[at].Bits() && bytes.Equal(s.Data(row), s.Data(&defaults[at]))
 	} else {
 		row.Implied = gone
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -48,6 +49,12 @@ func (s *sender) Write(message []byte) {
 		message = message[n:]
 	}
 	s.segments = s.queue[released:]
+}
+
+// Prefetch asks for the memory that the next Write and Flush will use.
+func (s *sender) Prefetch() {
+	cache.WantAll(s.segments[:min(len(s.segments)+1, cap(s.segments))])
+	cache.WantAll(s.data[len(s.data):min(len(s.data)+128, cap(s.data))])
 }
 
 // Backlog returns how many bytes the link is keeping for the peer.

@@ -65,6 +65,14 @@ func (w *World) Len() int { return w.alive }
 // do not count until they take effect.
 func (w *World) Alive(e Entity) bool { return w.locate(e) != nowhere }
 
+// At returns the living entity that has an [Entity.Index], or the zero Entity.
+func (w *World) At(index uint32) Entity {
+	if int(index) >= len(w.records) || w.records[index].place == nowhere {
+		return Entity{}
+	}
+	return Entity{index, w.records[index].generation}
+}
+
 // Spawn creates an entity from a template, which may be nil. The values
 // (components, tags or the results of [Share]) override or add to the
 // template's. Spawn panics on a value that it cannot store, such as nil or an

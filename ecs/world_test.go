@@ -206,3 +206,18 @@ func TestMisusePanicsWithItsCause(t *testing.T) {
 	w.Spawn(nil)
 	equal(t, "Len", w.Len(), 2)
 }
+
+func TestAnIndexLeadsToWhoeverHasItNow(t *testing.T) {
+	w := ecs.NewWorld(nil)
+	first := w.Spawn(nil)
+	if w.At(first.Index()) != first || !w.At(first.Index()+1).IsZero() {
+		t.Fatal("At does not find just the one entity")
+	}
+	w.Despawn(first)
+	if got := w.At(first.Index()); !got.IsZero() {
+		t.Fatalf("a free index leads to %v", got)
+	}
+	if second := w.Spawn(nil); w.At(first.Index()) != second {
+		t.Fatalf("a reused index leads to %v, not %v", w.At(first.Index()), second)
+	}
+}

@@ -9,8 +9,9 @@ import (
 // ids gives out network ids. They stay small, for short gaps on the wire, but each
 // rests for wire.IDQuarantine before it is used again.
 type ids struct {
-	store    *page.Store
-	entities []ecs.Entity // by id
+	store *page.Store
+	// indexes hold, by id, the Index of the entity that had it last.
+	indexes []uint32
 	// gone lets a reference keep a destroyed entity's id for half the quarantine.
 	// Clearing it at once would tell clients of a death that they may not see.
 	gone map[ecs.Entity]uint32
@@ -21,33 +22,34 @@ type ids struct {
 }
 
 type retiredID struct {
-	id   uint32
-	tick int64
+	entity ecs.Entity
+	id     uint32
+	tick   int64
 }
 
 func newIDs(s *page.Store) ids {
-	return ids{store: s, entities: make([]ecs.Entity, 1), gone: map[ecs.Entity]uint32{}, quarantine: s.Format.Ticks(wire.IDQuarantine)}
+	return ids{store: s, indexes: make([]uint32, 1), gone: map[ecs.Entity]uint32{}, quarantine: s.Format.Ticks(wire.IDQuarantine)}
 }
 
 func (x *ids) assign(e ecs.Entity) uint32 {
 	if x.reused < x.forgotten && x.store.Tick-x.retired[x.reused].tick > x.quarantine {
 		id := x.retired[x.reused].id
 		x.reused++
-		x.entities[id] = e
+		x.indexes[id] = e.Index()
 		return id
 	}
-	x.entities = page.Append(x.entities, e)
+	x.indexes = page.Append(x.indexes, e.Index())
 	return x.store.Grow()
 }
 
-func (x *ids) retire(id uint32) {
-	x.gone[x.entities[id]] = id
-	x.retired = append(x.retired, retiredID{id, x.store.Tick})
+func (x *ids) retire(e ecs.Entity, id uint32) {
+	x.gone[e] = id
+	x.retired = append(x.retired, retiredID{e, id, x.store.Tick})
 }
 
 func (x *ids) expire() {
 	for ; x.forgotten < len(x.retired) && x.store.Tick-x.retired[x.forgotten].tick > x.quarantine/2; x.forgotten++ {
-		delete(x.gone, x.entities[x.retired[x.forgotten].id])
+		delete(x.gone, x.retired[x.forgotten].entity)
 	}
 	if x.reused > len(x.retired)/2 {
 		x.retired = x.retired[:copy(x.retired, x.retired[x.reused:])]
@@ -65,8 +67,11 @@ func (p *Publisher) NetID(e ecs.Entity) uint32 {
 
 // Entity returns the living entity that has a network id, or the zero Entity.
 func (p *Publisher) Entity(id uint32) ecs.Entity {
-	if int(id) < len(p.ids.entities) && p.world.Alive(p.ids.entities[id]) {
-		return p.ids.entities[id]
+	if int(id) < len(p.ids.indexes) {
+		e := p.world.At(p.ids.indexes[id])
+		if r := p.replicas.Get(e); r != nil && r.id == id {
+			return e
+		}
 	}
 	return ecs.Entity{}
 }

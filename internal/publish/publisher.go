@@ -129,9 +129,9 @@ func (p *Publisher) added(e ecs.Entity, r *replica) {
 	p.Store.Add(r.id, template)
 }
 
-func (p *Publisher) removed(_ ecs.Entity, r *replica) {
+func (p *Publisher) removed(e ecs.Entity, r *replica) {
 	p.destroyed = append(p.destroyed, r.id)
-	p.ids.retire(r.id)
+	p.ids.retire(e, r.id)
 }
 
 // Publish brings the store up to date with the world, as the given tick.
@@ -208,6 +208,6 @@ func (w *worker) record(run wire.Run, id uint32, key, from int) {
 // flaw counts a value that had to be clamped. explain is called for the first only.
 func (w *worker) flaw(id uint32, explain func() error) {
 	if w.flaws.Count++; w.flaws.Count == 1 {
-		w.flaws.Entity, w.flaws.Err = w.ids.entities[id], explain()
+		w.flaws.Entity, w.flaws.Err = w.Entity(id), explain()
 	}
 }

@@ -1,0 +1,85 @@
+import type { Client, Look } from "dunlin";
+import { type Kind, type Mesh3, points, type Shape, type Stage, skinned } from "dunlin/three";
+import { AnimationClip, Color, DoubleSide, Mesh, MeshBasicMaterial, NumberKeyframeTrack, ShaderMaterial } from "three";
+import type { Detail } from "../detail.js";
+import type { Game } from "../game.js";
+import { bandColours } from "../palette.js";
+import type { Air } from "./air.js";
+import { bird } from "./models.js";
+import { hash } from "./noise.js";
+
+// A point is never smaller than a pixel, so a bird that should be is made fainter.
+const vertexShader = `
+	uniform float focalLength; uniform vec2 hazeRange;
+	varying vec4 tint;
+	void main() {
+		vec4 seen = modelViewMatrix * vec4(position, 1.0);
+		float pixels = 0.6 * focalLength / -seen.z;
+		gl_Position = projectionMatrix * seen;
+		gl_PointSize = clamp(pixels, 1.0, 3.0);
+		tint = vec4(color, clamp(pixels, 0.45, 0.9) * (1.0 - smoothstep(hazeRange.x, hazeRange.y, length(seen.xyz))));
+	}`;
+const fragmentShader = "varying vec4 tint; void main() { gl_FragColor = tint; }";
+
+/** How the birds are shown: near ones as instances that beat their wings, and the rest as points. */
+export class BirdLook {
+	private readonly look: Look<Mesh3, Kind>;
+	private readonly winged = wingedBird();
+	private readonly dots: Shape;
+	private readonly focalLength = { value: 1 };
+	private readonly bandTints = bandColours.map((colour) => new Color(colour));
+	private byBand = false;
+
+	constructor(
+		private readonly stage: Stage,
+		private readonly client: Client<Game>,
+		air: Air,
+	) {
+		const uniforms = { focalLength: this.focalLength, hazeRange: air.uniforms.hazeRange };
+		this.dots = points(
+			new ShaderMaterial({ uniforms, vertexShader, fragmentShader, vertexColors: true, transparent: true, depthWrite: false }),
+		);
+		this.look = stage.show("bird", {});
+		// Wing beats are for the eye only, so the page makes up their phases, and they cost no bytes.
+		const starts = client.column(Float64Array);
+		stage.representation.setAnimation(client.column(Float64Array), starts);
+		client.onAdd((row) => (starts.data[row] = -10 * hash(client.ids[row], 0)));
+	}
+
+	restyle(detail: Detail, byBand: boolean): void {
+		this.byBand = byBand;
+		this.look.setStyle({
+			medium: { to: 240, unseen: 1, max: detail.birds, mesh: this.winged },
+			low: { to: 6000, unseen: 1, mesh: this.dots },
+			radius: 2,
+			hold: 0.2,
+		});
+	}
+
+	/** Tints the birds. A flock of dunlins flashes from dark to white as it wheels, and shows backs or bellies. */
+	update(focalLength: number): void {
+		this.focalLength.value = focalLength;
+		const { count, velocities } = this.client;
+		const { data, levels } = this.stage.representation;
+		for (let row = 0; row < count; row++) {
+			if (this.byBand) {
+				this.bandTints[Math.min(levels[row], 2)].toArray(data, 8 * row);
+				continue;
+			}
+			const back = Math.min(Math.max(-0.1 + 0.07 * velocities[3 * row] + 0.12 * velocities[3 * row + 2], 0), 1);
+			data[8 * row] = 1 - 0.62 * back;
+			data[8 * row + 1] = 0.99 - 0.66 * back;
+			data[8 * row + 2] = 0.96 - 0.62 * back;
+		}
+	}
+}
+
+/** Its one clip is three wing beats and a glide. */
+function wingedBird(): Shape {
+	const geometry = bird(-0.45);
+	geometry.morphAttributes.position = [bird(0.65).attributes.position];
+	const model = new Mesh(geometry, new MeshBasicMaterial({ vertexColors: true, side: DoubleSide }));
+	const times = [0, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 1, 1.5];
+	const wings = new NumberKeyframeTrack(".morphTargetInfluences[0]", times, [0.6, 1, 0, 1, 0, 1, 0, 0.6, 0.6]);
+	return skinned(model, [new AnimationClip("fly", -1, [wings])], { tinted: true });
+}

@@ -1,0 +1,70 @@
+import { ColorManagement, DirectionalLight, Fog, HemisphereLight, LinearSRGBColorSpace, Scene, WebGLRenderer } from "three";
+import type { Shore } from "../chart.js";
+import { haze } from "../palette.js";
+import { Air, sun } from "./air.js";
+import { hills } from "./hills.js";
+import { Rig } from "./rig.js";
+import { Sea } from "./sea.js";
+import { Sparks } from "./sparks.js";
+
+/** Returns a renderer that takes colours as they are written, or nothing if the browser has no WebGL. */
+export function newRenderer(canvas: HTMLCanvasElement): WebGLRenderer | undefined {
+	// Smooth edges cost little on a graphics card, and half the frame rate without one.
+	const context =
+		canvas.getContext("webgl2", { alpha: false, antialias: true, failIfMajorPerformanceCaveat: true }) ??
+		canvas.getContext("webgl2", { alpha: false, antialias: false });
+	if (!context) return undefined;
+	const renderer = new WebGLRenderer({ canvas, context });
+	ColorManagement.enabled = false;
+	renderer.outputColorSpace = LinearSRGBColorSpace;
+	renderer.setClearColor(haze);
+	return renderer;
+}
+
+/** The scenery and the camera: all that is drawn in three dimensions but the entities. */
+export class Scenery {
+	readonly scene = new Scene();
+	readonly rig: Rig;
+	readonly air: Air;
+	readonly sparks = new Sparks();
+	private readonly sea: Sea;
+	private readonly fog = new Fog(haze);
+
+	constructor(
+		private readonly renderer: WebGLRenderer,
+		shore: Shore,
+	) {
+		this.rig = new Rig(shore.size);
+		this.air = new Air(shore.size);
+		this.sea = new Sea(shore, this.air);
+		const sunlight = new DirectionalLight("#ffe9c4", 1.3);
+		const sky = new HemisphereLight("#ffffff", "#b5d2dc", 2.7);
+		sunlight.position.copy(sun);
+		sky.position.set(0, 0, 1);
+		this.scene.add(this.sea, hills(shore, this.air), this.sparks, sunlight, sky);
+		this.scene.fog = this.fog;
+	}
+
+	/** Fits the picture to the window. */
+	resize(pixelRatio: number): void {
+		const { renderer, rig } = this;
+		const [width, height] = [Math.max(innerWidth, 1), Math.max(innerHeight, 1)];
+		if (rig.width === width && rig.height === height && renderer.getPixelRatio() === pixelRatio) return;
+		Object.assign(rig, { width, height });
+		renderer.setDrawingBufferSize(width, height, pixelRatio);
+	}
+
+	/** Device pixels per metre, one metre away. */
+	get focalLength(): number {
+		return this.rig.focalLength * this.renderer.getPixelRatio();
+	}
+
+	draw(time: number, seconds: number): void {
+		this.fog.near = 100 + 1.2 * this.rig.distance;
+		this.fog.far = 900 + 3 * this.rig.distance;
+		this.air.uniforms.hazeRange.value.set(this.fog.near, this.fog.far);
+		this.sea.update(time);
+		this.sparks.update(seconds, this.focalLength);
+		this.renderer.render(this.scene, this.rig.camera);
+	}
+}

@@ -1,0 +1,28 @@
+import { Client, type Dialer } from "dunlin";
+import type { Game } from "./game.js";
+import type { Spot } from "./view/rig.js";
+
+/**
+ * A second session that sees what the player may see, over a link without the simulated trouble.
+ * Its true positions are the server's, to within the tolerance, while the player's own are late.
+ */
+export class Witness {
+	client: Client<Game> | undefined;
+
+	constructor(
+		private readonly dialer: Dialer,
+		private readonly ticket: string,
+	) {}
+
+	update(wanted: boolean, now: number, at: Spot): void {
+		if (!wanted) {
+			this.client?.close();
+			this.client = undefined;
+			return;
+		}
+		this.client ??= new Client<Game>(this.dialer, { payload: JSON.stringify({ witness: this.ticket }) });
+		if (this.client.state === "ended") return;
+		this.client.look({ x: at.x, y: at.y, radius: 120 });
+		this.client.update(now);
+	}
+}

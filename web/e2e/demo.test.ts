@@ -1,0 +1,183 @@
+import type { Page } from "playwright-core";
+import type { Play } from "../demo/play.js";
+import { expect, findColour, frames, test } from "./harness.js";
+
+/** The page's global, as it is once the game runs. */
+declare const demo: Play;
+
+const command = ["./cmd/dunlin", "demo", "--entities", "400"] as const;
+const small = { width: 640, height: 400 };
+
+async function playing(page: Page): Promise<Page> {
+	await page.waitForFunction(() => globalThis.demo?.client.complete && globalThis.demo.forces.units.size > 0);
+	return page;
+}
+
+/** Returns the units that a tab knows of. */
+const units = (page: Page) => page.evaluate(() => [...demo.forces.units.values()]);
+
+const onScreen = (page: Page, place: { x: number; y: number }) =>
+	page.evaluate(({ x, y }) => {
+		const p = demo.scenery.rig.project(x, y, 0);
+		return [p.x, p.y] as const;
+	}, place);
+
+/** Clicks the minimap on the player's harbour, and hides what would be in the way of the mouse. */
+async function lookHome(page: Page) {
+	const team = await page.evaluate(() => demo.seat.Team);
+	const home = (await units(page)).find((u) => u.kind === "harbour" && u.team === team);
+	const map = await page.locator("#minimap").boundingBox();
+	if (!home || !map) throw new Error("there is no harbour, or no minimap");
+	await page.mouse.click(map.x + (map.width * home.x) / 1280, map.y + map.height * (1 - home.y / 1280));
+	await page.keyboard.press("h");
+	await frames(page, 2);
+	return home;
+}
+
+async function set(page: Page, values: Record<string, string>): Promise<void> {
+	await page.locator("summary").click();
+	for (const [id, value] of Object.entries(values)) await page.locator(`#${id}`).fill(value);
+}
+
+test("the page draws the sea, a fleet and birds, and its figures are live", async ({ serve, open }) => {
+	const page = await playing(await open(await serve(...command), { width: 960, height: 600 }));
+	expect(await page.locator("#status").isHidden()).toBe(true);
+	await expect.poll(() => page.locator("#total").textContent()).toMatch(/^[34]\d\d$/);
+	for (const id of ["bytes", "entities", "tick", "frame"]) {
+		await expect.poll(async () => Number.parseFloat(await page.locator(`#${id}-value`).innerText())).toBeGreaterThan(0);
+	}
+	await page.getByLabel("Colour by band").check();
+	await page.keyboard.press("h");
+	for (const actorsOrInstances of [0x7dff6b, 0xff7de9]) {
+		await expect.poll(async () => (await findColour(page, actorsOrInstances, 30)).count).toBeGreaterThan(10);
+	}
+	expect((await findColour(page, 0x0a638c, 25)).count).toBeGreaterThan(10_000);
+});
+
+test("ships that are boxed and ordered with the mouse arrive, over a bad link", async ({ serve, open }) => {
+	const page = await playing(await open(await serve(...command), small));
+	await set(page, { latency: "100", jitter: "20", loss: "10" });
+	const home = await lookHome(page);
+	await page.keyboard.press("f");
+	await page.mouse.click(...(await onScreen(page, home)), { button: "right" });
+	await page.keyboard.press("Escape");
+	const near = async (place: { x: number; y: number }, reach: number) =>
+		(await units(page)).filter((u) => u.kind === "ship" && u.team === 1 && Math.hypot(u.x - place.x, u.y - place.y) < reach);
+	await expect.poll(async () => (await near(home, 30)).length).toBeGreaterThan(2);
+
+	await page.mouse.move(250, 165);
+	await page.mouse.down();
+	await page.mouse.move(390, 240, { steps: 3 });
+	await page.mouse.up();
+	const chosen = await page.evaluate(() => [...demo.orders.selected]);
+	expect(chosen.length).toBeGreaterThan(2);
+	expect(chosen.length).toBeLessThan(40);
+
+	const [first, second] = [
+		{ x: home.x - 55, y: home.y },
+		{ x: home.x, y: home.y - 58 },
+	];
+	await page.mouse.click(...(await onScreen(page, first)), { button: "right" });
+	await page.keyboard.down("Shift");
+	await page.mouse.click(...(await onScreen(page, second)), { button: "right" });
+	for (const goal of [first, second]) {
+		const there = async () => (await near(goal, 28)).filter((u) => chosen.includes(u.id)).length;
+		await expect.poll(there).toBeGreaterThanOrEqual(goal === first ? 1 : chosen.length);
+	}
+	expect(await page.evaluate(() => demo.client.stats.roundTrip)).toBeGreaterThan(150);
+});
+
+test("a fort is built where the mouse says, and a refusal is shown", async ({ serve, open }) => {
+	const page = await playing(await open(await serve(...command), small));
+	const home = await lookHome(page);
+	const site = { x: home.x - 50, y: home.y };
+	for (const place of [home, site]) {
+		await page.keyboard.press("b");
+		await page.mouse.click(...(await onScreen(page, place)));
+	}
+	await expect.poll(() => page.locator("#remark").textContent()).toContain("too near");
+	const misses = async () =>
+		(await units(page)).filter((u) => u.kind === "fort").map((u) => Math.hypot(u.x - site.x, u.y - site.y) < 3);
+	await expect.poll(misses).toEqual([true]);
+});
+
+test("a second tab has the other fleet and its own fog, and a third watches", async ({ serve, open }) => {
+	const server = await serve(...command);
+	const tabs: Page[] = [];
+	for (const role of ["red fleet", "gold fleet", "watching"]) {
+		tabs.push(await playing(await open(server, { width: 320, height: 240 })));
+		expect(await tabs[tabs.length - 1].locator("#role").textContent()).toContain(role);
+	}
+	for (const [i, page] of tabs.entries()) {
+		await page.mouse.move(160, 100);
+		await page.mouse.wheel(0, 3000);
+		const harbours = async () => (await units(page)).flatMap((u) => (u.kind === "harbour" ? [u.team] : [])).sort();
+		await page.waitForFunction(() => demo.scenery.rig.distance > 1400 && demo.client.overview.length > 0);
+		await expect.poll(harbours).toEqual([[1], [2], [1, 2]][i]);
+	}
+	const known = await units(tabs[1]);
+	for (const enemy of known.filter((u) => u.team === 1)) {
+		expect(known.some((u) => u.team === 2 && Math.hypot(u.x - enemy.x, u.y - enemy.y) < 110)).toBe(true);
+	}
+
+	await tabs[0].goto("about:blank");
+	await expect.poll(() => tabs[1].locator("#captain-1").textContent()).toBe("Computer");
+});
+
+test("true positions run ahead of what a slow link shows", async ({ serve, open }) => {
+	const page = await playing(await open(await serve(...command), small));
+	await set(page, { latency: "400" });
+	await page.getByLabel("Smoothing").selectOption("buffer");
+	await page.getByLabel("Mark true positions").check();
+	const gap = () =>
+		page.evaluate(() => {
+			const witness = demo.witness.client;
+			const gaps = [...demo.forces.units.values()].map(({ id, x, y }) => {
+				const row = witness?.row(id) ?? -1;
+				return witness && row >= 0 ? Math.hypot(witness.truePositions[3 * row] - x, witness.truePositions[3 * row + 1] - y) : 0;
+			});
+			return Math.max(...gaps);
+		});
+	await page.keyboard.press("f");
+	await page.mouse.click(60, 150, { button: "right" });
+	await expect.poll(gap).toBeGreaterThan(3);
+	await page.keyboard.press("h");
+	expect((await findColour(page, 0xff5cf4, 40)).count).toBeGreaterThan(10);
+});
+
+test("a dropped connection is shown, and the same seat resumes", async ({ serve, open, relay }) => {
+	const server = await serve(...command);
+	const link = await relay(server);
+	const page = await playing(await open(link, small));
+	link.cut();
+	await page.getByText("Reconnecting").waitFor();
+	link.mend();
+	await page.locator("#status").waitFor({ state: "hidden" });
+	await page.locator("summary").click();
+	await page.locator("#name").fill("Back again");
+	await page.keyboard.press("Enter");
+	await expect.poll(() => page.locator("#captain-1").textContent()).toBe("Back again");
+	await server.stop();
+	await page.getByText("Disconnected").waitFor();
+});
+
+test("a hostile name stays text", async ({ serve, open }) => {
+	const server = await serve(...command);
+	const name = "<img src=x onerror=alert(1)>";
+	await playing(await open(server, { ...small, path: `/?name=${encodeURIComponent(name)}` }));
+	const other = await playing(await open(server, small));
+	await expect.poll(() => other.locator("#captain-1").textContent()).toBe(name);
+	expect(await other.locator("img").count()).toBe(0);
+});
+
+test("a refusal is shown with its reason", async ({ serve, open }) => {
+	const server = await serve(...command);
+	const first = await playing(await open(server, small));
+	await first.evaluate(async (url) => {
+		const { connect } = await import("dunlin");
+		for (const name of ["gold", "", "", "", ""]) await connect(url, { payload: JSON.stringify({ name }) });
+	}, `ws://${server.address}`);
+	const late = await open(server, small);
+	await late.getByText("Refused").waitFor();
+	expect(await late.locator("#status-text").textContent()).toContain("are taken");
+});

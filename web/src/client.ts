@@ -1,151 +1,175 @@
-import type { AnyGame, Game, Name } from "./game.js";
+import { Engine } from "./engine.js";
+import { Entities } from "./entities.js";
+import type { AnyGame, Fields, Game, Name } from "./game.js";
+import type { Prediction, Step } from "./hero/hero.js";
+import type { State } from "./hooks.js";
+import type { Count } from "./mirror/overview.js";
 import type { Ended } from "./net/ended.js";
 import type { Dialer } from "./net/transport.js";
-import type { SocketClass } from "./net/websocket.js";
-import type { Style } from "./smooth/style.js";
+import { type SocketClass, webSocket } from "./net/websocket.js";
+import type { Camera } from "./outbox.js";
 
 export interface Options {
-	/** Goes to the server with the request to join. */
+	/** Goes to the server with the request to join, for example a name. */
 	payload?: string | Uint8Array;
-	/** 16 hex digits. A server with another schema is a mismatch. Absent accepts any. */
+	/** The name of the match to join, in at most 64 bytes, where a server hosts several. */
+	match?: string;
+	/** What proves who the player is, in at most 1,000 bytes, where a server asks for that. */
+	ticket?: string;
+	/** That of the schema that the game was written for, from `dunlin gen ts`. Absent accepts any. */
 	fingerprint?: string;
 	/** Milliseconds of silence after which the connection is taken for lost. Absent means 10,000. */
 	timeout?: number;
+	/** How many bytes a server may make the client keep, roughly. Absent means 1 GiB. */
+	maxMemory?: number;
+	/** The class to dial an address with. Absent means the global one. */
 	WebSocket?: SocketClass;
-	/** The time in milliseconds. Absent means performance.now. `update` must be given times of this clock. */
+	/** Returns the time in milliseconds. Absent means performance.now. */
 	clock?: () => number;
 }
-export type State = "connecting" | "connected" | "reconnecting" | "ended";
-export type Reason = "out of view" | "hidden" | "destroyed";
-/** `width` items for each row. `data` is replaced as the rows grow, so read it anew after each update. */
-export interface Column<A> {
-	readonly data: A;
-	readonly width: number;
-}
-export interface Component<T> {
-	has(row: number): boolean;
-	/** A new object. */
-	get(row: number): T | undefined;
-	/** A numeric field: 1 number for a bool, enum index, id or number; 2, 3 or 4 for a vector or rotation. */
-	field(name: Name<T>): Column<Float64Array>;
-	eased(name: Name<T>, seconds: number, options?: { angle?: boolean }): Column<Float64Array>;
-}
-export interface Camera {
-	x: number;
-	y: number;
-	radius?: number;
-	halfWidth?: number;
-	halfHeight?: number;
-	resolution?: number;
-}
-export interface Pose {
-	x: number;
-	y: number;
-	z: number;
-	heading: number;
-}
-export interface Leg extends Pose {
-	start: number;
-	vx: number;
-	vy: number;
-	vz: number;
-	turnRate: number;
-	speed: number;
-	accel: number;
-	stops: boolean;
-}
-export interface Count {
-	x: number;
-	y: number;
-	side: number;
-	/** -1 for none. */
-	team: number;
-	n: number;
-}
+
 export interface Stats {
+	/** The bytes of all packets so far, without what the transport adds. */
 	bytesReceived: number;
 	bytesSent: number;
-	/** Milliseconds. */
+	/** The milliseconds of the quickest way to the server and back in the last second or two, or 0 while unknown. */
 	roundTrip: number;
+	/** How often the session has carried on over a new connection. */
 	resumes: number;
 }
-export type Step<S, I> = (pose: Pose, state: S, input: I, dt: number) => void;
-export interface Prediction<S> {
-	/** -1 for none. */
-	readonly row: number;
-	readonly state: S | undefined;
-	readonly corrections: number;
-}
-export declare function poseAt(leg: Leg, time: number): Pose;
-/** Resolves once the player is admitted and the schema is known; rejects with an Ended. */
-export declare function connect<G extends Game = AnyGame>(server: string | Dialer, options?: Options): Promise<Client<G>>;
 
-/** All on... methods return a function that takes the callback away. Rows move only inside update, after the callbacks. */
-export declare class Client<G extends Game = AnyGame> {
-	constructor(server: string | Dialer, options?: Options);
-	ready(): Promise<this>;
-	update(now?: number): void;
-	close(): void;
-	readonly state: State;
-	readonly ended: Ended | undefined;
-	readonly complete: boolean;
-	/** Server seconds shown by the last update, and since the one before. */
-	readonly time: number;
-	readonly delta: number;
-	readonly tickRate: number;
-	readonly stats: Readonly<Stats>;
-	/** The same array until a new overview has arrived. */
-	readonly overview: readonly Count[];
-	readonly count: number;
-	readonly ids: Uint32Array;
-	/** Indices into templateNames. */
-	readonly templates: Uint16Array;
-	readonly templateNames: readonly string[];
-	/** 1 if the row has a position. */
-	readonly placed: Uint8Array;
-	readonly bands: Uint8Array;
-	/** Drawn: 3, 3 and 1 numbers a row. Z is up. */
-	readonly positions: Float64Array;
-	readonly velocities: Float64Array;
-	readonly headings: Float64Array;
-	/** 1 if the row has a drawn rotation (bank included) or scale; the others hold no rotation and 1, 1, 1. */
-	readonly shaped: Uint8Array;
-	readonly rotations: Float64Array;
-	readonly scales: Float64Array;
-	readonly truePositions: Float64Array;
-	readonly trueHeadings: Float64Array;
-	/** For a row that lingers, the time of its end; else Infinity. */
-	readonly gone: Float64Array;
-	/** -1 if not held. */
-	row(id: number): number;
-	template(row: number): string;
-	component<K extends Name<G["components"]>>(name: K): Component<G["components"][K]>;
-	/** Whether the schema has a type. */
-	declares(name: string): boolean;
-	column<A extends Float64Array | Float32Array | Int32Array | Uint32Array | Int16Array | Uint16Array | Int8Array | Uint8Array>(
-		type: new (length: number) => A,
-		width?: number,
-		initial?: number,
-	): Column<A>;
-	objects<T>(): Column<(T | undefined)[]>;
-	removeColumn(column: Column<unknown>): void;
-	/** The leg that the entity is on, then those planned. */
-	route(row: number): Leg[];
-	/** A template's name, "" for the default, or one entity's row. */
-	setStyle(target: string | number, style: Style): void;
-	look(camera: Camera): void;
-	send<K extends Name<G["commands"]>>(name: K, command: G["commands"][K]): number;
-	setInput(input: G["input"]): void;
-	sendInput(input: G["input"]): void;
-	predict<K extends Name<G["components"]>>(state: K, step: Step<G["components"][K], G["input"]>): Prediction<G["components"][K]>;
-	onState(f: (state: State) => void): () => void;
-	/** Also called at once for the entities that are there already. */
-	onAdd(f: (row: number) => void): () => void;
-	onRemove(f: (row: number, reason: Reason) => void): () => void;
-	/** Just before a row is given up: after onRemove and any lingering. */
-	onFree(f: (row: number) => void): () => void;
-	onChange(component: Name<G["components"]>, f: (row: number) => void): () => void;
-	/** source is a row, or -1. */
-	onEvent<K extends Name<G["events"]>>(name: K, f: (event: G["events"][K], source: number, time: number) => void): () => void;
-	onRefusal(f: (command: number, text: string) => void): () => void;
+function positive(name: string, value: number): number {
+	if (value > 0) return value;
+	throw new RangeError(`options.${name} is ${value}, but must be above 0`);
+}
+
+/** One player's end of a session. It dials at once, and again by itself whenever the connection is lost. */
+export class Client<G extends Game = AnyGame> extends Entities<G> {
+	private readonly engine: Engine;
+	private readonly clock: () => number;
+
+	/** The server is an address such as "ws://localhost:8080", a path on the page's own server, or a transport. */
+	constructor(server: string | Dialer, options: Options = {}) {
+		super(positive("maxMemory", options.maxMemory ?? 2 ** 30));
+		const dialer = typeof server === "string" ? webSocket(server, options.WebSocket) : server;
+		this.clock = options.clock ?? (() => performance.now());
+		this.engine = new Engine(this.world, dialer, positive("timeout", options.timeout ?? 10_000), this.clock);
+		this.engine.session.introduce(options.match ?? "", options.ticket ?? "");
+		this.engine.outbox.join(options.fingerprint, options.payload);
+		this.engine.wake();
+	}
+
+	/** Resolves once the player has been admitted, and so the schema is known. It rejects with an Ended. */
+	ready(): Promise<this> {
+		return new Promise((resolve, reject) => {
+			const settle = () => {
+				if (this.state === "connecting") return;
+				stop();
+				if (this.ended) reject(this.ended);
+				else resolve(this);
+			};
+			const stop = this.onState(settle);
+			settle();
+		});
+	}
+
+	/**
+	 * Takes in what has arrived, calls the callbacks and writes the poses. Call it once a frame, with the time that
+	 * requestAnimationFrame gives. If a callback throws, so does this, once the frame is done.
+	 */
+	update(now: number = this.clock()): void {
+		this.engine.update(now);
+	}
+
+	/** Leaves the game, after one attempt to send the commands that wait. The entities can still be read. */
+	close(): void {
+		this.engine.close();
+	}
+
+	get state(): State {
+		return this.engine.state;
+	}
+
+	/** Why the session is over, if it is. */
+	get ended(): Ended | undefined {
+		return this.engine.session.ended;
+	}
+
+	/** Whether the client has every entity that the server means it to have. */
+	get complete(): boolean {
+		return this.engine.clock.running && this.world.mirror?.complete === true;
+	}
+
+	/** The server time that the last update showed, in seconds. It never goes backwards. */
+	get time(): number {
+		return this.world.time;
+	}
+
+	/** The seconds from the time of the update before the last to `time`. */
+	get delta(): number {
+		return this.world.delta;
+	}
+
+	/** The server's ticks per second, or 0 while connecting. */
+	get tickRate(): number {
+		return this.world.mirror?.welcome.tickRate ?? 0;
+	}
+
+	/** The figures as of now, in a new object. */
+	get stats(): Stats {
+		const { bytesReceived, bytesSent, resumes } = this.engine.session;
+		const { roundTrip } = this.engine.clock;
+		return { bytesReceived, bytesSent, resumes, roundTrip: roundTrip < Infinity ? roundTrip / 1000 : 0 };
+	}
+
+	/** The counts of all that the player may see, for a minimap. It is the same array until a new overview has arrived. */
+	get overview(): readonly Count[] {
+		return this.world.mirror?.overview.counts ?? [];
+	}
+
+	/** Moves the views that the server lets roam, as far as it allows. It is cheap enough to call on every frame. */
+	look(camera: Camera): void {
+		this.engine.outbox.look(camera);
+	}
+
+	/**
+	 * Queues a command, which reaches the server's handler once and in order, and returns its number. It throws, and sends
+	 * nothing, for a value outside its declared range and once the session has ended.
+	 */
+	send<K extends Name<G["commands"]>>(name: K, command: G["commands"][K]): number {
+		if (this.ended) throw this.ended;
+		return this.engine.outbox.command(this.world.admitted().welcome, name, command);
+	}
+
+	/** Says what the player's controls are, from now until the next call. Each tick makes one input of that. */
+	setInput(input: G["input"]): void {
+		this.engine.player().inputs.hold(input);
+	}
+
+	/** Has one tick take this input in place of what setInput says. Use it for a click. It throws if 8 wait already. */
+	sendInput(input: G["input"]): void {
+		this.engine.player().inputs.once(input);
+	}
+
+	/** Has the player's hero move at once. `state` names the component that the server's step works on. */
+	predict<K extends Name<G["components"]>>(state: K, step: Step<G["components"][K], G["input"]>): Prediction<G["components"][K]> {
+		const hero = this.engine.player();
+		hero.predict(state, step as Step<Fields, Fields>);
+		return hero as Prediction<unknown> as Prediction<G["components"][K]>;
+	}
+
+	/** Calls f whenever `state` has changed. */
+	onState(f: (state: State) => void): () => void {
+		return this.world.hooks.state.add(f);
+	}
+
+	/** Calls f for each command that the server refuses, with the number that send returned and the server's reason. */
+	onRefusal(f: (command: number, text: string) => void): () => void {
+		return this.world.hooks.refusal.add(f);
+	}
+}
+
+/** Returns a client once the server has admitted it, or rejects with an Ended. Its entities come with its updates. */
+export async function connect<G extends Game = AnyGame>(server: string | Dialer, options?: Options): Promise<Client<G>> {
+	return new Client<G>(server, options).ready();
 }

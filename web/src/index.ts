@@ -1,7 +1,14 @@
-export * from "./client.js";
+export { Client, connect, type Options, type Stats } from "./client.js";
 export type { AnyGame, Fields, Game, Value } from "./game.js";
+export type { Prediction, Step } from "./hero/hero.js";
+export type { Reason, State } from "./hooks.js";
+export { type Leg, type Pose, poseAt } from "./leg.js";
+export type { Component } from "./mirror/component.js";
+export type { Count } from "./mirror/overview.js";
 export { type Cause, Ended } from "./net/ended.js";
 export type { Conn, Dialer, Packet } from "./net/transport.js";
 export { webSocket } from "./net/websocket.js";
-export { type Mode, type Style, styles } from "./smooth/style.js";
+export type { Camera } from "./outbox.js";
 export * from "./represent/index.js";
+export { type Mode, type Style, styles } from "./smooth/style.js";
+export type { Column } from "./store/table.js";

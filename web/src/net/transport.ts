@@ -1,6 +1,6 @@
 /** One message of a connection. */
 export interface Packet {
-	/** The client keeps it, so the transport must not write to it again. */
+	/** It need only stay valid until the next `receive`. */
 	data: Uint8Array;
 	/** How many milliseconds ago it arrived. Absent means just now. */
 	waited?: number;

@@ -24,3 +24,36 @@ export const styles = {
 	buffered: { mode: "buffer", time: 0.1, maxFrame: 1 },
 	none: { mode: "none" },
 } as const satisfies Record<string, Style>;
+
+/** A style that has been checked, and what the smoother has worked out for it. */
+export class Manner {
+	readonly mode: Mode;
+	readonly time: number = 0;
+	readonly maxFrame: number = 0;
+	readonly maxJump: number = 0;
+	readonly bank: number = 0;
+	readonly linger: number = 0;
+	/** The same, for an entity that must be drawn in the present. */
+	readonly present: Manner;
+	/** The share of an offset that outlasts the frame with this number, if nothing has touched it since the last. */
+	usual = 0;
+	frame = -1;
+
+	constructor(style: Style) {
+		if (!["none", "decay", "blend", "buffer"].includes(style?.mode)) {
+			throw new RangeError(`a style's mode is ${style?.mode}, but must be "none", "decay", "blend" or "buffer"`);
+		}
+		const number = (key: Exclude<keyof Style, "mode">) => {
+			const value = style[key] ?? 0;
+			if (Number.isFinite(value) && value >= 0) return value;
+			throw new RangeError(`a style's ${key} is ${value}, but must be finite and not negative`);
+		};
+		this.mode = style.mode;
+		this.time = number("time");
+		this.maxFrame = number("maxFrame");
+		this.maxJump = number("maxJump");
+		this.bank = number("bank");
+		this.linger = number("linger");
+		this.present = style.mode === "buffer" ? new Manner({ ...style, mode: "decay" }) : this;
+	}
+}

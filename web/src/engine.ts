@@ -1,0 +1,198 @@
+import { Hero } from "./hero/hero.js";
+import { Inputs } from "./hero/inputs.js";
+import type { State } from "./hooks.js";
+import type { Mirror } from "./mirror/mirror.js";
+import { Clock } from "./net/clock.js";
+import { Ended, malformed } from "./net/ended.js";
+import { Session } from "./net/session.js";
+import type { Dialer } from "./net/transport.js";
+import { Outbox } from "./outbox.js";
+import { Reader, unzigzag } from "./wire/bits.js";
+import type { Welcome } from "./wire/welcome.js";
+import type { World } from "./world.js";
+
+const FRAME = 2;
+const PONG = 3;
+const REFUSAL = 4;
+const HERO = 9;
+
+/** After so many microseconds without a frame, the client updates itself. */
+const unattended = 1e6;
+const timerMs = 100;
+
+/**
+ * Decides what runs when. The session answers the server as packets arrive, with or without frames. The world changes
+ * only in a frame: the game's or, when those have stopped, one of the client's own.
+ */
+export class Engine {
+	readonly session: Session;
+	readonly outbox: Outbox;
+	readonly clock = new Clock();
+	state: State = "connecting";
+	private hero: Hero | undefined;
+	private readonly epoch: number;
+	private readonly reader = new Reader();
+	private readonly refusals: [number, string][] = [];
+	private busy = false;
+	private closed = false;
+	/** The last frame has been run, after the end of the session. */
+	private over = false;
+	private timer: ReturnType<typeof setTimeout> | undefined;
+
+	constructor(
+		private readonly world: World,
+		dialer: Dialer,
+		timeout: number,
+		private readonly readClock: () => number,
+	) {
+		this.epoch = readClock();
+		this.session = new Session(dialer, 1000 * timeout, () => this.wake());
+		this.outbox = new Outbox(this.session);
+	}
+
+	/** Is called by the transport and by the timer. */
+	wake(): void {
+		if (!this.busy && !this.over) this.turn(this.readClock(), false);
+	}
+
+	update(now: number): void {
+		if (this.busy) throw new Error("update was called from one of its own callbacks");
+		if (!(Math.abs(now) < Infinity && now < this.readClock() + 1000)) {
+			throw new RangeError(`update takes milliseconds of performance.now() or options.clock, and ${now} is not`);
+		}
+		if (!this.over) this.turn(now, true);
+	}
+
+	close(): void {
+		if (this.session.ended) return;
+		if (this.session.conn) this.session.send();
+		this.session.end(new Ended("closed"));
+		this.closed = true;
+		this.wake();
+	}
+
+	/** Returns what makes inputs and predicts, which needs the schema. */
+	player(): Hero {
+		const { welcome } = this.world.admitted();
+		this.hero ??= new Hero(this.world, welcome, new Inputs(this.session, welcome));
+		return this.hero;
+	}
+
+	private turn(now: number, attended: boolean): void {
+		const { session, world } = this;
+		const local = Math.round(1000 * (now - this.epoch));
+		this.busy = true;
+		try {
+			session.now = Math.max(session.now, local);
+			session.receive();
+			if (session.welcome && !world.mirror) this.admit(session.welcome);
+			const due = attended || local - this.clock.local > unattended || session.inbox.full || session.ended;
+			if (due && !this.closed) this.frame(local, attended);
+			session.send();
+			// A callback may close the client.
+			while (this.noteState());
+		} finally {
+			this.busy = false;
+		}
+		this.schedule(attended);
+		world.hooks.rethrow();
+	}
+
+	/** A hidden tab slows a chain of timers to one a minute, but not a timer that a socket's event has set. */
+	private schedule(attended: boolean): void {
+		if (this.timer !== undefined && !this.over && (attended || this.session.conn)) return;
+		clearTimeout(this.timer);
+		if (!this.over) this.timer = setTimeout(this.ring, timerMs);
+	}
+
+	private readonly ring = () => {
+		this.timer = undefined;
+		this.wake();
+	};
+
+	private noteState(): boolean {
+		const { ended, greeted } = this.session;
+		const state = ended ? "ended" : !this.world.mirror ? "connecting" : greeted ? "connected" : "reconnecting";
+		if (state === this.state) return false;
+		this.state = state;
+		this.over = state === "ended";
+		this.world.hooks.state.call(state);
+		return true;
+	}
+
+	private admit(welcome: Welcome): void {
+		const { session, world } = this;
+		try {
+			world.admit(welcome);
+		} catch (fault) {
+			session.fail(fault instanceof RangeError ? new Ended("mismatch", fault.message) : fault);
+		}
+	}
+
+	private frame(local: number, attended: boolean): void {
+		const { session, world, clock } = this;
+		const { mirror } = world;
+		clock.advance(local);
+		if (mirror) {
+			const hero = this.player();
+			this.drain(mirror);
+			if (!clock.running) clock.advance(local);
+			const time = Math.max(clock.running ? clock.shown / 1e6 : Math.max(mirror.newest, 0) / mirror.welcome.tickRate, world.time);
+			world.delta = world.time && time - world.time;
+			world.time = time;
+			try {
+				mirror.showPlans();
+				if (clock.running && mirror.welcome.schema.input) hero.play(mirror.newest, attended);
+			} catch (fault) {
+				session.fail(fault);
+			}
+			mirror.dispatch();
+			hero.relocate();
+			if (this.refusals.length) for (const [command, text] of this.refusals.splice(0)) world.hooks.refusal.call(command, text);
+			world.smoother.draw(time);
+			const { stores } = mirror.values;
+			for (let i = 0; i < stores.length; i++) stores[i].ease(world);
+			hero.inputs.send();
+		}
+		this.outbox.flush();
+	}
+
+	private drain(mirror: Mirror): void {
+		const { inbox } = this.session;
+		while (inbox.open(this.reader)) {
+			try {
+				this.read(this.reader, mirror);
+			} catch (fault) {
+				// A fault in an early message is found again in its turn.
+				if (inbox.early) continue;
+				this.session.fail(fault);
+				inbox.clear();
+			}
+		}
+	}
+
+	private read(r: Reader, mirror: Mirror): void {
+		const { clock } = this;
+		const { early, arrival, latest } = this.session.inbox;
+		const head = r.data[r.pos >> 3];
+		if ((head & 15) === FRAME) {
+			// A packet may have arrived since the time that this frame stands for.
+			const at = clock.running ? (clock.shown - Math.max(clock.local - arrival, 0)) / 1e6 : 0;
+			if (early) mirror.preview(r, at);
+			else mirror.apply(r, at);
+			if (mirror.newest >= 0) clock.sent((1e6 * mirror.newest) / mirror.welcome.tickRate, latest);
+			return;
+		}
+		r.skip(8);
+		r.maxWeight = Infinity;
+		if (head === HERO) this.player().hear(r);
+		else if (early) return;
+		else if (head === REFUSAL) this.refusals.push([r.uvarint(2 ** 53), r.words()]);
+		else if (head !== PONG) malformed(`a message begins with ${head}`);
+		else {
+			const offset = unzigzag(r.uvarint(2 ** 53));
+			if (r.left) malformed("a pong is too long");
+			clock.pong(offset, arrival);
+		}
+	}
+}

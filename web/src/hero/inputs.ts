@@ -1,0 +1,129 @@
+import { malformed } from "../net/ended.js";
+import type { Session } from "../net/session.js";
+import type { Conn } from "../net/transport.js";
+import { Writer } from "../wire/bits.js";
+import type { Type } from "../wire/schema.js";
+import { ticks, type Welcome } from "../wire/welcome.js";
+
+/** What was on screen: the server time and the delays in milliseconds, and the latest tick that had arrived. */
+interface Screen {
+	shown: number;
+	heard: number;
+	late: number;
+	lag: number;
+}
+
+interface Input extends Screen {
+	value: Uint8Array;
+	/** The local time, in microseconds. */
+	made: number;
+}
+
+const maxSingle = 8;
+/** An input is not worth sending after so many microseconds. */
+const life = 1e6;
+const empty = new Uint8Array();
+
+export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+	return a === b || (a.length === b.length && a.every((byte, i) => byte === b[i]));
+}
+
+/** Writes a type's fields. A value outside its declared range is an error. */
+export function writeChecked(w: Writer, type: Type, value: unknown): Writer {
+	type.form.write(w, value);
+	if (w.flaw) throw new RangeError(type.name + w.flaw);
+	return w;
+}
+
+/** Writes a packet of consecutive inputs, the last of which has a number. */
+export function writeInputs(w: Writer, last: number, inputs: Omit<Input, "made">[]): Writer {
+	const newest = inputs.at(-1);
+	w.reset().bits(0x49, 8).uvarint(last);
+	w.uvarint(newest?.late ?? 0).uvarint(newest?.lag ?? 0);
+	inputs.forEach(({ shown, heard, value }, i) => {
+		const before = i ? inputs[i - 1] : { shown: 0, heard: 0, value: empty };
+		w.varint(shown - before.shown).varint(heard - before.heard);
+		if (sameBytes(value, before.value)) w.bits(0, 8);
+		else w.uvarint(value.length).bytes(value);
+	});
+	return w;
+}
+
+/** Turns the player's controls into one input a tick, and sends each until it is answered. */
+export class Inputs {
+	readonly screen: Screen = { shown: 0, heard: 0, late: 0, lag: 0 };
+	/** The inputs that are not answered. They end with the number `newest`. */
+	readonly pending: Input[] = [];
+	private newest = 0;
+	private held: Uint8Array | undefined;
+	private readonly single: Input[] = [];
+	/** Those up to `sent` went out on `sentOn`, the last of them at `sentAt`. */
+	private sent = 0;
+	private sentOn: Conn | undefined;
+	private sentAt = 0;
+	private readonly writer = new Writer();
+
+	constructor(
+		private readonly session: Session,
+		private readonly welcome: Welcome,
+	) {}
+
+	private encode(input: unknown): Writer {
+		const type = this.welcome.schema.input;
+		if (!type) throw new RangeError("the server's schema has no input");
+		return writeChecked(this.writer.reset(), type, input);
+	}
+
+	hold(input: unknown): void {
+		const w = this.encode(input);
+		if (!this.held || !w.holds(this.held)) this.held = w.take();
+	}
+
+	once(input: unknown): void {
+		const value = this.encode(input).take();
+		if (this.single.length === maxSingle) throw new RangeError(`${maxSingle} inputs are waiting for their ticks already`);
+		this.single.push({ ...this.screen, value, made: this.session.now });
+	}
+
+	dropStale(): void {
+		while (this.single.length && this.session.now - this.single[0].made > life) this.single.shift();
+	}
+
+	/** Returns the value that the next tick would take, if any. */
+	next(): Uint8Array | undefined {
+		if (this.pending.length >= ticks(this.welcome, 2)) return undefined;
+		return this.single.length ? this.single[0].value : this.held;
+	}
+
+	/** Makes a tick's input, if there is one, and returns its value. */
+	make(): Uint8Array | undefined {
+		const value = this.next();
+		if (!value) return undefined;
+		this.pending.push({ ...(this.single.shift() ?? this.screen), value, made: this.session.now });
+		this.newest++;
+		return value;
+	}
+
+	/** Forgets the inputs up to a number. */
+	answered(number: number): void {
+		const open = this.newest - number;
+		if (open < 0 || open > this.pending.length) malformed(`the server answers input ${number}, which is not open`);
+		this.pending.splice(0, this.pending.length - open);
+	}
+
+	/** Sends a packet when there is a new input. Where packets can be lost, each repeats those not yet answered. */
+	send(): void {
+		const { pending, session, writer } = this;
+		const { conn, now } = session;
+		if (!pending.length || !conn || !session.greeted) return;
+		const unsent = this.sentOn === conn ? Math.min(this.newest - this.sent, pending.length) : pending.length;
+		if (!unsent && (conn.reliable || now - this.sentAt < 2e6 / this.welcome.tickRate)) return;
+		let from = Math.max(0, pending.length - 64, conn.reliable ? pending.length - unsent : 0);
+		while (from < pending.length && now - pending[from].made > life) from++;
+		while (writeInputs(writer, this.newest, pending.slice(from)).length > conn.maxPayload && from < pending.length) from++;
+		if (!session.transmit(writer)) return;
+		this.sent = this.newest;
+		this.sentOn = conn;
+		this.sentAt = now;
+	}
+}

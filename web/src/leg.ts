@@ -1,0 +1,168 @@
+// Engines allocate a fraction that is passed to a function, unless they inline the call. So code that runs for each
+// entity takes its fractions from typed arrays and from fields, which are set before the call.
+
+/** Where something is, in the game's units. Z is up, and the heading is in radians, anticlockwise from +X. */
+export interface Pose {
+	x: number;
+	y: number;
+	z: number;
+	heading: number;
+}
+
+/** A stretch of steady motion: the sum of a velocity, which keeps its direction, and a speed, which follows the heading. */
+export interface Leg extends Pose {
+	/** The server time, in seconds, at which the pose and the speed hold. */
+	start: number;
+	vx: number;
+	vy: number;
+	vz: number;
+	turnRate: number;
+	speed: number;
+	accel: number;
+	/** A negative `accel` is meant to end in a halt, and not at a lower speed. */
+	stops: boolean;
+}
+
+/** The places of a leg's numbers in an array, whether in the game's units or the wire's, and how many there are. */
+export const START = 0;
+export const POS = 1;
+export const VEL = 4;
+export const HEADING = 7;
+export const TURN = 8;
+export const SPEED = 9;
+export const ACCEL = 10;
+export const LEG = 11;
+
+export function copy(from: Float64Array, at: number, to: Float64Array, place: number, n: number): void {
+	for (let i = 0; i < n; i++) to[place + i] = from[at + i];
+}
+
+export function equal(a: Float64Array, at: number, b: Float64Array, place: number, n: number): boolean {
+	for (let i = 0; i < n; i++) if (a[at + i] !== b[place + i]) return false;
+	return true;
+}
+
+export function driven(legs: Float64Array, at: number): boolean {
+	return legs[at + SPEED] !== 0 || legs[at + ACCEL] !== 0;
+}
+
+/** Returns the angle from −π to π that points the same way. */
+export function wrap(angle: number): number {
+	return Math.abs(angle) <= Math.PI ? angle : angle - 2 * Math.PI * Math.round(angle / (2 * Math.PI));
+}
+
+/** The way that a speed makes. docs/wire-motion.md fixes each operation, so that all machines get the same bits. */
+export class Sweep {
+	span = 0;
+	heading = 0;
+	turn = 0;
+	speed = 0;
+	accel = 0;
+	x = 0;
+	y = 0;
+	angle = 0;
+	sin = 0;
+	cos = 0;
+
+	/** Works out x and y from the five fields before them. */
+	run(): void {
+		const { speed, accel } = this;
+		const span = accel !== 0 && speed + accel * this.span < 0 ? -speed / accel : this.span;
+		const half = (this.turn * span) / 2;
+		const gain = (accel * span) / 2;
+		let chord = 1 - (half * half) / 6;
+		let across = half / 3;
+		if (Math.abs(half) > 0.001) {
+			this.angle = half;
+			this.sincos();
+			chord = this.sin / half;
+			across = (chord - this.cos) / half;
+		}
+		chord = chord * (speed + gain) * span;
+		across = across * gain * span;
+		this.angle = this.heading + half;
+		this.sincos();
+		this.x = chord * this.cos - across * this.sin;
+		this.y = chord * this.sin + across * this.cos;
+	}
+
+	/** Works out sin and cos from angle. */
+	sincos(): void {
+		const quarters = Math.floor(this.angle / (Math.PI / 2) + 0.5);
+		const x = this.angle - quarters * (Math.PI / 2);
+		let s = 1;
+		let c = 1;
+		for (let i = 0; i < 14; i += 2) {
+			s = 1 - s * (x * x * terms[i]);
+			c = 1 - c * (x * x * terms[i + 1]);
+		}
+		s *= x;
+		const sign = quarters & 2 ? -1 : 1;
+		this.sin = sign * (quarters & 1 ? c : s);
+		this.cos = sign * (quarters & 1 ? -s : c);
+	}
+}
+
+const terms = Float64Array.of(210, 182, 156, 132, 110, 90, 72, 56, 42, 30, 20, 12, 6, 2).map((n) => 1 / n);
+const sweep = new Sweep();
+
+/** The pose and the velocity of a leg at a time. */
+export class Sample {
+	time = 0;
+	x = 0;
+	y = 0;
+	z = 0;
+	heading = 0;
+	vx = 0;
+	vy = 0;
+	vz = 0;
+
+	/** Evaluates a leg at this sample's time. */
+	of(legs: Float64Array, at: number): this {
+		const age = this.time - legs[at + START];
+		this.vx = legs[at + VEL];
+		this.vy = legs[at + VEL + 1];
+		this.vz = legs[at + VEL + 2];
+		this.x = legs[at + POS] + this.vx * age;
+		this.y = legs[at + POS + 1] + this.vy * age;
+		this.z = legs[at + POS + 2] + this.vz * age;
+		this.heading = wrap(legs[at + HEADING] + legs[at + TURN] * age);
+		if (driven(legs, at)) this.drive(legs, at);
+		return this;
+	}
+
+	private drive(legs: Float64Array, at: number): void {
+		sweep.span = this.time - legs[at + START];
+		sweep.heading = legs[at + HEADING];
+		sweep.turn = legs[at + TURN];
+		sweep.speed = legs[at + SPEED];
+		sweep.accel = legs[at + ACCEL];
+		sweep.run();
+		this.x += sweep.x;
+		this.y += sweep.y;
+		if (sweep.turn !== 0) {
+			sweep.angle = this.heading;
+			sweep.sincos();
+		}
+		const speed = Math.max(0, sweep.speed + sweep.accel * sweep.span);
+		this.vx += sweep.cos * speed;
+		this.vy += sweep.sin * speed;
+	}
+}
+
+export function legOf(numbers: Float64Array, at: number, stops: boolean): Leg {
+	const [start, x, y, z, vx, vy, vz, heading, turnRate, speed, accel] = numbers.subarray(at);
+	return { start, x, y, z, vx, vy, vz, heading, turnRate, speed, accel, stops };
+}
+
+/** Returns where a leg has its entity at a server time. */
+export function poseAt(leg: Leg, time: number): Pose {
+	const sample = new Sample();
+	sample.time = time;
+	const { start, vx, vy, vz, turnRate, speed, accel } = leg;
+	const { x, y, z, heading } = sample.of(
+		Float64Array.of(start, leg.x, leg.y, leg.z, vx, vy, vz, leg.heading, turnRate, speed, accel),
+		0,
+	);
+	return { x, y, z, heading };
+}

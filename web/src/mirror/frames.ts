@@ -1,0 +1,50 @@
+import { malformed } from "../net/ended.js";
+import type { Reader } from "../wire/bits.js";
+
+export const CORRECTIONS = 1;
+export const PLANS = 2;
+export const LEAVES = 3;
+export const ORIGINS = 4;
+export const TEMPLATES = 5;
+export const ENTERS = 6;
+export const LEGS = 7;
+export const ENTRIES = 8;
+export const EVENTS = 9;
+export const OVERVIEWS = 10;
+
+/** Walks through the header and the runs of a frame. The caller reads each record's body. */
+export class FrameReader {
+	tick = 0;
+	last = false;
+	complete = false;
+	run = 0;
+	id = 0;
+	private records = 0;
+	private order = 0;
+
+	/** Reads a header, given the tick of the last frame applied. */
+	open(r: Reader, previous: number): void {
+		const head = r.bits(8);
+		if (head & 0x80) malformed("a frame has its reserved flag set");
+		this.last = (head & 0x10) !== 0;
+		this.complete = (head & 0x20) !== 0;
+		this.tick = head & 0x40 ? r.uint(16) : previous + (((r.bits(16) - previous) << 16) >> 16);
+		this.records = 0;
+	}
+
+	/** Moves on to the next record, if there is one. */
+	next(r: Reader): boolean {
+		if (!this.records) {
+			if (r.left < 8) return r.bits(r.left) !== 0 && malformed("a frame's padding is not zero");
+			this.run = r.bits(4);
+			if (this.run < CORRECTIONS || this.run > OVERVIEWS) malformed(`there is no run ${this.run}`);
+			this.records = r.uint(1) + 1;
+			this.order = r.bits(5);
+			this.id = 0;
+		}
+		this.records--;
+		this.id += r.uint(this.order);
+		if (this.id >= 2 ** 31) malformed("an id is out of range");
+		return true;
+	}
+}

@@ -1,0 +1,217 @@
+import type { Fields } from "../game.js";
+import { copy } from "../leg.js";
+import { malformed } from "../net/ended.js";
+import { HEARD, normalise, OF, ROTATES, SCALES, SHAPE, upright } from "../smooth/bodies.js";
+import { ANNOUNCED, LEFT } from "../store/rows.js";
+import type { Reader } from "../wire/bits.js";
+import { readCorrection } from "../wire/motion.js";
+import type { Type } from "../wire/schema.js";
+import { ticks, type Welcome } from "../wire/welcome.js";
+import type { World } from "../world.js";
+import * as runs from "./frames.js";
+import { Movement } from "./movement.js";
+import { ADDED, CHANGED, DEPARTED, Notices } from "./notices.js";
+import { Overview } from "./overview.js";
+import { type Defaults, Values } from "./values.js";
+
+const reshaping = new Float64Array(SHAPE + 2);
+
+/** Applies a server's frames to a client's rows. */
+export class Mirror {
+	readonly values: Values;
+	readonly movement: Movement;
+	readonly notices: Notices;
+	readonly overview: Overview;
+	/** Nothing in view is still to come. */
+	complete = false;
+	/** The latest tick heard of, or −1. */
+	newest = -1;
+	/** The tick of the last frame applied, and the latest whose frames have all been. */
+	private tick = 0;
+	private whole = -1;
+	private readonly moment = { tick: 0, at: 0 };
+	private readonly until = { at: 0 };
+	private readonly frame = new runs.FrameReader();
+	private readonly templates = new Map<number, Defaults>();
+	private readonly templateNames = new Set<string>();
+	private readonly rotation: Type;
+	private readonly scale: Type;
+	/** The row whose enter record is being read, or −1. */
+	private entering = -1;
+	/** How many more records and entries the frame may have. */
+	private allowance = 0;
+
+	constructor(
+		private readonly world: World,
+		readonly welcome: Welcome,
+	) {
+		const { table, smoother } = world;
+		this.values = new Values(table, welcome.schema, (row, type) => this.changed(row, type));
+		this.movement = new Movement(table, world.bands, smoother, welcome, this.moment);
+		this.notices = new Notices(world.rows, smoother, world.hooks, welcome);
+		this.overview = new Overview(table.memory);
+		this.rotation = welcome.schema.find("motion.Rotation", "component");
+		this.scale = welcome.schema.find("motion.Scale", "component");
+	}
+
+	private hear(tick: number, at: number): void {
+		const { smoother } = this.world;
+		const { tickRate } = this.welcome;
+		this.moment.tick = tick;
+		this.moment.at = Math.max(at, tick / tickRate);
+		if (tick <= this.newest) return;
+		this.newest = tick;
+		smoother.lag.hear(this.moment.at - tick / tickRate);
+		// Legs are followed for 750 ms after the next frame was due.
+		smoother.horizon = (tick + ticks(this.welcome, 0.25)) / tickRate + 0.75;
+	}
+
+	/** Takes the next frame of the stream, which arrived at a server time. */
+	apply(r: Reader, at: number): void {
+		const { frame } = this;
+		frame.open(r, this.tick);
+		if (frame.tick < this.tick || frame.tick > 2 ** 32 * this.welcome.tickRate) malformed(`a frame has the tick ${frame.tick}`);
+		this.tick = frame.tick;
+		this.hear(frame.tick, at);
+		// A frame fits a segment or is one record, so a long one cannot be a great many costly steps.
+		this.allowance = 8192 + 2 * this.values.parts.length;
+		try {
+			while (frame.next(r)) this.applyRecord(r, frame.run, frame.id);
+		} finally {
+			// The game must not see what was half read.
+			if (this.entering >= 0) this.world.rows.doom(this.entering);
+		}
+		if (!frame.last) return;
+		this.whole = frame.tick;
+		this.complete = frame.complete;
+		this.movement.expire();
+	}
+
+	/** Draws the corrections of a frame that is ahead of its turn. Whatever is wrong with it, apply finds again. */
+	preview(r: Reader, at: number): void {
+		const { frame } = this;
+		frame.open(r, this.tick);
+		if (this.whole < 0 || frame.tick <= this.whole || frame.tick - this.whole > ticks(this.welcome, 2)) return;
+		this.hear(frame.tick, at);
+		while (frame.next(r) && frame.run === runs.CORRECTIONS) {
+			readCorrection(r, frame.tick);
+			const row = this.world.rows.held(frame.id);
+			if (row >= 0) this.movement.preview(row);
+		}
+	}
+
+	private count(): void {
+		if (--this.allowance < 0) malformed("a frame has too many records");
+	}
+
+	private applyRecord(r: Reader, run: number, id: number): void {
+		const { movement } = this;
+		this.count();
+		if (run === runs.CORRECTIONS) movement.correct(r, this.held(id));
+		else if (run === runs.PLANS) movement.plan(r, this.held(id));
+		else if (run === runs.LEAVES) this.leave(r, this.held(id));
+		else if (run === runs.ORIGINS) movement.origin.read(r);
+		else if (run === runs.TEMPLATES) this.define(r, id);
+		else if (run === runs.ENTERS) this.enter(r, id);
+		else if (run === runs.LEGS) movement.replace(r, this.held(id), r.flag());
+		else if (run === runs.ENTRIES) this.values.readEntry(r, this.held(id));
+		else if (run === runs.EVENTS) this.keepEvent(r, id);
+		else this.overview.readSheet(r);
+	}
+
+	private held(id: number): number {
+		const row = this.world.rows.held(id);
+		return row < 0 ? malformed(`entity ${id} is not held`) : row;
+	}
+
+	private define(r: Reader, index: number): void {
+		r.maxWeight = Infinity;
+		const name = new TextDecoder().decode(r.bytes(r.length(256)));
+		if (index > 65535 || this.templates.has(index) || this.templateNames.has(name)) {
+			malformed(`template ${index} is out of range or defined twice`);
+		}
+		r.skip(1);
+		this.templates.set(index, this.values.readDefaults(r));
+		this.templateNames.add(name);
+		this.world.rows.templateNames[index] = name;
+	}
+
+	private enter(r: Reader, id: number): void {
+		const { rows, smoother, manners } = this.world;
+		const template = r.uint(0);
+		const defaults = this.templates.get(template) ?? malformed(`entity ${id} enters with an unknown template`);
+		if (!id || rows.held(id) >= 0) malformed(`an entity enters as ${id}, which is not a free id`);
+		if (rows.table.count === 2 ** 22) malformed("there are too many entities");
+		const row = rows.add(id, template);
+		this.entering = row;
+		smoother.manners.data[row] = manners.get(rows.templateNames[template]);
+		this.values.start(row, defaults);
+		this.movement.replace(r, row, true);
+		for (; r.flag(); this.count()) this.values.readEntry(r, row);
+		this.notices.add(ADDED, row, 0, this.tick);
+		this.entering = -1;
+	}
+
+	private leave(r: Reader, row: number): void {
+		const reason = r.bits(2);
+		if (reason > 2) malformed("an entity leaves for an unknown reason");
+		this.notices.add(DEPARTED, row, reason, this.tick);
+		this.world.rows.stages.data[row] |= LEFT;
+		this.movement.leave(row);
+	}
+
+	private keepEvent(r: Reader, source: number): void {
+		const { rows, table, hooks } = this.world;
+		const index = r.uint(3);
+		const type = this.welcome.schema.types[index];
+		if (type?.kind !== "event") malformed(`type ${index} is not an event`);
+		r.weight = 0;
+		r.maxWeight = table.memory.limit - table.memory.used;
+		const value = type.form.read(r) as Fields;
+		if (hooks.event.has(type.name)) this.notices.addEvent(rows.find(source), index, this.tick, value, r.weight);
+	}
+
+	private changed(row: number, type: Type): void {
+		if (type === this.rotation || type === this.scale) this.reshape(row);
+		if (row !== this.entering && this.world.hooks.change.has(type.name)) this.notices.add(CHANGED, row, type.index, this.tick);
+	}
+
+	private reshape(row: number): void {
+		reshaping.set(upright);
+		const has = (this.copyShape(row, this.rotation, 0) ? ROTATES : 0) | (this.copyShape(row, this.scale, 4) ? SCALES : 0);
+		normalise(reshaping, 0);
+		reshaping[OF] = this.tick / this.welcome.tickRate;
+		reshaping[HEARD] = this.moment.at;
+		this.world.smoother.reshape(row, has, reshaping);
+	}
+
+	private copyShape(row: number, type: Type, to: number): boolean {
+		const store = this.values.find(type);
+		const column = store?.has(row) ? store.cells[0].numbers : undefined;
+		if (column) copy(column.data, row * column.width, reshaping, to, column.width);
+		return column !== undefined;
+	}
+
+	/** Moves entities onto the planned legs that have started by the world's time. */
+	showPlans(): void {
+		this.until.at = Math.min(this.world.time, this.world.smoother.horizon);
+		this.movement.showAllPlans(this.until);
+	}
+
+	/** Calls the callbacks that are due, and then removes the rows that are over. */
+	dispatch(): void {
+		this.notices.dispatch(this.world);
+		this.world.rows.compact(this.announceFree, this.free);
+		this.notices.relocate();
+	}
+
+	private readonly announceFree = (row: number) => {
+		if (this.world.rows.stages.data[row] & ANNOUNCED) this.world.hooks.free.call(row);
+	};
+
+	private readonly free = (row: number) => {
+		this.values.dropAll(row);
+		this.movement.leave(row);
+		this.world.smoother.unplace(row);
+	};
+}

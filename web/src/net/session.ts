@@ -1,0 +1,198 @@
+import { Reader, Writer } from "../wire/bits.js";
+import { parseWelcome, type Welcome } from "../wire/welcome.js";
+import { causes, Ended, malformed } from "./ended.js";
+import { Inbox } from "./inbox.js";
+import { Receiver } from "./receiver.js";
+import { Sender } from "./sender.js";
+import type { Conn, Dialer } from "./transport.js";
+
+const BYE = 0x42;
+const hello = [0x44, 0x4e, 0x4c, 0x4e, 1, 0];
+
+/** How many bytes may wait for the server. */
+export const maxBacklog = 4 << 20;
+
+/** Keeps the stream to the server going, over as many connections as it takes. Times are in microseconds. */
+export class Session {
+	readonly sender = new Sender();
+	readonly inbox = new Inbox();
+	welcome: Welcome | undefined;
+	ended: Ended | undefined;
+	/** There is none between connections. `greeted` says that the server has answered on it. */
+	conn: Conn | undefined;
+	greeted = false;
+	bytesReceived = 0;
+	bytesSent = 0;
+	resumes = 0;
+	now = 0;
+	/** When the packet being read arrived, and the latest arrival. */
+	arrival = 0;
+	latest = 0;
+	private readonly receiver = new Receiver((data, from, to, early) => {
+		if (this.welcome) this.inbox.add(data, from, to, early, this);
+		else if (!early) this.welcome = parseWelcome(data.subarray(from, to));
+	});
+	private readonly reader = new Reader();
+	private readonly writer = new Writer();
+	/** The connections lost since one was answered, the first of them at `lost`. */
+	private failures = 0;
+	private lost = 0;
+	private heard = 0;
+	private nextDial = 0;
+	private nextHello = 0;
+	private nextPing = 0;
+	private pings = 0;
+	private match: Uint8Array = new Uint8Array();
+	private ticket: Uint8Array = new Uint8Array();
+
+	constructor(
+		private readonly dialer: Dialer,
+		private readonly timeout: number,
+		private readonly wake: () => void,
+	) {}
+
+	/** Sets what the hellos say. */
+	introduce(match: string, ticket: string): void {
+		this.match = encode("match", match, 64);
+		this.ticket = encode("ticket", ticket, 1000);
+	}
+
+	private writeHello(w: Writer): Writer {
+		const { match, welcome } = this;
+		const ticket = welcome ? [] : this.ticket;
+		w.reset().bytes(hello);
+		w.bytes(welcome?.token ?? new Uint8Array(16));
+		return match.length || ticket.length ? w.bits(match.length, 8).bytes(match).bytes(ticket) : w;
+	}
+
+	/** Puts what has arrived in the inbox. */
+	receive(): void {
+		// A window's worth of segments is the most that an honest server can have under way.
+		for (let i = 0; i < 4096 && this.conn && !this.inbox.full; i++) {
+			const packet = this.conn.receive();
+			if (!packet) break;
+			if (packet instanceof Error) {
+				this.drop(packet.message);
+				return;
+			}
+			this.arrival = Math.max(0, this.now - Math.round(1000 * (packet.waited ?? 0)));
+			try {
+				this.read(packet.data);
+			} catch (fault) {
+				this.fail(fault);
+			}
+		}
+		if (this.conn && this.now - this.heard > this.timeout) this.drop(`no answer for ${this.timeout / 1e6} s`);
+	}
+
+	private read(packet: Uint8Array): void {
+		this.bytesReceived += packet.length;
+		if (!packet.length || packet.length > 65536) malformed("a packet must be 1 to 65,536 bytes, and not text");
+		const r = this.reader.reset(packet);
+		const head = r.bits(8);
+		if (head === BYE && r.left) {
+			this.hangUp();
+			throw new Ended(causes[r.bits(8)] ?? "closed", r.words());
+		}
+		if (head && head >> 4 !== 1) malformed(`a packet begins with ${head}`);
+		if (this.failures) this.resumes++;
+		this.greeted = true;
+		this.failures = 0;
+		this.heard = this.now;
+		this.latest = Math.max(this.latest, this.arrival);
+		if (head) this.sender.readAck(r, head & 15, this.arrival);
+		this.sender.heard = this.arrival;
+		while (r.left) this.receiver.take(r, this.arrival);
+	}
+
+	private hangUp(): void {
+		const { conn } = this;
+		this.conn = undefined;
+		this.greeted = false;
+		conn?.close();
+	}
+
+	/** Gives up a connection, and the session if there is no more hope for it. */
+	private drop(cause: string): void {
+		this.hangUp();
+		if (!this.failures) this.lost = this.now;
+		this.nextDial = this.now + Math.min(100e3 * (2 ** this.failures++ - 1), 2e6);
+		const grace = this.welcome?.graceMs;
+		if (grace === undefined) this.end(new Ended("unreachable", cause));
+		// The server may notice the loss a timeout later, and only then begin to count.
+		else if (!grace || this.now - this.lost > 1000 * grace + this.timeout) this.end(new Ended("timed out", cause));
+	}
+
+	/** Dials if need be, and sends what is due. */
+	send(): void {
+		const { now, writer: w } = this;
+		if (this.ended || (!this.conn && now < this.nextDial)) return;
+		const conn = this.conn ?? this.dial();
+		if (!conn) return;
+		if (!this.greeted && now >= this.nextHello) {
+			this.transmit(this.writeHello(w));
+			this.nextHello = conn.reliable ? Infinity : now + 100e3;
+		}
+		// A ping that waited for the connection would count that wait as its trip.
+		if (this.greeted && now >= this.nextPing && this.sender.backlog < maxBacklog) {
+			this.sender.write(w.reset().bits(6, 8).varint(now));
+			this.nextPing = now + (++this.pings < 20 ? 50e3 : 500e3);
+		}
+		for (let next = 0, ranges = 0; ; ) {
+			ranges = this.receiver.writeAck(w, ranges);
+			const header = w.length;
+			next = this.sender.fill(w, next, conn, now);
+			if ((w.length === header && !this.receiver.ackDue(now, conn.reliable)) || !this.transmit(w)) return;
+			if (!ranges) this.receiver.unacked = 0;
+			this.sender.markSent(now);
+		}
+	}
+
+	private dial(): Conn | undefined {
+		this.heard = this.nextHello = this.nextPing = this.now;
+		this.pings = 0;
+		if (this.failures) {
+			this.sender.reconnect();
+			this.receiver.reconnect();
+		}
+		try {
+			this.conn = this.dialer.dial(this.wake);
+		} catch (fault) {
+			// As a browser does for ws: from an https: page.
+			this.drop(textOf(fault));
+		}
+		return this.conn;
+	}
+
+	/** Sends a packet outside the stream, and returns whether there was room. */
+	transmit(packet: Writer): boolean {
+		const sent = this.conn?.send(packet.take()) ?? false;
+		if (sent) this.bytesSent += packet.length;
+		return sent;
+	}
+
+	/** Ends the session for an error in reading what the server sent. */
+	fail(fault: unknown): void {
+		this.end(fault instanceof Ended ? fault : new Ended("malformed", textOf(fault)));
+	}
+
+	/** Closes the session for good, and tells the server if it can. The first cause stands. */
+	end(ended: Ended): void {
+		this.ended ??= ended;
+		const code = (causes as readonly string[]).indexOf(ended.cause);
+		const bye = this.writer.reset().bytes([BYE, code]);
+		bye.bytes(new TextEncoder().encode(ended.text.slice(0, 300)));
+		for (let copies = this.conn?.reliable ? 1 : 3; copies > 0; copies--) this.transmit(bye);
+		this.hangUp();
+	}
+}
+
+function encode(option: string, text: string, limit: number): Uint8Array {
+	const bytes = new TextEncoder().encode(text);
+	if (bytes.length > limit) throw new RangeError(`options.${option} has ${bytes.length} bytes, above the limit of ${limit}`);
+	return bytes;
+}
+
+function textOf(fault: unknown): string {
+	return fault instanceof Error ? fault.message : String(fault);
+}

@@ -1,0 +1,128 @@
+import { copy, LEG, Sample, wrap } from "../leg.js";
+import type { Column, Table } from "../store/table.js";
+import type { Manner } from "./style.js";
+import { Fade, type Timeline } from "./timeline.js";
+
+/** An offset is X, Y, Z and heading, then the state of its fade. */
+export const AT = 4;
+export const UNTIL = 5;
+export const OFFSET = 6;
+
+const from = new Sample();
+const to = new Sample();
+
+/** Each row's drawn pose less that of its leg. `fade.to` and `fade.left` are the arguments of the methods that say so. */
+export class Offsets {
+	readonly column: Column<Float64Array>;
+	readonly fade = new Fade();
+
+	constructor(table: Table) {
+		this.column = table.column(Float64Array, OFFSET, [0, 0, 0, 0, Infinity, 0]);
+	}
+
+	drawn(row: number): boolean {
+		return this.column.data[row * OFFSET + AT] < Infinity;
+	}
+
+	/** Leaves no offset, as of `fade.to`. */
+	clear(row: number): void {
+		const o = this.column.data;
+		for (let i = 0; i < OFFSET; i++) o[row * OFFSET + i] = 0;
+		o[row * OFFSET + AT] = this.fade.to;
+	}
+
+	/** Leaves the share `fade.left`. */
+	shrink(row: number): void {
+		const o = this.column.data;
+		const at = row * OFFSET;
+		const { left } = this.fade;
+		const x = o[at] * left;
+		const y = o[at + 1] * left;
+		const z = o[at + 2] * left;
+		const heading = o[at + 3] * left;
+		// Otherwise it would sink into denormal numbers, which are slow. This also clears a NaN.
+		const kept = x * x + y * y + z * z + heading * heading > 1e-18;
+		o[at] = kept ? x : 0;
+		o[at + 1] = kept ? y : 0;
+		o[at + 2] = kept ? z : 0;
+		o[at + 3] = kept ? heading : 0;
+	}
+
+	/** Shrinks an offset up to `fade.to`. */
+	advance(row: number, manner: Manner): void {
+		this.fade.advance(this.column.data, row * OFFSET + AT, manner);
+		this.shrink(row);
+	}
+
+	/** Replaces a leg in `old` by another, at `fade.to`, and keeps the drawn pose in its place. */
+	follow(row: number, manner: Manner, t: Timeline, old: Float64Array, at: number, legs: Float64Array, leg: number): void {
+		if (this.drawn(row)) {
+			const { fade } = this;
+			fade.to = Math.max(fade.to, t.last, this.column.data[row * OFFSET + AT]);
+			this.advance(row, manner);
+			from.time = to.time = t.reached < t.last ? t.reached : fade.to;
+			from.of(old, at);
+			to.of(legs, leg);
+			this.add(row, manner);
+		}
+		copy(legs, leg, old, at, LEG);
+	}
+
+	/** Takes up the way that a leg has made while the entity waited at the horizon. */
+	resume(row: number, manner: Manner, t: Timeline, legs: Float64Array, at: number): void {
+		if (!(t.reached < t.last && t.reach !== t.reached && this.drawn(row))) return;
+		from.time = t.reached;
+		to.time = t.reach;
+		from.of(legs, at);
+		to.of(legs, at);
+		this.add(row, manner);
+	}
+
+	/** Sets the offset that keeps an entity where it was drawn, on a leg and a timeline that are new to it. */
+	keep(row: number, manner: Manner, t: Timeline, legs: Float64Array, positions: Float64Array, headings: Float64Array): void {
+		const o = this.column.data;
+		const at = row * OFFSET;
+		to.time = t.reached;
+		to.of(legs, row * LEG);
+		o[at] = positions[3 * row] - to.x;
+		o[at + 1] = positions[3 * row + 1] - to.y;
+		o[at + 2] = positions[3 * row + 2] - to.z;
+		o[at + 3] = wrap(headings[row] - to.heading);
+		o[at + AT] = t.last;
+		o[at + UNTIL] = t.last + manner.time;
+	}
+
+	/** Takes up the jump between the two samples. */
+	private add(row: number, manner: Manner): void {
+		const o = this.column.data;
+		const at = row * OFFSET;
+		const x = from.x - to.x;
+		const y = from.y - to.y;
+		const z = from.z - to.z;
+		if (manner.maxJump > 0 && Math.sqrt(x * x + y * y + z * z) > manner.maxJump) {
+			this.fade.left = 0;
+			this.shrink(row);
+			return;
+		}
+		o[at] += x;
+		o[at + 1] += y;
+		o[at + 2] += z;
+		o[at + 3] = wrap(o[at + 3] + from.heading - to.heading);
+		o[at + UNTIL] = o[at + AT] + manner.time;
+	}
+
+	/** Moves a sample of a row's leg to the pose to draw. */
+	apply(row: number, manner: Manner, pose: Sample): void {
+		const o = this.column.data;
+		const at = row * OFFSET;
+		const rest = o[at + UNTIL] - o[at + AT];
+		const rate = manner.mode === "decay" && manner.time > 0 ? 1 / manner.time : rest > 0 ? 1 / rest : 0;
+		pose.x += o[at];
+		pose.y += o[at + 1];
+		pose.z += o[at + 2];
+		pose.heading = wrap(pose.heading + o[at + 3]);
+		pose.vx -= o[at] * rate;
+		pose.vy -= o[at + 1] * rate;
+		pose.vz -= o[at + 2] * rate;
+	}
+}

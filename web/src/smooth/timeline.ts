@@ -1,0 +1,79 @@
+import type { Manner } from "./style.js";
+
+/** A frame, on the clock that an entity is drawn by. */
+export class Timeline {
+	/** The times of the last frame and of this one. */
+	last = 0;
+	now = 0;
+	/** The times at which legs are evaluated in those, which the horizon may hold back. */
+	reached = 0;
+	reach = 0;
+	/** How far this is behind the present. */
+	delay = 0;
+
+	/** Whether the frame is so long that a style snaps. */
+	skips(manner: Manner): boolean {
+		return manner.maxFrame > 0 && this.now - this.last > manner.maxFrame;
+	}
+}
+
+/** Follows how late updates arrive, as RFC 6298 does a round trip, and so how far back buffered entities are drawn. */
+export class Lag {
+	mean = 0;
+	/** The delay in use in this frame, before a style's own. */
+	now = 0;
+	private last = 0;
+	private deviation = 0;
+	private heard = false;
+	private readonly timeline = new Timeline();
+
+	hear(lateness: number): void {
+		const late = Math.min(Math.max(lateness, 0), 1);
+		if (!this.heard) this.mean = this.last = this.now = late;
+		this.heard = true;
+		this.deviation += (Math.abs(late - this.mean) - this.deviation) / 32;
+		this.mean += (late - this.mean) / 32;
+	}
+
+	/** Moves the delay by at most 50 ms a second, which the eye does not catch. */
+	advance(present: Timeline): void {
+		const most = 0.05 * Math.max(present.now - present.last, 0);
+		this.last = this.now;
+		this.now += Math.min(Math.max(Math.min(this.mean + 3 * this.deviation, 1) - this.now, -most), most);
+	}
+
+	/** Returns the timeline of a style that buffers. It is valid until the next call. */
+	past(present: Timeline, manner: Manner): Timeline {
+		const t = this.timeline;
+		t.last = present.last - this.last - manner.time;
+		t.now = present.now - this.now - manner.time;
+		t.reached = Math.min(t.last, present.reached);
+		t.reach = Math.min(t.now, present.reach);
+		t.delay = present.now - t.now;
+		return t;
+	}
+}
+
+/** Shrinks a difference over time. Its state is two numbers: how far it has got, infinite until drawn, and when a blend ends. */
+export class Fade {
+	to = 0;
+	left = 0;
+
+	/** Moves a state on to the time `to`, and works out the share that is `left`. */
+	advance(state: Float64Array, at: number, { mode, time }: Manner): void {
+		const from = state[at];
+		const until = state[at + 1];
+		const { to } = this;
+		state[at] = to;
+		if (mode === "none" || time === 0 || from === Infinity) {
+			this.left = 0;
+		} else if (to <= from) {
+			state[at] = from;
+			this.left = 1;
+		} else if (mode === "decay") {
+			this.left = Math.exp((from - to) / time);
+		} else {
+			this.left = to < until ? (until - to) / (until - from) : 0;
+		}
+	}
+}

@@ -1,0 +1,116 @@
+// The integer arithmetic of docs/wire-motion.md. Its limits keep every number exact in a double.
+
+import { ACCEL, driven, HEADING, LEG, POS, SPEED, START, Sweep, TURN, VEL } from "../leg.js";
+import type { Band, Welcome } from "./welcome.js";
+
+/**
+ * A step is a correction or a plan. It is laid out as a leg whose position is the shift, then its pace and a mark:
+ * that a correction turns, or that a plan is driven. A correction's velocity, and a plan's speed, are changes.
+ */
+export const PACE = LEG;
+export const MARK = LEG + 1;
+export const STEP = LEG + 2;
+
+export const REST = 3;
+export const maxPosition = 2 ** 47;
+export const maxRate = 2 ** 30;
+const anglesPerRadian = 10430.378350470453;
+
+const sweep = new Sweep();
+
+/** The point that place starts from. */
+export const near = new Float64Array(3);
+
+function divide(a: number, b: number): number {
+	return Math.floor((a + Math.floor(b / 2)) / b);
+}
+
+/** The same as %, which is slow on doubles. */
+function rem(a: number, b: number): number {
+	return a - Math.trunc(a / b) * b;
+}
+
+/** Sets near to where a leg is when a step starts, and returns its heading then. */
+function reach(legs: Float64Array, at: number, steps: Float64Array, step: number): number {
+	const age = steps[step + START] - legs[at + START];
+	for (let axis = 0; axis < 3; axis++) near[axis] = legs[at + POS + axis] + legs[at + VEL + axis] * age;
+	if (driven(legs, at)) {
+		sweep.span = age;
+		sweep.heading = legs[at + HEADING] / anglesPerRadian;
+		sweep.turn = legs[at + TURN] / anglesPerRadian;
+		sweep.speed = legs[at + SPEED] / 256;
+		sweep.accel = legs[at + ACCEL] / 256;
+		sweep.run();
+		near[0] += Math.floor(Math.min(Math.max(sweep.x, -(2 ** 49)), 2 ** 49) + 0.5);
+		near[1] += Math.floor(Math.min(Math.max(sweep.y, -(2 ** 49)), 2 ** 49) + 0.5);
+	}
+	legs[at + SPEED] = Math.min(Math.max(legs[at + SPEED] + legs[at + ACCEL] * age, 0), 2 * maxRate);
+	legs[at + START] = steps[step + START];
+	return (legs[at + HEADING] + Math.imul(legs[at + TURN], age)) & 0xffff;
+}
+
+/** Starts a leg, which has its tick and velocity, a step's shift from near. It returns whether that is within the limits. */
+export function place(legs: Float64Array, at: number, steps: Float64Array, step: number, grid: number): boolean {
+	const tick = rem(legs[at + START], grid);
+	let ok = true;
+	for (let axis = 0; axis < 3; axis++) {
+		const phase = rem(rem(legs[at + VEL + axis], grid) * tick, grid);
+		const base = (divide(near[axis] - phase, grid) + steps[step + POS + axis]) * grid;
+		legs[at + POS + axis] = base + phase;
+		ok &&= Math.abs(base) <= maxPosition;
+	}
+	return ok;
+}
+
+/** Applies a correction to a leg, and returns whether the result is within the limits. */
+export function correct(legs: Float64Array, at: number, steps: Float64Array, step: number, band: Band): boolean {
+	const pace = steps[step + PACE] | 0;
+	const wasDriven = driven(legs, at);
+	const heading = reach(legs, at, steps, step);
+	let ok = legs[at + SPEED] <= maxRate;
+	const unit = pace === REST ? 0 : band.velocity[pace];
+	for (let i = VEL; i < VEL + 3; i++) {
+		legs[at + i] = unit && (divide(legs[at + i], unit) + steps[step + i]) * unit;
+		ok &&= Math.abs(legs[at + i]) <= maxRate;
+	}
+	if (steps[step + MARK]) {
+		legs[at + HEADING] = steps[step + HEADING];
+		legs[at + TURN] = steps[step + TURN];
+	} else {
+		legs[at + HEADING] = wasDriven ? heading : (heading + 8) & 0xfff0;
+	}
+	return place(legs, at, steps, step, pace === REST ? band.resting : band.moving) && ok;
+}
+
+/** Turns a leg into the one that a plan describes, and returns whether that is within the limits. */
+export function follow(legs: Float64Array, at: number, steps: Float64Array, step: number, band: Band): boolean {
+	const drives = steps[step + MARK] !== 0;
+	const wasDriven = driven(legs, at);
+	const heading = reach(legs, at, steps, step);
+	const unit = 256 * band.velocity[2];
+	const speed = drives ? (divide(legs[at + SPEED], unit) + steps[step + SPEED]) * unit : 0;
+	for (let i = VEL; i < LEG; i++) legs[at + i] = steps[step + i];
+	legs[at + SPEED] = speed;
+	if (drives && wasDriven) legs[at + HEADING] = (steps[step + HEADING] + ((heading + 2) & 0xfffc)) & 0xffff;
+	const grid = drives || steps[step + PACE] === REST ? band.resting : band.moving;
+	return place(legs, at, steps, step, grid) && speed >= 0 && speed <= maxRate;
+}
+
+/** Converts a leg to the game's units. */
+export function toGame(leg: Float64Array, faces: boolean, { tickRate, scale }: Welcome, out: Float64Array): void {
+	out[START] = leg[START] / tickRate;
+	for (let axis = 0; axis < 3; axis++) {
+		out[POS + axis] = leg[POS + axis] / scale;
+		// Adding zero turns −0, which has an angle of its own, into 0.
+		out[VEL + axis] = leg[VEL + axis] * (tickRate / scale) + 0;
+	}
+	out[SPEED] = ((leg[SPEED] / 256) * tickRate) / scale;
+	out[ACCEL] = ((leg[ACCEL] / 256) * tickRate * tickRate) / scale;
+	if (faces && !driven(leg, 0) && (leg[VEL] !== 0 || leg[VEL + 1] !== 0)) {
+		out[HEADING] = Math.atan2(out[VEL + 1], out[VEL]);
+		out[TURN] = 0;
+	} else {
+		out[HEADING] = (((leg[HEADING] << 16) >> 16) / 32768) * Math.PI;
+		out[TURN] = (leg[TURN] * tickRate) / anglesPerRadian;
+	}
+}

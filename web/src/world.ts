@@ -1,0 +1,45 @@
+import { Hooks } from "./hooks.js";
+import { Mirror } from "./mirror/mirror.js";
+import { Smoother } from "./smooth/smoother.js";
+import type { Manner } from "./smooth/style.js";
+import { Memory } from "./store/memory.js";
+import { Rows } from "./store/rows.js";
+import { type Column, Table } from "./store/table.js";
+import type { Welcome } from "./wire/welcome.js";
+
+/** All that a client holds. */
+export class World {
+	/** The server time of the last frame, in seconds, and how far that is from the one before. */
+	time = 0;
+	delta = 0;
+	readonly table: Table;
+	readonly rows: Rows;
+	readonly bands: Column<Uint8Array>;
+	readonly smoother: Smoother;
+	readonly hooks = new Hooks();
+	/** The styles of templates, by name. */
+	readonly manners = new Map<string, Manner>();
+	/** There is none until the server has admitted the player. */
+	mirror: Mirror | undefined;
+
+	constructor(maxMemory: number) {
+		this.table = new Table(new Memory(maxMemory));
+		this.rows = new Rows(this.table);
+		this.bands = this.table.column(Uint8Array);
+		this.smoother = new Smoother(this.table);
+	}
+
+	/** Takes the server's format. It throws if the game is listening for a type that the server does not have. */
+	admit(welcome: Welcome): void {
+		const mirror = new Mirror(this, welcome);
+		for (const name of this.hooks.change.keys()) welcome.schema.find(name, "component");
+		for (const name of this.hooks.event.keys()) welcome.schema.find(name, "event");
+		this.mirror = mirror;
+	}
+
+	/** Returns the mirror, for a call of the game's that needs the schema. */
+	admitted(): Mirror {
+		if (!this.mirror) throw new Error("the server's schema has not arrived: wait for connect() or ready()");
+		return this.mirror;
+	}
+}

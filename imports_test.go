@@ -29,7 +29,7 @@ var rows = [][]string{
 	6: {"server", "client", "web"},
 	7: {"dunlintest", "internal/transporttest"},
 	8: {"internal/bench", "internal/fuzzgame"},
-	9: {"bench/*", "cmd/*", "examples/*"},
+	9: {"bench/*", "cmd/*", "examples/*", "web/test/*"},
 }
 
 // Up to lastPureRow, the transports aside, packages read no clock and open no socket.

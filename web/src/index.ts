@@ -9,6 +9,5 @@ export { type Cause, Ended } from "./net/ended.js";
 export type { Conn, Dialer, Packet } from "./net/transport.js";
 export { webSocket } from "./net/websocket.js";
 export type { Camera } from "./outbox.js";
-export * from "./represent/index.js";
 export { type Mode, type Style, styles } from "./smooth/style.js";
 export type { Column } from "./store/table.js";

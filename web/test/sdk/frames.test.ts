@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { type Game, Observer } from "./game.js";
+import { bytes, difference, golden } from "./golden.js";
+import { firstFrame, hex, Script, welcome } from "./script.js";
+
+test("a frame with a flipped bit means what it does to the Go client", () => {
+	const vectors = golden<{ messages: string[]; flips: [number, number, number[] | null][] }>("frames");
+	let malformed = 0;
+	for (const [index, bit, want] of vectors.flips) {
+		const messages = vectors.messages.slice(0, index + 1).map(bytes);
+		messages[index][bit >> 3] ^= 1 << (bit & 7);
+		const script = new Script<Game>();
+		const observer = new Observer(script.client);
+		const c = script.say(...messages).update();
+		const where = `bit ${bit} of message ${index}: ${c.ended}`;
+		expect(c.ended?.cause, where).toBe(want ? undefined : "malformed");
+		if (want) expect(difference([...observer.summary(), observer.told.length], want, 0.001), where).toBe("");
+		else malformed++;
+		c.close();
+	}
+	expect(malformed).toBeGreaterThan(100);
+	expect(malformed).toBeLessThan(400);
+});
+
+test("the example of docs/wire-frames.md says what the page does", () => {
+	const script = new Script();
+	const told: unknown[] = [];
+	const c = script.say(welcome(), firstFrame).update();
+	c.onEvent("Boom", (event, source, time) => told.push([event, source, time]));
+	c.onRemove((row, reason) => told.push([c.ids[row], reason]));
+	const hp = c.component("Health").field("HP");
+	expect([c.count, c.template(0), hp.data[0], ...c.positions.subarray(0, 3)]).toEqual([1, "bird", 100, 3, 4, 0]);
+	script.say(hex("32 03 00 51 18 44 22 02")).update();
+	expect(c.route(0)).toMatchObject([{ start: 0.15, x: 3.1024, y: 4, vx: 2.016, vy: 0 }]);
+	script.say(hex("32 08 00 58 98 5d"), hex("32 09 00 19 18 07"), hex("32 0e 00 51 78 76 00")).update();
+	expect([hp.data[0], c.truePositions[0]]).toEqual([93, 4.1]);
+	script.say(hex("32 28 00 53 58")).update();
+	expect([c.count, told]).toEqual([
+		0,
+		[
+			[{ N: 7 }, -1, 0.45],
+			[1, "destroyed"],
+		],
+	]);
+});

@@ -1,0 +1,100 @@
+// The client's side of web/test/game.
+
+import type { Client, Column, Fields, Prediction, Step, Value } from "dunlin";
+
+type Vec2 = { X: number; Y: number };
+export type Runner = { Velocity: Vec2 };
+export type Controls = { Move: Vec2; Fire: boolean };
+
+export interface Game {
+	components: { Runner: Runner; Turret: { Heat: number; Aim: number }; Waypoints: { Points: Vec2[] } } & Record<
+		"Health" | "Cargo" | "Target" | "Elite" | "Hull" | "Kept",
+		Fields
+	>;
+	commands: { Say: { Text: string; To: number[] }; Keep: Fields };
+	events: { Shot: { Target: number; Power: number }; Said: { Text: string; To: number[] } };
+	input: Controls;
+}
+
+export const step: Step<Runner, Controls> = (pose, { Velocity: v }, { Move: move }, dt) => {
+	v.X += (move.X * 6 - v.X) * 0.25;
+	v.Y += (move.Y * 6 - v.Y) * 0.25;
+	pose.x += v.X * dt;
+	pose.y += v.Y * dt;
+	pose.heading += move.X * dt;
+};
+
+const references = ["Of", "Pack", "Target", "To", "Entity"];
+
+/** Notes all that a client shows, as the observer in web/test/game does of a Go client. */
+export class Observer {
+	told: unknown[] = [];
+	private hero: Prediction<Runner> | undefined;
+	private eased: Column<Float64Array>[] = [];
+
+	constructor(private readonly c: Client<Game>) {
+		const id = (row: number) => (row < 0 ? 0 : c.ids[row]);
+		c.onAdd((row) => this.told.push(["add", id(row), c.template(row)]));
+		c.onRemove((row, reason) => this.told.push(["remove", id(row), reason]));
+		c.onRefusal((command, text) => this.told.push(["refusal", command, text]));
+		for (const name of ["Health", "Cargo", "Elite"] as const) {
+			c.onChange(name, (row) => this.told.push([name, id(row), c.component(name).get(row) ?? null]));
+		}
+		for (const name of ["Shot", "Said"] as const) {
+			c.onEvent(name, (event, source, time) => this.told.push([name, id(source), time, this.resolved(event)]));
+		}
+		const stop = c.onState((state) => {
+			if (state !== "connected") return;
+			stop();
+			const turret = c.component("Turret");
+			this.hero = c.predict("Runner", step);
+			this.eased = [turret.eased("Heat", 0.2), turret.eased("Aim", 0.1, { angle: true })];
+		});
+	}
+
+	/** Gives references as Go does: as 0 for an entity that is not there. */
+	private resolved(fields: Fields, there = (id: number) => this.c.row(id) >= 0): Fields {
+		const resolve = (id: Value): Value => (Array.isArray(id) ? id.map(resolve) : there(id as number) ? id : 0);
+		return Object.fromEntries(Object.entries(fields).map(([key, v]) => [key, references.includes(key) ? resolve(v) : v]));
+	}
+
+	summary(): number[] {
+		const { count, positions, truePositions } = this.c;
+		const sums = [count, 0, 0, 0, 0, 0, 0];
+		for (let i = 0; i < 3 * count; i++) {
+			sums[1 + (i % 3)] += positions[i];
+			sums[4 + (i % 3)] += truePositions[i];
+		}
+		return sums;
+	}
+
+	snapshot(): object {
+		const { c, hero } = this;
+		const entities: Record<number, object> = {};
+		for (let row = 0; row < c.count; row++) if (c.ids[row]) entities[c.ids[row]] = this.describe(row);
+		return {
+			entities,
+			overview: c.overview.map(({ x, y, side, team, n }) => [x, y, side, team, n]),
+			hero: hero ? [hero.row < 0 ? 0 : c.ids[hero.row], hero.corrections, hero.state] : [0, 0, { Velocity: { X: 0, Y: 0 } }],
+		};
+	}
+
+	private describe(row: number): object {
+		const { c } = this;
+		const of = (numbers: Float64Array, width: number) => numbers.subarray(row * width, (row + 1) * width);
+		const facing = (headings: Float64Array) => [Math.cos(headings[row]), Math.sin(headings[row])];
+		const shown: Record<string, unknown> = { template: c.template(row) };
+		for (const name of ["Health", "Cargo", "Target", "Elite", "Hull", "Runner", "Kept", "Waypoints"] as const) {
+			const value = c.component(name).get(row);
+			shown[name] = value && this.resolved(value);
+		}
+		if (c.component("Turret").has(row)) shown.eased = this.eased.map(({ data }) => data[row]);
+		if (!c.placed[row]) return shown;
+		shown.drawn = [...of(c.positions, 3), ...of(c.velocities, 3), ...facing(c.headings)];
+		shown.true = [...of(c.truePositions, 3), ...facing(c.trueHeadings)];
+		const [{ speed, accel, turnRate, stops }] = c.route(row);
+		if (speed || accel) shown.drive = [[speed, accel, turnRate], stops];
+		if (c.shaped[row]) shown.shape = [...of(c.rotations, 4), ...of(c.scales, 3)];
+		return shown;
+	}
+}

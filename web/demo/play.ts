@@ -93,7 +93,8 @@ export class Play {
 		}
 		this.witness.update(panel.truth && client.state !== "ended", now, scenery.rig.focus);
 		this.forces.update();
-		this.cast.update(detail, panel.colourByBand, this.forces);
+		this.cast.update(detail, panel.colourByBand);
+		this.cast.markWater(this.forces, this.orders.selected);
 		if (now - this.mapped > mapInterval) {
 			this.mapped = now;
 			this.drawMaps();
@@ -125,7 +126,7 @@ export class Play {
 	private drawMarks(now: number): void {
 		const { overlay, controls, orders, seat } = this;
 		overlay.clear();
-		overlay.selection(orders, now);
+		overlay.routes(orders, now);
 		overlay.health();
 		if (this.witness.client) overlay.truth(this.witness.client);
 		if (controls.box) overlay.box(controls.box, controls.pointer);

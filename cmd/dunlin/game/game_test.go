@@ -219,7 +219,7 @@ func TestWhoIsTurnedAway(t *testing.T) {
 
 func TestCleanName(t *testing.T) {
 	for name, want := range map[string]string{
-		" Zoë Ng ": "Zoë Ng", "<b>x</b>": "<b>x</b>", "a\x1b[2J\u202e\nb": "a[2Jb", "\u200b": "",
+		"  Zoë Ng  ": "Zoë Ng", "<b>x</b>": "<b>x</b>", "a\x1b[2J\u202e\nb": "a[2Jb", "\u200b": "",
 		"a" + strings.Repeat("é", 40): "a" + strings.Repeat("é", 23),
 	} {
 		if got := cleanName(name); got != want {

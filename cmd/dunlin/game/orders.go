@@ -2,7 +2,6 @@ package game
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -75,11 +74,7 @@ func (g *game) build(p *server.Player, b Build) error {
 	if err := g.checkSite(s, b.At); err != nil {
 		return err
 	}
-	walls := make(nav.Polygon, 6)
-	for i := range walls {
-		walls[i] = b.At.Add(geom.Direction(float64(i) * math.Pi / 3).Scale(fortRadius))
-	}
-	obstacle, err := g.sea.Add(walls)
+	obstacle, err := g.sea.Add(hexagon(b.At, fortRadius))
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,8 @@ const (
 	size       = 1280
 	chartCells = 512
 	shipRadius = 2
+	// lighthouseRadius is that of the rock that marks a harbour.
+	lighthouseRadius = 4
 	// homeGap is how far apart the harbours should be.
 	homeGap = 720
 )
@@ -25,7 +27,7 @@ var errNoRoom = errors.New("the level has no open water for two fleets")
 // sea is the level, and the places in it that the game cares about.
 type sea struct {
 	*nav.Map
-	// water is the mesh for ships as it is without forts.
+	// water is the mesh for ships as it is without buildings.
 	water *nav.Mesh
 	chart Chart
 	homes [2]geom.Vec2
@@ -53,8 +55,24 @@ func newSea(level *nav.Level, r *rand.Rand) (s *sea, err error) {
 		}
 	}
 	s.lane = s.water.Path(s.homes[0], s.homes[1])
+	for _, home := range s.homes {
+		if _, err := s.Add(hexagon(home, lighthouseRadius)); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := s.Update(math.MaxInt); err != nil {
+		return nil, err
+	}
 	s.chart, err = survey(level)
 	return s, err
+}
+
+func hexagon(centre geom.Vec2, radius float64) nav.Polygon {
+	corners := make(nav.Polygon, 6)
+	for i := range corners {
+		corners[i] = centre.Add(geom.Direction(float64(i) * math.Pi / 3).Scale(radius))
+	}
+	return corners
 }
 
 func survey(level *nav.Level) (Chart, error) {

@@ -69,7 +69,7 @@ export class Minimap {
 		const step = this.shore.size / cells;
 		for (let i = 0; i < seen.length; i++) {
 			const land = this.shore.at(((i % cells) + 0.5) * step, (Math.floor(i / cells) + 0.5) * step) < 0;
-			const light = 0.5 + seen[i] / 510;
+			const light = 0.62 + seen[i] / 670;
 			image.data[4 * i] = (land ? 150 : 16) * light;
 			image.data[4 * i + 1] = (land ? 184 : 112) * light;
 			image.data[4 * i + 2] = (land ? 112 : 146) * light;

@@ -6,7 +6,7 @@ import type { Rig, Spot } from "../view/rig.js";
 import { element, freshContext } from "./dom.js";
 
 /** More routes than this only hide the sea. */
-const maxRoutes = 40;
+const maxRoutes = 24;
 /** The truth is marked for every unit, and for one bird in so many. */
 const birdsPerMark = 32;
 const chosen = "#d8ffe9";
@@ -26,18 +26,13 @@ export class Overlay {
 		this.context = freshContext(this.canvas);
 	}
 
-	/** Rings the selected ships, and draws their routes. */
-	selection({ selected, lastOrder }: Orders, now: number): void {
-		const { context } = this;
+	/** Draws the routes of the selected ships, and a ring where the last order went. */
+	routes({ selected, lastOrder }: Orders, now: number): void {
 		const ships = [...selected].flatMap((id) => this.forces.units.get(id) ?? []);
-		context.beginPath();
-		for (const ship of ships) this.polygon(ship, 4.6, 14);
-		if (lastOrder && now - lastOrder.time < 600) this.polygon(lastOrder, Math.min(16, 16 - (now - lastOrder.time) / 40), 24);
-		this.stroke(chosen, 1.25);
-
-		context.beginPath();
+		this.context.beginPath();
 		for (let i = 0; i < ships.length; i += Math.ceil(ships.length / maxRoutes)) this.route(ships[i]);
-		this.stroke("#d8ffe980", 1);
+		if (lastOrder && now - lastOrder.time < 600) this.polygon(lastOrder, 16 - (now - lastOrder.time) / 40, 24);
+		this.stroke(`${chosen}a0`, 1);
 	}
 
 	health(): void {
@@ -45,12 +40,12 @@ export class Overlay {
 		const percents = this.client.component("Health").field("Percent").data;
 		for (const { kind, row, x, y } of this.forces.units.values()) {
 			if (kind === "harbour" || percents[row] === 100) continue;
-			const p = this.rig.project(x, y, kind === "fort" ? 20 : 9);
-			if (p.z < 1.5) continue;
-			const width = Math.min(p.z * (kind === "fort" ? 14 : 4.5), 48);
-			context.fillStyle = "#06202c99";
+			const p = this.rig.project(x, y, kind === "fort" ? 20 : 7);
+			if (p.z < (kind === "fort" ? 1 : 3)) continue;
+			const width = Math.min(p.z * (kind === "fort" ? 14 : 3), 48);
+			context.fillStyle = "#06202c66";
 			context.fillRect(p.x - width / 2, p.y, width, 2);
-			context.fillStyle = percents[row] > 40 ? "#b6f5c0" : "#ff9166";
+			context.fillStyle = percents[row] > 40 ? "#8ff0a4c0" : "#ff9166c0";
 			context.fillRect(p.x - width / 2, p.y, (width * percents[row]) / 100, 2);
 		}
 	}

@@ -4,10 +4,10 @@ import { bandColours } from "../palette.js";
 import { element, write } from "./dom.js";
 
 const smoothings: Record<string, [Style, string]> = {
-	extrapolate: [styles.extrapolated, "Draws the present, and eases corrections away."],
-	buffer: [styles.buffered, "Draws the past, late enough to know what comes next."],
+	extrapolate: [styles.extrapolated, "Draws the present, and eases errors away."],
+	buffer: [styles.buffered, "Draws the past, and so knows what is next."],
 	blend: [styles.blended, "Closes each correction at a steady rate."],
-	offset: [styles.offset, "Eases corrections away more slowly."],
+	offset: [styles.offset, "Eases errors away more slowly."],
 	none: [styles.none, "Jumps at every correction."],
 };
 

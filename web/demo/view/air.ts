@@ -4,7 +4,7 @@ import { haze } from "../palette.js";
 const cells = 160;
 
 /** The direction to the sun. */
-export const sun = new Vector3(-0.55, 0.45, 0.7).normalize();
+export const sun = new Vector3(-0.45, -0.55, 0.7).normalize();
 
 /** Returns a square, smoothly sampled texture of one byte a cell. */
 export function byteTexture(data: Uint8Array): DataTexture {
@@ -21,7 +21,7 @@ export class Air {
 	static readonly shader = `
 		uniform sampler2D seen; uniform float size; uniform vec3 haze; uniform vec2 hazeRange;
 		vec3 veil(vec3 colour, vec3 at) {
-			vec3 dim = mix(colour, vec3(dot(colour, vec3(0.33))), 0.3) * vec3(0.46, 0.54, 0.68);
+			vec3 dim = mix(colour, vec3(dot(colour, vec3(0.33))), 0.3) * vec3(0.52, 0.60, 0.72);
 			colour = mix(dim, colour, texture2D(seen, at.xy / size).r);
 			return mix(colour, haze, smoothstep(hazeRange.x, hazeRange.y, distance(at, cameraPosition)));
 		}`;

@@ -1,4 +1,4 @@
-import type { Client, Look } from "dunlin";
+import { type Client, type Column, Level, type Look } from "dunlin";
 import { type Kind, type Mesh3, points, type Shape, type Stage, skinned } from "dunlin/three";
 import { AnimationClip, Color, DoubleSide, Mesh, MeshBasicMaterial, NumberKeyframeTrack, ShaderMaterial } from "three";
 import type { Detail } from "../detail.js";
@@ -14,10 +14,10 @@ const vertexShader = `
 	varying vec4 tint;
 	void main() {
 		vec4 seen = modelViewMatrix * vec4(position, 1.0);
-		float pixels = 0.6 * focalLength / -seen.z;
+		float pixels = 0.45 * focalLength / -seen.z;
 		gl_Position = projectionMatrix * seen;
 		gl_PointSize = clamp(pixels, 1.0, 3.0);
-		tint = vec4(color, clamp(pixels, 0.45, 0.9) * (1.0 - smoothstep(hazeRange.x, hazeRange.y, length(seen.xyz))));
+		tint = vec4(color, clamp(1.3 * pixels, 0.5, 0.9) * (1.0 - smoothstep(hazeRange.x, hazeRange.y, length(seen.xyz))));
 	}`;
 const fragmentShader = "varying vec4 tint; void main() { gl_FragColor = tint; }";
 
@@ -28,6 +28,13 @@ export class BirdLook {
 	private readonly dots: Shape;
 	private readonly focalLength = { value: 1 };
 	private readonly bandTints = bandColours.map((colour) => new Color(colour));
+	/** A shape that draws nothing in the low band. */
+	private readonly nothing: Shape;
+	/** Each row's place in the sample, from 0 to 1, and whether that leaves it out. */
+	private readonly ranks: Column<Float32Array>;
+	private readonly skipped: Column<Uint8Array>;
+	private share = 1;
+	private maxPoints = Infinity;
 	private byBand = false;
 
 	constructor(
@@ -39,15 +46,23 @@ export class BirdLook {
 		this.dots = points(
 			new ShaderMaterial({ uniforms, vertexShader, fragmentShader, vertexColors: true, transparent: true, depthWrite: false }),
 		);
+		this.nothing = { ...this.dots, meshes: [{ ...this.dots.meshes[0], min: 2 }] };
+		this.ranks = client.column(Float32Array, 1, -1);
+		this.skipped = client.column(Uint8Array);
 		this.look = stage.show("bird", {});
 		// Wing beats are for the eye only, so the page makes up their phases, and they cost no bytes.
 		const starts = client.column(Float64Array);
 		stage.representation.setAnimation(client.column(Float64Array), starts);
-		client.onAdd((row) => (starts.data[row] = -10 * hash(client.ids[row], 0)));
+		client.onAdd((row) => {
+			if (client.template(row) !== "bird") return;
+			starts.data[row] = -10 * hash(client.ids[row], 0);
+			this.ranks.data[row] = hash(client.ids[row], 1);
+		});
 	}
 
 	restyle(detail: Detail, byBand: boolean): void {
 		this.byBand = byBand;
+		this.maxPoints = detail.points;
 		this.look.setStyle({
 			medium: { to: 240, unseen: 1, max: detail.birds, mesh: this.winged },
 			low: { to: 6000, unseen: 1, mesh: this.dots },
@@ -56,20 +71,43 @@ export class BirdLook {
 		});
 	}
 
-	/** Tints the birds. A flock of dunlins flashes from dark to white as it wheels, and shows backs or bellies. */
 	update(focalLength: number): void {
 		this.focalLength.value = focalLength;
+		this.sample();
+		this.tint();
+	}
+
+	/** Thins the points out evenly. The band's own `max` would keep only the nearest flocks. */
+	private sample(): void {
+		const { representation } = this.stage;
+		const { levels } = representation;
+		const [ranks, skipped] = [this.ranks.data, this.skipped.data];
+		let wanted = 0;
+		for (let row = 0, count = this.client.count; row < count; row++) {
+			if (levels[row] === Level.low) wanted++;
+			const skip = ranks[row] > this.share ? 1 : 0;
+			if (skip === skipped[row]) continue;
+			skipped[row] = skip;
+			representation.swapMesh(row, Level.low, skip ? this.nothing : undefined);
+		}
+		this.share = this.maxPoints / Math.max(wanted, 1);
+	}
+
+	/** A flock of dunlins flashes from dark to white as it wheels, and shows backs or bellies. */
+	private tint(): void {
 		const { count, velocities } = this.client;
 		const { data, levels } = this.stage.representation;
+		const skipped = this.skipped.data;
 		for (let row = 0; row < count; row++) {
+			if (skipped[row] && levels[row] >= Level.low) continue;
 			if (this.byBand) {
-				this.bandTints[Math.min(levels[row], 2)].toArray(data, 8 * row);
+				this.bandTints[Math.min(levels[row], Level.low)].toArray(data, 8 * row);
 				continue;
 			}
-			const back = Math.min(Math.max(-0.1 + 0.07 * velocities[3 * row] + 0.12 * velocities[3 * row + 2], 0), 1);
-			data[8 * row] = 1 - 0.62 * back;
-			data[8 * row + 1] = 0.99 - 0.66 * back;
-			data[8 * row + 2] = 0.96 - 0.62 * back;
+			const back = Math.min(Math.max(0.09 * velocities[3 * row] + 0.15 * velocities[3 * row + 2] - 0.2, 0), 1);
+			data[8 * row] = 1 - 0.5 * back;
+			data[8 * row + 1] = 1 - 0.45 * back;
+			data[8 * row + 2] = 1 - 0.36 * back;
 		}
 	}
 }

@@ -4,7 +4,7 @@ import { DoubleSide, Group, MathUtils, Mesh, MeshLambertMaterial, PointsMaterial
 import type { Detail } from "../detail.js";
 import type { Game } from "../game.js";
 import { bandColours } from "../palette.js";
-import { fort, hull, lighthouse, mainsail, pennant, plainShip } from "./models.js";
+import { fort, hull, lighthouse, mainsail, pennant, plainShip, shipScale } from "./models.js";
 
 /** The seconds for which a destroyed ship is still seen going down. */
 export const sinking = 2.5;
@@ -17,7 +17,7 @@ const paint = () => new MeshLambertMaterial({ vertexColors: true, side: DoubleSi
 export class FleetLook {
 	private readonly actorPaint = paint();
 	private readonly instancePaint = paint();
-	private readonly pointPaint = new PointsMaterial({ size: 4, sizeAttenuation: false, fog: false });
+	private readonly pointPaint = new PointsMaterial({ size: 3, sizeAttenuation: false, fog: false });
 	private readonly style: (detail: Detail) => StageStyle;
 	private readonly look: Look<Mesh3, Kind>;
 
@@ -32,9 +32,9 @@ export class FleetLook {
 		const dots = points(this.pointPaint);
 		this.style = ({ actors, ships }) => ({
 			high: { to: 260, unseen: 30, max: actors, actor },
-			medium: { to: 800, unseen: 30, max: ships, mesh },
+			medium: { to: 900, unseen: 30, max: ships, mesh },
 			low: { to: 6000, unseen: 30, mesh: dots },
-			radius: 5,
+			radius: 4,
 		});
 		this.look = stage.show(`${side.name} ship`, {});
 		for (const [kind, geometry] of Object.entries({ fort: fort(side.colour, fortRadius), harbour: lighthouse(side.colour) })) {
@@ -67,6 +67,7 @@ function shipActor(client: Client<Game>, colour: string, material: MeshLambertMa
 			const time = client.time + 0.37 * client.ids[row];
 			const across = Math.sin(wind - client.headings[row]);
 			const sunk = MathUtils.clamp((client.time - client.gone[row]) / sinking, 0, 1);
+			ship.scale.setScalar(shipScale);
 			sail.rotation.z = 0.6 * across + 0.04 * Math.sin(3 * time);
 			sail.scale.y = -Math.sign(across) || 1;
 			flag.rotation.z = wind - client.headings[row] + 0.35 * Math.sin(9 * time);

@@ -15,7 +15,7 @@ const vertexShader = `
 	varying vec3 at, lit;
 	void main() {
 		at = position;
-		lit = color * (vec3(0.42, 0.50, 0.62) + vec3(0.82, 0.70, 0.50) * max(dot(normal, sun), 0.0));
+		lit = color * (vec3(0.52, 0.60, 0.70) + vec3(0.72, 0.58, 0.38) * max(dot(normal, sun), 0.0));
 		gl_Position = projectionMatrix * viewMatrix * vec4(at, 1.0);
 	}`;
 

@@ -6,6 +6,9 @@ const deck = "#d9b382";
 const canvas = "#fffaf0";
 const stone = "#e3dac8";
 
+/** Ships are modelled a little larger than they are. */
+export const shipScale = 0.75;
+
 const mirrored = (points: Point[]): Point[] => points.map(([x, y, z]): Point => [x, -y, z]).reverse();
 const darker = (colour: string) => new Color(colour).multiplyScalar(0.8);
 
@@ -24,7 +27,8 @@ export function plainShip(colour: string): BufferGeometry {
 		.face(deck, ...rail)
 		.face(colour, [0.7, 0, 1.7], [0.7, 0, 8], [-3.2, 1.3, 1.9])
 		.face(canvas, [4.2, 0, 1.5], [0.8, 0, 7], [1, 1.1, 1.7])
-		.build();
+		.build()
+		.scale(shipScale, shipScale, shipScale);
 }
 
 /** The hull and the spars of an actor. */

@@ -9,12 +9,12 @@ import { Sparks } from "./sparks.js";
 
 /** Returns a renderer that takes colours as they are written, or nothing if the browser has no WebGL. */
 export function newRenderer(canvas: HTMLCanvasElement): WebGLRenderer | undefined {
-	// Smooth edges cost little on a graphics card, and half the frame rate without one.
-	const context =
-		canvas.getContext("webgl2", { alpha: false, antialias: true, failIfMajorPerformanceCaveat: true }) ??
-		canvas.getContext("webgl2", { alpha: false, antialias: false });
-	if (!context) return undefined;
-	const renderer = new WebGLRenderer({ canvas, context });
+	const probe = document.createElement("canvas").getContext("webgl2");
+	if (!probe) return undefined;
+	const device = probe.getParameter(probe.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? probe.RENDERER);
+	probe.getExtension("WEBGL_lose_context")?.loseContext();
+	// Smooth edges cost little on a graphics card, and much without one. They cannot be turned off later.
+	const renderer = new WebGLRenderer({ canvas, antialias: !/swiftshader|llvmpipe|software|basic render/i.test(device) });
 	ColorManagement.enabled = false;
 	renderer.outputColorSpace = LinearSRGBColorSpace;
 	renderer.setClearColor(haze);
@@ -37,8 +37,8 @@ export class Scenery {
 		this.rig = new Rig(shore.size);
 		this.air = new Air(shore.size);
 		this.sea = new Sea(shore, this.air);
-		const sunlight = new DirectionalLight("#ffe9c4", 1.3);
-		const sky = new HemisphereLight("#ffffff", "#b5d2dc", 2.7);
+		const sunlight = new DirectionalLight("#ffe9c4", 1.0);
+		const sky = new HemisphereLight("#ffffff", "#dbe4ea", 2.85);
 		sunlight.position.copy(sun);
 		sky.position.set(0, 0, 1);
 		this.scene.add(this.sea, hills(shore, this.air), this.sparks, sunlight, sky);

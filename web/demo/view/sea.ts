@@ -18,13 +18,13 @@ const fragmentShader = `
 	void main() {
 		float root = texture2D(shore, at.xy / size).r * 16.0 - 8.0;
 		vec2 outside = max(-at.xy, at.xy - size);
-		float d = root * abs(root) + max(0.0, max(outside.x, outside.y));
+		float beyond = max(0.0, max(outside.x, outside.y)), d = root * abs(root) + beyond;
 		float swell = texture2D(ripples, at.xy * vec2(0.006, 0.011) + time * vec2(0.004, 0.007)).r;
 
 		float depth = d * (0.75 + 0.5 * swell);
 		vec3 colour = mix(vec3(0.50, 0.87, 0.78), vec3(0.10, 0.62, 0.68), smoothstep(0.0, 13.0, depth));
 		colour = mix(colour, vec3(0.04, 0.39, 0.55), smoothstep(6.0, 48.0, depth));
-		colour += 0.05 * (swell - 0.5) + 0.045 * smoothstep(0.66, 0.7, swell);
+		colour += 0.05 * (swell - 0.5) + 0.045 * smoothstep(0.66, 0.7, swell) - min(beyond * 0.01, 0.04);
 
 		float surf = smoothstep(0.75, 0.95, sin(d * 1.1 + time * 1.2 + swell * 5.0)) * (1.0 - smoothstep(1.0, 8.0, d));
 		colour = mix(colour, vec3(1.0), max(0.55 * surf, 0.8 - 0.8 * smoothstep(0.3, 1.2, d)));

@@ -7,7 +7,7 @@ export default defineConfig({
 	resolve: {
 		alias: [
 			{ find: /^dunlin$/, replacement: here("src/index.ts") },
-			{ find: /^dunlin\/three$/, replacement: here("src/three/index.ts") },
+			{ find: /^dunlin\/(represent|three)$/, replacement: here("src/$1/index.ts") },
 		],
 	},
 	test: {

@@ -43,13 +43,14 @@ var scripts = sync.OnceValue(func() map[string]func() script {
 func prepare(name string) script {
 	plain, _ := embedded.ReadFile("bundle/" + name)
 	var gzipped bytes.Buffer
-	w := gzip.NewWriter(&gzipped)
+	w, _ := gzip.NewWriterLevel(&gzipped, gzip.BestCompression)
 	_, _ = w.Write(plain) // a buffer does not fail
 	_ = w.Close()
 	return script{plain, gzipped.Bytes(), fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(plain))}
 }
 
-// Bundles returns a handler, safe to share, for dunlin.js, dunlin-three.js and three.js.
+// Bundles returns a handler, safe to share, for dunlin.js, dunlin-three.js and three.js,
+// and for dunlin-represent.js, which a renderer of your own would import as "dunlin/represent".
 // It heeds only the last part of a path, so it can be mounted anywhere.
 func Bundles() http.Handler { return http.HandlerFunc(serveBundle) }
 

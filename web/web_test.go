@@ -44,7 +44,7 @@ func TestOnePortServesThePageTheBundlesAndTheGame(t *testing.T) {
 	if _, body := get(l, "/"); body != "a page" {
 		t.Errorf("the page is %q", body)
 	}
-	for _, name := range []string{"dunlin.js", "dunlin-three.js", "three.js"} {
+	for _, name := range []string{"dunlin.js", "dunlin-represent.js", "dunlin-three.js", "three.js"} {
 		response, body := get(l, "/dunlin/"+name)
 		if body != string(must(os.ReadFile("bundle/"+name))) || !response.Uncompressed ||
 			!strings.HasPrefix(response.Header.Get("Content-Type"), "text/javascript") {

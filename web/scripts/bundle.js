@@ -15,18 +15,19 @@ const maxSdkBytes = 30_000;
 /** What each output is built from. Paths start at the root of the repository. */
 const sources = {
 	[sdk]: "web/src/index.ts",
+	"web/bundle/dunlin-represent.js": "web/src/represent/index.ts",
 	"web/bundle/dunlin-three.js": "web/src/three/index.ts",
 	"web/bundle/three.js": "web/node_modules/three/build/three.module.js",
 	...pages,
 };
 
 /**
- * Leaves the three shared bundles to the page's import map. esbuild's own option would leave three/addons too.
+ * Leaves the shared bundles to the page's import map. esbuild's own option would leave three/addons too.
  * @type {import("esbuild").Plugin}
  */
 const importMap = {
 	name: "import map",
-	setup: (b) => b.onResolve({ filter: /^(dunlin|dunlin\/three|three)$/ }, ({ path }) => ({ path, external: true })),
+	setup: (b) => b.onResolve({ filter: /^(dunlin(\/\w+)?|three)$/ }, ({ path }) => ({ path, external: true })),
 };
 
 /** @param {string} path */
@@ -53,7 +54,6 @@ async function bundle(source) {
 		format: "esm",
 		target: "es2022",
 		minify: true,
-		lineLimit: 500,
 		legalComments: "none",
 		metafile: true,
 		write: false,
@@ -72,7 +72,7 @@ async function make(output, source, check) {
 	} else if (read(output) !== text) {
 		throw new Error(`it differs from what ${source} builds to; run "make web" and commit the result`);
 	}
-	const size = gzipSync(text).length;
+	const size = gzipSync(text, { level: 9 }).length;
 	console.log(`${output}: ${size} bytes gzipped`);
 	if (output === sdk && size >= maxSdkBytes) throw new Error(`the SDK must stay under ${maxSdkBytes} bytes gzipped`);
 }

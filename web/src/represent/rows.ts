@@ -19,7 +19,6 @@ export type Source = Pick<
 	| "scales"
 	| "column"
 	| "removeColumn"
-	| "declares"
 	| "onAdd"
 	| "onFree"
 > & { component(name: never): unknown };
@@ -28,8 +27,6 @@ export type Source = Pick<
 export interface Worn<M extends Part = Part, K = unknown> {
 	rules: Rules<M, K>;
 }
-
-const animation = "motion.Animation";
 
 /** What the stages know of each of the client's rows. */
 export class Rows<M extends Part = Part, K = unknown> {
@@ -92,11 +89,16 @@ export class Rows<M extends Part = Part, K = unknown> {
 			const found = (looks.get(source.templateNames[rules.length]) ?? looks.get(""))?.rules;
 			rules.push(found);
 			if (found?.stationary) this.anyStationary = this.due = true;
-			if (!this.clips && source.declares(animation)) {
-				const component = source.component(animation as never) as Component<{ Clip: number; Start: number }>;
-				this.clips = component.field("Clip");
-				this.starts = component.field("Start");
-			}
+			if (!this.clips) this.findAnimation();
+		}
+	}
+
+	private findAnimation(): void {
+		try {
+			const animation = this.source.component("Animation" as never) as Component<{ Clip: number; Start: number }>;
+			[this.clips, this.starts] = [animation.field("Clip"), animation.field("Start")];
+		} catch {
+			// The schema has no such type, or one of the game's own with that name.
 		}
 	}
 

@@ -1,5 +1,5 @@
-import type { Host, Source } from "dunlin";
 import { type AnimationClip, AnimationMixer, LoopOnce, type Object3D, Quaternion, Vector3 } from "three";
+import type { Host, Source } from "../represent/index.js";
 import type { SkinOptions } from "./skin.js";
 import type { Kind, Stage } from "./stage.js";
 

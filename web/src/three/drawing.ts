@@ -1,4 +1,3 @@
-import type { Batch } from "dunlin";
 import {
 	BufferAttribute,
 	type BufferGeometry,
@@ -11,6 +10,7 @@ import {
 	type Object3D,
 	Points,
 } from "three";
+import type { Batch } from "../represent/index.js";
 import type { Mesh3 } from "./shapes.js";
 
 /** Draws a batch. Its attributes are the batch's own arrays, so nothing is copied on the way to the GPU. */

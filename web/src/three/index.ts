@@ -1,6 +1,7 @@
+export { Level } from "../represent/index.js";
 export { type ActorKind, animated } from "./actors.js";
 export type { PickOptions } from "./pick.js";
 export { type InstanceOptions, instances, type Mesh3, points, type Shape } from "./shapes.js";
 export { type SkinOptions, skinned } from "./skin.js";
-export { type Kind, Stage, type StageStyle, screenPoint } from "./stage.js";
+export { type Kind, Stage, type StageLook, type StageStyle, screenPoint } from "./stage.js";
 export type { ScreenPoint, ViewOptions } from "./view.js";

@@ -1,5 +1,6 @@
-import type { Client, Representation, Source } from "dunlin";
 import { Vector3 } from "three";
+import type { Client } from "../index.js";
+import type { Representation, Source } from "../represent/index.js";
 import type { Lens, ScreenPoint } from "./view.js";
 
 /** What picking reads. */

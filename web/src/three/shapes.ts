@@ -1,5 +1,5 @@
-import type { Description, Part } from "dunlin";
 import { BufferGeometry, type Material, type Object3D, PointsMaterial } from "three";
+import type { Description, Part } from "../represent/index.js";
 
 /** One mesh of an instance. It faces +X, with +Z up. */
 export interface Mesh3 extends Part {

@@ -1,5 +1,6 @@
-import { type CastOptions, type Client, type Look, type LookStyle, Representation, type Source } from "dunlin";
 import { type Camera, Color, type ColorRepresentation, Group, type Object3D, Plane, Vector3 } from "three";
+import type { Client } from "../index.js";
+import { type CastOptions, type Look, type LookStyle, Representation, type Source } from "../represent/index.js";
 import { type Actor, type ActorKind, hostOf } from "./actors.js";
 import { Drawing } from "./drawing.js";
 import { type PickOptions, pickBox, pickPoint } from "./pick.js";
@@ -8,6 +9,7 @@ import { Lens, type ScreenPoint, type ViewOptions } from "./view.js";
 
 /** A kind of actor, or just its `create`. It is known by its identity. */
 export type Kind = ActorKind | (() => Object3D | undefined);
+export type StageLook = Look<Mesh3, Kind>;
 export type StageStyle = LookStyle<Mesh3, Kind>;
 
 /** How far the camera may get from the origin of the instances. A float32 is exact to a quarter of a millimetre there. */
@@ -40,7 +42,7 @@ export class Stage extends Group {
 	}
 
 	/** Says how the entities of some templates are shown. "" stands for all that have no other look. */
-	show(templates: string | readonly string[], style: StageStyle): Look<Mesh3, Kind> {
+	show(templates: string | readonly string[], style: StageStyle): StageLook {
 		return this.representation.show(templates, style);
 	}
 

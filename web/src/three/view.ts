@@ -1,5 +1,6 @@
-import type { Camera as NetworkCamera, Viewer } from "dunlin";
 import { Box3, type Camera, Matrix4, type Object3D, Ray, Vector3 } from "three";
+import type { Camera as NetworkCamera } from "../index.js";
+import type { Viewer } from "../represent/index.js";
 
 export interface ViewOptions {
 	/** How far from the camera the view may reach, along X and Y. Absent leaves that to the camera's far plane. */

@@ -27,6 +27,7 @@ type commands struct {
 	Watch watchCommand `cmd:"" help:"Print what a client would draw, as CSV."`
 	Bench benchCommand `cmd:"" help:"Measure a scenario over a simulated link."`
 	Path  pathCommand  `cmd:"" help:"Find shortest paths on a level."`
+	Gen   genCommand   `cmd:"" help:"Write optional types for a game's schema."`
 }
 
 // console is where a command writes: results to out, and everything else to log.

@@ -6,14 +6,16 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"path/filepath"
 
+	"github.com/dunlin-net/dunlin/cmd/dunlin/viewer"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/bench"
 	"github.com/dunlin-net/dunlin/internal/track"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
-	"github.com/dunlin-net/dunlin/transport/ws"
+	"github.com/dunlin-net/dunlin/web"
 )
 
 // recordedID is an entity's id as its recording spells it. The length is the most that a recording allows.
@@ -44,13 +46,16 @@ func (p *playCommand) Run(ctx context.Context, to console) error {
 	if err := p.stage(s, recording, to); err != nil {
 		return errors.Join(err, s.Close())
 	}
-	listener, err := ws.Listen(p.Listen, nil)
+	listener, err := web.Listen(p.Listen, viewer.Page(viewer.Recording{
+		Name: filepath.Base(p.File), Min: recording.Min.XY(), Max: recording.Max.XY(), Duration: recording.Duration, Loop: p.Loop,
+	}), nil)
 	if err != nil {
 		return errors.Join(err, s.Close())
 	}
 	if _, err := fmt.Fprintln(to.out, "listening on", listener.Addr()); err != nil {
 		return errors.Join(err, listener.Close(), s.Close())
 	}
+	note(to.log, "the viewer is at http://%s", listener.Addr())
 	return s.Serve(ctx, listener)
 }
 

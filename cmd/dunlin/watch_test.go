@@ -77,6 +77,9 @@ func play(t *testing.T, recording string, flags ...string) (p *process, address 
 	if !strings.HasPrefix(address, "127.0.0.1:") {
 		t.Fatalf("play printed %q", address)
 	}
+	if line := p.line(p.log); !strings.HasSuffix(line, "http://"+address) {
+		t.Fatalf("play logged %q", line)
+	}
 	return p, address
 }
 

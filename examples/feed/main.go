@@ -1,10 +1,12 @@
 // Feed shows motion that the game already knows. Another goroutine reports where buses were, one
 // of which falls silent, and a flare flies on a single leg. The client watches a street and then
 // zooms out to the whole city. The link is simulated, so the program ends at once.
+// With -listen localhost:8080, it serves a page instead, on which to watch.
 package main
 
 import (
 	"errors"
+	"flag"
 	"io"
 	"log"
 	"math"
@@ -25,18 +27,26 @@ import (
 var gameSchema = schema.Must(schema.Component[motion.Stale]())
 
 // No distance reaches the second band, so only a view's resolution selects it.
-var bands = []lod.Band{{Tolerance: 0.1}, {From: math.Inf(1), Tolerance: 2, Interval: 250 * time.Millisecond}}
+var serverOptions = server.Options{
+	Bands:    []lod.Band{{Tolerance: 0.1}, {From: math.Inf(1), Tolerance: 2, Interval: 250 * time.Millisecond}},
+	CellSize: block,
+}
 
 const citySide, screenPixels = columns * block, 1000
 
 func main() {
+	address := flag.String("listen", "", "serve a page at this `HOST:PORT`, in real time")
+	flag.Parse()
+	if *address != "" {
+		log.Fatal(serve(*address))
+	}
 	if err := run(os.Stdout); err != nil {
 		log.Fatal(err)
 	}
 }
 
 func run(w io.Writer) error {
-	h, err := dunlintest.New(gameSchema, &dunlintest.Options{Server: server.Options{Bands: bands, CellSize: block}})
+	h, err := dunlintest.New(gameSchema, &dunlintest.Options{Server: serverOptions})
 	if err != nil {
 		return err
 	}

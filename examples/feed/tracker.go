@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/dunlin-net/dunlin/geom"
@@ -10,7 +11,7 @@ import (
 const (
 	columns, block = 25, 100
 	fleetSize      = columns * columns
-	// The middle bus is in a tunnel for a while, and reports nothing.
+	// The middle bus is in a tunnel for a while each minute, and reports nothing.
 	middleBus, tunnelFrom, tunnelTo = fleetSize / 2, 3, 14
 )
 
@@ -31,7 +32,7 @@ func track(clock <-chan float64, done chan<- error, deliver func([]fix) error) {
 		var batch []fix // a new one each time, since the server reads it later
 		for bus := range due {
 			for t := due[bus]; t <= now; t = due[bus] {
-				if bus != middleBus || t < tunnelFrom || t > tunnelTo {
+				if second := math.Mod(t, 60); bus != middleBus || second < tunnelFrom || second > tunnelTo {
 					batch = append(batch, fix{bus, t, whereIs(bus, t)})
 				}
 				due[bus] += 1 + 2*random.Float64()

@@ -1,9 +1,11 @@
 // Hero shows a player's own entity answering at once on a poor link. It runs, is pushed by
 // the server, and shoots a zombie that has long moved on. The link is simulated, so it ends at once.
+// With -listen localhost:8080, it serves a page instead, on which to play.
 package main
 
 import (
 	"errors"
+	"flag"
 	"io"
 	"log"
 	"os"
@@ -36,7 +38,7 @@ var gameSchema = schema.Must(schema.Input[Controls](), schema.Component[Runner](
 
 const topSpeed, acceleration = 5, 40
 
-// step runs on both sides.
+// step runs on both sides. page.ts has it too.
 func step(at *motion.Position, facing *motion.Heading, r *Runner, in Controls, dt float64) {
 	change := in.Move.Scale(topSpeed / max(1, in.Move.Len())).Sub(r.Velocity)
 	r.Velocity = r.Velocity.Add(change.Scale(min(1, acceleration*dt/change.Len())))
@@ -44,6 +46,11 @@ func step(at *motion.Position, facing *motion.Heading, r *Runner, in Controls, d
 }
 
 func main() {
+	address := flag.String("listen", "", "serve a page at this `HOST:PORT`, in real time")
+	flag.Parse()
+	if *address != "" {
+		log.Fatal(serve(*address))
+	}
 	if err := run(os.Stdout); err != nil {
 		log.Fatal(err)
 	}
@@ -55,7 +62,7 @@ func run(w io.Writer) error {
 		return err
 	}
 	out := log.New(w, "", 0)
-	if err := setUp(h.Server, out); err != nil {
+	if err := setUp(h.Server, 1, out); err != nil {
 		return err
 	}
 	c, err := h.Join(sim.Bad(), nil)
@@ -65,14 +72,18 @@ func run(w io.Writer) error {
 	return errors.Join(play(h, c, out), c.Err, h.Close())
 }
 
-func setUp(s *server.Server, out *log.Logger) error {
+// setUp keeps a number of zombies running east, each in a lane of its own.
+func setUp(s *server.Server, lanes int, out *log.Logger) error {
 	hero, err1 := s.Define("hero", Runner{})
 	zombie, err2 := s.Define("zombie", server.Rewindable{})
 	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
 	w := s.World()
-	s.Spawn(zombie, geom.V(-20, 20))
+	runners := make([]ecs.Entity, lanes)
+	for lane := range runners {
+		runners[lane] = s.Spawn(zombie, geom.V(float64(lane*37%80-20), laneY(lane)))
+	}
 	s.OnJoin(func(p *server.Player) error {
 		owner := audience.Owner(p.ID())
 		e := s.Spawn(hero, geom.V(0, 0), owner)
@@ -81,6 +92,7 @@ func setUp(s *server.Server, out *log.Logger) error {
 		p.See(server.View{Follow: e, Radius: 100})
 		return nil
 	})
+	s.OnLeave(func(p *server.Player, _ server.Departure) { w.Despawn(p.Hero()) })
 	server.MoveHeroes(s, step)
 	server.HandleInput(s, func(p *server.Player, in Controls) {
 		from := ecs.Get[motion.Position](w, p.Hero())
@@ -93,11 +105,19 @@ func setUp(s *server.Server, out *log.Logger) error {
 			w.Despawn(hits[0].Entity)
 		}
 	})
-	zombies := ecs.NewQuery1[motion.Position](w, ecs.All[server.Rewindable]())
 	return s.Systems().Add(ecs.System{Name: "zombies", Run: func(t ecs.Time) {
-		zombies.Each(func(_ ecs.Entity, p *motion.Position) { p.X += 6 * t.Delta })
+		for lane, e := range runners {
+			start := geom.V(-60, laneY(lane))
+			if p := ecs.Get[motion.Position](w, e); p == nil {
+				runners[lane] = s.Spawn(zombie, start)
+			} else if p.X += 6 * t.Delta; p.X > 60 {
+				s.Teleport(e, start)
+			}
+		}
 	}})
 }
+
+func laneY(lane int) float64 { return 20 - 3.5*float64(lane) }
 
 // play stands in for a player, and for a server that pushes.
 func play(h *dunlintest.Harness, c *dunlintest.Client, out *log.Logger) (err error) {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 
 	"github.com/dunlin-net/dunlin/cmd/dunlin/game"
 	"github.com/dunlin-net/dunlin/nav/mapfile"
+	"github.com/dunlin-net/dunlin/web"
 )
 
 type demoCommand struct {
@@ -36,8 +36,17 @@ func (d *demoCommand) Run(ctx context.Context, to console) (err error) {
 			return err
 		}
 	}
-	return game.Serve(ctx, d.Listen, options, func(address net.Addr) error {
-		_, err := fmt.Fprintf(to.out, "listening on %s\nopen http://%[1]s in a browser, and in a second tab for the other fleet\n", address)
+	match, err := game.New(options)
+	if err != nil {
 		return err
-	})
+	}
+	listener, err := web.Listen(d.Listen, game.Page(), nil)
+	if err != nil {
+		return err
+	}
+	const greeting = "listening on %s\nopen http://%[1]s in a browser, and in a second tab for the other fleet\n"
+	if _, err := fmt.Fprintf(to.out, greeting, listener.Addr()); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	return match.Serve(ctx, listener)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -56,6 +57,11 @@ func TestDemoServesItsPageAndItsGameFromOnePort(t *testing.T) {
 	}
 	if status, rows, stderr := dunlin(t, "watch", address, "--for", "1s"); status != exitDone || strings.Count(rows, "\n") < 90 {
 		t.Errorf("dunlin watch: status %d, %d lines, error %q", status, strings.Count(rows, "\n"), stderr)
+	}
+	committed, err := os.ReadFile("../../web/demo/game.gen.ts")
+	must(t, err)
+	if _, types, stderr := dunlin(t, "gen", "ts", address); types != string(committed) {
+		t.Errorf("the page's types are out of date; with the demo running, use dunlin gen ts localhost:8080 -o web/demo/game.gen.ts %s", stderr)
 	}
 	if status, _, stderr := dunlin(t, "demo", "--listen", address, "--entities", "100"); status != exitFailed || !strings.Contains(stderr, address) {
 		t.Errorf("on a port that is taken: status %d, error %q", status, stderr)

@@ -1,5 +1,5 @@
 import type { Client } from "dunlin";
-import type { Game } from "./game.js";
+import type { Game } from "./game.gen.js";
 import { sides } from "./palette.js";
 
 /** A ship, a fort or a harbour. There are only hundreds, so each can afford an object. */

@@ -1,6 +1,6 @@
 // The page of dunlin demo. It joins, waits for the chart and a seat, and then plays.
 import { Client, webSocket } from "dunlin";
-import type { Chart, Game, Seat } from "./game.js";
+import { type Chart, fingerprint, type Game, type Seat } from "./game.gen.js";
 import { element } from "./hud/dom.js";
 import { Panel } from "./hud/panel.js";
 import { fitName } from "./hud/scoreboard.js";
@@ -26,7 +26,7 @@ async function main(): Promise<void> {
 	element("name", HTMLInputElement).value = name;
 
 	const socket = webSocket(new URL(".", location.href).href.replace(/^http/, "ws"));
-	const client = new Client<Game>(badLink(socket, panel.weather), { payload: JSON.stringify({ name }) });
+	const client = new Client<Game>(badLink(socket, panel.weather), { fingerprint, payload: JSON.stringify({ name }) });
 	let chart: Chart | undefined;
 	let seat: Seat | undefined;
 	client.onEvent("Chart", (event) => (chart = event));

@@ -1,7 +1,7 @@
 import type { Client } from "dunlin";
 import type { Stage } from "dunlin/three";
 import type { Forces } from "./forces.js";
-import type { Game, Vec2 } from "./game.js";
+import type { Game, Move } from "./game.gen.js";
 import { say } from "./hud/status.js";
 import { sides } from "./palette.js";
 import type { Rig, Spot } from "./view/rig.js";
@@ -75,7 +75,7 @@ export class Orders {
 		for (const id of ids) this.selected.add(id);
 	}
 
-	private within({ x, y }: Spot): Vec2 {
+	private within({ x, y }: Spot): Move["To"] {
 		return { X: Math.min(Math.max(x, 0), this.rig.size), Y: Math.min(Math.max(y, 0), this.rig.size) };
 	}
 }

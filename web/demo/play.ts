@@ -4,7 +4,7 @@ import { Shore } from "./chart.js";
 import { Controls } from "./controls.js";
 import { type Detail, details, Governor } from "./detail.js";
 import { Forces } from "./forces.js";
-import type { Chart, Game, Seat } from "./game.js";
+import type { Chart, Game, Seat } from "./game.gen.js";
 import { count, element, write } from "./hud/dom.js";
 import { Graphs } from "./hud/graphs.js";
 import { Minimap } from "./hud/minimap.js";

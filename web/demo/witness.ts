@@ -1,5 +1,5 @@
 import { Client, type Dialer } from "dunlin";
-import type { Game } from "./game.js";
+import type { Game } from "./game.gen.js";
 import type { Spot } from "./view/rig.js";
 
 /**

@@ -52,8 +52,8 @@ func serverOptions() server.Options {
 	}
 }
 
-// game wires the parts together. It belongs to the server's goroutine.
-type game struct {
+// Game is one match. It belongs to the goroutine that serves it.
+type Game struct {
 	server   *server.Server
 	world    *ecs.World
 	steering *steer.Steering
@@ -66,12 +66,12 @@ type game struct {
 }
 
 // start sets the game up on a server that has Schema and has not yet stepped.
-func start(s *server.Server, o Options) (g *game, err error) {
+func start(s *server.Server, o Options) (g *Game, err error) {
 	entities := cmp.Or(o.Entities, 100_000)
 	if entities < MinEntities || entities > MaxEntities {
 		return nil, fmt.Errorf("the game takes from %d to %d entities, not %d", MinEntities, MaxEntities, entities)
 	}
-	g = &game{server: s, world: s.World(), random: rand.New(rand.NewPCG(1, 2)), guests: map[*server.Player]*guest{}}
+	g = &Game{server: s, world: s.World(), random: rand.New(rand.NewPCG(1, 2)), guests: map[*server.Player]*guest{}}
 	if g.sea, err = newSea(o.Level, g.random); err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func start(s *server.Server, o Options) (g *game, err error) {
 	)
 }
 
-func (g *game) runFleets(t ecs.Time) {
+func (g *Game) runFleets(t ecs.Time) {
 	_, err := g.sea.Update(meshSteps)
 	g.warn(err)
 	for _, s := range g.sides {
@@ -112,7 +112,7 @@ func (g *game) runFleets(t ecs.Time) {
 	}
 }
 
-func (g *game) pulse(t ecs.Time) {
+func (g *Game) pulse(t ecs.Time) {
 	if t.Tick%(tickRate/4) == 0 {
 		pulse := Pulse{Entities: uint32(g.world.Len()), TickMs: float32(g.slowest.Seconds() * 1000)}
 		server.Emit(g.server, server.To(audience.Everyone), pulse)
@@ -121,7 +121,7 @@ func (g *game) pulse(t ecs.Time) {
 }
 
 // warn logs an error after which the game can go on.
-func (g *game) warn(err error) {
+func (g *Game) warn(err error) {
 	if err != nil {
 		cmp.Or(g.server.Options().Logger, slog.Default()).Warn("demo", "error", err)
 	}

@@ -37,7 +37,7 @@ type guest struct {
 	witness *server.Player
 }
 
-func (g *game) admit(p *server.Player) error {
+func (g *Game) admit(p *server.Player) error {
 	var hello Hello
 	if len(p.Payload()) > 0 && json.Unmarshal(p.Payload(), &hello) != nil {
 		return errHello
@@ -63,7 +63,7 @@ func (g *game) admit(p *server.Player) error {
 	return nil
 }
 
-func (g *game) admitWitness(p *server.Player, ticket string) error {
+func (g *Game) admitWitness(p *server.Player, ticket string) error {
 	for _, host := range g.guests {
 		if subtle.ConstantTimeCompare([]byte(host.ticket), []byte(ticket)) == 1 {
 			host.dropWitness()
@@ -82,7 +82,7 @@ func (h *guest) dropWitness() {
 	}
 }
 
-func (g *game) appoint(s *side, p *server.Player, name string) {
+func (g *Game) appoint(s *side, p *server.Player, name string) {
 	s.captain = p
 	ecs.Get[Fleet](g.world, s.board).Captain = name
 	p.Join(s.owner)
@@ -96,7 +96,7 @@ func (g *game) appoint(s *side, p *server.Player, name string) {
 }
 
 // vanguard returns the place of the side's squadron that is nearest to the middle, or else its home.
-func (g *game) vanguard(s *side) geom.Vec2 {
+func (g *Game) vanguard(s *side) geom.Vec2 {
 	best, middle := g.ahead(s, 0), g.sea.front(0.5)
 	for _, ships := range s.squadrons {
 		if g.world.Alive(ships[0]) && g.place(ships[0]).Sub(middle).Len() < best.Sub(middle).Len() {
@@ -106,7 +106,7 @@ func (g *game) vanguard(s *side) geom.Vec2 {
 	return best
 }
 
-func (g *game) spectators() (n int) {
+func (g *Game) spectators() (n int) {
 	for _, h := range g.guests {
 		if h.sees == audience.Spectators {
 			n++
@@ -115,7 +115,7 @@ func (g *game) spectators() (n int) {
 	return n
 }
 
-func (g *game) dismiss(p *server.Player, _ server.Departure) {
+func (g *Game) dismiss(p *server.Player, _ server.Departure) {
 	if h := g.guests[p]; h != nil {
 		h.dropWitness()
 		delete(g.guests, p)
@@ -126,7 +126,7 @@ func (g *game) dismiss(p *server.Player, _ server.Departure) {
 	}
 }
 
-func (g *game) rename(p *server.Player, r Rename) error {
+func (g *Game) rename(p *server.Player, r Rename) error {
 	s, err := g.commanded(p)
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ type ball struct {
 }
 
 type gunnery struct {
-	*game
+	*Game
 	armed    *ecs.Query3[motion.Position, audience.Team, gun]
 	mortal   *ecs.Query2[motion.Position, audience.Team]
 	targets  [2]spatial.Index // by the side that shoots at them
@@ -39,9 +39,9 @@ type gunnery struct {
 	airborne []ball // in order of landing
 }
 
-func newGunnery(g *game) *gunnery {
+func newGunnery(g *Game) *gunnery {
 	return &gunnery{
-		game:   g,
+		Game:   g,
 		armed:  ecs.NewQuery3[motion.Position, audience.Team, gun](g.world),
 		mortal: ecs.NewQuery2[motion.Position, audience.Team](g.world, ecs.All[Health]()),
 	}

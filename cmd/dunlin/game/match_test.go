@@ -22,7 +22,7 @@ func must(t testing.TB, err error) {
 // match is a game in a harness.
 type match struct {
 	*dunlintest.Harness
-	*game
+	*Game
 	t testing.TB
 }
 

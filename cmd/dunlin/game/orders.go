@@ -36,7 +36,7 @@ type fort struct {
 }
 
 // commanded returns the side of which a player is the captain.
-func (g *game) commanded(p *server.Player) (*side, error) {
+func (g *Game) commanded(p *server.Player) (*side, error) {
 	for _, s := range g.sides {
 		if s.captain == p {
 			return s, nil
@@ -45,7 +45,7 @@ func (g *game) commanded(p *server.Player) (*side, error) {
 	return nil, errNoFleet
 }
 
-func (g *game) move(p *server.Player, m Move) error {
+func (g *Game) move(p *server.Player, m Move) error {
 	if _, err := g.commanded(p); err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (g *game) move(p *server.Player, m Move) error {
 	return err
 }
 
-func (g *game) build(p *server.Player, b Build) error {
+func (g *Game) build(p *server.Player, b Build) error {
 	s, err := g.commanded(p)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (g *game) build(p *server.Player, b Build) error {
 }
 
 // checkSite asks about sight before it looks for neighbours, or refusals would be a way to search the fog.
-func (g *game) checkSite(s *side, at geom.Vec2) error {
+func (g *Game) checkSite(s *side, at geom.Vec2) error {
 	if g.server.Time().Now < s.nextFort {
 		return errTooSoon
 	}
@@ -108,7 +108,7 @@ func (g *game) checkSite(s *side, at geom.Vec2) error {
 }
 
 // destroy takes a side's ship or fort out of the world.
-func (g *game) destroy(s *side, e ecs.Entity) {
+func (g *Game) destroy(s *side, e ecs.Entity) {
 	if i := slices.IndexFunc(s.forts, func(f fort) bool { return f.entity == e }); i >= 0 {
 		g.sea.Remove(s.forts[i].obstacle)
 		s.forts = slices.Delete(s.forts, i, i+1)

@@ -5,38 +5,40 @@ import (
 	"embed"
 	"errors"
 	"io/fs"
-	"net"
 	"net/http"
 	"time"
 
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport"
-	"github.com/dunlin-net/dunlin/web"
 )
 
 //go:embed page
 var embedded embed.FS
 
-// Serve runs a game and its page at HOST:PORT until ctx is done. It calls ready once it listens.
-func Serve(ctx context.Context, address string, o Options, ready func(net.Addr) error) error {
+// Page returns a handler, safe to share, for the game's page. It is built from web/demo.
+func Page() http.Handler {
+	page, _ := fs.Sub(embedded, "page") // the compiler has found it
+	return http.FileServerFS(page)
+}
+
+// New returns a game that is ready to serve.
+func New(o Options) (*Game, error) {
 	options := serverOptions()
 	options.Logger = o.Logger
 	s, err := server.New(Schema, &options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	g, err := start(s, o)
 	if err != nil {
-		return errors.Join(err, s.Close())
+		return nil, errors.Join(err, s.Close())
 	}
-	page, _ := fs.Sub(embedded, "page") // the compiler has found it
-	listener, err := web.Listen(address, http.FileServerFS(page), nil)
-	if err != nil {
-		return errors.Join(err, s.Close())
-	}
-	if err := ready(listener.Addr()); err != nil {
-		return errors.Join(err, listener.Close(), s.Close())
-	}
+	return g, nil
+}
+
+// Serve runs the game in real time until ctx is done, as Server.Serve does.
+func (g *Game) Serve(ctx context.Context, listener transport.Listener) (err error) {
+	s := g.server
 	s.Listen(lossyListener{listener})
 	for ticker := time.Tick(time.Second / tickRate); ctx.Err() == nil && err == nil; <-ticker {
 		before := time.Now()

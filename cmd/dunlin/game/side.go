@@ -44,7 +44,7 @@ type side struct {
 }
 
 // newSide puts the first or the second side into the world, with its squadrons spread from its home to the middle.
-func (g *game) newSide(index, strength int) (*side, error) {
+func (g *Game) newSide(index, strength int) (*side, error) {
 	s := &side{team: audience.Team(index + 1), owner: audience.Owner(index + 1), strength: strength}
 	var errs error
 	define := func(kind string, parts ...any) *ecs.Template {
@@ -54,9 +54,9 @@ func (g *game) newSide(index, strength int) (*side, error) {
 	}
 	// Critical keeps units in a view that overload has thinned.
 	unit := define("unit", s.team, s.owner, fog.Sight{Radius: sight}, lod.Critical)
-	s.ship = define("ship", unit, Health{100}, gun{damage: 9, reload: 2.4, reach: 48}, steer.Separate{}, steer.Waypoints{},
+	s.ship = define("ship", unit, Health{100}, gun{damage: 9, reload: 2.4, reach: 56}, steer.Separate{}, steer.Waypoints{},
 		steer.Ship{MaxSpeed: 11, Accel: 5, TurnRate: 1.1, Radius: shipRadius})
-	s.fort = define("fort", unit, Health{100}, armour{}, gun{damage: 20, reload: 0.7, reach: 70})
+	s.fort = define("fort", unit, Health{100}, armour{}, gun{damage: 20, reload: 0.7, reach: 72})
 	harbour := define("harbour", unit, gun{damage: 50, reload: 0.2, reach: 80})
 	board := define("fleet", Fleet{Team: uint8(s.team)})
 	if errs != nil {
@@ -72,7 +72,7 @@ func (g *game) newSide(index, strength int) (*side, error) {
 }
 
 // ahead returns the point that is a share of the way from a side's home to the enemy's.
-func (g *game) ahead(s *side, share float64) geom.Vec2 {
+func (g *Game) ahead(s *side, share float64) geom.Vec2 {
 	if s.team == 2 {
 		share = 1 - share
 	}
@@ -80,7 +80,7 @@ func (g *game) ahead(s *side, share float64) geom.Vec2 {
 }
 
 // launch adds a squadron of n ships round a place.
-func (g *game) launch(s *side, at geom.Vec2, n int) []ecs.Entity {
+func (g *Game) launch(s *side, at geom.Vec2, n int) []ecs.Entity {
 	ships := make([]ecs.Entity, n)
 	facing := motion.Heading{Angle: g.ahead(s, 1).Sub(at).Angle()}
 	for i := range ships {
@@ -92,7 +92,7 @@ func (g *game) launch(s *side, at geom.Vec2, n int) []ecs.Entity {
 }
 
 // reinforce makes up for a side's losses, a squadron at a time.
-func (g *game) reinforce(s *side, now float64) {
+func (g *Game) reinforce(s *side, now float64) {
 	afloat := 0
 	for i, ships := range s.squadrons {
 		s.squadrons[i] = slices.DeleteFunc(ships, func(e ecs.Entity) bool { return !g.world.Alive(e) })
@@ -106,7 +106,7 @@ func (g *game) reinforce(s *side, now float64) {
 }
 
 // send gives an order on the game's own behalf.
-func (g *game) send(ships []ecs.Entity, to geom.Vec2) {
+func (g *Game) send(ships []ecs.Entity, to geom.Vec2) {
 	_, err := g.steering.Move(ships, to, &steer.Order{Spacing: spacing})
 	g.warn(err)
 }
@@ -120,8 +120,8 @@ func (s *side) pin(units ...ecs.Entity) {
 	}
 }
 
-func (g *game) sideOf(team audience.Team) *side { return g.sides[team-1] }
+func (g *Game) sideOf(team audience.Team) *side { return g.sides[team-1] }
 
-func (g *game) enemyOf(team audience.Team) *side { return g.sides[2-team] }
+func (g *Game) enemyOf(team audience.Team) *side { return g.sides[2-team] }
 
-func (g *game) place(e ecs.Entity) geom.Vec2 { return ecs.Get[motion.Position](g.world, e).XY() }
+func (g *Game) place(e ecs.Entity) geom.Vec2 { return ecs.Get[motion.Position](g.world, e).XY() }

@@ -1,5 +1,5 @@
 import type { Client } from "dunlin";
-import type { Game } from "../game.js";
+import type { Game } from "../game.gen.js";
 import { count, element, freshContext, write } from "./dom.js";
 
 const samples = 60;

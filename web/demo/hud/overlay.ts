@@ -1,6 +1,6 @@
 import type { Client } from "dunlin";
 import type { Forces, Unit } from "../forces.js";
-import type { Game } from "../game.js";
+import type { Game } from "../game.gen.js";
 import type { Orders } from "../orders.js";
 import type { Rig, Spot } from "../view/rig.js";
 import { element, freshContext } from "./dom.js";

@@ -1,5 +1,5 @@
 import type { Client } from "dunlin";
-import type { Game } from "../game.js";
+import type { Game } from "../game.gen.js";
 import { sides } from "../palette.js";
 import { count, element, write } from "./dom.js";
 import { say } from "./status.js";

@@ -1,5 +1,5 @@
 import type { Client } from "dunlin";
-import type { Game } from "../game.js";
+import type { Game } from "../game.gen.js";
 import { element, write } from "./dom.js";
 
 /** Shows a message over the game, or with no title takes it away. */

@@ -1,8 +1,8 @@
-import { type Client, type Column, Level, type Look } from "dunlin";
-import { type Kind, type Mesh3, points, type Shape, type Stage, skinned } from "dunlin/three";
+import type { Client, Column } from "dunlin";
+import { Level, points, type Shape, type Stage, type StageLook, skinned } from "dunlin/three";
 import { AnimationClip, Color, DoubleSide, Mesh, MeshBasicMaterial, NumberKeyframeTrack, ShaderMaterial } from "three";
 import type { Detail } from "../detail.js";
-import type { Game } from "../game.js";
+import type { Game } from "../game.gen.js";
 import { bandColours } from "../palette.js";
 import type { Air } from "./air.js";
 import { bird } from "./models.js";
@@ -23,7 +23,7 @@ const fragmentShader = "varying vec4 tint; void main() { gl_FragColor = tint; }"
 
 /** How the birds are shown: near ones as instances that beat their wings, and the rest as points. */
 export class BirdLook {
-	private readonly look: Look<Mesh3, Kind>;
+	private readonly look: StageLook;
 	private readonly winged = wingedBird();
 	private readonly dots: Shape;
 	private readonly focalLength = { value: 1 };

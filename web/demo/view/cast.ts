@@ -1,8 +1,8 @@
-import { type Client, Level } from "dunlin";
-import { Stage } from "dunlin/three";
+import type { Client } from "dunlin";
+import { Level, Stage } from "dunlin/three";
 import type { Detail } from "../detail.js";
 import type { Forces } from "../forces.js";
-import type { Game } from "../game.js";
+import type { Game } from "../game.gen.js";
 import { sides } from "../palette.js";
 import { BirdLook } from "./birds.js";
 import { Decals } from "./decals.js";

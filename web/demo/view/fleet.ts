@@ -1,8 +1,8 @@
-import type { Client, Look } from "dunlin";
-import { type ActorKind, instances, type Kind, type Mesh3, points, type Stage, type StageStyle } from "dunlin/three";
+import type { Client } from "dunlin";
+import { type ActorKind, instances, points, type Stage, type StageLook, type StageStyle } from "dunlin/three";
 import { DoubleSide, Group, MathUtils, Mesh, MeshLambertMaterial, PointsMaterial } from "three";
 import type { Detail } from "../detail.js";
-import type { Game } from "../game.js";
+import type { Game } from "../game.gen.js";
 import { bandColours } from "../palette.js";
 import { fort, hull, lighthouse, mainsail, pennant, plainShip, shipScale } from "./models.js";
 
@@ -19,7 +19,7 @@ export class FleetLook {
 	private readonly instancePaint = paint();
 	private readonly pointPaint = new PointsMaterial({ size: 3, sizeAttenuation: false, fog: false });
 	private readonly style: (detail: Detail) => StageStyle;
-	private readonly look: Look<Mesh3, Kind>;
+	private readonly look: StageLook;
 
 	constructor(
 		stage: Stage,

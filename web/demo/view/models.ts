@@ -25,7 +25,7 @@ export function plainShip(colour: string): BufferGeometry {
 	return new Facets()
 		.cone(timber, rail.toReversed(), keel)
 		.face(deck, ...rail)
-		.face(colour, [0.7, 0, 1.7], [0.7, 0, 8], [-3.2, 1.3, 1.9])
+		.face(colour, [0.7, 0, 1.7], [0.7, 0, 8], [-2.9, 2.3, 1.9])
 		.face(canvas, [4.2, 0, 1.5], [0.8, 0, 7], [1, 1.1, 1.7])
 		.build()
 		.scale(shipScale, shipScale, shipScale);

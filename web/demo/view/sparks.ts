@@ -19,8 +19,8 @@ const trail = kind("#ffab4a", 60, 0.7, 0.6);
 const flash = kind("#ffd66b", 0, 3.2, 1);
 const powder = kind("#f4f1ea", -0.6, 1.4, 4.5);
 const spray = kind("#ffffff", 22, 0.9, 1.4);
-const fire = kind("#ff8a2b", -2, 4, 1.5);
-const soot = kind("#3a3a42", -1, 2, 7);
+const fire = kind("#ff8a2b", -2, 3, 1);
+const soot = kind("#2e2c33", -1, 1.2, 4.5);
 
 const vertexShader = `
 	attribute vec3 velocity, tint, shape; attribute vec2 life;

@@ -20,15 +20,15 @@ const module = "github.com/dunlin-net/dunlin/"
 // rows orders the packages: each imports only from rows with lower numbers.
 // "dir/*" stands for every package below dir.
 var rows = [][]string{
-	0: {"geom", "ecs", "transport", "internal/bitio", "internal/cache", "internal/textfile", "nav/internal/plane"},
+	0: {"geom", "ecs", "transport", "internal/address", "internal/bitio", "internal/bucket", "internal/cache", "internal/quiet", "internal/textfile", "nav/internal/plane"},
 	1: {"audience", "lod", "motion", "nav", "spatial", "transport/*", "internal/clock", "internal/codec", "internal/track"},
 	2: {"schema", "nav/mapfile", "steer/internal/*"},
 	3: {"fog", "represent", "smooth", "steer", "internal/wire"},
 	4: {"internal/page", "internal/reliable"},
 	5: {"internal/publish", "internal/bubble", "internal/mirror"},
 	6: {"server", "client", "web"},
-	7: {"dunlintest", "internal/transporttest"},
-	8: {"internal/bench", "internal/fuzzgame"},
+	7: {"dunlintest", "internal/transporttest", "host"},
+	8: {"internal/bench", "internal/fuzzgame", "metrics", "ticket"},
 	9: {"bench/*", "cmd/*", "examples/*", "web/test/*"},
 }
 
@@ -108,7 +108,7 @@ func fileFaults(pkg string, file *ast.File) (found []string) {
 		if !mustBePure(pkg) {
 			continue
 		}
-		if imported == "net" || strings.HasPrefix(imported, "net/") {
+		if imported == "net" || strings.HasPrefix(imported, "net/") && imported != "net/netip" {
 			found = append(found, "imports "+imported)
 		}
 		found = append(found, clockFaults(file, imported, spec.Name)...)

@@ -64,13 +64,17 @@ func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client,
 	if o.Timeout < 0 {
 		return nil, fmt.Errorf("client options: Timeout is %v, but must not be negative", o.Timeout)
 	}
+	hello := wire.Hello{Version: wire.Version, Match: o.Match, Ticket: o.Ticket}
+	if err := hello.Check(); err != nil {
+		return nil, fmt.Errorf("client options: %w", err)
+	}
 	c := &Client{types: types, exact: declared != nil, world: ecs.NewWorld(nil), attached: map[string][]any{}, styles: map[string]smooth.Style{}}
 	c.systems, c.smoother = ecs.NewSchedule(c.world, ecs.Client), smooth.New(c.world)
 	join := wire.Join{Payload: o.Payload}
 	if c.exact {
 		join.Schema = wire.FingerprintOf(types)
 	}
-	c.session = newSession(dialer, cmp.Or(o.Timeout, 10*time.Second), join)
+	c.session = newSession(dialer, cmp.Or(o.Timeout, 10*time.Second), hello, join)
 	return c, c.systems.Add(c.smoother.System())
 }
 

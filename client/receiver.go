@@ -72,6 +72,7 @@ func (c *receiver) greet(message []byte) error {
 	}
 	c.welcome, c.mirror = welcome, mirror.New(c.world, &welcome.Format, c.smoother)
 	c.mirror.Attached = c.attached
-	c.session.token, c.session.grace = wire.Token(welcome.Token), time.Duration(min(welcome.Grace, 1<<40))*time.Millisecond
+	c.session.hello.Ticket = "" // the token stands in for it
+	c.session.hello.Token, c.session.grace = wire.Token(welcome.Token), time.Duration(min(welcome.Grace, 1<<40))*time.Millisecond
 	return nil
 }

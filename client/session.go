@@ -16,8 +16,8 @@ type session struct {
 	dialer  transport.Dialer
 	link    *reliable.Link
 	timeout time.Duration
-	// token and grace are known once the server has admitted the player.
-	token wire.Token
+	// The hello's token, and grace, are known once the server has admitted the player.
+	hello wire.Hello
 	grace time.Duration
 	ended *Ended
 
@@ -42,10 +42,10 @@ const (
 	firstRetry, longestRetry                    = 100 * time.Millisecond, 2 * time.Second
 )
 
-func newSession(dialer transport.Dialer, timeout time.Duration, join wire.Join) session {
+func newSession(dialer transport.Dialer, timeout time.Duration, hello wire.Hello, join wire.Join) session {
 	link := reliable.New(reliable.Options{SendWindow: reliable.ClientWindow, ReceiveWindow: reliable.ServerWindow, MaxMessage: wire.MaxMessage})
 	link.Write(join.Append(nil))
-	return session{dialer: dialer, link: link, timeout: timeout}
+	return session{dialer: dialer, link: link, timeout: timeout, hello: hello}
 }
 
 // receive hands over all that has arrived.
@@ -87,7 +87,7 @@ func (s *session) drop(now time.Duration, cause error) {
 	s.nextDial = now + min(firstRetry<<min(s.failures, 8)-firstRetry, longestRetry)
 	s.failures++
 	switch {
-	case s.token == wire.Token{}:
+	case s.hello.Token == wire.Token{}:
 		s.end(&wire.Bye{Code: wire.Code(Unreachable), Text: cause.Error()}, cause)
 	// The server may notice the loss a timeout later, and only then begin to count.
 	case s.grace == 0 || now-s.lost > s.grace+s.timeout:
@@ -108,7 +108,7 @@ func (s *session) send(now time.Duration) {
 	}
 	// Errors are left for receive, which reads the server's last words first.
 	if !s.greeted && now >= s.nextHello {
-		s.buffer = wire.Hello{Version: wire.Version, Token: s.token}.Append(s.buffer[:0])
+		s.buffer = s.hello.Append(s.buffer[:0])
 		_ = s.conn.Send(s.buffer)
 		if s.nextHello = now + helloInterval; s.conn.Info().Reliable {
 			s.nextHello = math.MaxInt64

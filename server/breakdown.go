@@ -55,15 +55,11 @@ type meter struct {
 	tally *wire.Tally
 	// These are in bytes.
 	heroes, session, packets, repairs int64
-
-	stages []ecs.Timing
-	// stage is the one that has been running since the time in since.
-	stage int
-	since time.Time
+	stopwatch
 }
 
-// startMeter begins a step, and returns its meter.
-func (s *Server) startMeter() *meter {
+// startMeter begins a step.
+func (s *Server) startMeter(now time.Time) {
 	if s.meter != s.nextMeter {
 		var clock func() time.Time
 		if s.meter = s.nextMeter; s.meter != nil {
@@ -74,27 +70,9 @@ func (s *Server) startMeter() *meter {
 			session.ledger = nil
 		}
 	}
-	if m := s.meter; m != nil {
-		m.stage, m.since = 0, time.Now()
+	if s.meter != nil {
+		s.meter.start(now)
 	}
-	return s.meter
-}
-
-// lap ends a stage. Every step has the same ones.
-func (m *meter) lap(name string) {
-	if m != nil {
-		m.endStage(name)
-	}
-}
-
-func (m *meter) endStage(name string) {
-	if m.stage == len(m.stages) {
-		m.stages = append(m.stages, ecs.Timing{Name: name})
-	}
-	now, t := time.Now(), &m.stages[m.stage]
-	spent := now.Sub(m.since)
-	t.Total, t.Worst = t.Total+spent, max(t.Worst, spent)
-	m.stage, m.since = m.stage+1, now
 }
 
 // finish counts the step's bytes. That is a stage of its own, so that it does not inflate another.
@@ -114,7 +92,7 @@ func (m *meter) finish(s *Server) {
 		}
 	}
 	m.ticks++
-	m.endStage("breakdown")
+	m.lap("breakdown", time.Now())
 }
 
 // count takes the origin as of the end of the step, since it moves before anything is written relative to it.

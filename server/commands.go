@@ -9,6 +9,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/bucket"
 	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/wire"
 )
@@ -16,6 +17,7 @@ import (
 // Handle sets the function that carries out commands of type T. Each command reaches
 // it once, in the order sent, with its values in range. An entity that the player does
 // not see arrives as the zero Entity. An error goes back to the client as a refusal.
+// If f panics, that player is kicked and the world goes on.
 //
 // Handle panics if T is not a command of the schema.
 func Handle[T any](s *Server, f func(p *Player, command T) error) {
@@ -87,11 +89,13 @@ func (c *commands) runFor(p *Player) {
 			c.refusal = wire.Refusal{Command: in.count, Text: err.Error()}.Append(c.refusal[:0])
 			s.Write(c.refusal)
 			in.refused++
+			p.server.figures.RefusedCommands++
 		}
 	}
 }
 
 func (c *commands) runOne(p *Player, data []byte) error {
+	defer p.contain("command")
 	format := p.server.format
 	c.reader.Reset(data)
 	typ, ok := format.ReadType(&c.reader, codec.Command)
@@ -112,12 +116,8 @@ type inbox struct {
 	// count is the number of the last command that was run or refused.
 	count   uint64
 	refused int
-	// debt is how many commands have been sent ahead of the rate, as of metered.
-	debt    float64
-	metered time.Duration
-
-	camera    wire.Camera
-	hasCamera bool
+	// debt is how many commands have been sent ahead of the rate.
+	debt bucket.Bucket
 }
 
 const (
@@ -129,17 +129,16 @@ const (
 var errFlood = errors.New("commands far beyond the rate limit")
 
 func (in *inbox) add(command []byte, now time.Duration, rate int) error {
-	in.debt, in.metered = max(0, in.debt-(now-in.metered).Seconds()*float64(rate)), now
-	burst := float64(burstSeconds * rate)
-	if in.debt < burst {
+	debt, burst := in.debt.Level(now, float64(rate)), float64(burstSeconds*rate)
+	if debt < burst {
 		in.data = append(in.data, command...)
 		in.ends = append(in.ends, len(in.data))
-		in.debt += 1 + float64(len(command)/4096)
+		in.debt.Add(1 + float64(len(command)/4096))
 		return nil
 	}
 	// A refusal costs less, but not nothing: a client that ignores them is cut off in the end.
 	in.ends = append(in.ends, overRate)
-	if in.debt += 0.25; in.debt > 2*burst {
+	if in.debt.Add(0.25); debt > 2*burst {
 		return errFlood
 	}
 	return nil

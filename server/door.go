@@ -102,7 +102,7 @@ func (d *door) accept(now time.Duration) (failure error) {
 			case conn == nil:
 				return false
 			case len(d.knocking) == maxKnocking:
-				turnAway(conn, wire.Full, "too many connections are opening")
+				d.turnAway(conn, &wire.Bye{Code: wire.Full, Text: "too many connections are opening"})
 			default:
 				d.knocking = append(d.knocking, knock{conn, now})
 			}
@@ -114,48 +114,29 @@ func (d *door) accept(now time.Duration) (failure error) {
 
 // greet looks for a connection's hello, and reports whether the connection is dealt with.
 func (d *door) greet(k knock, now time.Duration) bool {
-	for range maxPackets {
-		packet, err := k.conn.Receive()
-		switch {
-		case err != nil:
-			k.conn.Close()
-			return true
-		case packet.Data == nil:
-		case wire.IsHello(packet.Data):
-			if bye := d.answer(k.conn, packet.Data, now); bye != nil {
-				bye.Close(k.conn)
-			}
-			return true
-		case k.conn.Info().Reliable:
-			turnAway(k.conn, wire.Malformed, "the first packet must be a hello")
-			return true
-		default:
-			continue // it overtook the hello
-		}
-		break
+	packet, bye := wire.AwaitHello(k.conn, now-k.since >= d.server.options.Limits.Timeout)
+	if packet != nil {
+		bye = d.answer(k.conn, packet, now)
 	}
-	if now-k.since < d.server.options.Limits.Timeout {
-		return false
+	if bye != nil {
+		d.turnAway(k.conn, bye)
 	}
-	turnAway(k.conn, wire.TimedOut, "no hello")
-	return true
+	return packet != nil || bye != nil
 }
 
 // answer gives a connection a new or a resumed session, or says why not.
 func (d *door) answer(conn transport.Conn, packet []byte, now time.Duration) *wire.Bye {
-	hello, err := wire.ParseHello(packet)
+	hello, bye := wire.ParseHello(packet)
 	limit := d.server.options.Limits.Players
 	switch {
-	case err != nil:
-		return &wire.Bye{Code: wire.Malformed, Text: err.Error()}
-	case hello.Version != wire.Version:
-		return &wire.Bye{Code: wire.Mismatch, Text: fmt.Sprintf("the server speaks protocol version %d, the client %d", wire.Version, hello.Version)}
+	case bye != nil:
+		return bye
 	case d.byToken[hello.Token] != nil:
 		d.byToken[hello.Token].attach(conn, now)
 	case d.ended[hello.Token] != nil:
 		return d.ended[hello.Token]
 	case hello.Token != wire.Token{}:
-		return &wire.Bye{Code: wire.TimedOut, Text: "the server does not know this session"}
+		return &wire.UnknownSession
 	case len(d.sessions) >= limit:
 		return &wire.Bye{Code: wire.Full, Text: fmt.Sprintf("the limit is %d players", limit)}
 	default:
@@ -177,18 +158,26 @@ func (d *door) admit(s *session) {
 	}
 	d.lastID++
 	p := newPlayer(d.server, s, d.lastID, join.Payload)
-	for _, f := range d.onJoin {
-		if err := f(p); err != nil {
-			s.end(wire.Refused, err.Error())
-		}
-		if s.bye != nil {
-			return
-		}
+	if d.runJoin(p); s.ended() {
+		return
 	}
+	d.server.log.Debug("a player joined", "player", p.id, "remote", s.remote)
 	_, _ = rand.Read(s.token[:]) // it cannot fail
 	welcome.Token = s.token[:]
 	s.Write(welcome.Append(nil))
 	s.player, d.byToken[s.token], d.players = p, s, append(d.players, p)
+}
+
+func (d *door) runJoin(p *Player) {
+	defer p.contain("join")
+	for _, f := range d.onJoin {
+		if err := f(p); err != nil {
+			p.session.end(wire.Refused, err.Error())
+		}
+		if p.session.ended() {
+			return
+		}
+	}
 }
 
 // farewells closes the sessions that have ended, and tells the game.
@@ -211,9 +200,11 @@ func (d *door) farewells() {
 
 func (d *door) farewell(s *session) {
 	s.hangUp()
+	d.server.figures.ends[s.bye.Code]++
 	if s.player == nil {
 		return
 	}
+	d.server.log.Debug("a player left", "player", s.player.id, "cause", s.bye.Code.String())
 	if s.bye.Code == wire.Left {
 		d.server.commands.runFor(s.player) // those that it sent before it said goodbye
 	}
@@ -224,13 +215,13 @@ func (d *door) farewell(s *session) {
 	}
 }
 
-func (d *door) close() (err error) {
-	bye := &wire.Bye{Code: wire.Shutdown}
+func (d *door) close(farewell string) (err error) {
+	bye := &wire.Bye{Code: wire.Shutdown, Text: farewell}
 	for _, k := range d.knocking {
 		bye.Close(k.conn)
 	}
 	for _, s := range d.sessions {
-		s.end(bye.Code, "")
+		s.end(bye.Code, farewell)
 	}
 	d.farewells()
 	for _, l := range d.listeners {
@@ -240,6 +231,7 @@ func (d *door) close() (err error) {
 	return err
 }
 
-func turnAway(conn transport.Conn, code wire.Code, text string) {
-	(&wire.Bye{Code: code, Text: text}).Close(conn)
+func (d *door) turnAway(conn transport.Conn, bye *wire.Bye) {
+	d.server.figures.ends[bye.Code]++
+	bye.Close(conn)
 }

@@ -25,6 +25,8 @@ type fanoutWorker struct {
 	views   []bubble.View
 	packet  []byte
 	values  wire.Values
+	// sent and repaired are bytes that the server's figures do not yet have.
+	sent, repaired int64
 }
 
 func newFanout(s *Server) *fanout {
@@ -103,11 +105,17 @@ func (w *fanoutWorker) serve(s *session) {
 	}
 	w.views = p.aim(w.views[:0])
 	p.bubble.SetViews(w.views)
+	p.bubble.Shed(s.server.figures.Shedding)
 	p.applyPins()
 	p.budget.Earn(s.server.format.Seconds(1))
 	w.tellHero(p, p.budget.Allow(room, s.link.Unsent()))
 	p.bubble.Update(&w.scratch, s, p.budget.Allow(room, s.link.Unsent()))
+	if !s.server.sends(p) {
+		return
+	}
+	repaired := s.link.Repaired()
 	sent := s.flush(p.budget.Credit(), &w.packet)
 	p.budget.Spend(sent)
 	p.sent += int64(sent)
+	w.sent, w.repaired = w.sent+int64(sent), w.repaired+int64(s.link.Repaired()-repaired)
 }

@@ -76,6 +76,7 @@ func (x *inputs) apply(p *Player, in *wire.Input) {
 	if x.value == nil {
 		return
 	}
+	defer p.contain("input")
 	x.clear() // the handler may have kept the last one's slices
 	if x.values.Decode(p.server.format.Types.Input, in.Value.Bytes(), x.value, (*sight)(p)) != nil {
 		p.inputs.dropped++

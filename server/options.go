@@ -38,7 +38,7 @@ type Options struct {
 	Limits Limits
 	// Workers is the number of threads for systems and replication. Zero means one per core.
 	Workers int
-	// Logger gets warnings. Nil means slog.Default.
+	// Logger gets warnings, and joins and leaves at the debug level. Repeats are dropped. Nil means slog.Default.
 	Logger *slog.Logger
 }
 
@@ -51,6 +51,8 @@ type Limits struct {
 	// CommandRate is how many commands a player may send per second, with bursts of ten
 	// seconds' worth. Each 4 KiB of a command counts as one more. Default 200.
 	CommandRate int
+	// PacketRate is how many packets a client may send per second, with bursts of five seconds' worth. Default 1,000.
+	PacketRate int
 	// InputSlack is how far a player's inputs may catch up after a delay, and so get ahead
 	// of time over any span. At most 1 s. Default 250 ms.
 	InputSlack time.Duration
@@ -88,6 +90,7 @@ func (o *Options) withDefaults() (Options, error) {
 	l := &d.Limits
 	l.Players, l.CommandBytes = cmp.Or(l.Players, 10_000), cmp.Or(l.CommandBytes, 256<<10)
 	l.CommandRate, l.Backlog = cmp.Or(l.CommandRate, 200), cmp.Or(l.Backlog, 8<<20)
+	l.PacketRate = cmp.Or(l.PacketRate, 1000)
 	l.Timeout, l.Grace = cmp.Or(l.Timeout, 10*time.Second), max(0, cmp.Or(l.Grace, 30*time.Second))
 	l.InputSlack, l.Rewind = cmp.Or(l.InputSlack, 250*time.Millisecond), cmp.Or(l.Rewind, 750*time.Millisecond)
 
@@ -107,6 +110,7 @@ func (o *Options) withDefaults() (Options, error) {
 		{"Limits.Players", float64(l.Players), 1, 1 << 30},
 		{"Limits.CommandBytes", float64(l.CommandBytes), 64, 16 << 20},
 		{"Limits.CommandRate", float64(l.CommandRate), 1, 1 << 20},
+		{"Limits.PacketRate", float64(l.PacketRate), 100, 1 << 20},
 		{"Limits.InputSlack, in seconds,", l.InputSlack.Seconds(), 0, 1},
 		{"Limits.Rewind, in seconds,", l.Rewind.Seconds(), 0, 2},
 		{"Limits.Backlog", float64(l.Backlog), 64 << 10, 1 << 30},

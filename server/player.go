@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/dunlin-net/dunlin/audience"
@@ -42,6 +43,9 @@ func (p *Player) ID() audience.Player { return p.id }
 
 // Remote names the far end of the player's latest connection, for logs.
 func (p *Player) Remote() string { return p.session.remote }
+
+// Identity returns who the player is, as found by the host that admitted its first connection, or else nil.
+func (p *Player) Identity() any { return p.session.identity }
 
 // Payload returns what the client sent with its request to join.
 func (p *Player) Payload() []byte { return p.payload }
@@ -94,6 +98,14 @@ func (p *Player) SetBudget(bytesPerSecond int) {
 
 // Kick ends the session. The client is told the text.
 func (p *Player) Kick(text string) { p.session.end(wire.Kicked, text) }
+
+// contain, when deferred, turns a panic of the game's over something that a player sent into the end of that player.
+func (p *Player) contain(what string) {
+	if cause := recover(); cause != nil {
+		p.server.log.Error("a handler panicked, and its player is dropped", "handling", what, "player", p.id, "panic", cause, "stack", string(debug.Stack()))
+		p.session.end(wire.Kicked, "the server failed on this "+what)
+	}
+}
 
 // PlayerStats are one player's figures. They are a plain value.
 type PlayerStats struct {

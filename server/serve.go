@@ -3,6 +3,8 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/dunlin-net/dunlin/transport"
@@ -11,13 +13,27 @@ import (
 // Listen has each step take new connections from l, until Close closes it.
 func (s *Server) Listen(l transport.Listener) { s.door.listeners = append(s.door.listeners, l) }
 
+// Farewell is what to tell the clients of a server that stops. Make it the cause with which the context of Serve ends.
+type Farewell string
+
+// Error returns the text.
+func (f Farewell) Error() string { return string(f) }
+
 // maxCatchUp is how far a server may fall behind and still run the steps that it
 // missed. Beyond that the time is given up, since catching up would put it further behind.
 const maxCatchUp = 250 * time.Millisecond
 
-// Serve listens on l and steps in real time until ctx is done or a listener fails.
-// Then it closes the server. The end of ctx is not an error.
-func (s *Server) Serve(ctx context.Context, l transport.Listener) error {
+// Serve listens on l and steps in real time until ctx is done, a listener fails or the game panics.
+// Then it closes the server. The end of ctx is not an error; a panic is one, with its stack.
+// While steps overrun, Serve sheds detail, and says so in the log and in Stats.
+func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			// The world may be half changed, so the game hears no more.
+			s.door.onLeave, s.commands.handlers = nil, nil
+			err = errors.Join(fmt.Errorf("server: panic: %v\n%s", cause, debug.Stack()), s.close("the game has failed"))
+		}
+	}()
 	s.Listen(l)
 	timer := time.NewTimer(0)
 	defer timer.Stop()
@@ -25,16 +41,30 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) error {
 	for {
 		select {
 		case <-ctx.Done():
-			return s.Close()
+			farewell, _ := errors.AsType[Farewell](context.Cause(ctx))
+			return s.close(string(farewell))
 		case <-timer.C:
 		}
 		late := time.Since(zero) - s.format.Time(s.tick)
 		if late > maxCatchUp {
+			s.figures.Skipped += late
 			zero, late = zero.Add(late), 0
 		}
 		if err := s.step(late); err != nil {
 			return errors.Join(err, s.Close())
 		}
+		s.pace(late + s.figures.StepTime)
 		timer.Reset(s.format.Time(s.tick) - time.Since(zero))
 	}
+}
+
+// Close tells every client that the server is shutting down, and closes the listeners.
+// The world can still be read.
+func (s *Server) Close() error { return s.close("") }
+
+func (s *Server) close(farewell string) error {
+	err := s.door.close(farewell)
+	s.world.Workers().Close()
+	s.showStats()
+	return err
 }

@@ -8,6 +8,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"reflect"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/publish"
+	"github.com/dunlin-net/dunlin/internal/quiet"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/schema"
@@ -43,10 +45,15 @@ type Server struct {
 	posted    chan func()
 	// meter is the running step's breakdown, and nextMeter the next one's.
 	meter, nextMeter *meter
+	watch            stopwatch
+	governor         governor
+	figures          figures
+	shown            shown
+	// log is for what clients can cause.
+	log *slog.Logger
 
 	// tick is the step that is running, or else the next.
-	tick    int64
-	clamped int
+	tick int64
 	// quietUntil is the tick before which clamped values are not logged again.
 	quietUntil int64
 }
@@ -72,7 +79,7 @@ func New(declared *schema.Schema, o *Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("server options: %w", err)
 	}
-	s := &Server{options: options, format: format, posted: make(chan func(), maxPosted)}
+	s := &Server{options: options, format: format, posted: make(chan func(), maxPosted), log: quiet.Logger(options.Logger)}
 	s.events.types = map[reflect.Type]eventType{}
 	s.tick = int64(options.Start.Seconds()*float64(options.TickRate) + 0.5)
 	s.world = ecs.NewWorld(&ecs.Options{Workers: ecs.NewWorkers(options.Workers)})
@@ -159,57 +166,43 @@ func (s *Server) Step() error { return s.step(0) }
 
 // step runs a tick that is so much later than it was due.
 func (s *Server) step(late time.Duration) error {
-	m := s.startMeter()
+	began := time.Now()
+	s.watch.start(began)
+	s.startMeter(began)
 	err := s.door.receive(s.format.Time(s.tick) + late)
-	m.lap("receive")
+	s.lap("receive")
 	for range len(s.posted) {
 		(<-s.posted)()
 	}
 	s.commands.run(s)
 	s.inputs.run(s)
-	m.lap("handlers")
+	s.lap("handlers")
 	s.systems.Run(s.Time())
-	m.lap("systems")
+	s.lap("systems")
 	s.door.farewells()
 	s.markStale()
 	s.fog.Update(s.Time().Now)
 	s.events.cover(s.fog, s.publisher)
-	m.lap("fog")
+	s.lap("fog")
 	s.report(s.publisher.Publish(s.tick))
-	m.lap("publish")
+	s.lap("publish")
 	s.fanout.run()
-	m.lap("fan out")
+	s.lap("fan out")
 	s.rewind.record(s.world)
-	m.lap("rewind")
+	s.lap("rewind")
 	s.tagger.run()
-	m.lap("tags")
-	m.finish(s)
+	s.lap("tags")
+	s.meter.finish(s)
+	s.figures.Steps, s.figures.StepTime = s.figures.Steps+1, time.Since(began)
+	s.showStats()
 	s.tick++
 	return err
 }
 
 // report counts clamped values, and logs one every ten seconds at most.
 func (s *Server) report(f publish.Flaws) {
-	if s.clamped += f.Count; f.Count > 0 && s.tick >= s.quietUntil {
+	if s.figures.Clamped += f.Count; f.Count > 0 && s.tick >= s.quietUntil {
 		s.quietUntil = s.tick + s.format.Ticks(10*time.Second)
-		s.options.Logger.Warn("a value was clamped for replication", "entity", f.Entity, "cause", f.Err, "total", s.clamped)
+		s.options.Logger.Warn("a value was clamped for replication", "entity", f.Entity, "cause", f.Err, "total", s.figures.Clamped)
 	}
-}
-
-// Stats are a server's figures. They are a plain value.
-type Stats struct {
-	Players int
-	// Clamped counts the values that were out of range or not a number when they were published.
-	Clamped int
-}
-
-// Stats returns the figures so far.
-func (s *Server) Stats() Stats { return Stats{Players: len(s.door.players), Clamped: s.clamped} }
-
-// Close tells every client that the server is shutting down, and closes the listeners.
-// The world can still be read.
-func (s *Server) Close() error {
-	err := s.door.close()
-	s.world.Workers().Close()
-	return err
 }

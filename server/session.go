@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/bucket"
 	"github.com/dunlin-net/dunlin/internal/reliable"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/transport"
@@ -17,9 +18,10 @@ type session struct {
 	server *Server
 	link   *reliable.Link
 	// conn is nil while the client is away.
-	conn   transport.Conn
-	remote string
-	token  wire.Token
+	conn     transport.Conn
+	remote   string
+	identity any
+	token    wire.Token
 	// join is a request that has not been answered, and player is set once one has been granted.
 	join      *wire.Join
 	requested bool
@@ -32,8 +34,10 @@ type session struct {
 	// arrival is that of the packet being read.
 	arrival time.Duration
 	// pong is the least of this tick's answers to pings, or noPong.
-	pong  time.Duration
-	inbox inbox
+	pong    time.Duration
+	inbox   inbox
+	camera  camera
+	packets bucket.Bucket
 	// rank is its place in the order of the fan-out.
 	rank uint64
 
@@ -47,12 +51,15 @@ const (
 	maxPackets = 256
 	maxBytes   = 256 << 10
 
+	// packetBurstSeconds covers a client whose packets waited out a stall.
+	packetBurstSeconds = 5
+
 	noPong = time.Duration(math.MaxInt64)
 )
 
 func newSession(s *Server, conn transport.Conn, now time.Duration) *session {
 	return &session{
-		server: s, conn: conn, remote: conn.Info().Remote, now: now, since: now, heard: now, pong: noPong,
+		server: s, conn: conn, remote: conn.Info().Remote, identity: conn.Info().Identity, now: now, since: now, heard: now, pong: noPong,
 		link: reliable.New(reliable.Options{
 			SendWindow: reliable.ServerWindow, ReceiveWindow: reliable.ClientWindow, MaxMessage: s.options.Limits.CommandBytes,
 		}),
@@ -95,6 +102,7 @@ func (s *session) hangUp() {
 // receive reads what has arrived, and notices silence.
 func (s *session) receive(now time.Duration) {
 	s.now = now
+	limits := &s.server.options.Limits
 	for packets, bytes := 0, 0; s.conn != nil && s.bye == nil && packets < maxPackets && bytes < maxBytes; packets++ {
 		packet, err := s.conn.Receive()
 		if err != nil {
@@ -105,9 +113,14 @@ func (s *session) receive(now time.Duration) {
 		}
 		bytes += len(packet.Data)
 		s.heard, s.arrival = now, now-packet.Waited
+		s.server.figures.ReceivedBytes += int64(len(packet.Data))
+		if rate := float64(limits.PacketRate); !s.packets.Take(now, rate, packetBurstSeconds*rate) {
+			s.end(wire.Overrun, fmt.Sprintf("more than %d packets a second", limits.PacketRate))
+			break
+		}
 		s.take(packet.Data)
 	}
-	limits := &s.server.options.Limits
+	s.camera.advance(now)
 	if now-s.heard > limits.Timeout {
 		s.detach()
 	}
@@ -163,7 +176,7 @@ func (s *session) Message(message []byte) error {
 	case wire.CameraMessage:
 		camera, err := wire.ParseCamera(message)
 		if err == nil {
-			s.inbox.camera, s.inbox.hasCamera = camera, true
+			s.camera.asked, s.camera.waiting = camera, true
 		}
 		return err
 	default:

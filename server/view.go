@@ -75,9 +75,9 @@ func (p *Player) aimOne(v *View) View {
 		}
 	}
 	aimed := *v
-	if in := &p.session.inbox; v.Roam > 0 && in.hasCamera {
-		aimed.Center, aimed.Resolution = in.camera.Center, max(in.camera.Resolution, v.Resolution)
-		aimed.Half, aimed.Radius = fit(in.camera.Area, v.Area())
+	if c := &p.session.camera; v.Roam > 0 && c.set {
+		aimed.Center, aimed.Resolution = c.Center, max(c.Resolution, v.Resolution)
+		aimed.Half, aimed.Radius = fit(c.Area, v.Area())
 		if away := aimed.Center.Sub(v.Center); away.Len() > v.Roam {
 			aimed.Center = v.Center.Add(away.Scale(v.Roam / away.Len()))
 		}

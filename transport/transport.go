@@ -30,6 +30,8 @@ type Info struct {
 	MaxPayload int
 	// Remote names the peer, for logs.
 	Remote string
+	// Identity is who the peer is, if the listener has found that out.
+	Identity any
 }
 
 // Packet is one received message.

@@ -24,13 +24,13 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func listen(t *testing.T, page http.Handler) *web.Listener {
+func listen(t *testing.T, page http.Handler) *ws.Listener {
 	l := must(web.Listen(":0", page, nil))
 	t.Cleanup(func() { _ = l.Close() })
 	return l
 }
 
-func get(l *web.Listener, path string) (*http.Response, string) {
+func get(l *ws.Listener, path string) (*http.Response, string) {
 	response := must(http.Get("http://" + l.Addr().String() + path))
 	defer func() { _ = response.Body.Close() }()
 	return response, string(must(io.ReadAll(response.Body)))

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"math"
 	"path/filepath"
 
@@ -15,7 +13,6 @@ import (
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
-	"github.com/dunlin-net/dunlin/web"
 )
 
 // recordedID is an entity's id as its recording spells it. The length is the most that a recording allows.
@@ -26,37 +23,29 @@ type recordedID struct {
 var playSchema = schema.Must(schema.Component[recordedID]().Named("RecordedID"))
 
 type playCommand struct {
-	File   string `arg:"" help:"A table with the columns t, id, x, y and optionally z."`
-	Listen string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen; ${default} by default. Port 0 picks a free one."`
-	Loop   bool   `help:"Start again after the last row."`
+	File string `arg:"" help:"A table with the columns t, id, x, y and optionally z."`
+	Loop bool   `help:"Start again after the last row."`
+	serving
 }
 
 // AfterApply is kong's hook for a command line that is otherwise complete.
-func (p *playCommand) AfterApply() error { return checkAddress(p.Listen) }
+func (p *playCommand) AfterApply() error { return p.check() }
 
 func (p *playCommand) Run(ctx context.Context, to console) error {
 	recording, err := track.Load(p.File)
 	if err != nil {
 		return err
 	}
-	s, err := server.New(playSchema, &server.Options{Logger: slog.New(slog.NewTextHandler(to.log, nil))})
+	s, err := server.New(playSchema, &server.Options{Logger: p.logger(to)})
 	if err != nil {
 		return err
 	}
 	if err := p.stage(s, recording, to); err != nil {
 		return errors.Join(err, s.Close())
 	}
-	listener, err := web.Listen(p.Listen, viewer.Page(viewer.Recording{
+	return p.serve(ctx, to, site{world: s, page: viewer.Page(viewer.Recording{
 		Name: filepath.Base(p.File), Min: recording.Min.XY(), Max: recording.Max.XY(), Duration: recording.Duration, Loop: p.Loop,
-	}), nil)
-	if err != nil {
-		return errors.Join(err, s.Close())
-	}
-	if _, err := fmt.Fprintln(to.out, "listening on", listener.Addr()); err != nil {
-		return errors.Join(err, listener.Close(), s.Close())
-	}
-	note(to.log, "the viewer is at http://%s", listener.Addr())
-	return s.Serve(ctx, listener)
+	})})
 }
 
 // stage has a server act out a recording, and show all of it to everyone.

@@ -180,7 +180,7 @@ func TestHowWatchEnds(t *testing.T) {
 	server.interrupt()
 	server.ends(exitDone, "")
 	open.ends(exitDone, "")
-	timed.ends(exitFailed, "dunlin: server shut down\n")
+	timed.ends(exitFailed, "dunlin: server shut down: the server is stopping\n")
 }
 
 func TestWatchAnotherServer(t *testing.T) {

@@ -23,6 +23,8 @@ type limiter struct {
 	waiting int
 	// streak counts seconds of ease if positive, and of strain if negative.
 	streak int
+	// toShed is how many times the server's overload asks for shrinking, and shed how many it has had.
+	toShed, shed int
 }
 
 const unlimited = math.MaxFloat32
@@ -46,6 +48,14 @@ func (b *Bubble) thinned(h *hold, slots uint64) (out uint64) {
 	return out
 }
 
+// Shed has the view shrink so many times, once a second, and grow only when that is 0 again.
+func (b *Bubble) Shed(times int) {
+	b.limiter.toShed, b.limiter.shed = times, min(b.limiter.shed, times)
+}
+
+// fewEntities cost too little to be worth shedding.
+const fewEntities = 100
+
 // adapt takes note of one tick.
 func (b *Bubble) adapt(flowing, skipped bool) {
 	l := &b.limiter
@@ -61,6 +71,9 @@ func (b *Bubble) adapt(flowing, skipped bool) {
 		return
 	}
 	switch {
+	case l.shed < l.toShed && b.stats.Held > fewEntities:
+		l.streak, l.shed = 0, l.shed+1
+		b.shrink()
 	case l.flowing == 0:
 		// A stall says nothing about how much the link can carry.
 		l.streak = 0
@@ -68,7 +81,7 @@ func (b *Bubble) adapt(flowing, skipped bool) {
 		if l.streak = min(l.streak, 0) - 1; l.streak < -1 {
 			b.shrink()
 		}
-	case l.caughtUp && 10*l.skipped <= l.ticks:
+	case l.caughtUp && 10*l.skipped <= l.ticks && l.toShed == 0:
 		l.streak = max(l.streak, 0) + 1
 		b.grow()
 	}

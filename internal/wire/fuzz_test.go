@@ -25,11 +25,15 @@ func fuzzDecoder[T any](f *testing.F, seed T, write func(T, []byte) []byte, pars
 }
 
 func FuzzHello(f *testing.F) {
-	fuzzDecoder(f, Hello{Version, Token{1}}, Hello.Append, func(packet []byte) (Hello, error) {
+	fuzzDecoder(f, Hello{Version, Token{1}, "match", "ticket"}, Hello.Append, func(packet []byte) (Hello, error) {
 		if !IsHello(packet) {
 			return Hello{}, ErrShort
 		}
-		return ParseHello(packet)
+		hello, bye := ParseHello(packet)
+		if bye != nil {
+			return hello, bye
+		}
+		return hello, nil
 	})
 }
 

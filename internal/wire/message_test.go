@@ -24,10 +24,11 @@ func TestMessagesRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringN(0, -1, maxByeText).Draw(t, "text")
 
-		hello := Hello{Version, rapid.Make[Token]().Draw(t, "token")}
+		hello := Hello{Version, rapid.Make[Token]().Draw(t, "token"), rapid.StringN(0, -1, MaxMatch).Draw(t, "match"), text}
 		packet := hello.Append(nil)
-		gotHello, err := ParseHello(packet)
-		equal(t, []any{IsHello(packet), ParseBye(packet) == nil, gotHello, err}, []any{true, true, hello, nil})
+		gotHello, answer := ParseHello(packet)
+		equal(t, []any{IsHello(packet), ParseBye(packet) == nil, gotHello, answer == nil}, []any{true, true, hello, true})
+		equal(t, len(packet) <= transport.MinPayload, true)
 
 		bye := &Bye{Code(rapid.Byte().Draw(t, "code")), text}
 		equal(t, []any{IsHello(bye.Append(nil)), ParseBye(bye.Append(nil))}, []any{false, bye})
@@ -59,7 +60,8 @@ func errorOf[T any](_ T, err error) error { return err }
 func TestBadMessages(t *testing.T) {
 	hello := Hello{Version: Version}.Append(nil)
 	refused(t, errorOf(ParseHello(hello[:5])), "cut short")
-	refused(t, errorOf(ParseHello(append(hello, 0))), "wrong length")
+	refused(t, errorOf(ParseHello(append(hello, 2, 'a'))), "cut short")
+	refused(t, errorOf(ParseHello(append(hello, 0, 0xff))), "a ticket must be UTF-8")
 	refused(t, errorOf(ParseJoin(Join{}.Append(nil)[:8])), "wrong length")
 	refused(t, errorOf(ParseRefusal([]byte{byte(RefusalMessage), 0x80})), "wrong length")
 	refused(t, errorOf(ParseTime([]byte{byte(PingMessage)})), "wrong length")
@@ -76,8 +78,8 @@ func TestBadMessages(t *testing.T) {
 }
 
 func TestHelloOfAnotherVersionMayHaveAnyLength(t *testing.T) {
-	hello, err := ParseHello([]byte("DNLN\x02\x00anything"))
-	equal(t, []any{hello, err}, []any{Hello{Version: 2}, nil})
+	_, bye := ParseHello([]byte("DNLN\x02\x00anything"))
+	equal(t, bye, &Bye{Mismatch, "the server speaks protocol version 1, the client 2"})
 }
 
 func TestLongByeFitsAPacketAndEndsOnACharacter(t *testing.T) {

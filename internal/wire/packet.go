@@ -1,9 +1,6 @@
 package wire
 
 import (
-	"bytes"
-	"encoding/binary"
-	"errors"
 	"strings"
 
 	"github.com/dunlin-net/dunlin/transport"
@@ -17,42 +14,6 @@ const (
 	// maxByeText keeps a Bye within the smallest packet.
 	maxByeText = 1000
 )
-
-// Token resumes a session. The zero Token asks for a new one.
-type Token [16]byte
-
-// Hello is the first packet from a client.
-type Hello struct {
-	Version uint16
-	Token   Token
-}
-
-// IsHello reports whether a packet claims to be a Hello.
-func IsHello(packet []byte) bool { return bytes.HasPrefix(packet, []byte(helloMagic)) }
-
-// Append appends the packet to b.
-func (h Hello) Append(b []byte) []byte {
-	b = binary.LittleEndian.AppendUint16(append(b, helloMagic...), h.Version)
-	return append(b, h.Token[:]...)
-}
-
-// ParseHello reads a packet for which IsHello holds. Of another version's, it reads only the version.
-func ParseHello(packet []byte) (Hello, error) {
-	var h Hello
-	body := packet[len(helloMagic):]
-	if len(body) < 2 {
-		return h, errors.New("hello is cut short")
-	}
-	h.Version = binary.LittleEndian.Uint16(body)
-	if h.Version != Version {
-		return h, nil
-	}
-	if len(body) != 2+len(h.Token) {
-		return h, errors.New("hello has the wrong length")
-	}
-	copy(h.Token[:], body[2:])
-	return h, nil
-}
 
 // Code is why a session ended.
 type Code uint8

@@ -2,11 +2,13 @@ package ws
 
 import (
 	"bufio"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"maps"
 	"net"
 	"net/http"
+	"net/netip"
 	"path"
 	"slices"
 	"sync"
@@ -34,12 +36,21 @@ type Options struct {
 	// FlushTimeout is how long a closed connection tries to deliver what is queued.
 	// Zero means two seconds.
 	FlushTimeout time.Duration
+	// Proxies are the addresses of your own reverse proxies. A connection through them is known by
+	// the last other address in X-Forwarded-For. With none, that header is ignored.
+	Proxies []netip.Prefix
+
+	// Page, for Listen, answers the requests that are not for a WebSocket. With nil they are refused.
+	Page http.Handler
+	// TLS has Listen serve wss:// and https://. Nil means no encryption.
+	TLS *tls.Config
 }
 
 // Handler is an http.Handler that turns requests into connections, and the
 // transport.Listener that hands them out. It is safe to share.
 type Handler struct {
 	accept       websocket.AcceptOptions
+	proxies      proxies
 	backlog      int
 	flushTimeout time.Duration
 
@@ -58,6 +69,7 @@ func NewHandler(o *Options) *Handler {
 	}
 	h := &Handler{
 		accept:       websocket.AcceptOptions{OriginPatterns: slices.Clone(o.Origins)},
+		proxies:      slices.Clone(o.Proxies),
 		backlog:      orDefault(o.Backlog, defaultBacklog),
 		flushTimeout: o.FlushTimeout,
 		running:      map[*conn]struct{}{},
@@ -85,7 +97,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // the library has answered with the cause
 	}
-	c := newConn(r.RemoteAddr, h.flushTimeout)
+	c := newConn(h.proxies.remote(r), h.flushTimeout)
 	c.connected = true
 	h.running[c] = struct{}{}
 	go h.run(c, socket, hijacked.stream)

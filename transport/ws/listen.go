@@ -2,10 +2,14 @@ package ws
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/dunlin-net/dunlin/transport"
@@ -16,6 +20,7 @@ const (
 
 	// httpTimeout bounds each step before the upgrade, which lifts it.
 	httpTimeout    = 10 * time.Second
+	pageTimeout    = time.Minute
 	maxHeaderBytes = 32 << 10
 )
 
@@ -35,6 +40,7 @@ func Listen(addr string, o *Options) (*Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ws: cannot listen on %q: want HOST:PORT or :PORT", addr)
 	}
+	o = cmp.Or(o, &Options{})
 	h := NewHandler(o)
 	if h.err != nil {
 		return nil, h.err
@@ -43,15 +49,21 @@ func Listen(addr string, o *Options) (*Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ws: %w", err)
 	}
+	if o.TLS != nil {
+		tcp = tls.NewListener(tcp, o.TLS.Clone())
+	}
 	l := &Listener{
 		handler: h,
 		addr:    tcp.Addr(),
 		stopped: make(chan struct{}),
 		server: &http.Server{
-			Handler:           h,
+			Handler:   route(h, o.Page),
+			ConnState: newLobby(h.proxies).track,
+			// Any peer could fill a log with failed handshakes.
+			ErrorLog:          log.New(io.Discard, "", 0),
 			ReadHeaderTimeout: httpTimeout,
 			ReadTimeout:       httpTimeout,
-			WriteTimeout:      httpTimeout,
+			WriteTimeout:      pageTimeout,
 			MaxHeaderBytes:    maxHeaderBytes,
 		},
 	}
@@ -62,6 +74,16 @@ func Listen(addr string, o *Options) (*Listener, error) {
 		}
 	}()
 	return l, nil
+}
+
+func route(sockets, page http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if page == nil || strings.Contains(strings.ToLower(strings.Join(r.Header.Values("Upgrade"), ",")), "websocket") {
+			sockets.ServeHTTP(w, r)
+		} else {
+			page.ServeHTTP(w, r)
+		}
+	}
 }
 
 // Addr returns the address that l listens on.

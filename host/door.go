@@ -1,0 +1,185 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/transport"
+)
+
+// door takes each new connection as far as its match. It belongs to the goroutine of Serve.
+type door struct {
+	host      *Host
+	listeners []transport.Listener
+	began     time.Time
+	callers   []*caller
+	// checking counts the calls of Authenticate that have not returned.
+	checking atomic.Int64
+	draining bool
+	farewell string
+}
+
+// caller is a connection that has not reached a match.
+type caller struct {
+	conn *conn
+	// next is when to look at it again.
+	since, next time.Duration
+	hello       wire.Hello
+	// verdict is nil until Authenticate has been called.
+	verdict chan verdict
+}
+
+type verdict struct {
+	identity any
+	err      error
+}
+
+// refusal is why a connection reaches no match: one of reasons, and what its client is told.
+type refusal struct {
+	reason string
+	bye    wire.Bye
+}
+
+var reasons = [...]string{"connections", "address", "handshake", "ticket", "match", "draining"}
+
+// maxAccepts bounds the connections taken from a listener in one poll, and maxChecking the calls of Authenticate.
+const maxAccepts, maxChecking = 256, 1024
+
+func (d *door) poll() error {
+	now := time.Since(d.began)
+	for _, l := range d.listeners {
+		for range maxAccepts {
+			c, err := l.Accept()
+			if err != nil {
+				return listenerError(err)
+			}
+			if c == nil {
+				break
+			}
+			if counted, no := d.host.limits.take(c, now); no != nil {
+				d.refuse(c, no)
+			} else {
+				d.callers = append(d.callers, &caller{conn: counted, since: now})
+			}
+		}
+	}
+	d.callers = slices.DeleteFunc(d.callers, func(c *caller) bool {
+		if now < c.next {
+			return false
+		}
+		c.next = now + (now-c.since)/8 // so that thousands of silent ones cost little
+		routed, no := d.advance(c, now)
+		if no != nil {
+			d.refuse(c.conn, no)
+		}
+		return routed || no != nil
+	})
+	return nil
+}
+
+// advance takes a caller as far as it can go now.
+func (d *door) advance(c *caller, now time.Duration) (routed bool, no *refusal) {
+	left := c.since + d.host.options.Handshake - now
+	if c.verdict != nil {
+		select {
+		case v := <-c.verdict:
+			if v.err != nil {
+				return false, &refusal{"ticket", wire.Bye{Code: wire.Refused, Text: v.err.Error()}}
+			}
+			c.conn.info.Identity = v.identity
+			return d.route(c)
+		default:
+			if left <= 0 {
+				return false, &refusal{"handshake", wire.Bye{Code: wire.TimedOut, Text: "checking the ticket took too long"}}
+			}
+			return false, nil
+		}
+	}
+	packet, bye := wire.AwaitHello(c.conn, left <= 0)
+	if packet != nil {
+		c.hello, bye = wire.ParseHello(packet)
+	}
+	switch {
+	case bye != nil:
+		return false, &refusal{"handshake", *bye}
+	case packet == nil:
+		return false, nil
+	case c.resumes() || d.draining || d.host.options.Authenticate == nil:
+		return d.route(c)
+	case d.checking.Load() >= maxChecking:
+		return false, &refusal{"connections", wire.Bye{Code: wire.Full, Text: "too many tickets are being checked"}}
+	}
+	c.verdict = make(chan verdict, 1)
+	d.checking.Add(1)
+	go d.check(Request{Match: c.hello.Match, Ticket: c.hello.Ticket, Remote: c.conn.info.Remote}, left, c.verdict)
+	return false, nil
+}
+
+// resumes says that the caller has a token. The match checks that, and starts no session for it.
+func (c *caller) resumes() bool { return c.hello.Token != wire.Token{} }
+
+func (d *door) check(r Request, within time.Duration, to chan<- verdict) {
+	ctx, cancel := context.WithTimeout(context.Background(), within)
+	v := verdict{err: errors.New("the ticket could not be checked")}
+	defer func() {
+		if cause := recover(); cause != nil {
+			d.host.log.Error("Authenticate panicked", "panic", r.hide(fmt.Sprint(cause)), "stack", string(debug.Stack()))
+		}
+		cancel()
+		d.checking.Add(-1)
+		to <- v
+	}()
+	identity, err := d.host.options.Authenticate(ctx, r)
+	if err != nil {
+		err = errors.New(r.hide(err.Error()))
+	}
+	v = verdict{identity, err}
+}
+
+// hide takes the ticket out of a text that is to be logged. One that is too short to be a secret would only garble it.
+func (r Request) hide(text string) string {
+	if len(r.Ticket) < 8 {
+		return text
+	}
+	return strings.ReplaceAll(text, r.Ticket, "[ticket]")
+}
+
+func (d *door) route(c *caller) (routed bool, no *refusal) {
+	if d.draining && !c.resumes() {
+		return false, &refusal{"draining", wire.Bye{Code: wire.Shutdown, Text: d.farewell}}
+	}
+	c.conn.hello = wire.Hello{Version: wire.Version, Token: c.hello.Token}.Append(nil)
+	switch m := d.host.Match(c.hello.Match); {
+	case m != nil && m.queue.offer(c.conn):
+		return true, nil
+	case c.resumes():
+		// As a match would answer, so that a made-up token does not tell which are open.
+		return false, &refusal{"match", wire.UnknownSession}
+	}
+	return false, &refusal{"match", wire.Bye{Code: wire.Refused, Text: fmt.Sprintf("there is no match %q", c.hello.Match)}}
+}
+
+func (d *door) refuse(c transport.Conn, no *refusal) {
+	d.host.mu.Lock()
+	d.host.refusals[no.reason]++
+	d.host.mu.Unlock()
+	d.host.log.Info("a connection was refused", "reason", no.reason, "remote", c.Info().Remote, "cause", no.bye.Error())
+	no.bye.Close(c)
+}
+
+func (d *door) close() (err error) {
+	for _, c := range d.callers {
+		(&wire.Bye{Code: wire.Shutdown, Text: d.farewell}).Close(c.conn)
+	}
+	for _, l := range d.listeners {
+		err = errors.Join(err, l.Close())
+	}
+	return err
+}

@@ -1,0 +1,26 @@
+package server
+
+import (
+	"time"
+
+	"github.com/dunlin-net/dunlin/internal/bucket"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// A camera moves so many times a second, since each move can cost a whole view. The burst allows for jitter.
+const cameraRate, cameraBurst = 10, 3
+
+// camera is where a client has asked to look.
+type camera struct {
+	wire.Camera
+	asked        wire.Camera
+	set, waiting bool
+	moves        bucket.Bucket
+}
+
+// advance moves the camera to the latest place asked for, if it may.
+func (c *camera) advance(now time.Duration) {
+	if c.waiting && c.moves.Take(now, cameraRate, cameraBurst) {
+		c.Camera, c.set, c.waiting = c.asked, true, false
+	}
+}

@@ -1,0 +1,118 @@
+package server
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// Stats are a server's figures. Each call of Server.Stats makes new ones, the caller's own. Counts are since the start.
+type Stats struct {
+	Entities int
+	// Players includes those who may still resume.
+	Players int
+	// Omitted is the sum of the players' figure, and the round trips are over those who are connected. They can be a second old.
+	Omitted                       int
+	MeanRoundTrip, WorstRoundTrip time.Duration
+
+	Steps int64
+	// StepTime is the wall time of the last step, and Stages that of the parts of all steps, in order.
+	StepTime time.Duration
+	Stages   []ecs.Timing
+	// Overruns counts the steps of Serve that ended after the next was due, and Skipped is the time that it gave up.
+	Overruns int64
+	Skipped  time.Duration
+	// Shedding is how much detail Serve is leaving out to keep up, from 0 to 6.
+	Shedding int
+
+	// SentBytes counts all payload, of which RepairedBytes were sent again after a loss.
+	SentBytes, RepairedBytes, ReceivedBytes int64
+	RefusedCommands                         int64
+	// Ends counts the sessions that have ended or were turned away, by the name of the cause.
+	Ends map[string]int64
+	// Clamped counts the values that were out of range or not a number when they were published.
+	Clamped int
+}
+
+// Stats returns the figures as of the last step. It is safe to call from any goroutine.
+func (s *Server) Stats() Stats {
+	s.shown.mu.Lock()
+	defer s.shown.mu.Unlock()
+	stats := s.shown.Stats
+	stats.Stages, stats.Ends = slices.Clone(stats.Stages), map[string]int64{}
+	for code, n := range s.shown.ends {
+		stats.Ends[wire.Code(code).String()] = n
+	}
+	return stats
+}
+
+// figures are Stats in a form that is kept up without allocating.
+type figures struct {
+	Stats
+	ends [wire.Shutdown + 1]int64
+}
+
+// shown is the copy of the figures that other goroutines read.
+type shown struct {
+	mu sync.Mutex
+	figures
+}
+
+func (s *Server) showStats() {
+	f := &s.figures
+	f.Entities, f.Players = s.world.Len(), len(s.door.players)
+	for _, w := range s.fanout.workers {
+		f.SentBytes, f.RepairedBytes = f.SentBytes+w.sent, f.RepairedBytes+w.repaired
+		w.sent, w.repaired = 0, 0
+	}
+	if s.tick%int64(s.options.TickRate) == 0 || f.Players == 0 {
+		f.survey(s.door.players)
+	}
+	s.shown.mu.Lock()
+	defer s.shown.mu.Unlock()
+	stages := append(s.shown.Stages[:0], s.watch.stages...)
+	s.shown.figures = *f
+	s.shown.Stages = stages
+}
+
+func (f *figures) survey(players []*Player) {
+	var sum, connected time.Duration
+	f.Omitted, f.WorstRoundTrip = 0, 0
+	for _, p := range players {
+		stats := p.Stats()
+		if f.Omitted += stats.Omitted; stats.Connected {
+			sum, connected, f.WorstRoundTrip = sum+stats.RoundTrip, connected+1, max(f.WorstRoundTrip, stats.RoundTrip)
+		}
+	}
+	f.MeanRoundTrip = sum / max(connected, 1)
+}
+
+// stopwatch times the stages of steps. Every step has the same ones.
+type stopwatch struct {
+	stages []ecs.Timing
+	// stage is the one that has been running since the time in since.
+	stage int
+	since time.Time
+}
+
+func (w *stopwatch) start(now time.Time) { w.stage, w.since = 0, now }
+
+func (w *stopwatch) lap(name string, now time.Time) {
+	if w.stage == len(w.stages) {
+		w.stages = append(w.stages, ecs.Timing{Name: name})
+	}
+	t, spent := &w.stages[w.stage], now.Sub(w.since)
+	t.Total, t.Worst = t.Total+spent, max(t.Worst, spent)
+	w.stage, w.since = w.stage+1, now
+}
+
+// lap ends a stage of the running step.
+func (s *Server) lap(name string) {
+	now := time.Now()
+	if s.watch.lap(name, now); s.meter != nil {
+		s.meter.lap(name, now)
+	}
+}

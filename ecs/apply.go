@@ -40,7 +40,7 @@ func (w *World) spawn(reserved Entity, s spawn) {
 	t := w.spawnTable(s.template, extras)
 	first := t.len
 	if s.count > len(w.free) && reserved.IsZero() {
-		w.records = slices.Grow(w.records, s.count-len(w.free))
+		w.records, w.origins = slices.Grow(w.records, s.count-len(w.free)), slices.Grow(w.origins, s.count-len(w.free))
 	}
 	for range s.count {
 		e := reserved
@@ -48,6 +48,7 @@ func (w *World) spawn(reserved Entity, s spawn) {
 			e = w.reserve()
 		}
 		p := w.push(t, e)
+		w.origins[e.index] = s.template.origin()
 		s.template.fill(p)
 		for _, x := range extras {
 			if x.shared == nil {

@@ -37,7 +37,8 @@ type component struct {
 	id   ID
 	mode atomic.Uint32
 
-	isTrait bool // the type, or a pointer to it, is a Trait
+	isTrait           bool // the type, or a pointer to it, is a Trait
+	declared, omitted bool // as in TypeInfo
 
 	values   map[any]*sharedValue // guarded by World.mu
 	removing entitySet            // the entities that are about to lose it

@@ -17,6 +17,12 @@ func (e Entity) IsZero() bool { return e == Entity{} }
 // has, for use in side tables. It is given out again after a despawn.
 func (e Entity) Index() uint32 { return e.index }
 
+// Generation tells e from the other entities that have had its index.
+func (e Entity) Generation() uint32 { return e.generation }
+
+// EntityOf returns the entity with an index and a generation. Both outlast a save and its restore.
+func EntityOf(index, generation uint32) Entity { return Entity{index, generation} }
+
 // String returns the index and the generation, as in "12v3".
 func (e Entity) String() string {
 	if e.IsZero() {

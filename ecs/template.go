@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -15,6 +16,7 @@ import (
 type Template struct {
 	world    *World
 	name     string
+	number   uint16
 	defaults []preset              // in order of ID
 	traits   map[reflect.Type]bool // all that went into it
 	table    *table                // found by the first spawn, since a loop may be under way in Define
@@ -61,19 +63,22 @@ func (w *World) Define(name string, parts ...any) (*Template, error) {
 	if w.templates[name] != nil {
 		b.Fail(errors.New("already defined"))
 	}
+	if len(w.numbered) > math.MaxUint16 {
+		b.Fail(errors.New("a world has room for 65,535 templates"))
+	}
 	if len(b.errs) > 0 {
 		return nil, fmt.Errorf("ecs: template %q: %w", name, errors.Join(b.errs...))
 	}
 
-	t := &Template{world: w, name: name, traits: b.traits}
+	t := &Template{world: w, name: name, number: uint16(len(w.numbered)), traits: b.traits}
 	t.defaults = slices.SortedFunc(maps.Values(b.presets), func(p, q preset) int { return cmp.Compare(p.id, q.id) })
 	for _, p := range t.defaults {
 		must(p.claim(p.wants()))
-		if p.shared != nil {
+		if p.declared = true; p.shared != nil {
 			p.shared.pinned = true
 		}
 	}
-	w.templates[name] = t
+	w.templates[name], w.numbered = t, append(w.numbered, t)
 	return t, nil
 }
 
@@ -118,16 +123,26 @@ func (t *Template) fill(at place) {
 	if t == nil {
 		return
 	}
-	for _, p := range t.defaults {
-		if p.shared != nil || p.size == 0 {
-			continue
-		}
-		dst := p.cell(at)
-		p.copy(dst, p.value)
-		if p.aliases {
-			must(unalias(p.component.value(dst), 0))
+	for i := range t.defaults {
+		if p := &t.defaults[i]; p.shared == nil && p.size > 0 {
+			p.copyTo(p.cell(at))
 		}
 	}
+}
+
+func (p *preset) copyTo(dst unsafe.Pointer) {
+	p.copy(dst, p.value)
+	if p.aliases {
+		must(unalias(p.component.value(dst), 0))
+	}
+}
+
+// origin returns the number of t, or 0 if it is nil.
+func (t *Template) origin() uint16 {
+	if t == nil {
+		return 0
+	}
+	return t.number
 }
 
 // Add adds parts, as given to [World.Define]. A trait is built rather than

@@ -18,11 +18,15 @@ type Options struct {
 // systems may do.
 type World struct {
 	records []record // by entity index
+	origins []uint16 // by entity index, the number of its template; only saves read them
 	free    []uint32 // indexes that can be given out again
 	alive   int
 
 	storage
 	templates map[string]*Template
+	numbered  []*Template // the first is nil, for entities without one
+	keepers   []Keeper
+	restoring bool
 
 	// Parallel code may be the first to mention a type or a shared value.
 	mu    sync.Mutex
@@ -45,7 +49,7 @@ type record struct {
 
 // NewWorld returns an empty world.
 func NewWorld(o *Options) *World {
-	w := &World{storage: newStorage(), templates: map[string]*Template{}}
+	w := &World{storage: newStorage(), templates: map[string]*Template{}, numbered: []*Template{nil}}
 	if o != nil {
 		w.workers = o.Workers
 	}
@@ -137,7 +141,7 @@ func (w *World) reserve() Entity {
 	if uint64(len(w.records)) > math.MaxUint32 {
 		panic("ecs: out of entity ids")
 	}
-	w.records = append(w.records, record{generation: 1})
+	w.records, w.origins = append(w.records, record{generation: 1}), append(w.origins, 0)
 	return Entity{uint32(len(w.records) - 1), 1}
 }
 

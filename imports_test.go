@@ -21,8 +21,8 @@ const module = "github.com/dunlin-net/dunlin/"
 // "dir/*" stands for every package below dir.
 var rows = [][]string{
 	0: {"geom", "ecs", "transport", "internal/address", "internal/bitio", "internal/bucket", "internal/cache", "internal/quiet", "internal/textfile", "nav/internal/plane"},
-	1: {"audience", "lod", "motion", "nav", "spatial", "transport/*", "internal/clock", "internal/codec", "internal/track"},
-	2: {"schema", "nav/mapfile", "steer/internal/*"},
+	1: {"audience", "lod", "motion", "nav", "spatial", "transport/cert", "transport/sim", "transport/ws", "internal/clock", "internal/codec", "internal/track"},
+	2: {"schema", "transport/webtransport", "nav/mapfile", "steer/internal/*"},
 	3: {"fog", "represent", "smooth", "steer", "internal/wire"},
 	4: {"internal/page", "internal/reliable"},
 	5: {"internal/publish", "internal/bubble", "internal/mirror"},
@@ -158,7 +158,7 @@ func TestImportCheckerFindsFaults(t *testing.T) {
 		{"examples/hello/server/a.go", `import "` + module + `server"`, ""},
 		{"examples/hello/server/a.go", `import "` + module + `examples/hello"`, ""},
 		{"examples/hello/a.go", `import "` + module + `examples/other"`, "row 9 imports examples/other of row 9"},
-		{"transport/ws/a.go", `import "` + module + `transport/ws/sub"`, "row 1 imports transport/ws/sub of row 1"},
+		{"transport/ws/a.go", `import "` + module + `transport/sim"`, "row 1 imports transport/sim of row 1"},
 		{"dunlintest/a.go", `import "` + module + `internal/bench"`, "row 7 imports internal/bench of row 8"},
 		{"ecs/a.go", `import "net"`, "imports net"},
 		{"ecs/a.go", `import "net/http"`, "imports net/http"},

@@ -22,7 +22,8 @@ var (
 	ErrTooLarge = errors.New("packet too large")
 )
 
-// Info describes a connection. It does not change.
+// Info describes a connection. It does not change, except that a Dialer with a choice of
+// transports claims the least, and no Remote, until it has chosen: before the first packet arrives.
 type Info struct {
 	// Reliable is true if every packet that Send accepts arrives once and in order.
 	Reliable bool

@@ -12,7 +12,6 @@ import (
 
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/schema"
-	"github.com/dunlin-net/dunlin/transport/ws"
 )
 
 const (
@@ -24,6 +23,8 @@ const (
 type watchCommand struct {
 	Address string         `arg:"" help:"HOST:PORT, or a ws:// or wss:// URL."`
 	For     *time.Duration `placeholder:"DURATION" help:"How long to watch, such as 10s. The default is until the server stops."`
+
+	dialingFlags
 }
 
 // AfterApply is kong's hook for a command line that is otherwise complete.
@@ -49,7 +50,7 @@ func (w *watchCommand) Run(ctx context.Context, to console) error {
 }
 
 func (w *watchCommand) watch(ctx context.Context, declared *schema.Schema, out io.Writer) error {
-	c, err := client.New(declared, ws.Dialer(w.Address, nil), nil)
+	c, err := client.New(declared, w.dialer(w.Address), nil)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package transporttest
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/dunlin-net/dunlin/transport"
@@ -137,14 +138,20 @@ func needReliable(t *testing.T, c transport.Conn) {
 
 func closing(t *testing.T, n Network, from, to transport.Conn) {
 	Send(t, to, []byte("never read"))
+	reliable := from.Info().Reliable
+	var sent [][]byte
 	for i := range 100 {
-		Send(t, from, Numbered(i, 1000))
+		sent = append(sent, Numbered(i, 1000))
+		// Datagrams may find the link full. A goodbye must get through even then.
+		if err := from.Send(sent[i]); err != nil && (reliable || !errors.Is(err, transport.ErrFull)) {
+			t.Fatalf("Send = %v", err)
+		} else if err != nil {
+			break
+		}
 	}
 	from.Close()
 	from.Close()
-	for i := range 100 {
-		n.Expect(t, to, Numbered(i, 1000))
-	}
+	expectLast(t, n, to, sent)
 	for _, c := range []transport.Conn{to, to, from} {
 		_ = n.ExpectEnd(t, c)
 		if err := c.Send([]byte("late")); !errors.Is(err, transport.ErrClosed) {
@@ -153,13 +160,28 @@ func closing(t *testing.T, n Network, from, to transport.Conn) {
 	}
 }
 
+// expectLast checks what arrives before the end: all that was sent or, as datagrams, the last of it and nothing strange.
+func expectLast(t *testing.T, n Network, c transport.Conn, sent [][]byte) {
+	t.Helper()
+	got := n.Drain(t, c)
+	among := func(all [][]byte, p []byte) bool {
+		return slices.ContainsFunc(all, func(q []byte) bool { return bytes.Equal(p, q) })
+	}
+	switch {
+	case c.Info().Reliable && !slices.EqualFunc(got, sent, bytes.Equal):
+		t.Errorf("the %d packets received are not the %d sent", len(got), len(sent))
+	case slices.ContainsFunc(got, func(p []byte) bool { return !among(sent, p) }):
+		t.Error("received a packet that was not sent")
+	case slices.ContainsFunc(sent[max(len(sent)-3, 0):], func(p []byte) bool { return !among(got, p) }):
+		t.Error("one of the last packets was lost")
+	}
+}
+
 func sendWhileDialling(t *testing.T, n Network) {
 	client := n.Dialer.Dial()
 	Send(t, client, []byte("hello and goodbye"))
 	client.Close()
-	server := n.Accept(t)
-	n.Expect(t, server, []byte("hello and goodbye"))
-	_ = n.ExpectEnd(t, server)
+	expectLast(t, n, n.Accept(t), [][]byte{[]byte("hello and goodbye")})
 }
 
 func manyConnections(t *testing.T, n Network) {

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
+	"os"
 	"runtime"
 	"testing"
 	"time"
@@ -56,7 +58,9 @@ func (n Network) Connect(t testing.TB) (client, server transport.Conn) {
 	t.Helper()
 	client = n.Dialer.Dial()
 	t.Cleanup(client.Close)
-	return client, n.Accept(t)
+	server = n.Accept(t)
+	n.Until(t, "the client to choose its transport", func() bool { return client.Info().Remote != "" })
+	return client, server
 }
 
 func (n Network) next(t testing.TB, c transport.Conn) (p transport.Packet, err error) {
@@ -86,6 +90,34 @@ func (n Network) ExpectEnd(t testing.TB, c transport.Conn) error {
 		t.Fatalf("received %d bytes, error %v; want ErrClosed", len(p.Data), err)
 	}
 	return err
+}
+
+// Drain waits for the connection to end, and returns the packets that came first.
+func (n Network) Drain(t testing.TB, c transport.Conn) (packets [][]byte) {
+	t.Helper()
+	for {
+		p, err := n.next(t, c)
+		if errors.Is(err, transport.ErrClosed) {
+			return packets
+		} else if err != nil {
+			t.Fatalf("Receive = %v, want ErrClosed", err)
+		}
+		packets = append(packets, bytes.Clone(p.Data))
+	}
+}
+
+// Main runs a package's tests, and fails it if they leave a goroutine behind.
+func Main(m *testing.M) {
+	before := runtime.NumGoroutine()
+	code := m.Run()
+	for start := time.Now(); code == 0 && runtime.NumGoroutine() > before; runtime.Gosched() {
+		if time.Since(start) > patience {
+			stacks := make([]byte, 1<<20)
+			fmt.Printf("goroutines were left behind:\n%s\n", stacks[:runtime.Stack(stacks, true)])
+			code = 1
+		}
+	}
+	os.Exit(code)
 }
 
 // Send sends a packet, which must be accepted.

@@ -39,6 +39,9 @@ type Options struct {
 	// Proxies are the addresses of your own reverse proxies. A connection through them is known by
 	// the last other address in X-Forwarded-For. With none, that header is ignored.
 	Proxies []netip.Prefix
+	// Offer tells the clients that Ask of a better transport, as webtransport.UDPListener.Offer
+	// does. It must be safe to share. Nil offers none.
+	Offer func() []byte
 
 	// Page, for Listen, answers the requests that are not for a WebSocket. With nil they are refused.
 	Page http.Handler
@@ -51,6 +54,7 @@ type Options struct {
 type Handler struct {
 	accept       websocket.AcceptOptions
 	proxies      proxies
+	offer        func() []byte
 	backlog      int
 	flushTimeout time.Duration
 
@@ -70,6 +74,7 @@ func NewHandler(o *Options) *Handler {
 	h := &Handler{
 		accept:       websocket.AcceptOptions{OriginPatterns: slices.Clone(o.Origins)},
 		proxies:      slices.Clone(o.Proxies),
+		offer:        o.Offer,
 		backlog:      orDefault(o.Backlog, defaultBacklog),
 		flushTimeout: o.FlushTimeout,
 		running:      map[*conn]struct{}{},
@@ -101,7 +106,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c.connected = true
 	h.running[c] = struct{}{}
 	go h.run(c, socket, hijacked.stream)
-	if h.err != nil {
+	if h.answer(c, r) || h.err != nil {
 		c.Close()
 		return
 	}

@@ -4,12 +4,10 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"runtime"
 	"strings"
 	"testing"
@@ -19,19 +17,7 @@ import (
 	"github.com/dunlin-net/dunlin/transport"
 )
 
-// TestMain fails the package if any test leaves a goroutine behind.
-func TestMain(m *testing.M) {
-	before := runtime.NumGoroutine()
-	code := m.Run()
-	for start := time.Now(); code == 0 && runtime.NumGoroutine() > before; runtime.Gosched() {
-		if time.Since(start) > 10*time.Second {
-			stacks := make([]byte, 1<<20)
-			fmt.Printf("goroutines were left behind:\n%s\n", stacks[:runtime.Stack(stacks, true)])
-			code = 1
-		}
-	}
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { transporttest.Main(m) }
 
 func listen(t testing.TB, o *Options) (n transporttest.Network, addr string) {
 	t.Helper()

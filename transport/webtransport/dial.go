@@ -1,0 +1,149 @@
+package webtransport
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/http3"
+	wt "github.com/quic-go/webtransport-go"
+
+	"github.com/dunlin-net/dunlin/transport"
+	"github.com/dunlin-net/dunlin/transport/ws"
+)
+
+const (
+	defaultPatience    = time.Second
+	defaultDialTimeout = 10 * time.Second
+	// maxSilence is how long a link that has stopped carrying UDP goes unnoticed.
+	maxSilence = 3 * time.Second
+	// shunSpan is how long a dialer keeps to WebSocket after UDP has failed it.
+	shunSpan = time.Minute
+)
+
+// DialOptions configures a client. A nil *DialOptions gives the defaults. It is copied on use.
+type DialOptions struct {
+	// DialOptions holds for both transports, but Header goes only with WebSocket.
+	ws.DialOptions
+	// Required makes it an error to have no WebTransport. False falls back to WebSocket.
+	Required bool
+	// Patience is how much longer than WebSocket did WebTransport may take to
+	// connect, before the dialer falls back. Zero means one second.
+	Patience time.Duration
+}
+
+type dialer struct {
+	url     string
+	options DialOptions
+	sockets transport.Dialer
+
+	mu     sync.Mutex
+	failed time.Time // when UDP last did
+}
+
+// Dialer returns a dialer, safe to share, for a server at an address that ws.Dialer takes.
+// Its connections use WebTransport if the server offers it and UDP gets through, and else
+// WebSocket. Which it is, Info().Reliable tells once a packet has arrived.
+func Dialer(url string, o *DialOptions) transport.Dialer {
+	d := &dialer{url: url, options: *cmp.Or(o, &DialOptions{})}
+	o = &d.options
+	o.TLS, o.Header = o.TLS.Clone(), o.Header.Clone()
+	o.Patience = cmp.Or(max(o.Patience, 0), defaultPatience)
+	o.Timeout = cmp.Or(max(o.Timeout, 0), defaultDialTimeout)
+	o.FlushTimeout = cmp.Or(max(o.FlushTimeout, 0), defaultFlushTimeout)
+	d.sockets = ws.Dialer(url, &o.DialOptions)
+	return d
+}
+
+func (d *dialer) Dial() transport.Conn {
+	if d.shunned() {
+		return d.sockets.Dial()
+	}
+	return connectLater(d.connect, d.options.FlushTimeout)
+}
+
+func (d *dialer) shunned() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return !d.options.Required && time.Since(d.failed) < shunSpan
+}
+
+func (d *dialer) shun() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.failed = time.Now()
+}
+
+// connect asks the server what it offers, and takes the best that works.
+func (d *dialer) connect(ctx context.Context) (transport.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, d.options.Timeout)
+	defer cancel()
+	start := time.Now()
+	answer, err := ws.Ask(ctx, d.url, &d.options.DialOptions)
+	switch {
+	case err != nil:
+		return nil, err
+	case answer.Conn != nil && d.options.Required:
+		answer.Conn.Close()
+		return nil, fmt.Errorf("%s does not offer WebTransport", answer.Address)
+	case answer.Conn != nil:
+		return answer.Conn, nil
+	}
+	limit := d.options.Timeout
+	if !d.options.Required {
+		limit = d.options.Patience + time.Since(start)
+	}
+	c, err := d.open(ctx, answer, limit)
+	switch {
+	case err == nil:
+		go func() {
+			if c.run() != nil {
+				d.shun()
+			}
+		}()
+		return c, nil
+	case d.options.Required || errors.Is(ctx.Err(), context.Canceled):
+		return nil, fmt.Errorf("cannot connect to %s by WebTransport: %w", answer.Address, err)
+	}
+	d.shun()
+	return d.sockets.Dial(), nil
+}
+
+func (d *dialer) open(ctx context.Context, answer ws.Answer, limit time.Duration) (*conn, error) {
+	if answer.Offer[0] != offered {
+		return nil, errors.New("the server offers something else")
+	}
+	secure := cmp.Or(d.options.TLS, &tls.Config{}).Clone()
+	if hashes := answer.Offer[1:]; len(hashes) > 0 {
+		secure = pinnedTo(hashes)
+	}
+	secure.NextProtos = []string{http3.NextProtoH3}
+	config := quicConfig()
+	config.MaxIdleTimeout, config.KeepAlivePeriod, config.HandshakeIdleTimeout = maxSilence, maxSilence/3, limit
+
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	q, err := quic.DialAddr(ctx, answer.Address, secure, config)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil {
+		return nil, fmt.Errorf("no answer over UDP within %v", limit)
+	} else if err != nil {
+		return nil, err
+	}
+	// The library waits for the server's response without heeding ctx.
+	defer context.AfterFunc(ctx, func() { hangUp(q) })()
+	var session *wt.Session
+	client, err := new(wt.Transport).NewClientConn(q)
+	if err == nil {
+		_, session, err = client.Dial(ctx, "https://"+answer.Address+"/", nil)
+	}
+	if err != nil {
+		hangUp(q)
+		return nil, err
+	}
+	return newConn(q, session, d.options.FlushTimeout), nil
+}

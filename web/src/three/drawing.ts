@@ -41,7 +41,9 @@ export class Drawing {
 	dispose(): void {
 		for (const object of this.objects.splice(0)) {
 			object.removeFromParent().geometry.dispose();
-			if (object instanceof InstancedMesh) object.dispose();
+			if (!(object instanceof InstancedMesh)) continue;
+			object.instanceColor = null; // it has no dispose of its own, and its buffer has gone with the geometry
+			object.dispose();
 		}
 	}
 

@@ -25,9 +25,9 @@ var rows = [][]string{
 	2: {"schema", "transport/webtransport", "nav/mapfile", "steer/internal/*"},
 	3: {"fog", "represent", "smooth", "steer", "internal/wire"},
 	4: {"internal/page", "internal/reliable"},
-	5: {"internal/publish", "internal/bubble", "internal/mirror"},
+	5: {"internal/publish", "internal/bubble", "internal/mirror", "internal/backstage", "replay/internal/*"},
 	6: {"server", "client", "web"},
-	7: {"dunlintest", "internal/transporttest", "host"},
+	7: {"dunlintest", "replay", "internal/transporttest", "host"},
 	8: {"internal/bench", "internal/fuzzgame", "metrics", "ticket"},
 	9: {"bench/*", "cmd/*", "examples/*", "web/test/*"},
 }

@@ -46,7 +46,7 @@ func (s *Server) Breakdown() Breakdown {
 	if m == nil || m.ticks == 0 {
 		return Breakdown{}
 	}
-	return Breakdown{Ticks: m.ticks, Bytes: m.shares(s.format), Stages: slices.Clone(m.stages), Systems: s.systems.Timings()}
+	return Breakdown{Ticks: m.ticks, Bytes: m.shares(), Stages: slices.Clone(m.stages), Systems: s.systems.Timings()}
 }
 
 // meter is a breakdown under way. A nil one counts nothing.
@@ -107,32 +107,14 @@ func (m *meter) count(message []byte, tick int64, origin wire.Origin) {
 	}
 }
 
-var runKinds = [wire.RunCount]string{
-	wire.Corrections: "corrections", wire.Plans: "plans", wire.Legs: "legs", wire.Origins: "origins",
-	wire.Enters: "enters", wire.Leaves: "leaves", wire.Templates: "templates",
-	wire.Entries: "updates", wire.Events: "events", wire.Overviews: "overviews",
-}
-
-func (m *meter) shares(f *wire.Format) []Share {
+func (m *meter) shares() []Share {
 	var shares []Share
 	add := func(kind, typ, field string, bits int64) {
 		if bits != 0 {
 			shares = append(shares, Share{kind, typ, field, float64(bits) / 8})
 		}
 	}
-	for run, kind := range runKinds {
-		add(kind, "", "", m.tally.Runs[run])
-		for i, sums := range m.tally.Types[run] {
-			t := f.Types.Types[i]
-			add(kind, t.Name, "", sums.Head)
-			for j, bits := range sums.Fields {
-				add(kind, t.Name, t.Fields[j].Name, bits)
-			}
-		}
-	}
-	add("ids", "", "", m.tally.IDs)
-	add("frames", "", "", m.tally.Framing)
-	add("unread", "", "", m.tally.Unread)
+	m.tally.Each(add)
 	add("heroes", "", "", 8*m.heroes)
 	add("session", "", "", 8*m.session)
 	add("packets", "", "", 8*m.packets)

@@ -33,16 +33,19 @@ type Server struct {
 	world     *ecs.World
 	systems   *ecs.Schedule
 	publisher *publish.Publisher
-	door      *door
-	commands  commands
-	inputs    inputs
-	rewind    *rewind
-	events    events
-	fog       *fog.Fog
-	tagger    *tagger
-	fed       *ecs.Query1[motion.Route]
-	fanout    *fanout
-	posted    chan func()
+	// publish brings the publisher's store up to a tick: from the world, or from a replay.
+	publish  func(tick int64) publish.Flaws
+	taps     taps
+	door     *door
+	commands commands
+	inputs   inputs
+	rewind   *rewind
+	events   events
+	fog      *fog.Fog
+	tagger   *tagger
+	fed      *ecs.Query1[motion.Route]
+	fanout   *fanout
+	posted   chan func()
 	// meter is the running step's breakdown, and nextMeter the next one's.
 	meter, nextMeter *meter
 	watch            stopwatch
@@ -79,6 +82,10 @@ func New(declared *schema.Schema, o *Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("server options: %w", err)
 	}
+	return assemble(options, format), nil
+}
+
+func assemble(options Options, format *wire.Format) *Server {
 	s := &Server{options: options, format: format, posted: make(chan func(), maxPosted), log: quiet.Logger(options.Logger)}
 	s.events.types = map[reflect.Type]eventType{}
 	s.tick = int64(options.Start.Seconds()*float64(options.TickRate) + 0.5)
@@ -92,8 +99,8 @@ func New(declared *schema.Schema, o *Options) (*Server, error) {
 	}
 	s.door, s.fanout, s.fog, s.tagger = newDoor(s), newFanout(s), fog.New(s.world), newTagger(s)
 	s.fed = ecs.NewQuery1[motion.Route](s.world, ecs.All[motion.Feed](), ecs.None[motion.Stale]())
-	s.rewind = newRewind(s)
-	return s, nil
+	s.rewind, s.publish = newRewind(s), s.publisher.Publish
+	return s
 }
 
 // World returns the server's world. Only entities from a template made by Define replicate.
@@ -184,9 +191,10 @@ func (s *Server) step(late time.Duration) error {
 	s.fog.Update(s.Time().Now)
 	s.events.cover(s.fog, s.publisher)
 	s.lap("fog")
-	s.report(s.publisher.Publish(s.tick))
+	s.report(s.publish(s.tick))
 	s.lap("publish")
 	s.fanout.run()
+	s.taps.run(s.tick)
 	s.lap("fan out")
 	s.rewind.record(s.world)
 	s.lap("rewind")
@@ -195,6 +203,7 @@ func (s *Server) step(late time.Duration) error {
 	s.meter.finish(s)
 	s.figures.Steps, s.figures.StepTime = s.figures.Steps+1, time.Since(began)
 	s.showStats()
+	s.taps.stepping = false
 	s.tick++
 	return err
 }

@@ -39,6 +39,7 @@ type Bubble struct {
 
 	// rescan says that the set of pages may be wrong, and recheck that any slot's access may be.
 	rescan, recheck bool
+	uncapped        bool
 	scanned         int64
 	limiter         limiter
 	stream          stream

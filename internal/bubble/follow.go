@@ -58,7 +58,7 @@ func (w *Scratch) depart() {
 				destroyed |= bit
 				delete(w.pins, d.ID)
 				if h.has&bit != 0 {
-					w.sendLeave(d.ID, wire.Destroyed)
+					w.sendLeave(d.ID, d.Why)
 				}
 			case h.has&bit != 0:
 				w.carries = append(w.carries, h.pack(d))

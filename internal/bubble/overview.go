@@ -47,7 +47,7 @@ func (w *Scratch) sendOverview(limit int) {
 func (w *Scratch) sendSheet(counts []wire.Count) []wire.Count {
 	s, o := w.store, &w.overview
 	n := min(len(counts), wire.MaxSheet)
-	sheet := wire.Sheet{First: !o.started, Last: n == len(counts), Side: float64(s.Census.Cells) * s.Grid.Size, Counts: counts[:n]}
+	sheet := wire.Sheet{First: !o.started, Last: n == len(counts), Side: s.Census.Side, Counts: counts[:n]}
 	from := w.data.Len()
 	sheet.Write(&w.data)
 	w.add(wire.Overviews, 0, from)

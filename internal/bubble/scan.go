@@ -37,7 +37,7 @@ func (b *Bubble) needsScan() bool {
 }
 
 func (b *Bubble) hasCaps() bool {
-	return slices.ContainsFunc(b.store.Bands, func(band page.Band) bool { return band.Max > 0 })
+	return !b.uncapped && slices.ContainsFunc(b.store.Bands, func(band page.Band) bool { return band.Max > 0 })
 }
 
 // scan decides which pages to hold, and in which bands. Caps and overload aside,

@@ -9,8 +9,9 @@ import (
 // Census counts the world's entities by square, team and who may see them, once a
 // second. A bubble makes its overview by adding up the groups that its client sees.
 type Census struct {
-	// Cells is how many of the grid's make the side of a square.
+	// Cells is how many of the grid's make the Side of a square.
 	Cells int64
+	Side  float64
 	// Groups are in order of square.
 	Groups []Group
 
@@ -40,6 +41,7 @@ func (s *Store) TakeCensus() {
 		return
 	}
 	c.due, c.Groups, c.rules = s.Tick+int64(s.Format.TickRate), c.Groups[:0], c.rules[:0]
+	c.Side = float64(c.Cells) * s.Grid.Size
 	clear(c.index)
 	for _, p := range s.Pages {
 		if p.Class == Global {

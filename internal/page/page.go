@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/lod"
 )
 
@@ -60,6 +61,8 @@ type Departure struct {
 	// To is the index of its new page, or Nowhere if it was destroyed.
 	To           int32
 	Slot, ToSlot uint8
+	// Why is what clients are told if it goes Nowhere.
+	Why wire.Reason
 }
 
 // Nowhere is the index of no page.
@@ -93,7 +96,7 @@ func (s *Store) remove(id uint32) *Departure {
 		return nil
 	}
 	s.change(p)
-	s.Departures = append(s.Departures, Departure{ID: id, Slot: e.Slot, To: Nowhere, Next: p.Departures})
+	s.Departures = append(s.Departures, Departure{ID: id, Slot: e.Slot, To: Nowhere, Why: wire.Destroyed, Next: p.Departures})
 	p.Departures = Link(len(s.Departures))
 	bit := uint64(1) << e.Slot
 	p.Used &^= bit

@@ -37,7 +37,7 @@ func track(w *ecs.World, f *wire.Format) []tracked {
 	var all []tracked
 	for i, t := range f.Types.Types {
 		k := tracked{Type: t}
-		if k.first, k.end = f.PartsOf(i); k.first == k.end {
+		if k.first, k.end = f.PartsOf(i); k.first == k.end || t.Go == nil {
 			continue
 		}
 		holds := reflect.TypeFor[struct{}]()

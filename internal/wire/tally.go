@@ -168,6 +168,29 @@ func (t *Tally) head(typ int) []int64 {
 	return sums.Fields
 }
 
+var runKinds = [RunCount]string{
+	Corrections: "corrections", Plans: "plans", Legs: "legs", Origins: "origins",
+	Enters: "enters", Leaves: "leaves", Templates: "templates",
+	Entries: "updates", Events: "events", Overviews: "overviews",
+}
+
+// Each calls add with every sum, under the names that docs/performance.md lists.
+func (t *Tally) Each(add func(kind, typ, field string, bits int64)) {
+	for run, kind := range runKinds {
+		add(kind, "", "", t.Runs[run])
+		for i, sums := range t.Types[run] {
+			typ := t.format.Types.Types[i]
+			add(kind, typ.Name, "", sums.Head)
+			for j, bits := range sums.Fields {
+				add(kind, typ.Name, typ.Fields[j].Name, bits)
+			}
+		}
+	}
+	add("ids", "", "", t.IDs)
+	add("frames", "", "", t.Framing)
+	add("unread", "", "", t.Unread)
+}
+
 // OriginSink is a Sink that keeps track of its stream's origin, so that it can start a Tally at any frame.
 type OriginSink interface {
 	Sink

@@ -24,6 +24,8 @@ type serving struct {
 	Proxy  []netip.Prefix `placeholder:"CIDR" help:"A reverse proxy whose X-Forwarded-For is believed, such as 127.0.0.1/32."`
 	Drain  time.Duration  `placeholder:"DURATION" help:"How long to wait for players to leave, when told to stop. The default is not at all."`
 	Log    string         `default:"text" enum:"text,json" help:"The form of the log: text or json."`
+
+	listeningFlags
 }
 
 // check tells wrong usage from a failure to serve.
@@ -91,14 +93,14 @@ func (f *serving) host(ctx context.Context, to console, h *host.Host, s site) er
 		defer stop()
 		admin = address
 	}
-	l, err := ws.Listen(f.Listen, &ws.Options{Origins: f.Origin, Proxies: f.Proxy, Page: web.Site(s.page)})
+	l, err := f.listen(f.Listen, f.logger(to), &ws.Options{Origins: f.Origin, Proxies: f.Proxy, Page: web.Site(s.page)})
 	if err != nil {
 		return err
 	}
 	if _, err := fmt.Fprintln(to.out, "listening on", l.Addr()); err != nil {
 		return errors.Join(err, l.Close())
 	}
-	f.point(to, "the page", "http://"+l.Addr().String())
+	f.point(to, "the page", f.scheme()+l.Addr().String())
 	if admin != nil {
 		f.point(to, "the list of metrics", "http://"+admin.String()+"/metrics")
 	}

@@ -39,9 +39,8 @@ export function launch(): Promise<Browser> {
 			"--use-angle=swiftshader",
 			"--enable-unsafe-swiftshader",
 			"--disable-accelerated-2d-canvas",
-			"--disable-quic",
 			"--no-proxy-server",
-			"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+			"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 		],
 	});
 }

@@ -7,6 +7,7 @@ import type { Count } from "./mirror/overview.js";
 import type { Ended } from "./net/ended.js";
 import type { Dialer } from "./net/transport.js";
 import { type SocketClass, webSocket } from "./net/websocket.js";
+import { webTransport } from "./net/webtransport.js";
 import type { Camera } from "./outbox.js";
 
 export interface Options {
@@ -24,6 +25,8 @@ export interface Options {
 	maxMemory?: number;
 	/** The class to dial an address with. Absent means the global one. */
 	WebSocket?: SocketClass;
+	/** How to reach an address. Absent means "auto": WebTransport where it is offered and gets through, else WebSocket. */
+	transport?: "auto" | "websocket" | "webtransport";
 	/** Returns the time in milliseconds. Absent means performance.now. */
 	clock?: () => number;
 }
@@ -36,11 +39,19 @@ export interface Stats {
 	roundTrip: number;
 	/** How often the session has carried on over a new connection. */
 	resumes: number;
+	/** Whether the client is connected by a transport that can lose packets, as WebTransport does. */
+	datagrams: boolean;
 }
 
 function positive(name: string, value: number): number {
 	if (value > 0) return value;
 	throw new RangeError(`options.${name} is ${value}, but must be above 0`);
+}
+
+function dialerFor(address: string, { transport = "auto", WebSocket }: Options): Dialer {
+	if (transport === "websocket") return webSocket(address, WebSocket);
+	if (transport === "auto" || transport === "webtransport") return webTransport(address, transport !== "auto", WebSocket);
+	throw new RangeError(`options.transport is "${transport}", not "auto", "websocket" or "webtransport"`);
 }
 
 /** One player's end of a session. It dials at once, and again by itself whenever the connection is lost. */
@@ -51,7 +62,7 @@ export class Client<G extends Game = AnyGame> extends Entities<G> {
 	/** The server is an address such as "ws://localhost:8080", a path on the page's own server, or a transport. */
 	constructor(server: string | Dialer, options: Options = {}) {
 		super(positive("maxMemory", options.maxMemory ?? 2 ** 30));
-		const dialer = typeof server === "string" ? webSocket(server, options.WebSocket) : server;
+		const dialer = typeof server === "string" ? dialerFor(server, options) : server;
 		this.clock = options.clock ?? (() => performance.now());
 		this.engine = new Engine(this.world, dialer, positive("timeout", options.timeout ?? 10_000), this.clock);
 		this.engine.session.introduce(options.match ?? "", options.ticket ?? "");
@@ -117,9 +128,10 @@ export class Client<G extends Game = AnyGame> extends Entities<G> {
 
 	/** The figures as of now, in a new object. */
 	get stats(): Stats {
-		const { bytesReceived, bytesSent, resumes } = this.engine.session;
+		const { bytesReceived, bytesSent, resumes, greeted, conn } = this.engine.session;
 		const { roundTrip } = this.engine.clock;
-		return { bytesReceived, bytesSent, resumes, roundTrip: roundTrip < Infinity ? roundTrip / 1000 : 0 };
+		const datagrams = greeted && !conn?.reliable;
+		return { bytesReceived, bytesSent, resumes, datagrams, roundTrip: roundTrip < Infinity ? roundTrip / 1000 : 0 };
 	}
 
 	/** The counts of all that the player may see, for a minimap. It is the same array until a new overview has arrived. */

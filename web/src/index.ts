@@ -8,6 +8,7 @@ export type { Count } from "./mirror/overview.js";
 export { type Cause, Ended } from "./net/ended.js";
 export type { Conn, Dialer, Packet } from "./net/transport.js";
 export { webSocket } from "./net/websocket.js";
+export { webTransport } from "./net/webtransport.js";
 export type { Camera } from "./outbox.js";
 export { type Mode, type Style, styles } from "./smooth/style.js";
 export type { Column } from "./store/table.js";

@@ -5,14 +5,22 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"net"
+	"net/http"
 	"os"
 	"os/signal"
 
+	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/transport"
+	"github.com/dunlin-net/dunlin/transport/webtransport"
 	"github.com/dunlin-net/dunlin/transport/ws"
+	"github.com/dunlin-net/dunlin/web"
 )
 
 func main() {
 	crowd := flag.Int("crowd", 0, "serve so many walkers over the standard streams, a tick for each line")
+	address := flag.String("listen", "127.0.0.1:0", "where to listen")
+	datagrams := flag.Bool("webtransport", false, "offer WebTransport too")
 	flag.Parse()
 	if *crowd > 0 {
 		lockstep(*crowd)
@@ -20,9 +28,22 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	l := must(ws.Listen("127.0.0.1:0", nil))
+	options := &ws.Options{Page: web.Site(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprint(w, `<!doctype html><link rel="icon" href="data:,">`)
+	}))}
+	var l interface {
+		transport.Listener
+		Addr() net.Addr
+	}
+	if *datagrams {
+		l = must(webtransport.Listen(*address, options))
+	} else {
+		l = must(ws.Listen(*address, options))
+	}
 	fmt.Println("listening on", l.Addr())
-	if err := newWorld(1, 0, 0).Serve(ctx, l); ctx.Err() == nil {
+	w := newWorld(1, 0, 0)
+	w.OnLeave(func(_ *server.Player, why server.Departure) { fmt.Println("a player has gone:", why.Reason) })
+	if err := w.Serve(ctx, l); ctx.Err() == nil {
 		check(err)
 	}
 }

@@ -8,13 +8,13 @@ import type { Chart, Game, Seat } from "./game.gen.js";
 import { count, element, write } from "./hud/dom.js";
 import { Graphs } from "./hud/graphs.js";
 import { Minimap } from "./hud/minimap.js";
-import { Overlay } from "./hud/overlay.js";
 import type { Panel } from "./hud/panel.js";
 import { showScores } from "./hud/scoreboard.js";
 import { badLink } from "./link.js";
 import { Orders } from "./orders.js";
 import { Cast } from "./view/cast.js";
 import { sinking } from "./view/fleet.js";
+import { Marks } from "./view/marks.js";
 import { Scenery } from "./view/scenery.js";
 import { Witness } from "./witness.js";
 
@@ -43,7 +43,7 @@ export class Play {
 	private readonly panel: Panel;
 	private readonly cast: Cast;
 	private readonly controls: Controls;
-	private readonly overlay: Overlay;
+	private readonly marks: Marks;
 	private readonly minimap: Minimap;
 	private readonly graphs: Graphs;
 	private readonly governor = new Governor();
@@ -56,12 +56,12 @@ export class Play {
 		this.panel = panel;
 		this.shore = new Shore(chart.Size, chart.Cells, chart.Land);
 		this.scenery = new Scenery(renderer, this.shore);
-		const { rig, air, sparks } = this.scenery;
+		const { rig, air, sparks, pen } = this.scenery;
 		this.cast = new Cast(client, this.scenery, seat.FortRadius);
 		this.forces = new Forces(client, ({ x, y, kind }) => sparks.explosion([x, y, 2], kind === "fort" ? 3 : 1));
 		this.orders = new Orders(client, this.forces, this.cast.stage, rig, seat.Team);
-		this.controls = new Controls(element("overlay"), rig, this.orders);
-		this.overlay = new Overlay(client, this.forces, rig);
+		this.controls = new Controls(renderer.domElement, rig, this.orders);
+		this.marks = new Marks(client, this.forces, rig, pen);
 		this.minimap = new Minimap(this.shore, air, rig, this.orders);
 		this.graphs = new Graphs(client);
 		this.witness = new Witness(badLink(socket, { latency: 0, jitter: 0, loss: 0 }), seat.Ticket);
@@ -74,7 +74,6 @@ export class Play {
 			const gun = source < 0 ? undefined : this.forces.units.get(client.ids[source]);
 			if (gun) sparks.shot([gun.x, gun.y, gun.kind === "ship" ? 1.5 : 12], To.X, To.Y, Flight);
 		});
-		rig.bearing = Math.atan2(chart.Size / 2 - seat.Front.Y, chart.Size / 2 - seat.Front.X) + 0.7;
 		rig.moveTo(seat.Front.X, seat.Front.Y);
 	}
 
@@ -99,8 +98,8 @@ export class Play {
 			this.mapped = now;
 			this.drawMaps();
 		}
-		scenery.draw(client.time, seconds);
 		this.drawMarks(now);
+		scenery.draw(client.time, seconds);
 		this.graphs.update(now);
 	}
 
@@ -124,18 +123,18 @@ export class Play {
 	}
 
 	private drawMarks(now: number): void {
-		const { overlay, controls, orders, seat } = this;
-		overlay.clear();
-		overlay.routes(orders, now);
-		overlay.health();
-		if (this.witness.client) overlay.truth(this.witness.client);
-		if (controls.box) overlay.box(controls.box, controls.pointer);
+		const { marks, controls, orders, seat } = this;
+		this.scenery.pen.reset();
+		marks.routes(orders, now);
+		marks.health();
+		if (this.witness.client) marks.truth(this.witness.client);
+		if (controls.box) marks.box(controls.box, controls.pointer);
 		if (orders.building) {
 			const at = this.scenery.rig.ground(controls.pointer);
 			const seen = [...this.forces.units.values()].some(
 				(u) => u.team === seat.Team && Math.hypot(u.x - at.x, u.y - at.y) < seat.Sight,
 			);
-			overlay.site(at, seat.FortRadius, seen && this.shore.at(at.x, at.y) > 2);
+			marks.site(at, seat.FortRadius, seen && this.shore.at(at.x, at.y) > 2);
 		}
 	}
 }

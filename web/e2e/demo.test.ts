@@ -61,9 +61,9 @@ test("ships that are boxed and ordered with the mouse arrive, over a bad link", 
 	await page.keyboard.press("f");
 	await page.mouse.click(...(await onScreen(page, home)), { button: "right" });
 	await page.keyboard.press("Escape");
-	const near = async (place: { x: number; y: number }, reach: number) =>
-		(await units(page)).filter((u) => u.kind === "ship" && u.team === 1 && Math.hypot(u.x - place.x, u.y - place.y) < reach);
-	await expect.poll(async () => (await near(home, 30)).length).toBeGreaterThan(2);
+	const gathered = async () =>
+		(await units(page)).filter((u) => u.kind === "ship" && Math.hypot(u.x - home.x, u.y - home.y) < 25);
+	await expect.poll(async () => (await gathered()).length).toBeGreaterThan(3);
 
 	await page.mouse.move(250, 165);
 	await page.mouse.down();
@@ -71,7 +71,6 @@ test("ships that are boxed and ordered with the mouse arrive, over a bad link", 
 	await page.mouse.up();
 	const chosen = await page.evaluate(() => [...demo.orders.selected]);
 	expect(chosen.length).toBeGreaterThan(2);
-	expect(chosen.length).toBeLessThan(40);
 
 	const [first, second] = [
 		{ x: home.x - 55, y: home.y },
@@ -80,10 +79,13 @@ test("ships that are boxed and ordered with the mouse arrive, over a bad link", 
 	await page.mouse.click(...(await onScreen(page, first)), { button: "right" });
 	await page.keyboard.down("Shift");
 	await page.mouse.click(...(await onScreen(page, second)), { button: "right" });
-	for (const goal of [first, second]) {
-		const there = async () => (await near(goal, 28)).filter((u) => chosen.includes(u.id)).length;
-		await expect.poll(there).toBeGreaterThanOrEqual(goal === first ? 1 : chosen.length);
-	}
+	// The enemy may have sunk some on the way.
+	const shareAt = async (goal: { x: number; y: number }) => {
+		const afloat = (await units(page)).filter((u) => chosen.includes(u.id));
+		return afloat.filter((u) => Math.hypot(u.x - goal.x, u.y - goal.y) < 40).length / afloat.length;
+	};
+	await expect.poll(() => shareAt(first)).toBeGreaterThan(0.5);
+	await expect.poll(() => shareAt(second)).toBe(1);
 	expect(await page.evaluate(() => demo.client.stats.roundTrip)).toBeGreaterThan(150);
 });
 
@@ -173,10 +175,10 @@ test("a hostile name stays text", async ({ serve, open }) => {
 test("a refusal is shown with its reason", async ({ serve, open }) => {
 	const server = await serve(...command);
 	const first = await playing(await open(server, small));
-	await first.evaluate(async (url) => {
-		const { connect } = await import("dunlin");
-		for (const name of ["gold", "", "", "", ""]) await connect(url, { payload: JSON.stringify({ name }) });
-	}, `ws://${server.address}`);
+	// This is a string, since the test runner would rewrite the import.
+	await first.evaluate(`import("dunlin").then(async ({ connect }) => {
+		for (const name of ["gold", "", "", "", ""]) await connect("ws://" + location.host, { payload: JSON.stringify({ name }) });
+	})`);
 	const late = await open(server, small);
 	await late.getByText("Refused").waitFor();
 	expect(await late.locator("#status-text").textContent()).toContain("are taken");

@@ -113,6 +113,7 @@ func (g *Game) runFleets(t ecs.Time) {
 }
 
 func (g *Game) pulse(t ecs.Time) {
+	g.slowest = max(g.slowest, g.server.Stats().StepTime)
 	if t.Tick%(tickRate/4) == 0 {
 		pulse := Pulse{Entities: uint32(g.world.Len()), TickMs: float32(g.slowest.Seconds() * 1000)}
 		server.Emit(g.server, server.To(audience.Everyone), pulse)

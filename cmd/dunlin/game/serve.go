@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
-	"time"
 
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport"
@@ -37,16 +36,12 @@ func New(o Options) (*Game, error) {
 }
 
 // Serve runs the game in real time until ctx is done, as Server.Serve does.
-func (g *Game) Serve(ctx context.Context, listener transport.Listener) (err error) {
-	s := g.server
-	s.Listen(lossyListener{listener})
-	for ticker := time.Tick(time.Second / tickRate); ctx.Err() == nil && err == nil; <-ticker {
-		before := time.Now()
-		err = s.Step()
-		g.slowest = max(g.slowest, time.Since(before))
-	}
-	return errors.Join(err, s.Close())
+func (g *Game) Serve(ctx context.Context, l transport.Listener) error {
+	return g.server.Serve(ctx, lossyListener{l})
 }
+
+// Stats returns the server's figures. It is safe to call from any goroutine.
+func (g *Game) Stats() server.Stats { return g.server.Stats() }
 
 // lossyListener has the server treat its WebSockets as datagram links. The page drops and
 // reorders packets to show what a bad network does, and those have to be repaired.
@@ -63,5 +58,7 @@ func (l lossyListener) Accept() (transport.Conn, error) {
 type lossyConn struct{ transport.Conn }
 
 func (c lossyConn) Info() transport.Info {
-	return transport.Info{MaxPayload: transport.MinPayload, Remote: c.Conn.Info().Remote}
+	info := c.Conn.Info()
+	info.Reliable, info.MaxPayload = false, transport.MinPayload
+	return info
 }

@@ -17,7 +17,7 @@ const paint = () => new MeshLambertMaterial({ vertexColors: true, side: DoubleSi
 export class FleetLook {
 	private readonly actorPaint = paint();
 	private readonly instancePaint = paint();
-	private readonly pointPaint = new PointsMaterial({ size: 3, sizeAttenuation: false, fog: false });
+	private readonly pointPaint = new PointsMaterial({ size: 6, fog: false });
 	private readonly style: (detail: Detail) => StageStyle;
 	private readonly look: StageLook;
 
@@ -27,6 +27,9 @@ export class FleetLook {
 		private readonly side: { name: string; colour: string },
 		fortRadius: number,
 	) {
+		this.pointPaint.onBeforeCompile = (shader) => {
+			shader.vertexShader = shader.vertexShader.replace("#include <fog_vertex>", "gl_PointSize = clamp(gl_PointSize, 2.5, 8.0);");
+		};
 		const actor = shipActor(client, side.colour, this.actorPaint);
 		const mesh = instances({ geometry: plainShip(side.colour), material: this.instancePaint });
 		const dots = points(this.pointPaint);

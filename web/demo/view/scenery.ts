@@ -3,6 +3,7 @@ import type { Shore } from "../chart.js";
 import { haze } from "../palette.js";
 import { Air, sun } from "./air.js";
 import { hills } from "./hills.js";
+import { Pen } from "./pen.js";
 import { Rig } from "./rig.js";
 import { Sea } from "./sea.js";
 import { Sparks } from "./sparks.js";
@@ -14,7 +15,8 @@ export function newRenderer(canvas: HTMLCanvasElement): WebGLRenderer | undefine
 	const device = probe.getParameter(probe.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? probe.RENDERER);
 	probe.getExtension("WEBGL_lose_context")?.loseContext();
 	// Smooth edges cost little on a graphics card, and much without one. They cannot be turned off later.
-	const renderer = new WebGLRenderer({ canvas, antialias: !/swiftshader|llvmpipe|software|basic render/i.test(device) });
+	const antialias = !/swiftshader|llvmpipe|software|basic render/i.test(device);
+	const renderer = new WebGLRenderer({ canvas, context: canvas.getContext("webgl2", { alpha: false, antialias }) ?? undefined });
 	ColorManagement.enabled = false;
 	renderer.outputColorSpace = LinearSRGBColorSpace;
 	renderer.setClearColor(haze);
@@ -26,6 +28,7 @@ export class Scenery {
 	readonly scene = new Scene();
 	readonly rig: Rig;
 	readonly air: Air;
+	readonly pen: Pen;
 	readonly sparks = new Sparks();
 	private readonly sea: Sea;
 	private readonly fog = new Fog(haze);
@@ -35,13 +38,14 @@ export class Scenery {
 		shore: Shore,
 	) {
 		this.rig = new Rig(shore.size);
+		this.pen = new Pen(this.rig);
 		this.air = new Air(shore.size);
 		this.sea = new Sea(shore, this.air);
 		const sunlight = new DirectionalLight("#ffe9c4", 1.0);
 		const sky = new HemisphereLight("#ffffff", "#dbe4ea", 2.85);
 		sunlight.position.copy(sun);
 		sky.position.set(0, 0, 1);
-		this.scene.add(this.sea, hills(shore, this.air), this.sparks, sunlight, sky);
+		this.scene.add(this.sea, hills(shore, this.air), this.sparks, this.pen, sunlight, sky);
 		this.scene.fog = this.fog;
 	}
 
@@ -65,6 +69,7 @@ export class Scenery {
 		this.air.uniforms.hazeRange.value.set(this.fog.near, this.fog.far);
 		this.sea.update(time);
 		this.sparks.update(seconds, this.focalLength);
+		this.pen.commit();
 		this.renderer.render(this.scene, this.rig.camera);
 	}
 }

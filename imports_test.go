@@ -22,12 +22,12 @@ const module = "github.com/dunlin-net/dunlin/"
 var rows = [][]string{
 	0: {"geom", "ecs", "transport", "internal/address", "internal/bitio", "internal/bucket", "internal/cache", "internal/quiet", "internal/textfile", "nav/internal/plane"},
 	1: {"audience", "lod", "motion", "nav", "spatial", "transport/cert", "transport/sim", "transport/ws", "internal/clock", "internal/codec", "internal/track"},
-	2: {"schema", "transport/webtransport", "nav/mapfile", "steer/internal/*"},
+	2: {"schema", "transport/webtransport", "nav/mapfile", "steer/internal/*", "save/internal/*"},
 	3: {"fog", "represent", "smooth", "steer", "internal/wire"},
 	4: {"internal/page", "internal/reliable"},
 	5: {"internal/publish", "internal/bubble", "internal/mirror", "internal/backstage", "replay/internal/*"},
 	6: {"server", "client", "web"},
-	7: {"dunlintest", "replay", "internal/transporttest", "host"},
+	7: {"dunlintest", "replay", "save", "internal/transporttest", "host"},
 	8: {"internal/bench", "internal/fuzzgame", "metrics", "ticket"},
 	9: {"bench/*", "cmd/*", "examples/*", "web/test/*"},
 }

@@ -75,7 +75,7 @@ func New(declared *schema.Schema, o *Options) (*Harness, error) {
 		return nil, err
 	}
 	h := &Harness{
-		Server: s, Network: sim.New(o.Seed), schema: declared, start: s.Time().Now, byPath: map[string]*Client{},
+		Server: s, Network: sim.New(o.Seed), schema: declared, byPath: map[string]*Client{},
 		tickRate: int64(s.Options().TickRate), frameRate: int64(cmp.Or(o.FrameRate, 60)),
 	}
 	s.Listen(h.Network)
@@ -107,7 +107,12 @@ func (h *Harness) JoinWith(declared *schema.Schema, link sim.Link, o *client.Opt
 }
 
 // Now returns the true server time, in seconds, which a client's Time estimates.
-func (h *Harness) Now() float64 { return h.start + h.Network.Now().Seconds() }
+func (h *Harness) Now() float64 {
+	if h.ticks == 0 {
+		return h.Server.Time().Now // a restore may have set it
+	}
+	return h.start + h.Network.Now().Seconds()
+}
 
 // Run lets time pass: the server steps and the clients update, each at its rate.
 // An error is the server's. A client's goes to its Err.
@@ -139,7 +144,9 @@ func (h *Harness) advance(to time.Duration) {
 }
 
 func (h *Harness) tick() error {
-	h.ticks++
+	if h.ticks++; h.ticks == 1 {
+		h.start = h.Server.Time().Now
+	}
 	if h.Step != nil {
 		return h.Step()
 	}

@@ -122,3 +122,12 @@ func (t *Template) CopyValue(id ID, dst unsafe.Pointer) {
 		}
 	}
 }
+
+// Types returns the types of the template's parts, in order.
+func (t *Template) Types() []ID {
+	ids := make([]ID, len(t.defaults))
+	for i, p := range t.defaults {
+		ids[i] = p.id
+	}
+	return ids
+}

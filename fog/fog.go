@@ -101,6 +101,9 @@ func (f *Fog) positions(c *ecs.Chunk, now float64) []motion.Position {
 // Used reports whether the world has ever had fog. It stays true, so that losing the last unit does not lift it.
 func (f *Fog) Used() bool { return f.used }
 
+// Use makes Used true, for a restored world that had fog.
+func (f *Fog) Use() { f.used = true }
+
 // SeenBy sets each of teams to those that had the place with the same index in sight at
 // the last Update. Many places at once cost little more than one.
 func (f *Fog) SeenBy(places []geom.Vec2, teams []audience.Teams) {

@@ -67,6 +67,8 @@ type Limits struct {
 	Grace time.Duration
 }
 
+const century = 100 * 365 * 24 * time.Hour
+
 // withDefaults returns checked options with nothing left zero.
 func (o *Options) withDefaults() (Options, error) {
 	var d Options
@@ -94,7 +96,6 @@ func (o *Options) withDefaults() (Options, error) {
 	l.Timeout, l.Grace = cmp.Or(l.Timeout, 10*time.Second), max(0, cmp.Or(l.Grace, 30*time.Second))
 	l.InputSlack, l.Rewind = cmp.Or(l.InputSlack, 250*time.Millisecond), cmp.Or(l.Rewind, 750*time.Millisecond)
 
-	const century = 100 * 365 * 24 * time.Hour
 	for _, option := range []struct {
 		name         string
 		value, least float64

@@ -45,6 +45,7 @@ type Server struct {
 	tagger   *tagger
 	fed      *ecs.Query1[motion.Route]
 	fanout   *fanout
+	keeper   *keeper
 	posted   chan func()
 	// meter is the running step's breakdown, and nextMeter the next one's.
 	meter, nextMeter *meter
@@ -56,7 +57,8 @@ type Server struct {
 	log *slog.Logger
 
 	// tick is the step that is running, or else the next.
-	tick int64
+	tick  int64
+	phase phase
 	// quietUntil is the tick before which clamped values are not logged again.
 	quietUntil int64
 }
@@ -100,6 +102,7 @@ func assemble(options Options, format *wire.Format) *Server {
 	s.door, s.fanout, s.fog, s.tagger = newDoor(s), newFanout(s), fog.New(s.world), newTagger(s)
 	s.fed = ecs.NewQuery1[motion.Route](s.world, ecs.All[motion.Feed](), ecs.None[motion.Stale]())
 	s.rewind, s.publish = newRewind(s), s.publisher.Publish
+	s.keeper = newKeeper(s)
 	return s
 }
 
@@ -176,6 +179,7 @@ func (s *Server) step(late time.Duration) error {
 	began := time.Now()
 	s.watch.start(began)
 	s.startMeter(began)
+	s.phase = handling
 	err := s.door.receive(s.format.Time(s.tick) + late)
 	s.lap("receive")
 	for range len(s.posted) {
@@ -184,7 +188,9 @@ func (s *Server) step(late time.Duration) error {
 	s.commands.run(s)
 	s.inputs.run(s)
 	s.lap("handlers")
+	s.phase = simulating
 	s.systems.Run(s.Time())
+	s.phase = replicating
 	s.lap("systems")
 	s.door.farewells()
 	s.markStale()
@@ -203,8 +209,7 @@ func (s *Server) step(late time.Duration) error {
 	s.meter.finish(s)
 	s.figures.Steps, s.figures.StepTime = s.figures.Steps+1, time.Since(began)
 	s.showStats()
-	s.taps.stepping = false
-	s.tick++
+	s.tick, s.phase = s.tick+1, resting
 	return err
 }
 

@@ -85,6 +85,8 @@ type order struct {
 
 	ships []member
 	group course.Group
+	// places are those that the ships had in a save, until the next plan.
+	places []geom.Vec2
 	// plan counts the plans. ready says that group holds the last, and stale that another is needed.
 	plan                 int
 	ready, stale, queued bool
@@ -143,18 +145,24 @@ func (s *Steering) Patrol(ships []ecs.Entity, points []geom.Vec2, how *Order) (O
 	if err != nil {
 		return 0, err
 	}
-	id, last := s.issue(first, ships), first
+	id := s.issue(first, ships)
 	if len(points) == 1 && len(first.ships) > 0 {
 		if at := s.positions.Get(first.ships[0].ship); at != nil && finite(at.XY()) {
 			points = []geom.Vec2{points[0], at.XY()}
 		}
 	}
-	for _, to := range points[1:] {
-		last.after = &order{Order: first.Order, id: id, to: to, before: last, ships: slices.Clone(first.ships), stale: true}
+	first.loop(points[1:])
+	return id, nil
+}
+
+// loop makes an order the first stretch of a patrol, which goes on by some points and comes back.
+func (o *order) loop(points []geom.Vec2) {
+	last := o
+	for _, to := range points {
+		last.after = &order{Order: o.Order, id: o.id, to: to, before: last, ships: slices.Clone(o.ships), stale: true}
 		last = last.after
 	}
-	last.after, first.before = first, last
-	return id, nil
+	last.after, o.before = o, last
 }
 
 // Follow keeps ships at about a distance from an entity that has a motion.Position or Route. It ends,
@@ -205,14 +213,9 @@ func (s *Steering) Orders(ship ecs.Entity) int {
 	return 0
 }
 
-func (s *Steering) newOrder(ships []ecs.Entity, how *Order, points ...geom.Vec2) (*order, error) {
-	o := &order{to: points[0], stale: true}
-	if how != nil {
-		if len(how.Via) > MaxVia {
-			return nil, fmt.Errorf("steer: Via has %d points, but the limit is %d", len(how.Via), MaxVia)
-		}
-		o.Order = *how
-		o.Via = slices.Clone(how.Via)
+func (o *Order) check(points []geom.Vec2) error {
+	if len(o.Via) > MaxVia {
+		return fmt.Errorf("the order's Via has %d points, but the limit is %d", len(o.Via), MaxVia)
 	}
 	err := check(setting{"Spacing", o.Spacing, true}, setting{"Leeway", o.Leeway, true})
 	for _, list := range [...][]geom.Vec2{points, o.Via, {o.Face}} {
@@ -220,9 +223,18 @@ func (s *Steering) newOrder(ships []ecs.Entity, how *Order, points ...geom.Vec2)
 			err = cmp.Or(err, fmt.Errorf("the point (%g, %g) is not within %g of the origin", list[i].X, list[i].Y, farthest))
 		}
 	}
-	if err != nil {
+	return err
+}
+
+func (s *Steering) newOrder(ships []ecs.Entity, how *Order, points ...geom.Vec2) (*order, error) {
+	o := &order{to: points[0], stale: true}
+	if how != nil {
+		o.Order = *how
+	}
+	if err := o.check(points); err != nil {
 		return nil, fmt.Errorf("steer: %w", err)
 	}
+	o.Via = slices.Clone(o.Via)
 	if o.Queue && slices.ContainsFunc(ships, func(e ecs.Entity) bool { return s.Orders(e) >= MaxQueue }) {
 		return nil, ErrQueueFull
 	}

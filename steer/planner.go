@@ -143,6 +143,7 @@ func (s *Steering) work(o *order) bool {
 		if p.next++; !o.group.Place(&p.scratch, o.Face, p.next-1) {
 			return false
 		}
+		s.keepPlaces(o)
 		o.plan, o.ready, o.planned = o.plan+1, !o.stale, s.time.Now
 		for _, m := range o.ships {
 			if h := s.helms.Get(m.ship); h != nil && h.order == o && h.round == s.round {

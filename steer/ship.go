@@ -25,6 +25,7 @@ type Ship struct {
 func (s Ship) Build(b *ecs.Builder) {
 	b.Fail(s.check())
 	b.Add(s, motion.Position{}, motion.Heading{}, motion.Route{}, motion.Leg{}, helm{})
+	b.Omit(helm{})
 }
 
 func (s Ship) check() error {
@@ -72,6 +73,8 @@ type helm struct {
 	led bool
 	// disabled says that the Ship is not valid.
 	disabled bool
+	// restored says that the pose and the route come from a save, and have yet to be taken up.
+	restored bool
 	result   Result
 
 	tickets []ticket
@@ -115,7 +118,9 @@ func (s *Steering) inspect(c *ecs.Chunk, helms []helm, positions []motion.Positi
 		if h.ground == nil {
 			continue
 		}
-		h.round = s.round
+		if h.round = s.round; h.restored {
+			s.resume(h, route)
+		}
 		if at := positions[i].Vec3; at.XY() != h.at.Pos || at.Z != h.z || headings[i].Angle != h.heading || h.jolted || len(route.Legs()) == 0 {
 			s.displace(h, route, at, headings[i].Angle)
 		}

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
@@ -53,6 +54,8 @@ type Steering struct {
 
 	ships     *ecs.Query4[helm, motion.Position, motion.Heading, Ship]
 	listed    *ecs.Query2[helm, Waypoints]
+	everyHelm *ecs.Query1[helm]
+	everyGait *ecs.Query1[gait]
 	helms     ecs.Access[helm]
 	routes    ecs.Access[motion.Route]
 	positions ecs.Access[motion.Position]
@@ -73,10 +76,11 @@ type Steering struct {
 // New returns the steering of a world, and adds its systems to a schedule.
 func New(w *ecs.World, schedule *ecs.Schedule, o *Options) (*Steering, error) {
 	s := &Steering{
-		world:  w,
-		ships:  ecs.NewQuery4[helm, motion.Position, motion.Heading, Ship](w, ecs.All[motion.Route](), ecs.All[motion.Leg]()),
-		listed: ecs.NewQuery2[helm, Waypoints](w),
-		helms:  ecs.NewAccess[helm](w), routes: ecs.NewAccess[motion.Route](w), positions: ecs.NewAccess[motion.Position](w),
+		world:     w,
+		ships:     ecs.NewQuery4[helm, motion.Position, motion.Heading, Ship](w, ecs.All[motion.Route](), ecs.All[motion.Leg]()),
+		listed:    ecs.NewQuery2[helm, Waypoints](w),
+		everyHelm: ecs.NewQuery1[helm](w), everyGait: ecs.NewQuery1[gait](w),
+		helms: ecs.NewAccess[helm](w), routes: ecs.NewAccess[motion.Route](w), positions: ecs.NewAccess[motion.Position](w),
 	}
 	if o != nil {
 		s.options = *o
@@ -92,6 +96,8 @@ func New(w *ecs.World, schedule *ecs.Schedule, o *Options) (*Steering, error) {
 	if err := schedule.Add(ecs.System{Name: MoveSystem, Group: Group, Side: ecs.Server, After: []string{PlanSystem}, Run: s.mover.run}); err != nil {
 		return nil, errors.Join(err, schedule.Remove(PlanSystem))
 	}
+	w.Keep(keeper{s})
+	w.Declare(reflect.TypeFor[Separate](), reflect.TypeFor[Waypoints](), reflect.TypeFor[Chase](), reflect.TypeFor[Quarry]())
 	return s, nil
 }
 

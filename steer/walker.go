@@ -27,6 +27,7 @@ type Walker struct {
 func (w Walker) Build(b *ecs.Builder) {
 	b.Fail(w.check())
 	b.Add(w, motion.Position{}, Walk{}, gait{})
+	b.Omit(gait{})
 }
 
 func (w Walker) check() error {

@@ -52,12 +52,27 @@ type ruleChange struct {
 	entity ecs.Entity
 	rule   page.Rule
 	holds  bool
+	// inherited, if not nil, is all the rules at once.
+	inherited *page.Access
+}
+
+func (c *ruleChange) apply(a *page.Access) {
+	if c.inherited != nil {
+		a.Rules, a.Veiled = slices.Clone(c.inherited.Rules), c.inherited.Veiled
+		return
+	}
+	a.Rules = slices.DeleteFunc(a.Rules, func(old page.Rule) bool {
+		return old.Audience == c.rule.Audience && old.Fields == c.rule.Fields
+	})
+	if c.holds {
+		a.Rules = append(a.Rules, c.rule)
+	}
 }
 
 // SetRule makes or withdraws a rule, in place of any other for the same audience and fields.
 // It waits for the next Publish, so that it also works for an entity whose spawn is queued.
 func (p *Publisher) SetRule(e ecs.Entity, rule page.Rule, holds bool) {
-	p.rules = append(p.rules, ruleChange{e, rule, holds})
+	p.rules = append(p.rules, ruleChange{entity: e, rule: rule, holds: holds})
 }
 
 func (w *worker) applyRules() {
@@ -67,13 +82,9 @@ func (w *worker) applyRules() {
 			continue
 		}
 		a := w.access(r.id)
-		a.Rules = slices.DeleteFunc(a.Rules, func(old page.Rule) bool {
-			return old.Audience == change.rule.Audience && old.Fields == change.rule.Fields
-		})
-		if change.holds {
-			a.Rules = append(a.Rules, change.rule)
-		}
+		change.apply(a)
 		w.touch(r, a)
 	}
-	w.rules = w.rules[:0]
+	clear(w.rules)
+	w.rules = page.Brief(w.rules)
 }

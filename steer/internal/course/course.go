@@ -55,6 +55,9 @@ func (c *Course) Length() float64 { return c.along[len(c.along)-1] }
 // End returns the last point of the spine.
 func (c *Course) End() geom.Vec2 { return c.Spine[len(c.Spine)-1] }
 
+// Before returns how many points of the spine, the first aside, are less than so far along it.
+func (c *Course) Before(along float64) int { return sort.SearchFloat64s(c.along[1:], along) }
+
 // Trim shortens the spine to a length.
 func (c *Course) Trim(length float64) {
 	i, end := c.point(length)

@@ -1,0 +1,125 @@
+package save
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/ecs"
+)
+
+// group is entities of one template with the same components, as a file has them.
+type group struct {
+	template string
+	// lost names the components of the template that they no longer had.
+	lost    []string
+	indexes []uint32
+	columns []column
+}
+
+type column struct {
+	name       string
+	flags, typ int
+	data       []byte
+}
+
+func readGroups(l *loader, ids int) []group {
+	n := l.Count(4, 1024)
+	if n > maxGroups {
+		l.Damaged("it has %d groups", n)
+		return nil
+	}
+	groups := make([]group, n)
+	for i := range groups {
+		g := &groups[i]
+		g.template, g.lost = l.Text(), make([]string, l.Count(1, 64))
+		for j := range g.lost {
+			g.lost[j] = l.Name()
+		}
+		g.indexes = make([]uint32, l.Count(1, 4))
+		var index int64
+		for j := range g.indexes {
+			if index += l.Int(); index < 0 || index >= int64(ids) {
+				l.Damaged("an entity has the index %d of %d", index, ids)
+				return nil
+			}
+			g.indexes[j] = uint32(index)
+		}
+		g.columns = make([]column, l.Count(4, 256))
+		for j := range g.columns {
+			g.columns[j] = column{l.Name(), l.Below(flagLimit), l.decoder.Type(), l.Bytes()}
+		}
+	}
+	return groups
+}
+
+// batches decodes the groups. The entities of a template that is dropped die, so their generations go up.
+func (m *matcher) batches(groups []group, generations []uint32) []ecs.Batch {
+	var batches []ecs.Batch
+	for i := 0; i < len(groups) && m.Err() == nil; i++ {
+		g := &groups[i]
+		template, err := m.Template(g.template)
+		switch {
+		case err != nil:
+			m.Fail("%w", err)
+		case template == nil && g.template != "":
+			m.Note("template %.200q: its entities are dropped", g.template)
+			for _, index := range g.indexes {
+				generations[index]++
+			}
+		default:
+			batches = append(batches, m.batch(g, template))
+		}
+	}
+	return batches
+}
+
+// entityCost is about what a server needs for an entity, beside its components.
+const entityCost = 128
+
+func (m *matcher) batch(g *group, template *ecs.Template) ecs.Batch {
+	b := ecs.Batch{Template: template, Indexes: g.indexes}
+	m.Reserve(len(m.types), 16) // each type has a place for each chunk
+	m.Reserve(len(g.indexes), entityCost)
+	for _, name := range g.lost {
+		if info := m.find(name); info != nil {
+			b.Without = append(b.Without, info.ID)
+		}
+	}
+	for _, c := range g.columns {
+		if info := m.match(&c); info != nil {
+			b.Values = append(b.Values, m.decode(&c, info, &b))
+		}
+	}
+	if template == nil {
+		return b
+	}
+	for _, id := range template.Types() {
+		if slices.Contains(b.Without, id) || slices.ContainsFunc(b.Values, func(v ecs.Values) bool { return v.ID == id }) {
+			continue
+		}
+		info := &m.types[id-1]
+		if m.Reserve(len(g.indexes)+1, info.Type.Size()); !info.Omitted {
+			m.Note("%v: the component is new in template %q, and has its default", info.Type, template.Name())
+		}
+	}
+	return b
+}
+
+// decode reads a column over the template's defaults.
+func (m *matcher) decode(c *column, info *ecs.TypeInfo, b *ecs.Batch) ecs.Values {
+	values, n := ecs.Values{ID: info.ID, Shared: c.flags&isShared != 0}, len(b.Indexes)
+	if values.Shared {
+		n = 1
+	}
+	// The values are held here, and then in the world.
+	if !m.Reserve(n+1, 2*info.Type.Size()) {
+		return values
+	}
+	staged := reflect.MakeSlice(reflect.SliceOf(info.Type), n, n)
+	for i := range n {
+		b.Template.CopyValue(info.ID, staged.Index(i).Addr().UnsafePointer())
+	}
+	values.First = staged.UnsafePointer()
+	m.decoder.Decode(c.data, c.typ, info.Type, info.Type.String(), values.First, n)
+	return values
+}

@@ -1,0 +1,224 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/page"
+)
+
+// phase is how far a step has got, which decides whether and as what tick the world can be saved.
+type phase uint8
+
+const (
+	resting phase = iota
+	handling
+	simulating
+	replicating
+)
+
+// saved is the server's part of a save. The names of these fields are in files, and never change.
+type saved struct {
+	// Tick is the first whose systems have not run.
+	Tick     int64
+	TickRate int
+	// LastPlayer keeps a new session from the id of an old one, and so from what that was shown.
+	LastPlayer audience.Player
+	Fog        bool
+	Entities   []savedAccess
+	Players    []savedPlayer
+}
+
+type savedAccess struct {
+	Entity ecs.Entity
+	// Veiled says that it has been kept from someone, so its past is still secret.
+	Veiled bool
+	Rules  []savedRule
+}
+
+type savedRule struct {
+	// Verb is "hide", "reveal" or "grant".
+	Verb     string
+	Audience savedAudience
+	Fields   string
+}
+
+type savedPlayer struct {
+	ID        audience.Player
+	Audiences []savedAudience
+}
+
+type savedAudience struct {
+	Kind   string
+	Number uint64
+	Name   string
+}
+
+func saveAudience(a audience.Audience) savedAudience {
+	switch a := a.(type) {
+	case audience.Owner:
+		return savedAudience{Kind: "owner", Number: uint64(a)}
+	case audience.Team:
+		return savedAudience{Kind: "team", Number: uint64(a)}
+	case audience.Player:
+		return savedAudience{Kind: "player", Number: uint64(a)}
+	case audience.Group:
+		return savedAudience{Kind: "group", Name: string(a)}
+	}
+	if a == audience.Spectators {
+		return savedAudience{Kind: "spectators"}
+	}
+	return savedAudience{Kind: "everyone"}
+}
+
+func (a savedAudience) restore() (audience.Audience, error) {
+	for _, restored := range [...]audience.Audience{
+		audience.Owner(a.Number), audience.Team(a.Number), audience.Player(a.Number), audience.Group(a.Name), audience.Spectators, audience.Everyone,
+	} {
+		if saveAudience(restored) == a {
+			return restored, nil
+		}
+	}
+	return nil, fmt.Errorf("%.64q is not an audience with the number %d and the name %.64q", a.Kind, a.Number, a.Name)
+}
+
+func saveRule(r page.Rule) savedRule {
+	verb := "reveal"
+	if r.Hides {
+		verb = "hide"
+	} else if r.Fields != "" {
+		verb = "grant"
+	}
+	return savedRule{verb, saveAudience(r.Audience), r.Fields}
+}
+
+func (r savedRule) restore() (page.Rule, error) {
+	to, err := r.Audience.restore()
+	rule := page.Rule{Audience: to, Fields: r.Fields, Hides: r.Verb == "hide" && r.Fields == ""}
+	if err == nil && saveRule(rule) != r {
+		err = fmt.Errorf("%.64q is not a rule for the fields %.64q", r.Verb, r.Fields)
+	}
+	return rule, err
+}
+
+// keeper saves what a server holds beside its world.
+type keeper struct {
+	*Server
+	// former are the audiences of the players of the run that was restored.
+	former map[audience.Player][]audience.Audience
+}
+
+func newKeeper(s *Server) *keeper {
+	k := &keeper{Server: s}
+	s.world.Keep(k)
+	s.world.Omit(append(s.publisher.Private(), reflect.TypeFor[controlled]())...)
+	for i, t := range s.format.Types.Types {
+		if first, end := s.format.PartsOf(i); first < end {
+			s.world.Declare(t.Go)
+		}
+	}
+	return k
+}
+
+// FormerAudiences returns those that a player was in when the restored world was saved, its
+// ID among them, or nil if it was not there. A player who joins them is in the same alliances,
+// and has the same things hidden and revealed.
+func (s *Server) FormerAudiences(id audience.Player) []audience.Audience { return s.keeper.former[id] }
+
+func (*keeper) Name() string { return "server" }
+
+func (k *keeper) Save() (any, error) {
+	state := &saved{Tick: k.tick, TickRate: k.options.TickRate, LastPlayer: k.door.lastID, Fog: k.fog.Used()}
+	switch k.phase {
+	case simulating:
+		return nil, errors.New("the systems are halfway through a step, or one has panicked; from a system, save through Server.Post")
+	case replicating:
+		state.Tick++
+	}
+	k.publisher.EachRuled(func(e ecs.Entity, rules []page.Rule, veiled bool) {
+		a := savedAccess{Entity: e, Veiled: veiled}
+		for _, r := range rules {
+			a.Rules = append(a.Rules, saveRule(r))
+		}
+		state.Entities = append(state.Entities, a)
+	})
+	for _, p := range k.door.players {
+		player := savedPlayer{ID: p.id}
+		for _, a := range p.bubble.Viewer().Audiences() {
+			player.Audiences = append(player.Audiences, saveAudience(a))
+		}
+		state.Players = append(state.Players, player)
+	}
+	return state, nil
+}
+
+func (k *keeper) Load(from ecs.Saved) (apply func(), err error) {
+	if k.phase != resting || k.figures.Steps > 0 {
+		return nil, errors.New("it has stepped already; restore before the first step")
+	}
+	var state saved
+	if err := from.Decode(&state); err != nil {
+		return nil, err
+	}
+	tick, err := state.tickAt(k.options.TickRate)
+	if err != nil {
+		return nil, err
+	}
+	if state.LastPlayer > math.MaxInt64 {
+		return nil, fmt.Errorf("there cannot have been %d players", state.LastPlayer)
+	}
+	rules, former := make([][]page.Rule, len(state.Entities)), map[audience.Player][]audience.Audience{}
+	for i, a := range state.Entities {
+		if rules[i], err = restoreAll(from, a.Rules, savedRule.restore); err != nil {
+			return nil, err
+		}
+	}
+	for _, p := range state.Players {
+		if former[p.ID], err = restoreAll(from, p.Audiences, savedAudience.restore); err != nil {
+			return nil, err
+		}
+	}
+	if slices.ContainsFunc(rules, func(rules []page.Rule) bool {
+		return slices.ContainsFunc(rules, func(r page.Rule) bool {
+			id, ok := r.Audience.(audience.Player)
+			return r.Hides && ok && former[id] != nil
+		})
+	}) {
+		from.Note("entities were hidden from single sessions, which have ended: a player who returns sees them unless it joins Server.FormerAudiences")
+	}
+	return func() {
+		k.tick, k.publisher.Store.Tick, k.options.Start = tick, tick-1, k.format.Time(tick)
+		k.door.lastID, k.former = state.LastPlayer, former
+		if state.Fog {
+			k.fog.Use()
+		}
+		for i, a := range state.Entities {
+			k.publisher.Inherit(a.Entity, rules[i], a.Veiled)
+		}
+	}, nil
+}
+
+// tickAt returns the first tick, at a rate, that is not before the saved time.
+func (s *saved) tickAt(rate int) (int64, error) {
+	was := int64(s.TickRate)
+	if was < 1 || was > 1<<16 || s.Tick < 0 || s.Tick/was > 2*int64(century/time.Second) {
+		return 0, fmt.Errorf("the time cannot be tick %d at %d a second", s.Tick, was)
+	}
+	return (s.Tick*int64(rate) + was - 1) / was, nil
+}
+
+func restoreAll[S, T any](from ecs.Saved, all []S, restore func(S) (T, error)) ([]T, error) {
+	err, restored := from.Reserve(256+64*len(all)), []T(nil)
+	for i := 0; i < len(all) && err == nil; i++ {
+		var each T
+		each, err = restore(all[i])
+		restored = append(restored, each)
+	}
+	return restored, err
+}

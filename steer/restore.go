@@ -1,0 +1,184 @@
+package steer
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+func (k keeper) Load(from ecs.Saved) (apply func(), err error) {
+	var state saved
+	if err := from.Decode(&state); err != nil {
+		return nil, err
+	}
+	if err := state.check(from); err != nil {
+		return nil, err
+	}
+	return func() {
+		k.lastOrder, k.outcomes = state.LastOrder, state.Outcomes
+		l, idle := loader{saved: &state, made: map[share]*order{}}, 0
+		for i := range state.Ships {
+			ship := &state.Ships[i]
+			if h := k.helms.Get(ship.Ship); h != nil {
+				l.restore(ship, h)
+				k.restorePose(ship, h)
+			} else if len(ship.Orders) > 0 && k.world.Alive(ship.Ship) {
+				idle++
+			}
+		}
+		l.finish()
+		if idle > 0 {
+			from.Note("%d entities had orders, but their templates are no longer ships", idle)
+		}
+		for _, w := range state.Walkers {
+			if g := ecs.Get[gait](k.world, w.Walker); g != nil && finite(w.Velocity) {
+				g.velocity = w.Velocity
+			}
+		}
+	}, nil
+}
+
+// check holds the orders to the limits of those that a game gives.
+func (s *saved) check(from ecs.Saved) error {
+	for _, o := range s.Orders {
+		how := Order{Face: o.Face, Spacing: o.Spacing, Leeway: o.Leeway, Via: o.Via}
+		err := errors.Join(how.check(o.Points), check(setting{"the distance", o.Distance, true}))
+		if n := len(o.Points); n < 1 || n > MaxQueue || n > 1 && !o.Patrol || o.Patrol && !o.Target.IsZero() ||
+			len(o.Via) > 0 && (o.Patrol || !o.Target.IsZero()) || o.ID > s.LastOrder {
+			err = errors.New("it is not a move, a patrol or a following")
+		}
+		if err != nil {
+			return fmt.Errorf("order %d: %w", o.ID, err)
+		}
+	}
+	seen := make(map[ecs.Entity]bool, len(s.Ships))
+	for _, ship := range s.Ships {
+		if seen[ship.Ship] || len(ship.Orders) > MaxQueue {
+			return fmt.Errorf("ship %v is there twice, or has too many orders", ship.Ship)
+		}
+		seen[ship.Ship] = true
+		var last OrderID
+		for _, t := range ship.Orders {
+			if t.Order < 0 || t.Order >= len(s.Orders) {
+				return fmt.Errorf("ship %v has an order that is not there", ship.Ship)
+			}
+			o := &s.Orders[t.Order]
+			if o.ID <= last || t.Passed < 0 || t.Passed >= len(o.Points)+len(o.Via) {
+				return fmt.Errorf("ship %v has order %d out of turn, or is past its end", ship.Ship, o.ID)
+			}
+			// A member of each stretch, and at worst an order of its own.
+			if err := from.Reserve(384 + 32*len(o.Points)); err != nil {
+				return err
+			}
+			last = o.ID
+		}
+	}
+	return nil
+}
+
+// loader makes orders of saved ones. They are planned anew, like any that have just been given.
+type loader struct {
+	*saved
+	made map[share]*order
+}
+
+// share is the ships of a saved order that have passed so many points of its Via.
+type share struct{ order, passed int }
+
+func (l *loader) restore(ship *savedShip, h *helm) {
+	for _, t := range ship.Orders {
+		form := &l.Orders[t.Order]
+		key := share{t.Order, min(t.Passed, len(form.Via))}
+		if l.made[key] == nil {
+			l.made[key] = form.restore(key.passed)
+		}
+		first, stretch := l.made[key], l.made[key]
+		for range t.Passed - key.passed {
+			stretch = stretch.after
+		}
+		h.tickets = append(h.tickets, ticket{stretch, int32(len(first.ships))})
+		if first.ships = append(first.ships, member{ship: ship.Ship, reachable: t.Reachable && stretch == first}); t.Placed && finite(t.Place) {
+			first.places = append(first.places, t.Place)
+		}
+	}
+	if len(h.tickets) > 0 {
+		h.order = h.tickets[0].order
+	}
+	if h.urgent, h.stun = true, ship.Stun; ship.Ousted {
+		h.strain = never
+	}
+}
+
+func (o *savedOrder) restore(passed int) *order {
+	how := Order{Face: o.Face, Spacing: o.Spacing, Leeway: o.Leeway, Via: o.Via[passed:]}
+	first := &order{Order: how, id: o.ID, to: o.Points[0], target: o.Target, distance: o.Distance, stale: true}
+	if o.Patrol {
+		first.loop(o.Points[1:])
+	}
+	return first
+}
+
+func (l *loader) finish() {
+	for _, first := range l.made {
+		if len(first.places) < len(first.ships) {
+			first.places = nil
+		}
+		for o := first.after; o != nil && o != first; o = o.after {
+			o.ships = slices.Clone(first.ships)
+		}
+	}
+}
+
+// restorePose lets a ship keep to its route, which is safe and ends at rest, until its order is planned.
+func (s *Steering) restorePose(ship *savedShip, h *helm) {
+	e := ship.Ship
+	at, facing, route, numbers := s.positions.Get(e), ecs.Get[motion.Heading](s.world, e), s.routes.Get(e), ecs.Get[Ship](s.world, e)
+	if at == nil || facing == nil || route == nil || numbers == nil {
+		return
+	}
+	if slices.ContainsFunc(route.Legs(), unsound) || numbers.check() != nil && len(route.Legs()) > 1 {
+		route.Clear()
+	}
+	if ship.OnRoute && len(route.Legs()) > 0 && finite(at.XY()) && finite(ship.Offset) && finite(geom.Vec2{X: at.Z, Y: facing.Angle}) {
+		h.at.Pos, h.z, h.heading, h.offset, h.restored = at.XY(), at.Z, facing.Angle, ship.Offset, true
+	}
+}
+
+// unsound reports whether a leg is not one that a pilot could have written.
+func unsound(l motion.Leg) bool {
+	numbers := [...]float64{l.Start, l.Position.X, l.Position.Y, l.Position.Z, l.Heading, l.TurnRate, l.Accel}
+	return l.Velocity != (geom.Vec3{}) || !sound(l.Speed) || slices.ContainsFunc(numbers[:], func(v float64) bool { return !sound(math.Abs(v)) })
+}
+
+// resume takes up a restored route, once the ship has its ground. The map may have changed, so the route is checked.
+func (s *Steering) resume(h *helm, route *motion.Route) {
+	h.restored, h.jolted, h.checked, h.nextLeg = false, false, -1, math.Inf(-1)
+	h.onRoute, h.brake, h.rest = h.at.Pos.Sub(h.offset), route.End(), route.End()
+	h.urgent = h.order != nil || s.time.Now < h.rest
+}
+
+// keepPlaces puts a restored group back in the formation that it had, of which some
+// ships may have arrived. If the ground has changed too much, the new formation stands.
+func (s *Steering) keepPlaces(o *order) {
+	places := o.places
+	if o.places = nil; places == nil {
+		return
+	}
+	s.spent += 2 * len(places)
+	for i, m := range o.group.Members {
+		if m.Ground != nil && m.Ground.Mesh != nil && !m.Ground.Mesh.Reachable(m.Place, places[i]) {
+			return
+		}
+	}
+	for i := range o.group.Members {
+		if m := &o.group.Members[i]; m.Ground != nil {
+			c := o.group.Clusters[m.Cluster]
+			m.Place, c.Spread = places[i], max(c.Spread, places[i].Sub(c.End()).Len())
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package steer
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/steer/internal/course"
+)
+
+// saved is steering's part of a save: what units were told, and not how they meant to do it.
+// The names of these fields are in files, and never change.
+type saved struct {
+	LastOrder OrderID
+	Orders    []savedOrder
+	Ships     []savedShip
+	Walkers   []savedWalker
+	Outcomes  []Outcome
+}
+
+// savedOrder is an order, or the share of one for the ships that go by the same Via.
+type savedOrder struct {
+	ID OrderID
+	// Points has one goal, unless it is a Patrol.
+	Points []geom.Vec2
+	Patrol bool
+	// Target, if any, is followed at a Distance.
+	Target          ecs.Entity
+	Distance        float64
+	Face            geom.Vec2
+	Spacing, Leeway float64
+	Via             []geom.Vec2
+}
+
+type savedShip struct {
+	Ship   ecs.Entity
+	Orders []savedTicket
+	// Stun is how many seconds of one are left.
+	Stun float64
+	// OnRoute says that the ship is on its route, but for having been pushed by an Offset.
+	OnRoute bool
+	Offset  geom.Vec2
+	// Ousted says that others have taken its place.
+	Ousted bool
+}
+
+// savedTicket is a ship's part in an order.
+type savedTicket struct {
+	// Order is an index into saved.Orders. Passed counts the points of its patrol or Via that are behind the ship.
+	Order, Passed int
+	// Placed says that the ship has been given a Place in the formation, and Reachable that there was a way there.
+	Placed, Reachable bool
+	Place             geom.Vec2
+}
+
+type savedWalker struct {
+	Walker   ecs.Entity
+	Velocity geom.Vec2
+}
+
+// keeper saves a Steering.
+type keeper struct{ *Steering }
+
+func (keeper) Name() string { return "steer" }
+
+func (k keeper) Save() (any, error) {
+	w := saver{saved: saved{LastOrder: k.lastOrder, Outcomes: k.outcomes}, now: k.time.Now, known: map[source]savedTicket{}}
+	w.Ships, w.Walkers = make([]savedShip, 0, k.everyHelm.Count()), make([]savedWalker, 0, k.everyGait.Count())
+	k.everyHelm.Each(func(e ecs.Entity, h *helm) {
+		ship := savedShip{Ship: e, Stun: h.stun, OnRoute: k.onRoute(e, h), Offset: h.offset, Ousted: h.ousted()}
+		if !(ship.Stun > 0) {
+			ship.Stun = max(0, h.stunned-k.time.Now-k.time.Delta)
+		}
+		for i := range h.tickets {
+			ship.Orders = append(ship.Orders, w.ticket(h, i))
+		}
+		w.Ships = append(w.Ships, ship)
+	})
+	k.everyGait.Each(func(e ecs.Entity, g *gait) {
+		if g.velocity != (geom.Vec2{}) {
+			w.Walkers = append(w.Walkers, savedWalker{e, g.velocity})
+		}
+	})
+	return &w.saved, nil
+}
+
+// onRoute reports whether a ship's pose is the one that steering gave it.
+func (s *Steering) onRoute(e ecs.Entity, h *helm) bool {
+	at, facing := s.positions.Get(e), ecs.Get[motion.Heading](s.world, e)
+	return (h.restored || h.ground != nil && !h.jolted) && at != nil && facing != nil &&
+		at.XY() == h.at.Pos && at.Z == h.z && facing.Angle == h.heading
+}
+
+// saver lists each order once, however many ships have it.
+type saver struct {
+	saved
+	now   float64
+	known map[source]savedTicket
+}
+
+// source is an order and, if the ship is on its way by the order's Via, the ship's cluster.
+type source struct {
+	order   *order
+	cluster *course.Cluster
+}
+
+func (w *saver) ticket(h *helm, i int) savedTicket {
+	o, index := h.tickets[i].order, h.tickets[i].index
+	from := source{order: o}
+	if i == 0 && len(o.Via) > 0 {
+		_, from.cluster = h.course()
+	}
+	if _, ok := w.known[from]; !ok {
+		w.add(from)
+	}
+	t := w.known[from]
+	if from.cluster != nil {
+		t.Passed = min(h.bendsPassed(from.cluster, w.now), len(w.Orders[t.Order].Via))
+	}
+	t.Reachable = o.ships[index].reachable
+	switch {
+	case o.after != nil || !o.target.IsZero():
+	case o.places != nil:
+		t.Placed, t.Place = true, o.places[index]
+	case o.ready && o.group.Members[index].Ground != nil:
+		t.Placed, t.Place = true, o.group.Members[index].Place
+	}
+	return t
+}
+
+func (w *saver) add(from source) {
+	o := from.order
+	form := savedOrder{
+		ID: o.id, Patrol: o.after != nil, Target: o.target, Distance: o.distance,
+		Face: o.Face, Spacing: o.Spacing, Leeway: o.Leeway, Via: o.Via,
+	}
+	if c := from.cluster; c != nil {
+		form.Via = c.Spine[1 : len(c.Spine)-1]
+	}
+	for stretch := o; stretch != nil && (stretch != o || form.Points == nil); stretch = stretch.after {
+		w.known[source{stretch, from.cluster}] = savedTicket{Order: len(w.Orders), Passed: len(form.Points)}
+		form.Points = append(form.Points, stretch.to)
+	}
+	w.Orders = append(w.Orders, form)
+}
+
+// bendsPassed returns how many points of its course are behind a ship, the start aside.
+func (h *helm) bendsPassed(c *course.Cluster, now float64) int {
+	next := slices.IndexFunc(h.way, func(w waypoint) bool { return w.kind == place || w.kind == gate && w.time > now })
+	switch {
+	case next >= 0 && h.way[next].kind == gate:
+		return c.Before(h.way[next].along)
+	case next < 0 && h.gate > 0 && c.Known(h.gate-1) && c.Gate(h.gate-1) != nil:
+		return c.Before(math.Nextafter(c.Gate(h.gate-1).Along, never))
+	}
+	return len(c.Spine)
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"strings"
 )
 
 // checkAddress tells wrong usage from a failure to listen or connect.
@@ -16,4 +17,12 @@ func checkAddress(address string) error {
 		return fmt.Errorf("the address %q must be HOST:PORT or :PORT, with a port up to 65535", address)
 	}
 	return nil
+}
+
+// checkServer is checkAddress for what may also be a URL, which the dialer checks.
+func checkServer(address string) error {
+	if strings.Contains(address, "://") {
+		return nil
+	}
+	return checkAddress(address)
 }

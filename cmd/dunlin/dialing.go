@@ -1,6 +1,10 @@
 package main
 
 import (
+	"os"
+	"strings"
+
+	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/webtransport"
 	"github.com/dunlin-net/dunlin/transport/ws"
@@ -9,6 +13,14 @@ import (
 // dialingFlags are those of every command that connects to a server.
 type dialingFlags struct {
 	Transport string `enum:"auto,websocket,webtransport" default:"auto" help:"How to connect: websocket, webtransport, or auto for WebTransport where it is offered and gets through."`
+	Match     string `placeholder:"NAME" help:"The match to join, on a host that runs several. A ticket is taken from DUNLIN_TICKET."`
+}
+
+// ticketVariable is in the environment since other users can read a command line.
+const ticketVariable = "DUNLIN_TICKET"
+
+func (f dialingFlags) joining() client.Options {
+	return client.Options{Match: f.Match, Ticket: strings.TrimSpace(os.Getenv(ticketVariable))}
 }
 
 func (f dialingFlags) dialer(address string) transport.Dialer {

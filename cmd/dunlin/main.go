@@ -25,6 +25,7 @@ type commands struct {
 	Demo  demoCommand  `cmd:"" help:"Serve a strategy game among 100,000 entities, to play in a browser."`
 	Play  playCommand  `cmd:"" help:"Serve a recording in real time."`
 	Watch watchCommand `cmd:"" help:"Print what a client would draw, as CSV."`
+	Bots  botsCommand  `cmd:"" help:"Load a server with real clients."`
 	Bench benchCommand `cmd:"" help:"Measure a scenario over a simulated link."`
 	Path  pathCommand  `cmd:"" help:"Find shortest paths on a level."`
 	Gen   genCommand   `cmd:"" help:"Write optional types for a game's schema."`

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"strings"
 	"syscall"
 	"time"
 
@@ -32,10 +31,7 @@ func (w *watchCommand) AfterApply() error {
 	if w.For != nil && *w.For <= 0 {
 		return fmt.Errorf("--for is %v, but must be positive", *w.For)
 	}
-	if strings.Contains(w.Address, "://") {
-		return nil
-	}
-	return checkAddress(w.Address)
+	return checkServer(w.Address)
 }
 
 func (w *watchCommand) Run(ctx context.Context, to console) error {
@@ -50,7 +46,8 @@ func (w *watchCommand) Run(ctx context.Context, to console) error {
 }
 
 func (w *watchCommand) watch(ctx context.Context, declared *schema.Schema, out io.Writer) error {
-	c, err := client.New(declared, w.dialer(w.Address), nil)
+	joining := w.joining()
+	c, err := client.New(declared, w.dialer(w.Address), &joining)
 	if err != nil {
 		return err
 	}

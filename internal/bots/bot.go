@@ -83,8 +83,8 @@ type meter struct {
 	dialer transport.Dialer
 
 	heard time.Time
-	dials      int
-	bytes      int64
+	dials int
+	bytes int64
 	// silence is the longest time between two packets.
 	silence time.Duration
 }

@@ -1,0 +1,31 @@
+package bench
+
+import (
+	"time"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/server"
+)
+
+// Crowd returns a server that plays the scenario of that name by itself, for real sockets. Its players
+// start at so many places in turn, and their cameras may roam. The same arguments give the same crowd.
+func Crowd(entities, places int, o *server.Options) (*server.Server, error) {
+	s, err := server.New(crowd.schema, o)
+	if err != nil {
+		return nil, err
+	}
+	g, err := crowd.start(s, Config{Entities: entities, Clients: places, Seed: 1})
+	if err != nil {
+		return nil, err
+	}
+	s.OnJoin(func(p *server.Player) error {
+		view := g.view(int(p.ID()) % places)
+		view.Roam = 1e6
+		p.See(view)
+		return nil
+	})
+	return s, s.Systems().Add(ecs.System{Name: "crowd", Run: g.step})
+}
+
+// CPUTime returns the processor time that all threads of the process have used.
+func CPUTime() time.Duration { return cpuTime() }

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"slices"
 	"strconv"
@@ -174,6 +175,18 @@ func TestImportCheckerFindsFaults(t *testing.T) {
 		found, _ := faults(t, fstest.MapFS{c.file: {Data: []byte("package p; " + c.source)}})
 		if got := strings.Join(found, "\n"); (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
 			t.Errorf("%s with %s: found %q, want %q", c.file, c.source, got, c.want)
+		}
+	}
+}
+
+func TestAPlainServerCompilesNoOptionalLibrary(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", "./server", "./client", "./host", "./transport/ws", "./web").Output()
+	if err != nil || !strings.Contains(string(out), "coder/websocket") {
+		t.Fatalf("go list gives %q, with the error %v", out, err)
+	}
+	for _, library := range []string{"quic-go", "prometheus", "golang-jwt", "net/http/pprof"} {
+		if strings.Contains(string(out), library) {
+			t.Errorf("%s is among its dependencies", library)
 		}
 	}
 }

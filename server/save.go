@@ -119,7 +119,7 @@ func newKeeper(s *Server) *keeper {
 	s.world.Keep(k)
 	s.world.Omit(append(s.publisher.Private(), reflect.TypeFor[controlled]())...)
 	for i, t := range s.format.Types.Types {
-		if first, end := s.format.PartsOf(i); first < end {
+		if first, end := s.format.PartsOf(i); first < end && t.Go != nil { // a replay has no Go types
 			s.world.Declare(t.Go)
 		}
 	}

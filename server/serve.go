@@ -59,11 +59,12 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 }
 
 // Close tells every client that the server is shutting down, and closes the listeners.
-// The world can still be read.
+// It waits for what is being recorded to be written. The world can still be read.
 func (s *Server) Close() error { return s.close("") }
 
 func (s *Server) close(farewell string) error {
 	err := s.door.close(farewell)
+	s.taps.close()
 	s.world.Workers().Close()
 	s.showStats()
 	return err

@@ -35,9 +35,9 @@ func init() {
 
 // taps are the recordings of a server. The game does not see them as players.
 type taps struct {
-	all              []*tap
-	scratch          bubble.Scratch
-	stepping, closed bool
+	all     []*tap
+	scratch bubble.Scratch
+	closed  bool
 }
 
 type tap struct {
@@ -73,7 +73,7 @@ func (s *Server) outlet(p *Player) backstage.Outlet {
 		}
 		s.taps.all = append(s.taps.all, t)
 	}
-	return backstage.Outlet{Format: s.format, Logger: s.options.Logger, Tick: s.tick, Stepping: s.taps.stepping, Attach: attach}
+	return backstage.Outlet{Format: s.format, Logger: s.options.Logger, Tick: s.tick, Stepping: s.phase != resting, Attach: attach}
 }
 
 // run follows the fan-out, which has aimed the players' bubbles.

@@ -109,6 +109,7 @@ func (l *Link) Receive(packet []byte, at time.Duration, h Handler) error {
 // no segment once it has sent allowance bytes. scratch is a buffer to reuse.
 func (l *Link) Flush(conn transport.Conn, now time.Duration, allowance int, scratch *[]byte) (sent int, err error) {
 	info := conn.Info()
+	l.datagrams = !info.Reliable
 	l.tidy(now)
 	l.in.tidy(now)
 	for next, ranges := 0, 0; ; {
@@ -121,10 +122,13 @@ func (l *Link) Flush(conn transport.Conn, now time.Duration, allowance int, scra
 			return sent, nil
 		}
 		if err := conn.Send(packet); err != nil {
-			if errors.Is(err, transport.ErrFull) {
-				return sent, nil
+			if !errors.Is(err, transport.ErrFull) {
+				return sent, err
 			}
-			return sent, err
+			if l.datagrams {
+				l.backOff(now)
+			}
+			return sent, nil
 		}
 		sent += len(packet)
 		// Ranges that did not fit go in further packets, or the peer would send those segments again.

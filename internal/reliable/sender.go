@@ -82,6 +82,12 @@ func (s *sender) Room(now time.Duration) int {
 	if len(s.segments) > 0 && now-s.segments[0].written > maxLag+s.RoundTrip() {
 		return 0
 	}
+	if s.doubtful(now) {
+		if len(s.segments) > 0 {
+			return 0
+		}
+		s.drained, s.clear = true, now
+	}
 	return max(0, min(s.capacity(now)-s.unacked, (s.window-len(s.segments))*SegmentSize))
 }
 

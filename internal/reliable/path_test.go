@@ -1,0 +1,76 @@
+package reliable
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/dunlin-net/dunlin/transport"
+	"github.com/dunlin-net/dunlin/transport/sim"
+)
+
+// bottleneck carries so many bytes a second towards the client, and queues any more.
+type bottleneck struct {
+	transport.Conn
+	pair *pair
+	rate int
+	// free is when it will have carried all that it was given.
+	free time.Duration
+}
+
+func (b *bottleneck) queue() time.Duration { return max(0, b.free-b.pair.net.Now()) }
+
+func (b *bottleneck) carry(dir sim.Direction, data []byte) sim.Fate {
+	if dir == sim.ToServer {
+		return sim.Fate{}
+	}
+	b.free = b.pair.net.Now() + b.queue() + time.Duration(len(data))*time.Second/time.Duration(b.rate)
+	return sim.Fate{Delay: b.queue()}
+}
+
+// Send refuses to queue, as congestion control does.
+func (b *bottleneck) Send(data []byte) error {
+	if b.queue() > 50*ms {
+		return transport.ErrFull
+	}
+	return b.Conn.Send(data)
+}
+
+func TestDatagramsFillAThinPathWithoutALongQueue(t *testing.T) {
+	for _, rate := range []int{20_000, 100_000, 1_000_000} {
+		for _, refuses := range []bool{false, true} {
+			p := newPair(t, 1, sim.Link{Latency: 50 * ms}, 0)
+			b := &bottleneck{pair: p, rate: rate}
+			p.path.Intercept(b.carry)
+			p.run(time.Second, nil)
+			if b.Conn = p.server.conn; refuses {
+				p.server.conn = b
+			}
+			p.run(10*time.Second, func(now time.Duration) { p.server.fill(now, 500) })
+			before := p.client.bytes
+			var waits []time.Duration
+			p.run(time.Minute, func(now time.Duration) {
+				p.server.fill(now, 500)
+				waits = append(waits, b.queue()+time.Duration(p.server.Unsent())*time.Second/time.Duration(rate))
+			})
+			used := float64(p.client.bytes-before) / 60 / float64(rate)
+			if slices.Max(waits) > 700*ms || used < 0.9 {
+				t.Errorf("at %d bytes a second, refusing %v: waits of up to %v, and %.2f of the path used", rate, refuses, slices.Max(waits), used)
+			}
+		}
+	}
+}
+
+func TestALongerPathIsNotTakenForAQueue(t *testing.T) {
+	p := newPair(t, 1, sim.Link{Latency: 20 * ms}, 0)
+	p.run(5*time.Second, func(time.Duration) { p.server.write(100) })
+	p.path.SetLink(sim.Link{Latency: 400 * ms})
+	fill := func(now time.Duration) { p.server.fill(now, SegmentSize) }
+	p.run(30*time.Second, fill)
+	before := p.client.bytes
+	p.run(4*time.Second, fill)
+	// Caution alone would allow 8 kB a second.
+	if rate := (p.client.bytes - before) / 4; rate < 500_000 {
+		t.Errorf("%d bytes a second", rate)
+	}
+}

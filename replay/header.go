@@ -1,0 +1,73 @@
+// Package replay records a match, or one player's view of it, to a file, and serves such a file to any client.
+//
+//	recorder, err := replay.Record(s, "match.replay", nil)
+//
+// docs/replay.md is the manual, and gives the format.
+package replay
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
+
+// header is a file's first block. It is spelt out here, apart from the welcome, because files outlive protocols.
+type header struct {
+	// Frames is the version of the protocol that the frames are in.
+	Frames   int             `json:"frames"`
+	View     string          `json:"view"`
+	Recorded time.Time       `json:"recorded"`
+	TickRate int             `json:"tickRate"`
+	Scale    float64         `json:"scale"`
+	Bands    []wire.Grain    `json:"bands"`
+	Schema   json.RawMessage `json:"schema"`
+}
+
+const (
+	matchView, playerView = "match", "player"
+	framesVersion         = 1
+	maxHeader             = codec.MaxDescription + 4096
+)
+
+func newHeader(f *wire.Format, view string, at time.Time) header {
+	return header{wire.Version, view, at.UTC().Truncate(time.Second), f.TickRate, f.Scale, f.Grains, f.Types.Describe()}
+}
+
+func parseHeader(data []byte) (h header, f *wire.Format, err error) {
+	if len(data) > maxHeader {
+		return h, nil, fmt.Errorf("%d bytes, above the limit of %d", len(data), maxHeader)
+	}
+	switch err := json.Unmarshal(data, &h); {
+	case err != nil:
+		return h, nil, err
+	case h.Frames != framesVersion:
+		return h, nil, fmt.Errorf("its frames are of version %d, but this program reads only version %d", h.Frames, framesVersion)
+	case h.View != matchView && h.View != playerView:
+		return h, nil, fmt.Errorf("unknown view %.32q", h.View)
+	}
+	f, err = wire.Restore(h.TickRate, h.Scale, h.Bands, h.Schema)
+	return h, f, err
+}
+
+// frameList is frames, each after its length, as a block holds them.
+type frameList []byte
+
+func (l *frameList) add(frame []byte) {
+	*l = append(binary.AppendUvarint(*l, uint64(len(frame))), frame...)
+}
+
+var errFrameSize = errors.New("a frame is empty, or longer than its block")
+
+// cut returns the first frame of a list that is not empty, and the others.
+func (l frameList) cut() (frame []byte, rest frameList, err error) {
+	size, n := binary.Uvarint(l)
+	if n <= 0 || size == 0 || size > uint64(len(l)-n) {
+		return nil, nil, errFrameSize
+	}
+	return l[n:][:size], l[n+int(size):], nil
+}

@@ -1,0 +1,211 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/internal/backstage"
+	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/transport"
+)
+
+// PlayOptions configures a Playback. The zero value and nil work. It is copied on use.
+type PlayOptions struct {
+	// Loop starts again at the end. Without it, the last picture stays.
+	Loop bool
+	// Limits and Logger are those of the server.
+	Limits server.Limits
+	Logger *slog.Logger
+}
+
+// Playback serves a file to any client, as a server whose players are all spectators. They share one position
+// in it, which starts to move when the first joins. Its controls and Status are safe to share; the rest is as for a server.
+type Playback struct {
+	server *server.Server
+	logger *slog.Logger
+	file   io.Closer
+	reader *reader
+	stage  stage
+	loop   bool
+	// at is the position, in ticks from the first.
+	at    float64
+	begun bool
+	// told is how many of the reader's faults have been logged.
+	told int
+
+	mu     sync.Mutex
+	status Status
+	// sought says that the status has a Time that the position is still to go to.
+	sought bool
+}
+
+// Open checks a file's header, and finds its keyframes and its end. A file that is cut short or damaged
+// later on opens all the same; the log and Status say so.
+func Open(path string, o *PlayOptions) (*Playback, error) {
+	r, file, err := openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	p, err := newPlayback(r, o)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
+	}
+	p.file = file
+	return p, nil
+}
+
+func newPlayback(r *reader, o *PlayOptions) (*Playback, error) {
+	o = cmp.Or(o, &PlayOptions{})
+	p := &Playback{logger: cmp.Or(o.Logger, slog.Default()), reader: r, stage: stage{templates: map[string]int{}, limit: r.limit}, loop: o.Loop}
+	p.status = Status{Length: r.format.Time(r.last - r.first), Speed: 1, Cut: !r.file.Ended}
+	r.scene.KeepEvents = true
+
+	format := *r.format
+	format.Grains = []wire.Grain{fine}
+	options := &server.Options{TickRate: format.TickRate, Start: format.Time(r.first), Limits: o.Limits, Logger: p.logger}
+	s, err := backstage.NewServer(options, &format, p.step)
+	if err != nil {
+		return nil, err
+	}
+	p.server = s.(*server.Server)
+	p.server.OnJoin(func(player *server.Player) error {
+		player.Join(audience.Spectators)
+		player.See(server.View{Radius: math.Inf(1), Thin: true})
+		return nil
+	})
+	if p.status.Cut {
+		p.logger.Warn("the replay is cut short, and plays up to the cut", "length", p.status.Length)
+	}
+	p.tellDamage()
+	return p, nil
+}
+
+// Server returns the server, for its OnJoin, its figures, or a loop of your own. Its world stays empty.
+func (p *Playback) Server() *server.Server { return p.server }
+
+// Stats returns the server's figures. It is safe to call from any goroutine.
+func (p *Playback) Stats() server.Stats { return p.server.Stats() }
+
+// Serve is that of the server, whose clock it starts at the first connection. So until the controls are used,
+// clients show the times that were recorded.
+func (p *Playback) Serve(ctx context.Context, l transport.Listener) error {
+	waiting := &waitingListener{Listener: l}
+	for poll := time.Tick(10 * time.Millisecond); !waiting.ready() && ctx.Err() == nil; {
+		<-poll
+	}
+	return p.server.Serve(ctx, waiting)
+}
+
+// waitingListener can look for a connection without taking it.
+type waitingListener struct {
+	transport.Listener
+	conn transport.Conn
+	err  error
+}
+
+func (l *waitingListener) ready() bool {
+	if l.conn == nil && l.err == nil {
+		l.conn, l.err = l.Listener.Accept()
+	}
+	return l.conn != nil || l.err != nil
+}
+
+func (l *waitingListener) Accept() (conn transport.Conn, err error) {
+	l.ready()
+	conn, l.conn = l.conn, nil
+	return conn, l.err
+}
+
+func (l *waitingListener) Close() error {
+	if l.conn != nil {
+		l.conn.Close()
+	}
+	return l.Listener.Close()
+}
+
+// Close closes the server and the file. Call it once Serve has returned.
+func (p *Playback) Close() error { return errors.Join(p.server.Close(), p.file.Close()) }
+
+// step is the server's backstage.Source. The position first moves as the published legs
+// said that it would, and only then do the controls apply, so that no pause or change of speed makes a jump.
+func (p *Playback) step(store *page.Store, now int64) {
+	r := p.reader
+	r.scene.ForgetEvents()
+	p.mu.Lock()
+	wanted, sought := p.status, p.sought
+	p.sought = false
+	p.mu.Unlock()
+
+	rate, joined := wanted.Speed, len(p.server.Players()) > 0
+	if wanted.Paused {
+		rate = 0
+	}
+	switch late := now - r.first; {
+	case sought:
+		p.moveTo(math.Round(wanted.Time.Seconds()*float64(r.format.TickRate)), r.seek)
+	case p.begun && p.loop && rate > 0 && p.ended():
+		p.moveTo(0, r.seek)
+	case !p.begun && joined && p.at == 0 && rate == 1 && late <= int64(r.format.TickRate):
+		p.moveTo(float64(late), r.advance) // the join took a moment
+	case joined || p.begun:
+		p.moveTo(p.at+p.stage.rate, r.advance)
+	}
+	if p.begun = p.begun || joined; !p.begun || p.ended() {
+		rate = 0
+	}
+	whole, fraction := math.Modf(p.at)
+	if err := p.stage.publish(store, r.scene, moment{r.first + int64(whole), fraction, now, rate}); err != nil {
+		r.note(r.block.Before.Fault(err))
+	}
+	p.report()
+}
+
+// moveTo sets the position, by one of the reader's ways to reach a tick.
+func (p *Playback) moveTo(at float64, reach func(tick int64) int64) {
+	r := p.reader
+	p.at = min(at, float64(r.last-r.first))
+	tick := r.first + int64(p.at)
+	if reached := reach(tick); reached != tick {
+		p.at = float64(reached - r.first)
+	}
+}
+
+func (p *Playback) ended() bool {
+	return p.reader.stuck || p.at >= float64(p.reader.last-p.reader.first)
+}
+
+// report brings the status up to date.
+func (p *Playback) report() {
+	p.tellDamage()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.sought {
+		whole, fraction := math.Modf(p.at)
+		f := p.reader.format
+		p.status.Time, p.status.Ended = f.Time(int64(whole))+time.Duration(fraction*float64(f.Time(1))), p.ended()
+	}
+}
+
+func (p *Playback) tellDamage() {
+	if p.told == len(p.reader.faults) {
+		return
+	}
+	damage := p.reader.damage()
+	for _, d := range damage[p.told:] {
+		p.logger.Warn("the replay is damaged, and goes on from the next keyframe", "byte", d.Offset, "time", d.Time, "cause", d.Cause)
+	}
+	p.told = len(damage)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.status.Damage = damage
+}

@@ -6,6 +6,6 @@ export const sides = [
 ] as const;
 
 /** For colouring by band: actors, instances and points. */
-export const bandColours = ["#7dff6b", "#ff7de9", "#7cc4ff"] as const;
+export const bandColours = ["#7dff6b", "#ff9b3d", "#c9a6ff"] as const;
 
 export const haze = "#b9d3d6";

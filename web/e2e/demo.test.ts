@@ -48,7 +48,7 @@ test("the page draws the sea, a fleet and birds, and its figures are live", asyn
 	}
 	await page.getByLabel("Colour by band").check();
 	await page.keyboard.press("h");
-	for (const actorsOrInstances of [0x7dff6b, 0xff7de9]) {
+	for (const actorsOrInstances of [0x7dff6b, 0xff9b3d]) {
 		await expect.poll(async () => (await findColour(page, actorsOrInstances, 30)).count).toBeGreaterThan(10);
 	}
 	expect((await findColour(page, 0x0a638c, 25)).count).toBeGreaterThan(10_000);

@@ -1,6 +1,8 @@
 package game
 
 import (
+	"math"
+
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
@@ -11,7 +13,7 @@ const (
 	// thinkTicks is how often a squadron's orders are reviewed.
 	thinkTicks = 4 * tickRate
 	// pursuit is how far off an enemy may be for a squadron to go for it.
-	pursuit = 170
+	pursuit = 130
 	// standOff is how near the middle of a squadron goes to its enemy.
 	standOff = 50
 )
@@ -22,17 +24,34 @@ func (g *Game) lead(s *side, t ecs.Time) {
 		if (t.Tick+int64(i)*7)%thinkTicks != 0 {
 			continue
 		}
-		if enemy, ok := g.nearestSeen(s, g.place(ships[0])); ok {
-			g.send(ships, g.station(enemy, g.place(ships[0])))
+		at := g.place(ships[0])
+		if enemy, ok := g.nearestSeen(s, at); ok {
+			g.send(ships, s.spread(func() geom.Vec2 { return g.station(enemy, at) }))
 		} else if g.steering.Orders(ships[0]) == 0 {
-			g.send(ships, g.sea.near(g.ahead(s, 0.4+0.3*g.random.Float64()), 150, g.random))
+			g.send(ships, s.spread(func() geom.Vec2 { return g.sea.near(g.ahead(s, 0.4+0.3*g.random.Float64()), 120, g.random) }))
 		}
 	}
 }
 
+// spread draws a few places, and returns the one farthest from where other squadrons were sent.
+func (s *side) spread(draw func() geom.Vec2) (best geom.Vec2) {
+	most := -1.0
+	for range 5 {
+		place, gap := draw(), math.Inf(1)
+		for _, taken := range s.stations {
+			gap = min(gap, taken.Sub(place).Len())
+		}
+		if gap > most {
+			best, most = place, gap
+		}
+	}
+	s.stations = append(s.stations[max(len(s.stations)-squadrons+2, 0):], best)
+	return best
+}
+
 // station returns a place at gunshot from an enemy, roughly on the way there.
 func (g *Game) station(enemy, from geom.Vec2) geom.Vec2 {
-	bearing := from.Sub(enemy).Angle() + 1.6*(g.random.Float64()-0.5)
+	bearing := from.Sub(enemy).Angle() + 2.6*(g.random.Float64()-0.5)
 	hit, _ := g.sea.water.Raycast(nav.Point{Pos: enemy}, enemy.Add(geom.Direction(bearing).Scale(standOff)))
 	return hit.At.Pos
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/server"
 )
 
@@ -50,13 +51,15 @@ func (g *Game) admit(p *server.Player) error {
 	free := slices.IndexFunc(g.sides[:], func(s *side) bool { return s.captain == nil })
 	if name := cleanName(hello.Name); name != "" && free >= 0 {
 		s := g.sides[free]
-		g.appoint(s, p, name)
+		s.captain, ecs.Get[Fleet](g.world, s.board).Captain = p, name
+		p.Join(s.owner)
 		newcomer.sees, seat.Team, seat.Front = s.team, uint8(s.team), g.vanguard(s)
 	} else if g.spectators() == maxSpectators {
 		return errFull
 	}
 	g.guests[p] = newcomer
 	p.Join(newcomer.sees)
+	g.guns.armed.Each(func(e ecs.Entity, _ *motion.Position, _ *audience.Team, _ *gun) { p.Pin(e) })
 	p.See(server.View{Center: seat.Front, Radius: size, Roam: 2 * size, Thin: true})
 	server.Emit(g.server, server.To(p.ID()), g.sea.chart)
 	server.Emit(g.server, server.To(p.ID()), seat)
@@ -79,19 +82,6 @@ func (g *Game) admitWitness(p *server.Player, ticket string) error {
 func (h *guest) dropWitness() {
 	if h.witness != nil {
 		h.witness.Kick("its ticket has passed on")
-	}
-}
-
-func (g *Game) appoint(s *side, p *server.Player, name string) {
-	s.captain = p
-	ecs.Get[Fleet](g.world, s.board).Captain = name
-	p.Join(s.owner)
-	s.pin(s.harbour)
-	for _, ships := range s.squadrons {
-		s.pin(ships...)
-	}
-	for _, f := range s.forts {
-		s.pin(f.entity)
 	}
 }
 

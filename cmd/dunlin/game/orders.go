@@ -83,7 +83,7 @@ func (g *Game) build(p *server.Player, b Build) error {
 	}
 	e := g.server.Spawn(s.fort, b.At.XYZ())
 	s.forts, s.nextFort = append(s.forts, fort{e, obstacle}), g.server.Time().Now+fortSeconds
-	s.pin(e)
+	g.pin(e)
 	return nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/fog"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/steer"
@@ -39,6 +38,8 @@ type side struct {
 	strength  int
 	squadrons [][]ecs.Entity
 	forts     []fort
+	// stations are the last few places that the computer has sent squadrons to.
+	stations []geom.Vec2
 	// These are server times.
 	nextWave, nextFort float64
 }
@@ -52,8 +53,7 @@ func (g *Game) newSide(index, strength int) (*side, error) {
 		errs = errors.Join(errs, err)
 		return t
 	}
-	// Critical keeps units in a view that overload has thinned.
-	unit := define("unit", s.team, s.owner, fog.Sight{Radius: sight}, lod.Critical)
+	unit := define("unit", s.team, s.owner, fog.Sight{Radius: sight})
 	s.ship = define("ship", unit, Health{100}, gun{damage: 9, reload: 2.4, reach: 56}, steer.Separate{}, steer.Waypoints{},
 		steer.Ship{MaxSpeed: 11, Accel: 5, TurnRate: 1.1, Radius: shipRadius})
 	s.fort = define("fort", unit, Health{100}, armour{}, gun{damage: 20, reload: 0.7, reach: 72})
@@ -85,7 +85,7 @@ func (g *Game) launch(s *side, at geom.Vec2, n int) []ecs.Entity {
 	facing := motion.Heading{Angle: g.ahead(s, 1).Sub(at).Angle()}
 	for i := range ships {
 		ships[i] = g.server.Spawn(s.ship, g.sea.near(at, spacing*math.Sqrt(float64(n)/2), g.random).XYZ(), facing)
-		s.pin(ships[i])
+		g.pin(ships[i])
 	}
 	s.squadrons = append(s.squadrons, ships)
 	return ships
@@ -111,12 +111,11 @@ func (g *Game) send(ships []ecs.Entity, to geom.Vec2) {
 	g.warn(err)
 }
 
-// pin keeps units in the captain's view wherever they are, so that a selection survives looking away.
-func (s *side) pin(units ...ecs.Entity) {
-	if s.captain != nil {
-		for _, e := range units {
-			s.captain.Pin(e)
-		}
+// pin keeps a unit in every guest's view, fog permitting. So a selection survives looking
+// away, and overload thins out only the birds.
+func (g *Game) pin(unit ecs.Entity) {
+	for p := range g.guests {
+		p.Pin(unit)
 	}
 }
 

@@ -14,8 +14,8 @@ interface Kind {
 }
 
 const kind = (colour: string, gravity: number, from: number, to: number): Kind => ({ colour, gravity, from, to });
-const ball = kind("#fff3c4", 60, 0.9, 0.9);
-const trail = kind("#ffab4a", 60, 0.7, 0.6);
+const ball = kind("#fff3c4", 60, 0.7, 0.7);
+const trail = kind("#ffab4a", 60, 0.6, 0.5);
 const flash = kind("#ffd66b", 0, 3.2, 1);
 const powder = kind("#f4f1ea", -0.6, 1.4, 4.5);
 const spray = kind("#ffffff", 22, 0.9, 1.4);
@@ -67,7 +67,7 @@ export class Sparks extends Points<BufferGeometry, ShaderMaterial> {
 
 	shot(from: Point, x: number, y: number, flight: number): void {
 		const aim: Point = [(x - from[0]) / flight, (y - from[1]) / flight, (ball.gravity * flight) / 2 - from[2] / flight];
-		for (let i = 0; i < 4; i++) this.emit(i ? trail : ball, from, aim, i * 0.013, flight);
+		for (let i = 0; i < 4; i++) this.emit(i ? trail : ball, from, aim, i * 0.007, flight);
 		this.emit(flash, from, [aim[0] / 5, aim[1] / 5, 0], 0, 0.15);
 		this.emit(powder, from, [aim[0] / 22, aim[1] / 22, 0.4], 0, 1.7);
 		for (let i = 0; i < 3; i++) this.emit(spray, [x, y, 0.5], scatter(2, 9), flight, 0.7);

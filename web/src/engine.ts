@@ -65,9 +65,11 @@ export class Engine {
 
 	close(): void {
 		if (this.session.ended) return;
+		const { busy } = this;
+		this.busy = this.closed = true;
 		if (this.session.conn) this.session.send();
 		this.session.end(new Ended("closed"));
-		this.closed = true;
+		this.busy = busy;
 		this.wake();
 	}
 
@@ -88,7 +90,7 @@ export class Engine {
 			if (session.welcome && !world.mirror) this.admit(session.welcome);
 			const due = attended || local - this.clock.local > unattended || session.inbox.full || session.ended;
 			if (due && !this.closed) this.frame(local, attended);
-			session.send();
+			if (attended || !session.hasty) session.send();
 			// A callback may close the client.
 			while (this.noteState());
 		} finally {

@@ -76,6 +76,7 @@ export class Hero implements Prediction<Fields> {
 		const { schema } = this.welcome;
 		const type = schema.find(name, "component");
 		if (!schema.input) throw new RangeError("the server's schema has no input");
+		if (type.form.least > 8 * 512) throw new RangeError(`${name} is too large to be a hero's state`);
 		this.predictor = { type, input: schema.input, step };
 		this.state = type.form.build(zeros, 0) as Fields;
 		this.fresh = true;
@@ -181,7 +182,7 @@ export class Hero implements Prediction<Fields> {
 		const { tickRate, scale } = this.welcome;
 		if (told.type !== type.index) throw new Ended("mismatch", `the server's heroes have another state than ${type.name}`);
 		const before = this.encode(type, this.state).take();
-		type.form.read(this.reader.reset(told.state), this.state);
+		this.state = type.form.read(this.reader.reset(told.state)) as Fields;
 		let from = told.pose;
 		let pose = from;
 		for (const { value } of this.inputs.pending) {

@@ -38,6 +38,7 @@ export class Session {
 	private failures = 0;
 	private lost = 0;
 	private heard = 0;
+	private sentAt = 0;
 	private nextDial = 0;
 	private nextHello = 0;
 	private nextPing = 0;
@@ -123,6 +124,14 @@ export class Session {
 		else if (!grace || this.now - this.lost > 1000 * grace + this.timeout) this.end(new Ended("timed out", cause));
 	}
 
+	/**
+	 * Whether it is too soon to answer another datagram. A server limits the packets that it takes in a second, and sends
+	 * again what goes unanswered.
+	 */
+	get hasty(): boolean {
+		return this.conn?.reliable === false && this.now - this.sentAt < 5000;
+	}
+
 	/** Dials if need be, and sends what is due. */
 	send(): void {
 		const { now, writer: w } = this;
@@ -166,9 +175,10 @@ export class Session {
 
 	/** Sends a packet outside the stream, and returns whether there was room. */
 	transmit(packet: Writer): boolean {
-		const sent = this.conn?.send(packet.take()) ?? false;
-		if (sent) this.bytesSent += packet.length;
-		return sent;
+		if (!this.conn?.send(packet.take())) return false;
+		this.bytesSent += packet.length;
+		this.sentAt = this.now;
+		return true;
 	}
 
 	/** Ends the session for an error in reading what the server sent. */

@@ -84,8 +84,12 @@ export class Bodies {
 			const { vx, vy, vz } = sample.of(legs, leg);
 			goal = Math.min(Math.max(-manner.bank * legs[leg + TURN] * Math.sqrt(vx * vx + vy * vy + vz * vz), -maxBank), maxBank);
 		}
-		const gap = (b[at + ROLL] - goal) * Math.exp(Math.min(t.last - t.now, 0) / bankTime);
+		const gap = b[at + ROLL] === goal ? 0 : (b[at + ROLL] - goal) * Math.exp(Math.min(t.last - t.now, 0) / bankTime);
 		b[at + ROLL] = Math.abs(gap) > 1e-12 ? goal + gap : goal;
+		if (b[at + ROLL] === 0) {
+			copy(b, at, q, 4 * row, 4);
+			return;
+		}
 		trig.angle = b[at + ROLL] / 2;
 		trig.sincos();
 		const { sin, cos } = trig;

@@ -69,8 +69,11 @@ export function list(of: Form, len: number, exact: boolean): Form {
 		load(r, out, at) {
 			for (let i = 0; i < len; i++) of.load(r, out, at + i * of.width);
 		},
-		build: (n, at) =>
-			Array.from({ length: exact ? len : 0 }, (_, i) => (width ? of.build(n, at + i * of.width) : of.build(zeros, 0))),
+		build(n, at) {
+			if (width) return Array.from({ length: len }, (_, i) => of.build(n, at + i * of.width));
+			// One zero serves for all items, or nested arrays could make millions of them.
+			return exact ? Array<Value>(len).fill(of.build(zeros, 0)) : [];
+		},
 		read(r, into) {
 			const n = exact ? len : r.length(len);
 			if (n * of.least > r.left) r.skip(n * of.least);

@@ -1,0 +1,155 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { Client, connect, type Options, type State, styles } from "dunlin";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { WebSocket } from "ws";
+import { buildGo, type Program, start } from "../../e2e/program.js";
+import { type Game, step } from "./game.js";
+import { lockstep } from "./lockstep.js";
+
+let folder = "";
+let program = "";
+
+beforeAll(async () => {
+	folder = await mkdtemp(join(tmpdir(), "dunlin-"));
+	program = await buildGo("./web/test/game", folder);
+}, 300_000);
+
+afterAll(() => rm(folder, { recursive: true }));
+
+describe("over a real WebSocket", () => {
+	let server: Program;
+	beforeAll(async () => {
+		server = await start(program, []);
+		return () => server.stop();
+	});
+
+	async function enter(options: Options = {}): Promise<Client<Game>> {
+		const c = await connect<Game>(`ws://${server.address}`, { WebSocket, ...options });
+		onTestFinished(() => c.close());
+		return c;
+	}
+
+	async function until(c: Client<Game>, done: () => unknown): Promise<void> {
+		const frame = () => {
+			c.update();
+			return done();
+		};
+		await vi.waitUntil(frame, { interval: 10, timeout: 30_000 });
+	}
+
+	test("a player joins, steers, commands, resumes and is kicked", async () => {
+		const sockets: WebSocket[] = [];
+		const c = await enter({
+			WebSocket: class extends WebSocket {
+				constructor(url: string) {
+					super(url);
+					sockets.push(this);
+				}
+			},
+		});
+		const told: unknown[] = [];
+		const states: State[] = [];
+		c.onState((state) => states.push(state));
+		c.onEvent("Said", ({ Text }) => told.push(Text));
+		c.onRefusal((command, text) => told.push([command, text]));
+		const hero = c.predict("Runner", step);
+		await until(c, () => c.complete && hero.row >= 0 && c.overview.length);
+		expect(c.count).toBeGreaterThan(10);
+		expect(c.stats.bytesReceived).toBeGreaterThan(c.stats.bytesSent);
+
+		// The server's own word on the hero shows that the inputs have arrived.
+		const id = c.ids[hero.row];
+		c.setInput({ Move: { X: 0, Y: 1 }, Fire: false });
+		await until(c, () => (c.component("Runner").get(c.row(id))?.Velocity.Y ?? 0) > 5);
+
+		const long = "é".repeat(1500);
+		c.send("Say", { Text: long, To: [id] });
+		c.update();
+		sockets[0].terminate();
+		c.send("Say", { Text: "no", To: [] });
+		await until(c, () => told.length >= 2);
+		c.send("Say", { Text: "kick", To: [] });
+		await until(c, () => c.ended);
+		expect(told).toHaveLength(2);
+		expect(told).toEqual(expect.arrayContaining([long, [2, "not that word"]]));
+		expect(states).toEqual(["reconnecting", "connected", "ended"]);
+		expect([c.ended?.cause, c.ended?.text, c.stats.resumes]).toEqual(["kicked", "as you wish", 1]);
+	});
+
+	test("a player who is not admitted is told why", async () => {
+		await expect(enter({ payload: "intruder" })).rejects.toMatchObject({ cause: "refused", text: "<b>not you</b>" });
+		await expect(enter({ fingerprint: "0123456789abcdef" })).rejects.toMatchObject({ cause: "mismatch" });
+	});
+
+	test("a server that has stopped is shut down, and then unreachable", async () => {
+		const other = await start(program, []);
+		const c = await connect(`ws://${other.address}`, { WebSocket });
+		const ended = new Promise((resolve) => c.onState((state) => state === "ended" && resolve(c.ended)));
+		await other.stop();
+		expect(await ended).toMatchObject({ cause: "shutdown" });
+		await expect(connect(`ws://${other.address}`, { WebSocket })).rejects.toMatchObject({ cause: "unreachable" });
+	});
+});
+
+function memoryInUse(): number {
+	setFlagsFromString("--expose-gc");
+	const collect = runInNewContext("gc");
+	collect();
+	collect();
+	const { heapUsed, arrayBuffers } = process.memoryUsage();
+	return heapUsed + arrayBuffers;
+}
+
+test("a hidden tab keeps up with 2,000 units for five minutes in bounded memory, and then shows the present", async () => {
+	const server = lockstep(program, 2000);
+	let now = 0;
+	vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+	const c = new Client<Game>("ws://game.test", { WebSocket: server.WebSocket, clock: () => now });
+	onTestFinished(() => {
+		c.close();
+		server.stop();
+		vi.useRealTimers();
+	});
+	// This style keeps the most: updates, events and removals all wait to be played.
+	c.setStyle("", { ...styles.buffered, linger: 1 });
+	let shots = 0;
+	c.onEvent("Shot", () => shots++);
+	for (; now < 2000; c.update(now)) {
+		now += 50;
+		await server.tick();
+	}
+	expect(c.complete).toBe(true);
+
+	const used: number[] = [];
+	const before = shots;
+	for (let tick = 1; tick <= 5 * 60 * 20; tick++) {
+		now += 50;
+		await server.tick();
+		if (tick === 3000) server.cut();
+		if (tick % 1200) continue;
+		vi.runOnlyPendingTimers();
+		used.push(memoryInUse());
+	}
+	// The one resume is that of the cut: the server never gave the client up, nor held its events back.
+	expect([c.state, c.stats.resumes]).toEqual(["connected", 1]);
+	expect(shots - before).toBeGreaterThan(5950);
+	// Keeping what arrived in those four minutes would take twice as much as this.
+	expect(used[4] - used[0]).toBeLessThan(0.4 * c.stats.bytesReceived);
+
+	now += 50;
+	const { Time, Truth = {} } = await server.tick(true);
+	c.update(now);
+	expect(Math.abs(c.time - Time)).toBeLessThan(0.1);
+	expect(c.count).toBeLessThan(2050);
+	const errors = Object.entries(Truth).map(([id, { X, Y }]) => {
+		const row = c.row(Number(id));
+		return Math.hypot(c.positions[3 * row] - X, c.positions[3 * row + 1] - Y);
+	});
+	// They walk at 3 m/s, and the style draws them a tenth of a second and a little more in the past.
+	expect(errors).toHaveLength(2000);
+	expect(Math.max(...errors)).toBeLessThan(1);
+});

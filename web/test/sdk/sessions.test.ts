@@ -46,15 +46,15 @@ function replay(name: string, check: (frame: Frame, sent: string[], c: Client<Ga
 
 const names = ["extrapolated", "buffered", "blended"];
 
-test.each(names)("the session %s shows what the Go client did, within 1 mm, and sends the same bytes", (name) => {
+test.each(names)("the session %s shows what the Go client did, within 0.1 mm, and sends the same bytes", (name) => {
 	replay(name, (frame, sent, c, observer) => {
 		const at = `at ${frame.micros} µs`;
 		expect(c.ended, at).toBeUndefined();
 		expect(Math.abs(c.time - frame.time), at).toBeLessThan(1e-6);
 		expect([c.state === "connected", c.complete], at).toEqual([frame.connected, frame.complete]);
 		expect(difference(observer.told, frame.told ?? [], 0), at).toBe("");
-		if (frame.snapshot) expect(difference(observer.snapshot(), frame.snapshot, 0.001), at).toBe("");
-		expect(difference(observer.summary(), frame.summary, 0.001), at).toBe("");
+		if (frame.snapshot) expect(difference(observer.snapshot(), frame.snapshot, 0.0001), at).toBe("");
+		expect(difference(observer.summary(), frame.summary, 0.0001), at).toBe("");
 		expect(sent, at).toEqual(frame.out ?? []);
 	});
 });

@@ -1,15 +1,7 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { findChromium } from "./chromium.js";
 import { expect, findColour, test } from "./harness.js";
+import { site } from "./site.js";
 import { openTab } from "./tab.js";
-
-async function site(html: string) {
-	const server = createServer((_, response) => response.end(`<!doctype html><link rel="icon" href="data:,">${html}`));
-	await once(server.listen(0, "127.0.0.1"), "listening");
-	return { address: `127.0.0.1:${(server.address() as AddressInfo).port}`, stop: async () => void server.close() };
-}
 
 test("a missing browser is an error that says what to do", () => {
 	expect(() => findChromium({ PATH: "" })).toThrow(/apt-get install chromium.*DUNLIN_CHROMIUM/);

@@ -202,6 +202,9 @@ func (s *Steering) gather(o *order) {
 			continue
 		}
 		if start, ok := h.startOf(o); ok {
+			if h.led && h.order == o {
+				start = h.onward(s.routes.Get(o.ships[i].ship))
+			}
 			m.Ground, m.Start, m.Radius = &h.ground.Ground, start, h.radius
 			radius, p.margin = max(radius, h.radius), max(p.margin, h.margin())
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/nav"
 )
 
 func (k keeper) Load(from ecs.Saved) (apply func(), err error) {
@@ -61,6 +62,12 @@ func (s *saved) check(from ecs.Saved) error {
 		if seen[ship.Ship] || len(ship.Orders) > MaxQueue {
 			return fmt.Errorf("ship %v is there twice, or has too many orders", ship.Ship)
 		}
+		if len(ship.Ahead) > 2*MaxVia || slices.ContainsFunc(ship.Ahead, func(w savedWaypoint) bool { return !finite(w.At) }) {
+			return fmt.Errorf("ship %v has too many waypoints, or one that is nowhere", ship.Ship)
+		}
+		if err := from.Reserve(128 * len(ship.Ahead)); err != nil {
+			return err
+		}
 		seen[ship.Ship] = true
 		var last OrderID
 		for _, t := range ship.Orders {
@@ -112,10 +119,23 @@ func (l *loader) restore(ship *savedShip, h *helm) {
 	if h.urgent, h.stun = true, ship.Stun; ship.Ousted {
 		h.strain = never
 	}
+	if h.order == nil || !h.order.target.IsZero() {
+		return
+	}
+	kind := bend
+	if len(h.order.Via) > 0 {
+		kind, h.led = gate, true
+	}
+	for _, w := range ship.Ahead {
+		h.way = append(h.way, waypoint{at: w.At, time: never, kind: kind})
+	}
 }
 
 func (o *savedOrder) restore(passed int) *order {
 	how := Order{Face: o.Face, Spacing: o.Spacing, Leeway: o.Leeway, Via: o.Via[passed:]}
+	if passed > 0 && len(how.Via) == 0 {
+		how.Via = o.Points // so that no point that is still ahead is cut
+	}
 	first := &order{Order: how, id: o.ID, to: o.Points[0], target: o.Target, distance: o.Distance, stale: true}
 	if o.Patrol {
 		first.loop(o.Points[1:])
@@ -144,8 +164,17 @@ func (s *Steering) restorePose(ship *savedShip, h *helm) {
 	if slices.ContainsFunc(route.Legs(), unsound) || numbers.check() != nil && len(route.Legs()) > 1 {
 		route.Clear()
 	}
-	if ship.OnRoute && len(route.Legs()) > 0 && finite(at.XY()) && finite(ship.Offset) && finite(geom.Vec2{X: at.Z, Y: facing.Angle}) {
-		h.at.Pos, h.z, h.heading, h.offset, h.restored = at.XY(), at.Z, facing.Angle, ship.Offset, true
+	if !ship.OnRoute || len(route.Legs()) == 0 || !finite(at.XY()) || !finite(ship.Offset) || !finite(geom.Vec2{X: at.Z, Y: facing.Angle}) {
+		return
+	}
+	h.at.Pos, h.z, h.heading, h.offset, h.ship, h.restored = at.XY(), at.Z, facing.Angle, ship.Offset, *numbers, true
+	h.brake, h.rest = route.End(), route.End()
+	if ship.OnCourse && ship.Brake <= h.rest && h.order != nil && h.order.target.IsZero() {
+		// A new plan from the ship's place could miss a corner that the route is already turning for.
+		h.brake, h.led, h.urgent = ship.Brake, true, false
+		for ; h.planned < len(h.way) && ship.Ahead[h.planned].Time <= h.rest; h.planned++ {
+			h.way[h.planned].time = ship.Ahead[h.planned].Time
+		}
 	}
 }
 
@@ -155,11 +184,26 @@ func unsound(l motion.Leg) bool {
 	return l.Velocity != (geom.Vec3{}) || !sound(l.Speed) || slices.ContainsFunc(numbers[:], func(v float64) bool { return !sound(math.Abs(v)) })
 }
 
-// resume takes up a restored route, once the ship has its ground. The map may have changed, so the route is checked.
-func (s *Steering) resume(h *helm, route *motion.Route) {
+// resume takes up a restored route, if the ship can have its ground. The map may have changed, so the route is checked.
+func (s *Steering) resume(h *helm, route *motion.Route, ship Ship) {
+	urgent := h.urgent || ship != h.ship
+	if s.refit(h, route, ship); h.ground == nil {
+		h.urgent = true
+		return
+	}
 	h.restored, h.jolted, h.checked, h.nextLeg = false, false, -1, math.Inf(-1)
-	h.onRoute, h.brake, h.rest = h.at.Pos.Sub(h.offset), route.End(), route.End()
-	h.urgent = h.order != nil || s.time.Now < h.rest
+	h.onRoute, h.urgent = h.at.Pos.Sub(h.offset), urgent && (h.order != nil || s.time.Now < h.rest)
+}
+
+// onward returns where the rest of its order begins for a ship that is led.
+func (h *helm) onward(route *motion.Route) nav.Point {
+	switch {
+	case len(h.order.Via) > 0 && h.planned < len(h.way):
+		return h.ground.Nearest(h.way[len(h.way)-1].at)
+	case !h.urgent && route != nil && len(route.Legs()) > 0:
+		return h.ground.Nearest(restingPlace(route))
+	}
+	return h.at
 }
 
 // keepPlaces puts a restored group back in the formation that it had, of which some

@@ -2,7 +2,6 @@ package steer
 
 import (
 	"math"
-	"slices"
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
@@ -44,11 +43,22 @@ type savedShip struct {
 	Offset  geom.Vec2
 	// Ousted says that others have taken its place.
 	Ousted bool
+	// OnCourse says that the route serves its order, and can be added to from the time Brake on.
+	OnCourse bool
+	Brake    float64
+	// Ahead are points to go by before the rest of the order.
+	Ahead []savedWaypoint
+}
+
+type savedWaypoint struct {
+	At geom.Vec2
+	// Time is when the route passes it, or else infinite.
+	Time float64
 }
 
 // savedTicket is a ship's part in an order.
 type savedTicket struct {
-	// Order is an index into saved.Orders. Passed counts the points of its patrol or Via that are behind the ship.
+	// Order is an index into saved.Orders. Passed counts the points of its patrol or Via that are behind the ship, or in its Ahead.
 	Order, Passed int
 	// Placed says that the ship has been given a Place in the formation, and Reachable that there was a way there.
 	Placed, Reachable bool
@@ -66,13 +76,10 @@ type keeper struct{ *Steering }
 func (keeper) Name() string { return "steer" }
 
 func (k keeper) Save() (any, error) {
-	w := saver{saved: saved{LastOrder: k.lastOrder, Outcomes: k.outcomes}, now: k.time.Now, known: map[source]savedTicket{}}
+	w := saver{saved: saved{LastOrder: k.lastOrder, Outcomes: k.outcomes}, known: map[source]savedTicket{}}
 	w.Ships, w.Walkers = make([]savedShip, 0, k.everyHelm.Count()), make([]savedWalker, 0, k.everyGait.Count())
 	k.everyHelm.Each(func(e ecs.Entity, h *helm) {
-		ship := savedShip{Ship: e, Stun: h.stun, OnRoute: k.onRoute(e, h), Offset: h.offset, Ousted: h.ousted()}
-		if !(ship.Stun > 0) {
-			ship.Stun = max(0, h.stunned-k.time.Now-k.time.Delta)
-		}
+		ship := k.saveShip(e, h)
 		for i := range h.tickets {
 			ship.Orders = append(ship.Orders, w.ticket(h, i))
 		}
@@ -86,17 +93,34 @@ func (k keeper) Save() (any, error) {
 	return &w.saved, nil
 }
 
-// onRoute reports whether a ship's pose is the one that steering gave it.
-func (s *Steering) onRoute(e ecs.Entity, h *helm) bool {
-	at, facing := s.positions.Get(e), ecs.Get[motion.Heading](s.world, e)
-	return (h.restored || h.ground != nil && !h.jolted) && at != nil && facing != nil &&
+func (s *Steering) saveShip(e ecs.Entity, h *helm) savedShip {
+	ship := savedShip{Ship: e, Stun: h.stun, Offset: h.offset, Ousted: h.ousted()}
+	if !(ship.Stun > 0) {
+		ship.Stun = max(0, h.stunned-s.time.Now-s.time.Delta)
+	}
+	at, facing, numbers := s.positions.Get(e), ecs.Get[motion.Heading](s.world, e), ecs.Get[Ship](s.world, e)
+	ship.OnRoute = (h.restored || h.ground != nil && !h.jolted) && at != nil && facing != nil && numbers != nil &&
 		at.XY() == h.at.Pos && at.Z == h.z && facing.Angle == h.heading
+	if h.order == nil || !h.order.target.IsZero() {
+		return ship
+	}
+	if ship.OnCourse = ship.OnRoute && !h.urgent && *numbers == h.ship; ship.OnCourse {
+		ship.Brake = h.brake
+	}
+	// The game's own points must be passed, whatever happens. Others matter only as part of the route.
+	_, c := h.course()
+	given := len(h.order.Via) > 0 && (c != nil || h.led)
+	for i, w := range h.way {
+		if w.kind != place && w.time > s.time.Now && (given && w.kind == gate || ship.OnCourse && i < h.planned) {
+			ship.Ahead = append(ship.Ahead, savedWaypoint{w.at, w.time})
+		}
+	}
+	return ship
 }
 
 // saver lists each order once, however many ships have it.
 type saver struct {
 	saved
-	now   float64
 	known map[source]savedTicket
 }
 
@@ -117,7 +141,7 @@ func (w *saver) ticket(h *helm, i int) savedTicket {
 	}
 	t := w.known[from]
 	if from.cluster != nil {
-		t.Passed = min(h.bendsPassed(from.cluster, w.now), len(w.Orders[t.Order].Via))
+		t.Passed = min(h.bendsTaken(from.cluster), len(w.Orders[t.Order].Via))
 	}
 	t.Reachable = o.ships[index].reachable
 	switch {
@@ -137,7 +161,7 @@ func (w *saver) add(from source) {
 		Face: o.Face, Spacing: o.Spacing, Leeway: o.Leeway, Via: o.Via,
 	}
 	if c := from.cluster; c != nil {
-		form.Via = c.Spine[1 : len(c.Spine)-1]
+		form.Via = c.Spine[1:max(2, len(c.Spine)-1)]
 	}
 	for stretch := o; stretch != nil && (stretch != o || form.Points == nil); stretch = stretch.after {
 		w.known[source{stretch, from.cluster}] = savedTicket{Order: len(w.Orders), Passed: len(form.Points)}
@@ -146,14 +170,10 @@ func (w *saver) add(from source) {
 	w.Orders = append(w.Orders, form)
 }
 
-// bendsPassed returns how many points of its course are behind a ship, the start aside.
-func (h *helm) bendsPassed(c *course.Cluster, now float64) int {
-	next := slices.IndexFunc(h.way, func(w waypoint) bool { return w.kind == place || w.kind == gate && w.time > now })
-	switch {
-	case next >= 0 && h.way[next].kind == gate:
-		return c.Before(h.way[next].along)
-	case next < 0 && h.gate > 0 && c.Known(h.gate-1) && c.Gate(h.gate-1) != nil:
-		return c.Before(math.Nextafter(c.Gate(h.gate-1).Along, never))
+// bendsTaken returns how many points of its course, the start aside, a ship has passed or has among its waypoints.
+func (h *helm) bendsTaken(c *course.Cluster) int {
+	if h.gate == 0 {
+		return len(c.Spine)
 	}
-	return len(c.Spine)
+	return c.Before(math.Nextafter(c.Gate(h.gate-1).Along, never))
 }

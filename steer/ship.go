@@ -69,7 +69,7 @@ type helm struct {
 	jolted bool
 	// lost says that the next waypoint is out of sight, and finished that the route leads to the last.
 	lost, finished bool
-	// led says that the ship was sent on its way before its order was planned.
+	// led says that the ship was sent on its way before its order was planned, or was restored on its way.
 	led bool
 	// disabled says that the Ship is not valid.
 	disabled bool
@@ -112,15 +112,15 @@ func (s *Steering) inspect(c *ecs.Chunk, helms []helm, positions []motion.Positi
 	now, routes := s.time.Now, ecs.Column[motion.Route](c)
 	for i, e := range c.Entities() {
 		h, route := &helms[i], &routes[i]
-		if ships[i] != h.ship || h.disabled {
+		if h.restored {
+			s.resume(h, route, ships[i])
+		} else if ships[i] != h.ship || h.disabled {
 			s.refit(h, route, ships[i])
 		}
 		if h.ground == nil {
 			continue
 		}
-		if h.round = s.round; h.restored {
-			s.resume(h, route)
-		}
+		h.round = s.round
 		if at := positions[i].Vec3; at.XY() != h.at.Pos || at.Z != h.z || headings[i].Angle != h.heading || h.jolted || len(route.Legs()) == 0 {
 			s.displace(h, route, at, headings[i].Angle)
 		}

@@ -206,9 +206,11 @@ func (s *Steering) takeUp(h *helm, route *motion.Route) {
 	s.spent += 4
 	h.plan, h.lost, h.finished, h.gate = h.order.plan, false, false, 0
 	from := h.at.Pos
-	if h.led && !h.urgent {
+	switch {
+	case h.led && !h.urgent:
 		from = restingPlace(route)
-	} else {
+	case h.led && len(h.order.Via) > 0: // it was restored with some of them among its waypoints
+	default:
 		h.way, h.planned, h.urgent = h.way[:0], 0, true
 	}
 	h.led = false

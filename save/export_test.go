@@ -1,0 +1,4 @@
+package save
+
+// Replace is the atomic write, for contents that fail.
+var Replace = replace

@@ -1,4 +1,5 @@
 import type { Page } from "playwright-core";
+import type { Unit } from "../demo/forces.js";
 import type { Play } from "../demo/play.js";
 import { expect, findColour, frames, test } from "./harness.js";
 
@@ -89,6 +90,21 @@ test("ships that are boxed and ordered with the mouse arrive, over a bad link", 
 	expect(await page.evaluate(() => demo.client.stats.roundTrip)).toBeGreaterThan(150);
 });
 
+test("the camera pans, zooms and rotates", async ({ serve, open }) => {
+	const page = await playing(await open(await serve(...command), small));
+	const home = await lookHome(page);
+	await page.mouse.move(...(await onScreen(page, home)));
+	await page.mouse.down({ button: "right" });
+	await page.mouse.move(420, 260, { steps: 2 });
+	await page.mouse.up({ button: "right" });
+	await page.mouse.wheel(0, 500);
+	await page.waitForFunction(() => demo.scenery.rig.distance > 500);
+	const [x, y] = await onScreen(page, home);
+	expect(Math.hypot(x - 420, y - 260), "the harbour stays under the mouse").toBeLessThan(3);
+	await page.keyboard.down("q");
+	await page.waitForFunction(() => demo.scenery.rig.bearing > 2);
+});
+
 test("a fort is built where the mouse says, and a refusal is shown", async ({ serve, open }) => {
 	const page = await playing(await open(await serve(...command), small));
 	const home = await lookHome(page);
@@ -110,16 +126,14 @@ test("a second tab has the other fleet and its own fog, and a third watches", as
 		tabs.push(await playing(await open(server, { width: 320, height: 240 })));
 		expect(await tabs[tabs.length - 1].locator("#role").textContent()).toContain(role);
 	}
-	for (const [i, page] of tabs.entries()) {
-		await page.mouse.move(160, 100);
-		await page.mouse.wheel(0, 3000);
-		const harbours = async () => (await units(page)).flatMap((u) => (u.kind === "harbour" ? [u.team] : [])).sort();
-		await page.waitForFunction(() => demo.scenery.rig.distance > 1400 && demo.client.overview.length > 0);
-		await expect.poll(harbours).toEqual([[1], [2], [1, 2]][i]);
-	}
-	const known = await units(tabs[1]);
-	for (const enemy of known.filter((u) => u.team === 1)) {
-		expect(known.some((u) => u.team === 2 && Math.hypot(u.x - enemy.x, u.y - enemy.y) < 110)).toBe(true);
+	const all = await units(tabs[2]);
+	expect(all.filter((u) => u.kind === "harbour")).toHaveLength(2);
+	for (const team of [1, 2]) {
+		const known = await units(tabs[team - 1]);
+		const enemies = known.filter((u) => u.team !== team);
+		const inSight = (enemy: Unit) => known.some((u) => u.team === team && Math.hypot(u.x - enemy.x, u.y - enemy.y) < 110);
+		expect(enemies.filter((enemy) => !inSight(enemy))).toEqual([]);
+		expect(enemies.length).toBeLessThan(all.filter((u) => u.team !== team).length);
 	}
 
 	await tabs[0].goto("about:blank");

@@ -16,7 +16,7 @@ const vertexShader = `
 		vec4 seen = modelViewMatrix * vec4(position, 1.0);
 		float pixels = 0.45 * focalLength / -seen.z;
 		gl_Position = projectionMatrix * seen;
-		gl_PointSize = clamp(pixels, 1.0, 3.0);
+		gl_PointSize = clamp(pixels, 1.0, 4.0);
 		tint = vec4(color, clamp(1.3 * pixels, 0.5, 0.9) * (1.0 - smoothstep(hazeRange.x, hazeRange.y, length(seen.xyz))));
 	}`;
 const fragmentShader = "varying vec4 tint; void main() { gl_FragColor = tint; }";

@@ -10,8 +10,12 @@ type governor struct {
 	// In this second: the steps, those that overran, and the time from when each was due until it was done.
 	steps, overruns int
 	busy            time.Duration
+	// since is when the second began, and world the time that the steps before it took apart from the players.
+	since time.Time
+	world time.Duration
 	// easy counts the seconds in a row with time to spare.
-	easy int
+	easy     int
+	reported bool
 }
 
 // pace takes note of a step that was done so long after it was due.
@@ -25,21 +29,36 @@ func (s *Server) pace(done time.Duration) {
 	if g.steps < s.options.TickRate && g.busy < 2*time.Second {
 		return
 	}
-	was, easy := f.Shedding, 0
+	was, easy, overloaded, world := f.Shedding, 0, 2*g.overruns > g.steps, s.worldTime()
 	switch {
-	case 2*g.overruns > g.steps:
-		f.Shedding = min(was+1, maxShedding)
+	case overloaded:
+		// Sockets run between the steps, so all the time that the world did not take is the players'.
+		if world-g.world < time.Since(g.since)*8/10 {
+			f.Shedding = min(was+1, maxShedding)
+		}
 	case g.busy < tick*time.Duration(g.steps)*7/10:
 		if easy = g.easy + 1; easy%2 == 0 {
 			f.Shedding = max(was-1, 0)
 		}
 	}
-	if f.Shedding > was {
-		s.log.Warn("the server is overloaded, and sheds detail", "level", f.Shedding, "step", f.StepTime, "tick", tick)
-	} else if f.Shedding == 0 && was > 0 {
+	if overloaded && (!g.reported || f.Shedding > was) {
+		s.log.Warn("the server is overloaded", "shedding", f.Shedding, "step", f.StepTime, "tick", tick)
+	}
+	reported := overloaded || g.reported && (easy < 2 || f.Shedding > 0)
+	if g.reported && !reported {
 		s.log.Info("the server keeps up again")
 	}
-	*g = governor{easy: easy}
+	*g = governor{since: time.Now(), world: world, easy: easy, reported: reported}
+}
+
+// worldTime returns how long the stages have taken that shedding does not make shorter.
+func (s *Server) worldTime() (total time.Duration) {
+	for _, stage := range s.watch.stages {
+		if stage.Name != "receive" && stage.Name != "fan out" {
+			total += stage.Total
+		}
+	}
+	return total
 }
 
 // sends reports whether this is a tick on which a player's packets go out. A packet costs

@@ -35,6 +35,7 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 		}
 	}()
 	s.Listen(l)
+	s.governor = governor{since: time.Now(), world: s.worldTime()}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	zero := time.Now().Add(-s.format.Time(s.tick))

@@ -73,13 +73,13 @@ func (b *Bubble) adapt(flowing, skipped bool) {
 	switch {
 	case l.shed < l.toShed && b.stats.Held > fewEntities:
 		l.streak, l.shed = 0, l.shed+1
-		b.shrink()
+		b.shrink(0.85) // as much as the area of a view that shrinks
 	case l.flowing == 0:
 		// A stall says nothing about how much the link can carry.
 		l.streak = 0
 	case 2*l.skipped > l.ticks || !l.caughtUp && b.stats.Waiting >= l.waiting:
 		if l.streak = min(l.streak, 0) - 1; l.streak < -1 {
-			b.shrink()
+			b.shrink(float64(b.stats.Held+1) / float64(b.stats.Held+1+b.stats.Waiting))
 		}
 	case l.caughtUp && 10*l.skipped <= l.ticks && l.toShed == 0:
 		l.streak = max(l.streak, 0) + 1
@@ -88,10 +88,10 @@ func (b *Bubble) adapt(flowing, skipped bool) {
 	l.ticks, l.flowing, l.skipped, l.caughtUp, l.waiting = 0, 0, 0, false, b.stats.Waiting
 }
 
-func (b *Bubble) shrink() {
+// shrink takes 15% off the reach. A thinned view keeps 85% of the given share of its entities.
+func (b *Bubble) shrink(keep float64) {
 	if slices.ContainsFunc(b.anchors, func(v View) bool { return v.Thin }) {
-		held := float64(b.stats.Held+1) / float64(b.stats.Held+1+b.stats.Waiting)
-		b.limiter.share, b.rescan, b.recheck = max(0.85*held*b.limiter.share, 1e-6), true, true
+		b.limiter.share, b.rescan, b.recheck = max(0.85*keep*b.limiter.share, 1e-6), true, true
 		return
 	}
 	var farthest float32

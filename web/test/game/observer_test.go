@@ -66,10 +66,13 @@ func (o *observer) summary() []float64 {
 }
 
 func (o *observer) snapshot() object {
-	entities, counts := object{}, []any{}
+	entities, counts, leaving := object{}, []any{}, []uint32{}
 	o.each(func(e ecs.Entity) {
 		if id := o.ID(e); id != 0 {
 			entities[fmt.Sprint(id)] = o.describe(e)
+			if o.Entity(id).IsZero() {
+				leaving = append(leaving, id)
+			}
 		}
 	})
 	for n := range o.Overview() {
@@ -80,7 +83,8 @@ func (o *observer) snapshot() object {
 		counts = append(counts, []any{n.Min.X, n.Min.Y, n.Side, team, n.N})
 	}
 	state := o.hero.State()
-	return object{"entities": entities, "overview": counts, "hero": []any{o.ID(o.hero.Entity()), o.hero.Corrections(), o.plain(&state)}}
+	hero := []any{o.ID(o.hero.Entity()), o.hero.Corrections(), o.plain(&state)}
+	return object{"entities": entities, "leaving": leaving, "overview": counts, "hero": hero}
 }
 
 func (o *observer) describe(e ecs.Entity) object {

@@ -148,9 +148,12 @@ func (r *recording) trouble(s scenario, n int) time.Duration {
 		r.setStyle("ship", s.fallback)
 		r.setStyle("flyer", s.ships)
 	case 110:
+		r.tap.path.SetDown(true)
 		r.tap.path.Cut()
-	case 240, 290:
-		r.tap.path.SetDown(n == 240)
+	case 118:
+		r.tap.path.SetDown(false)
+	case 240, 290: // long enough for entities to wait for news
+		r.tap.path.Stall(n == 240)
 	case 370:
 		return 400 * time.Millisecond
 	case 400:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding"
 	"slices"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -49,6 +50,8 @@ type slot struct {
 
 // blob has an encoding of its own.
 type blob []byte
+
+var _ encoding.BinaryUnmarshaler = (*blob)(nil)
 
 func (b blob) MarshalBinary() ([]byte, error) { return b, nil }
 

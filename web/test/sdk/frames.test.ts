@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import type { Writer } from "../../src/wire/bits.js";
 import { type Game, Observer } from "./game.js";
 import { bytes, difference, golden } from "./golden.js";
-import { firstFrame, hex, Script, welcome } from "./script.js";
+import { firstFrame, frame, hex, run, Script, welcome } from "./script.js";
 
 test("a frame with a flipped bit means what it does to the Go client", () => {
 	const vectors = golden<{ messages: string[]; flips: [number, number, number[] | null][] }>("frames");
@@ -42,4 +43,24 @@ test("the example of docs/wire-frames.md says what the page does", () => {
 			[1, "destroyed"],
 		],
 	]);
+});
+
+test("a correction that arrives early is drawn at once, and dropped if the stream passes it by", () => {
+	const script = new Script().say(welcome(), firstFrame);
+	const c = script.update();
+	// The example's correction of tick 3, as segment 9.
+	script.packet(hex("00 09 00 c0 08 32 03 00 51 18 44 22 02")).update();
+	expect(c.route(0)).toMatchObject([{ vx: 2.016 }]);
+	expect(c.truePositions[0]).toBe(3.1024);
+	script.say(frame(3)).update();
+	expect([c.truePositions[0], c.ended]).toEqual([3, undefined]);
+});
+
+test("a correction that does not turn carries the heading on, on its grid of 16", () => {
+	const still = (w: Writer) => w.uint(0, 3).uint(0, 3);
+	// At rest, with the heading 0 and a turn of 5 a tick, and five ticks later at rest alone.
+	const turning = run(frame(2), 1, 1).uint(1, 0).bits(0b10111, 5).bits(0, 12).bits(1, 1).uint(10, 9);
+	const carried = run(frame(7), 1, 1).uint(1, 0).bits(0b011, 3);
+	const c = new Script().say(welcome(), firstFrame, still(turning), still(carried)).update();
+	expect((c.route(0)[0].heading * 32768) / Math.PI).toBeCloseTo(32);
 });

@@ -53,7 +53,8 @@ export class Observer {
 	}
 
 	/** Gives references as Go does: as 0 for an entity that is not there. */
-	private resolved(fields: Fields, there = (id: number) => this.c.row(id) >= 0): Fields {
+	private resolved(fields: Fields, leaving: number[] = []): Fields {
+		const there = (id: number) => this.c.row(id) >= 0 && !leaving.includes(id);
 		const resolve = (id: Value): Value => (Array.isArray(id) ? id.map(resolve) : there(id as number) ? id : 0);
 		return Object.fromEntries(Object.entries(fields).map(([key, v]) => [key, references.includes(key) ? resolve(v) : v]));
 	}
@@ -68,25 +69,27 @@ export class Observer {
 		return sums;
 	}
 
-	snapshot(): object {
+	/** Those that are `leaving` are still drawn in the past. `row` finds them, but a reference in a Go component does not. */
+	snapshot(leaving: number[]): object {
 		const { c, hero } = this;
 		const entities: Record<number, object> = {};
-		for (let row = 0; row < c.count; row++) if (c.ids[row]) entities[c.ids[row]] = this.describe(row);
+		for (let row = 0; row < c.count; row++) if (c.ids[row]) entities[c.ids[row]] = this.describe(row, leaving);
 		return {
 			entities,
+			leaving,
 			overview: c.overview.map(({ x, y, side, team, n }) => [x, y, side, team, n]),
 			hero: hero ? [hero.row < 0 ? 0 : c.ids[hero.row], hero.corrections, hero.state] : [0, 0, { Velocity: { X: 0, Y: 0 } }],
 		};
 	}
 
-	private describe(row: number): object {
+	private describe(row: number, leaving: number[]): object {
 		const { c } = this;
 		const of = (numbers: Float64Array, width: number) => numbers.subarray(row * width, (row + 1) * width);
 		const facing = (headings: Float64Array) => [Math.cos(headings[row]), Math.sin(headings[row])];
 		const shown: Record<string, unknown> = { template: c.template(row) };
 		for (const name of ["Health", "Cargo", "Target", "Elite", "Hull", "Runner", "Kept", "Waypoints"] as const) {
 			const value = c.component(name).get(row);
-			shown[name] = value && this.resolved(value);
+			shown[name] = value && this.resolved(value, leaving);
 		}
 		if (c.component("Turret").has(row)) shown.eased = this.eased.map(({ data }) => data[row]);
 		if (!c.placed[row]) return shown;

@@ -137,8 +137,8 @@ test("a hidden tab keeps up with 2,000 units for five minutes in bounded memory,
 	// The one resume is that of the cut: the server never gave the client up, nor held its events back.
 	expect([c.state, c.stats.resumes]).toEqual(["connected", 1]);
 	expect(shots - before).toBeGreaterThan(5950);
-	// Keeping what arrived in those four minutes would take twice as much as this.
-	expect(used[4] - used[0]).toBeLessThan(0.4 * c.stats.bytesReceived);
+	// Keeping what arrived in the last two minutes would take twice as much as this.
+	expect(used[4] - used[2]).toBeLessThan(0.2 * c.stats.bytesReceived);
 
 	now += 50;
 	const { Time, Truth = {} } = await server.tick(true);

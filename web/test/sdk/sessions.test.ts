@@ -13,7 +13,7 @@ interface Frame {
 	connected: boolean;
 	complete: boolean;
 	summary: number[];
-	snapshot?: object;
+	snapshot?: { leaving: number[] };
 }
 
 /** Gives a client what a Go client was given, and calls `check` after each frame with the packets that it sent. */
@@ -53,7 +53,7 @@ test.each(names)("the session %s shows what the Go client did, within 0.1 mm, an
 		expect(Math.abs(c.time - frame.time), at).toBeLessThan(1e-6);
 		expect([c.state === "connected", c.complete], at).toEqual([frame.connected, frame.complete]);
 		expect(difference(observer.told, frame.told ?? [], 0), at).toBe("");
-		if (frame.snapshot) expect(difference(observer.snapshot(), frame.snapshot, 0.0001), at).toBe("");
+		if (frame.snapshot) expect(difference(observer.snapshot(frame.snapshot.leaving), frame.snapshot, 0.0001), at).toBe("");
 		expect(difference(observer.summary(), frame.summary, 0.0001), at).toBe("");
 		expect(sent, at).toEqual(frame.out ?? []);
 	});

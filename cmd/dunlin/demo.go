@@ -13,7 +13,7 @@ type demoCommand struct {
 	Entities int      `default:"100000" placeholder:"N" help:"How many ships and birds; ${default} by default."`
 	Map      string   `placeholder:"FILE" help:"A level in place of the generated islands: .map, .tmx, .tmj, .png or .obj."`
 	Blocked  []string `placeholder:"LAYER" sep:"none" help:"The layer of a Tiled map that is land. Repeat it for several."`
-	serving
+	recordedServing
 }
 
 // AfterApply is kong's hook for a command line that is otherwise complete.
@@ -38,5 +38,5 @@ func (d *demoCommand) Run(ctx context.Context, to console) (err error) {
 	if err != nil {
 		return err
 	}
-	return d.serve(ctx, to, site{world: match, page: game.Page()})
+	return d.serveRecorded(ctx, to, match.Server(), site{world: match, page: game.Page()})
 }

@@ -16,6 +16,9 @@ import (
 // described is a type, a field or an item, as docs/wire-values.md gives them.
 type described struct {
 	Name, Kind, Type, Min, Max string
+	Step, Scale, To            string
+	Bits, Len                  int
+	Band                       *int
 	Names                      []string
 	Of                         *described
 	Fields                     []described

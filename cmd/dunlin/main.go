@@ -22,13 +22,15 @@ const (
 )
 
 type commands struct {
-	Demo  demoCommand  `cmd:"" help:"Serve a strategy game among 100,000 entities, to play in a browser."`
-	Play  playCommand  `cmd:"" help:"Serve a recording in real time."`
-	Watch watchCommand `cmd:"" help:"Print what a client would draw, as CSV."`
-	Bots  botsCommand  `cmd:"" help:"Load a server with real clients."`
-	Bench benchCommand `cmd:"" help:"Measure a scenario over a simulated link."`
-	Path  pathCommand  `cmd:"" help:"Find shortest paths on a level."`
-	Gen   genCommand   `cmd:"" help:"Write optional types for a game's schema."`
+	Demo    demoCommand    `cmd:"" help:"Serve a strategy game among 100,000 entities, to play in a browser."`
+	Play    playCommand    `cmd:"" help:"Serve a recording in real time."`
+	Replay  replayCommand  `cmd:"" help:"Serve the replay of a match, with pause, speed and seek."`
+	Inspect inspectCommand `cmd:"" help:"Show a replay's schema and state, and where its bytes go."`
+	Watch   watchCommand   `cmd:"" help:"Print what a client would draw, as CSV."`
+	Bots    botsCommand    `cmd:"" help:"Load a server with real clients."`
+	Bench   benchCommand   `cmd:"" help:"Measure a scenario over a simulated link."`
+	Path    pathCommand    `cmd:"" help:"Find shortest paths on a level."`
+	Gen     genCommand     `cmd:"" help:"Write optional types for a game's schema."`
 }
 
 // console is where a command writes: results to out, and everything else to log.

@@ -25,7 +25,7 @@ var playSchema = schema.Must(schema.Component[recordedID]().Named("RecordedID"))
 type playCommand struct {
 	File string `arg:"" help:"A table with the columns t, id, x, y and optionally z."`
 	Loop bool   `help:"Start again after the last row."`
-	serving
+	recordedServing
 }
 
 // AfterApply is kong's hook for a command line that is otherwise complete.
@@ -43,7 +43,7 @@ func (p *playCommand) Run(ctx context.Context, to console) error {
 	if err := p.stage(s, recording, to); err != nil {
 		return errors.Join(err, s.Close())
 	}
-	return p.serve(ctx, to, site{world: s, page: viewer.Page(viewer.Recording{
+	return p.serveRecorded(ctx, to, s, site{world: s, page: viewer.Page(viewer.Recording{
 		Name: filepath.Base(p.File), Min: recording.Min.XY(), Max: recording.Max.XY(), Duration: recording.Duration, Loop: p.Loop,
 	})})
 }

@@ -61,6 +61,8 @@ func (f *serving) point(to console, what, url string) {
 type site struct {
 	world host.World
 	page  http.Handler
+	// listening, if set, is called once players can connect.
+	listening func()
 }
 
 // serve runs a site until ctx is done or its world ends. Whatever fails, the world is served, and so closed.
@@ -99,6 +101,9 @@ func (f *serving) host(ctx context.Context, to console, h *host.Host, s site) er
 	}
 	if _, err := fmt.Fprintln(to.out, "listening on", l.Addr()); err != nil {
 		return errors.Join(err, l.Close())
+	}
+	if s.listening != nil {
+		s.listening()
 	}
 	f.point(to, "the page", f.scheme()+l.Addr().String())
 	if admin != nil {

@@ -41,6 +41,10 @@ export class Picture {
 		if (count <= mostNamed) this.drawNames(g);
 	}
 
+	dropTrails(): void {
+		this.sampled = -Infinity;
+	}
+
 	private sample(): void {
 		const { count, positions, placed, time } = this.client;
 		const trails = this.trails.data;
@@ -104,13 +108,28 @@ export class Picture {
 		g.fill();
 	}
 
+	private recordedID(row: number): unknown {
+		try {
+			return this.client.component("RecordedID").get(row)?.Text;
+		} catch {
+			return undefined; // the replay of a game has no such type
+		}
+	}
+
+	/** Leaves out a name that would lie on another. */
 	private drawNames(g: CanvasRenderingContext2D): void {
 		const { client, camera } = this;
+		const taken: { x: number; y: number; end: number }[] = [];
 		g.fillStyle = "#dbe4ee";
 		for (const row of this.visible.flat()) {
-			const name = String(client.component("RecordedID").get(row)?.Text ?? client.ids[row]);
-			const x = camera.screenX(client.positions[3 * row]);
-			g.fillText(name.length > 24 ? `${name.slice(0, 23)}…` : name, x + 10, camera.screenY(client.positions[3 * row + 1]) - 8);
+			const whole = String(this.recordedID(row) ?? client.ids[row]);
+			const name = whole.replace(/^(.{23}).{2,}/su, "$1…");
+			const x = camera.screenX(client.positions[3 * row]) + 10;
+			const y = camera.screenY(client.positions[3 * row + 1]) - 8;
+			const end = x + g.measureText(name).width;
+			if (taken.some((other) => Math.abs(other.y - y) < 12 && other.x < end && x < other.end)) continue;
+			taken.push({ x, y, end });
+			g.fillText(name, x, y);
 		}
 	}
 }

@@ -5,4 +5,5 @@ export interface Recording {
 	max: { X: number; Y: number };
 	duration: number;
 	loop: boolean;
+	replay: boolean;
 }

@@ -40,6 +40,9 @@ func (g *Game) Serve(ctx context.Context, l transport.Listener) error {
 	return g.server.Serve(ctx, lossyListener{l})
 }
 
+// Server returns the game's server, to record it.
+func (g *Game) Server() *server.Server { return g.server }
+
 // Stats returns the server's figures. It is safe to call from any goroutine.
 func (g *Game) Stats() server.Stats { return g.server.Stats() }
 

@@ -21,6 +21,8 @@ type Recording struct {
 	// Duration is in seconds.
 	Duration float64 `json:"duration"`
 	Loop     bool    `json:"loop"`
+	// Replay has the page find the corners by itself, and show the controls that are served at /replay.
+	Replay bool `json:"replay"`
 }
 
 // Page returns the page for a recording. It is safe to share.

@@ -36,7 +36,7 @@ func BenchmarkTick(b *testing.B) {
 			var ticks []time.Duration
 			m.Step = func() error {
 				before := cpu(b)
-				err := m.Server.Step()
+				err := m.server.Step()
 				ticks = append(ticks, cpu(b)-before)
 				return err
 			}

@@ -31,7 +31,7 @@ func truce(t *testing.T, link sim.Link) (m *match, red, gold *captain) {
 }
 
 // copyOf returns a client's entity for one of the server's.
-func (m *match) copyOf(c *captain, e ecs.Entity) ecs.Entity { return c.Entity(m.Server.ID(e)) }
+func (m *match) copyOf(c *captain, e ecs.Entity) ecs.Entity { return c.Entity(m.server.ID(e)) }
 
 func TestEntitiesAddUp(t *testing.T) {
 	for _, n := range []int{MinEntities, 1234, 20_000} {
@@ -60,7 +60,7 @@ func TestShipsGoRoundAFort(t *testing.T) {
 	m, red, _ := truce(t, sim.Perfect())
 	home, ship := m.ahead(m.sides[0], 0), m.sides[0].squadrons[0][0]
 	site, goal := home.Add(geom.Vec2{X: -45}), home.Add(geom.Vec2{X: -45, Y: 35})
-	m.Server.Teleport(ship, home.Add(geom.Vec2{X: -45, Y: -35}).XYZ())
+	m.server.Teleport(ship, home.Add(geom.Vec2{X: -45, Y: -35}).XYZ())
 	red.send(Move{Ships: []ecs.Entity{m.copyOf(red, ship)}, To: goal})
 	m.run(500 * time.Millisecond)
 	red.send(Build{At: site})
@@ -94,11 +94,11 @@ func TestRefusals(t *testing.T) {
 	m, red, gold := truce(t, sim.Perfect())
 	spectator, witness := m.enter(Hello{Name: "third"}), m.enter(Hello{Witness: red.seat.Ticket})
 	home, intruder := m.ahead(m.sides[0], 0), m.sides[1].squadrons[0][0]
-	m.Server.Reveal(intruder, audience.Team(1))
+	m.server.Reveal(intruder, audience.Team(1))
 	land := m.sea.chart.Land
 	i := slices.Index(land, true) + 2*chartCells
 	ashore := geom.Vec2{X: float64(i % chartCells), Y: float64(i / chartCells)}.Scale(float64(size) / chartCells)
-	m.Server.Teleport(m.sides[0].squadrons[1][0], m.sea.near(ashore, 0, m.random).XYZ())
+	m.server.Teleport(m.sides[0].squadrons[1][0], m.sea.near(ashore, 0, m.random).XYZ())
 	m.run(time.Second)
 	for _, c := range []struct {
 		from    *captain
@@ -173,8 +173,8 @@ func TestTheWarNeverEnds(t *testing.T) {
 			}
 		}
 	}
-	if spectator.shots == 0 || m.Server.Stats().Clamped > 0 {
-		t.Errorf("%d shots were seen, and %d values clamped", spectator.shots, m.Server.Stats().Clamped)
+	if spectator.shots == 0 || m.server.Stats().Clamped > 0 {
+		t.Errorf("%d shots were seen, and %d values clamped", spectator.shots, m.server.Stats().Clamped)
 	}
 }
 

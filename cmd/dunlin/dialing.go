@@ -27,5 +27,7 @@ func (f dialingFlags) dialer(address string) transport.Dialer {
 	if f.Transport == "websocket" {
 		return ws.Dialer(address, nil)
 	}
+	// quic-go warns of small socket buffers, which only a server need mind.
+	_ = os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true") // it fails only for a bad name
 	return webtransport.Dialer(address, &webtransport.DialOptions{Required: f.Transport == "webtransport"})
 }

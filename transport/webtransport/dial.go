@@ -32,8 +32,8 @@ type DialOptions struct {
 	ws.DialOptions
 	// Required makes it an error to have no WebTransport. False falls back to WebSocket.
 	Required bool
-	// Patience is how much longer than WebSocket did WebTransport may take to
-	// connect, before the dialer falls back. Zero means one second.
+	// Patience is how long WebTransport may take to connect, beyond the time that asking
+	// for the offer took, before the dialer falls back. Zero means one second.
 	Patience time.Duration
 }
 
@@ -124,26 +124,36 @@ func (d *dialer) open(ctx context.Context, answer ws.Answer, limit time.Duration
 	}
 	secure.NextProtos = []string{http3.NextProtoH3}
 	config := quicConfig()
-	config.MaxIdleTimeout, config.KeepAlivePeriod, config.HandshakeIdleTimeout = maxSilence, maxSilence/3, limit
+	config.MaxIdleTimeout, config.KeepAlivePeriod = maxSilence, maxSilence/3
+	config.HandshakeIdleTimeout = 2 * limit // so that ours comes first
 
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	q, err := quic.DialAddr(ctx, answer.Address, secure, config)
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil {
+	q, session, err := handshake(ctx, answer.Address, secure, config)
+	switch {
+	case err == nil:
+		return newConn(q, session, d.options.FlushTimeout), nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return nil, fmt.Errorf("no answer over UDP within %v", limit)
-	} else if err != nil {
-		return nil, err
+	}
+	return nil, err
+}
+
+func handshake(ctx context.Context, address string, secure *tls.Config, config *quic.Config) (q *quic.Conn, session *wt.Session, err error) {
+	if q, err = quic.DialAddr(ctx, address, secure, config); err != nil {
+		return nil, nil, err
 	}
 	// The library waits for the server's response without heeding ctx.
-	defer context.AfterFunc(ctx, func() { hangUp(q) })()
-	var session *wt.Session
+	spare := context.AfterFunc(ctx, func() { hangUp(q) })
 	client, err := new(wt.Transport).NewClientConn(q)
 	if err == nil {
-		_, session, err = client.Dial(ctx, "https://"+answer.Address+"/", nil)
+		_, session, err = client.Dial(ctx, "https://"+address+"/", nil)
+	}
+	if !spare() {
+		err = ctx.Err()
 	}
 	if err != nil {
 		hangUp(q)
-		return nil, err
 	}
-	return newConn(q, session, d.options.FlushTimeout), nil
+	return q, session, err
 }

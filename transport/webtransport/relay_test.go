@@ -28,8 +28,6 @@ type relay struct {
 	// blocked loses all UDP, and lose the next so many packets from the server.
 	blocked atomic.Bool
 	lose    atomic.Int32
-	// fromClients counts UDP packets, lost or not.
-	fromClients atomic.Int64
 
 	ctx     context.Context
 	link    link
@@ -90,7 +88,6 @@ func (r *relay) passUDP(near *net.UDPConn, server string) {
 		if err != nil {
 			return
 		}
-		r.fromClients.Add(1)
 		if ups[client] == nil {
 			far, err := net.Dial("udp", server)
 			if err != nil {

@@ -15,7 +15,7 @@ export interface Detail {
 }
 
 export const details: readonly Detail[] = [
-	{ name: "least", pixelRatio: 0.7, actors: 4, ships: 120, birds: 60, points: 15_000, reach: 0.6 },
+	{ name: "least", pixelRatio: 0.6, actors: 4, ships: 100, birds: 60, points: 15_000, reach: 0.5 },
 	{ name: "low", pixelRatio: 1, actors: 10, ships: 200, birds: 1000, points: 40_000, reach: 0.75 },
 	{ name: "medium", pixelRatio: 1, actors: 30, ships: 300, birds: 5000, points: 200_000, reach: 1 },
 	{ name: "high", pixelRatio: 2, actors: 80, ships: 300, birds: 20_000, points: 1_000_000, reach: 1 },

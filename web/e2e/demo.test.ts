@@ -107,6 +107,8 @@ test("the camera pans, zooms and rotates", async ({ serve, open }) => {
 
 test("a fort is built where the mouse says, and a refusal is shown", async ({ serve, open }) => {
 	const page = await playing(await open(await serve(...command), small));
+	await page.locator("summary").click();
+	await page.getByLabel("Detail").selectOption("low");
 	const home = await lookHome(page);
 	const site = { x: home.x - 50, y: home.y };
 	for (const place of [home, site]) {
@@ -117,6 +119,12 @@ test("a fort is built where the mouse says, and a refusal is shown", async ({ se
 	const misses = async () =>
 		(await units(page)).filter((u) => u.kind === "fort").map((u) => Math.hypot(u.x - site.x, u.y - site.y) < 3);
 	await expect.poll(misses).toEqual([true]);
+	const [x] = await onScreen(page, site);
+	const courtyard = async () => {
+		const patch = await findColour(page, 0xdeccad, 2);
+		return patch.count > 30 ? Math.abs(patch.x - x) : Infinity;
+	};
+	await expect.poll(courtyard).toBeLessThan(20);
 });
 
 test("a second tab has the other fleet and its own fog, and a third watches", async ({ serve, open }) => {

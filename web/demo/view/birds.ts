@@ -64,7 +64,7 @@ export class BirdLook {
 		this.byBand = byBand;
 		this.maxPoints = detail.points;
 		this.look.setStyle({
-			medium: { to: 240, unseen: 1, max: detail.birds, mesh: this.winged },
+			medium: { to: 320, unseen: 1, max: detail.birds, mesh: this.winged },
 			low: { to: 6000, unseen: 1, mesh: this.dots },
 			radius: 2,
 			hold: 0.2,

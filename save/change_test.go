@@ -182,7 +182,7 @@ func TestWhatCannotBeSaved(t *testing.T) {
 	loop.Next[0] = loop
 	twin := func() any { type Hull struct{}; return Hull{} }()
 	for want, values := range map[string][]any{
-		"save_test.Nested.Jobs.done: chan int cannot be saved": {Nested{}}, "save_test.Brain.Think: func() cannot be saved": {Brain{}},
+		"save_test.Nested.Jobs.done: chan int cannot be saved": {Nested{map[int][]*inner{1: {{done: nil}}}}}, "save_test.Brain.Think: func() cannot be saved": {Brain{}},
 		"save_test.Boxed.Any: fmt.Stringer cannot be saved": {Boxed{}}, `save_test.Tagged.X: the tag is save:"x"`: {Tagged{}},
 		"save_test.Loop.Next: its slices and maps contain themselves": {loop}, "two components have the name save_test.Hull": {Hull{}, twin},
 	} {

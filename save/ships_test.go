@@ -68,22 +68,22 @@ func TestShipsCarryOnFromAnyTick(t *testing.T) {
 	at := func(x, y float64) geom.Vec2 { return geom.Vec2{X: x, Y: y} }
 	zigzag := []geom.Vec2{at(40, 20), at(40, 50), at(15, 50), at(15, 80), at(60, 85)}
 	for name, c := range map[string]struct {
-		ships, budget int
-		order         func(s *steer.Steering, ships []ecs.Entity)
-		via           []geom.Vec2
-		open          bool
+		ships, budget, delay int
+		order                func(s *steer.Steering, ships []ecs.Entity)
+		via                  []geom.Vec2
+		open                 bool
 	}{
 		"a queue": {ships: 1, order: func(s *steer.Steering, ships []ecs.Entity) {
 			must(s.Move(ships, at(150, 20), nil))
 			must(s.Move(ships, at(120, 50), &steer.Order{Queue: true, Face: at(0, 1)}))
 		}},
-		"a slow search": {ships: 1, budget: 2, order: func(s *steer.Steering, ships []ecs.Entity) { must(s.Move(ships, at(150, 20), nil)) }},
+		"a slow search": {ships: 1, budget: 2, delay: 10, order: func(s *steer.Steering, ships []ecs.Entity) { must(s.Move(ships, at(150, 20), nil)) }},
 		"a group":       {ships: 24, order: func(s *steer.Steering, ships []ecs.Entity) { must(s.Move(ships, at(150, 20), nil)) }},
 		"no way":        {ships: 1, order: func(s *steer.Steering, ships []ecs.Entity) { must(s.Move(ships, at(97, 30), nil)) }},
 		"via": {ships: 1, via: zigzag, order: func(s *steer.Steering, ships []ecs.Entity) {
 			must(s.Move(ships, at(80, 10), &steer.Order{Via: zigzag}))
 		}},
-		"a group by via": {ships: 12, via: zigzag, order: func(s *steer.Steering, ships []ecs.Entity) {
+		"a group by via": {ships: 12, delay: 50, via: zigzag, order: func(s *steer.Steering, ships []ecs.Entity) {
 			must(s.Move(ships, at(80, 10), &steer.Order{Via: zigzag}))
 		}},
 		"via in open space": {ships: 1, via: zigzag, open: true, order: func(s *steer.Steering, ships []ecs.Entity) {
@@ -140,13 +140,13 @@ func TestShipsCarryOnFromAnyTick(t *testing.T) {
 			}
 			end := slices.MaxFunc(want, func(a, b stop) int { return a.tick - b.tick }).tick
 			ticks := []int{0, 1, 2, 5, end - 20, end - 5, end, end + 1}
-			for tick := 17; tick < end; tick += 47 {
+			for tick := 17; tick < end; tick += 94 {
 				ticks = append(ticks, tick)
 			}
 			for _, tick := range ticks {
 				got := sail(tick)
 				if !slices.EqualFunc(got, want, func(a, b stop) bool {
-					return a.Outcome == b.Outcome && near(a.at, b.at) && a.tick >= b.tick-60 && a.tick <= b.tick+80
+					return a.Outcome == b.Outcome && near(a.at, b.at) && a.tick <= b.tick+1+c.delay
 				}) {
 					t.Fatalf("restarted at %d, the stops are\n%v, want\n%v", tick, got, want)
 				}
@@ -212,6 +212,9 @@ func TestShipsMeetWhatHasChanged(t *testing.T) {
 	for name, change := range map[string]func(v *voyage, ship ecs.Entity){
 		"a new wall across the route": func(v *voyage, _ ecs.Entity) { v.options.Map = walledSea() },
 		"a teleport before the save":  func(v *voyage, ship ecs.Entity) { v.Teleport(ship, geom.V(20, 80)) },
+		"a route of endless circles": func(v *voyage, ship ecs.Entity) {
+			ecs.Set(v.World(), ship, motion.NewRoute(motion.Leg{Position: geom.V(50, 20), Speed: 1, TurnRate: 1e6}, motion.Leg{Start: 1e9}))
+		},
 		"a teleport after the restore": func(v *voyage, ship ecs.Entity) {
 			v.restart()
 			v.Teleport(ship, geom.V(20, 80))

@@ -161,7 +161,7 @@ func (s *Steering) restorePose(ship *savedShip, h *helm) {
 	if at == nil || facing == nil || route == nil || numbers == nil {
 		return
 	}
-	if slices.ContainsFunc(route.Legs(), unsound) || numbers.check() != nil && len(route.Legs()) > 1 {
+	if !piloted(route.Legs()) || numbers.check() != nil && len(route.Legs()) > 1 {
 		route.Clear()
 	}
 	if !ship.OnRoute || len(route.Legs()) == 0 || !finite(at.XY()) || !finite(ship.Offset) || !finite(geom.Vec2{X: at.Z, Y: facing.Angle}) {
@@ -178,10 +178,20 @@ func (s *Steering) restorePose(ship *savedShip, h *helm) {
 	}
 }
 
-// unsound reports whether a leg is not one that a pilot could have written.
-func unsound(l motion.Leg) bool {
-	numbers := [...]float64{l.Start, l.Position.X, l.Position.Y, l.Position.Z, l.Heading, l.TurnRate, l.Accel}
-	return l.Velocity != (geom.Vec3{}) || !sound(l.Speed) || slices.ContainsFunc(numbers[:], func(v float64) bool { return !sound(math.Abs(v)) })
+// piloted reports whether legs are of the kind that a pilot writes. Others could take any time to check.
+func piloted(legs []motion.Leg) bool {
+	for i, l := range legs {
+		numbers := [...]float64{l.Start, l.Position.X, l.Position.Y, l.Position.Z, l.Heading, l.TurnRate, l.Accel}
+		switch {
+		case l.Velocity != (geom.Vec3{}) || !sound(l.Speed) || slices.ContainsFunc(numbers[:], func(v float64) bool { return !sound(math.Abs(v)) }):
+			return false
+		case i == len(legs)-1:
+			return !l.Driven() && l.TurnRate == 0
+		case math.Abs(l.TurnRate)*(legs[i+1].Start-l.Start) > 2*math.Pi:
+			return false
+		}
+	}
+	return true
 }
 
 // resume takes up a restored route, if the ship can have its ground. The map may have changed, so the route is checked.

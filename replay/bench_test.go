@@ -50,24 +50,31 @@ func cpuTime(b *testing.B) time.Duration {
 // BenchmarkWalkers gives the CPU time of each stage, for 30 s of a match.
 func BenchmarkWalkers(b *testing.B) {
 	const ticks = 30 * tickRate
-	timed := func(unit string, times int, f func()) {
-		began := cpuTime(b)
+	// timed takes its functions in turns, so that a busy machine slows all alike.
+	timed := func(times int, byUnit map[string]func()) {
+		spent := map[string]time.Duration{}
 		for range times {
-			f()
+			for unit, f := range byUnit {
+				began := cpuTime(b)
+				f()
+				spent[unit] += cpuTime(b) - began
+			}
 		}
-		b.ReportMetric((cpuTime(b)-began).Seconds()*1000/float64(times), unit)
+		for unit, sum := range spent {
+			b.ReportMetric(sum.Seconds()*1000/float64(times), unit)
+		}
 	}
+	step := func(s *server.Server) func() { return func() { must(b, s.Step()) } }
 	for b.Loop() {
 		plain, s := walkers(b), walkers(b)
 		// With no goroutine to empty it, the queue gathers the whole match.
 		outlet, r := backstage.OutletOf(s), &Recorder{options: Options{Buffer: math.MaxInt, Patience: time.Hour}}
 		outlet.Attach(&tap{Recorder: r})
-		timed("ms/step", ticks, func() { must(b, plain.Step()) })
-		timed("ms/recorded-step", ticks, func() { must(b, s.Step()) })
+		timed(ticks, map[string]func(){"ms/step": step(plain), "ms/recorded-step": step(s)})
 
 		var file bytes.Buffer
 		w := newWriter(&file, newHeader(outlet.Format, matchView, time.Time{}), outlet.Format, 0, 10*time.Second)
-		timed("ms/writing-30s", 1, func() { w.take(r.queue.frames, ticks); w.end() })
+		timed(1, map[string]func(){"ms/writing-30s": func() { w.take(r.queue.frames, ticks); w.end() }})
 		must(b, w.err)
 		b.ReportMetric(float64(file.Len())/100_000/30, "B/entity/s")
 
@@ -76,10 +83,10 @@ func BenchmarkWalkers(b *testing.B) {
 		p, err := newPlayback(reader, &PlayOptions{Logger: quiet()})
 		must(b, err)
 		p.begun = true
-		timed("ms/played-step", ticks, func() { must(b, p.server.Step()) })
-		timed("ms/worst-seek", 3, func() {
+		timed(ticks, map[string]func(){"ms/played-step": step(p.server)})
+		timed(3, map[string]func(){"ms/worst-seek": func() {
 			p.SeekTo(19900 * time.Millisecond)
 			must(b, p.server.Step())
-		})
+		}})
 	}
 }

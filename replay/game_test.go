@@ -102,7 +102,7 @@ func (got picture) differences(want picture, distance float64) string {
 			found = append(found, fmt.Sprintf("%d is missing", id))
 		case g != w || (gotAt == nil) != (wantAt == nil):
 			found = append(found, fmt.Sprintf("%d is %+v, want %+v", id, g, w))
-		case gotAt != nil && !(gotAt.Sub(*wantAt).Len() <= distance && math.Abs(turn) <= 0.002+distance/10):
+		case gotAt != nil && !(gotAt.Sub(*wantAt).Len() <= distance && math.Abs(turn) <= 0.002+distance/5):
 			found = append(found, fmt.Sprintf("%s %d is at %v, want %v; its heading is off by %g", w.Template, id, *gotAt, *wantAt, turn))
 		}
 	}

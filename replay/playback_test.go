@@ -78,7 +78,7 @@ func TestSpeedAndPause(t *testing.T) {
 		from, checked := c.tick(), 0
 		for range 32 {
 			if c.run(1); c.tick() == math.Trunc(c.tick()) {
-				c.shows(g.truth, 0.03)
+				c.shows(g.truth, 0.01)
 				checked++
 			}
 		}

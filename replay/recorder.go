@@ -74,11 +74,11 @@ func (r *Recorder) stop(cause error) time.Time {
 	}
 	stopped, news := r.stopped, cause != nil && r.err == nil
 	if news {
-		r.err = fmt.Errorf("replay: recording to %s: %w", r.path, cause)
+		r.err = fmt.Errorf("replay: writing %s: %w", r.path, cause)
 	}
 	r.mu.Unlock()
 	if r.signal(); news {
-		r.logger.Error("a recording has failed; the game goes on", "file", r.path, "cause", cause)
+		r.logger.Error("the replay cannot be written; the game goes on", "file", r.path, "cause", cause)
 	}
 	return stopped
 }

@@ -159,5 +159,6 @@ func (g *stage) count(o *scene.Overview) {
 		census.Groups = append(census.Groups, page.Group{Count: c})
 	}
 	slices.SortFunc(census.Groups, func(a, b page.Group) int { return a.Compare(b.Square) })
+	census.Groups = slices.CompactFunc(census.Groups, func(a, b page.Group) bool { return a.Square == b.Square })
 	g.store.Census = census
 }

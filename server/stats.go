@@ -73,9 +73,8 @@ func (s *Server) showStats() {
 	}
 	s.shown.mu.Lock()
 	defer s.shown.mu.Unlock()
-	stages := append(s.shown.Stages[:0], s.watch.stages...)
+	f.Stages = append(f.Stages[:0], s.watch.stages...) // the copy shares it, so it changes only under the lock
 	s.shown.figures = *f
-	s.shown.Stages = stages
 }
 
 func (f *figures) survey(players []*Player) {

@@ -75,15 +75,15 @@ func take(w *ecs.World) (*Snapshot, error) {
 	if err = cmp.Or(t.err, err); err != nil {
 		return nil, err
 	}
-	pieces := append([][]byte{tables, sections, value.AppendUint(ids, len(t.groups))}, t.groups...)
+	pieces := slices.Concat([][]byte{tables}, sections, [][]byte{value.AppendUint(ids, len(t.groups))}, t.groups)
 	if len(t.groups) > maxGroups || slices.ContainsFunc(pieces, func(p []byte) bool { return len(p) >= math.MaxInt32 }) {
 		return nil, fmt.Errorf("the world has more than %d chunks, or 2 GiB in one of them", maxGroups)
 	}
 	return &Snapshot{pieces}, nil
 }
 
-func (t *taker) sections() ([]byte, error) {
-	b := value.AppendUint(nil, len(t.world.Keepers()))
+func (t *taker) sections() ([][]byte, error) {
+	pieces := [][]byte{value.AppendUint(nil, len(t.world.Keepers()))}
 	for _, k := range t.world.Keepers() {
 		state, err := k.Save()
 		if err != nil {
@@ -91,10 +91,10 @@ func (t *taker) sections() ([]byte, error) {
 		}
 		v := reflect.ValueOf(state)
 		typ := t.encoder.Type(v.Type().Elem())
-		t.values = typ.Append(t.values[:0], v.UnsafePointer(), 1, 0)
-		b = value.AppendBytes(value.AppendUint(value.AppendBytes(b, k.Name()), typ.Number), t.values)
+		data := typ.Append(nil, v.UnsafePointer(), 1, 0)
+		pieces = append(pieces, value.AppendUint(value.AppendUint(value.AppendBytes(nil, k.Name()), typ.Number), len(data)), data)
 	}
-	return b, nil
+	return pieces, nil
 }
 
 // chunk writes a group for each template that the chunk's entities come from.

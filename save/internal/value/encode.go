@@ -39,6 +39,9 @@ type put func(b []byte, p unsafe.Pointer) []byte
 // Append appends n values, which lie so many bytes apart.
 func (t *Type) Append(b []byte, first unsafe.Pointer, n int, stride uintptr) []byte {
 	for i := range uintptr(n) {
+		if cap(b)-len(b) < 1024 { // append alone would grow a long list in many small steps
+			b = append(make([]byte, 0, 2*len(b)+4096), b...)
+		}
 		b = t.put(b, unsafe.Add(first, i*stride))
 	}
 	return b

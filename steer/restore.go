@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -48,7 +49,7 @@ func (k keeper) Load(from ecs.Saved) (apply func(), err error) {
 func (s *saved) check(from ecs.Saved) error {
 	for _, o := range s.Orders {
 		how := Order{Face: o.Face, Spacing: o.Spacing, Leeway: o.Leeway, Via: o.Via}
-		err := errors.Join(how.check(o.Points), check(setting{"the distance", o.Distance, true}))
+		err := cmp.Or(how.check(o.Points), check(setting{"the distance", o.Distance, true}))
 		if n := len(o.Points); n < 1 || n > MaxQueue || n > 1 && !o.Patrol || o.Patrol && !o.Target.IsZero() ||
 			len(o.Via) > 0 && (o.Patrol || !o.Target.IsZero()) || o.ID > s.LastOrder {
 			err = errors.New("it is not a move, a patrol or a following")

@@ -38,6 +38,10 @@ export class Batch<M extends Part = Part> {
 	readonly stride: number;
 	/** The floats that an instance has in `current`. */
 	readonly size: number;
+	/** @internal The matrices' floats in pairs, which halves the work of copying them. */
+	currentPairs = new Float64Array();
+	/** @internal */
+	previousPairs = new Float64Array();
 	/** @internal How many of the first instances are stationary. */
 	stationary = 0;
 	/** @internal Copies of the description's, since descriptions come in too many shapes for a fast loop. */
@@ -62,6 +66,9 @@ export class Batch<M extends Part = Part> {
 		this.current = filled(new Float32Array(room * this.size), this.current);
 		this.previous = filled(new Float32Array(this.trails ? room * this.size : 0), this.previous);
 		this.data = filled(new Float32Array(room * this.stride), this.data);
+		if (this.size !== 16) return;
+		this.currentPairs = new Float64Array(this.current.buffer);
+		this.previousPairs = new Float64Array(this.previous.buffer);
 	}
 }
 

@@ -13,6 +13,7 @@ export class Packer {
 	private readonly lastOrigin = new Float64Array(3);
 	/** The matrix that each row was last shown with. It is made when a batch first needs it. */
 	private trails: Column<Float32Array> | undefined = undefined;
+	private trailPairs: Float64Array = new Float64Array();
 
 	constructor(
 		private readonly rows: Rows,
@@ -26,6 +27,9 @@ export class Packer {
 		if (this.catalogue.trails && !this.trails) {
 			this.trails = rows.column(Float32Array, 16);
 			rows.shown.data.fill(0);
+		}
+		if (this.trails && this.trailPairs.buffer !== this.trails.data.buffer) {
+			this.trailPairs = new Float64Array(this.trails.data.buffer);
 		}
 		for (let k = 0; k < 3; k++) {
 			this.shift[k] = this.lastOrigin[k] - this.origin[k];
@@ -62,7 +66,7 @@ export class Packer {
 				if (trails !== undefined && batch.trails) this.writePrevious(row, batch, trails, stationary);
 			}
 			if (trails !== undefined) {
-				if (batch !== undefined && batch.size === 16) copyMatrix(batch.current, 16 * batch.count - 16, trails, 16 * row);
+				if (batch !== undefined && batch.size === 16) copyMatrix(batch.currentPairs, batch.count - 1, this.trailPairs, row);
 				else if (batch !== undefined || acting[row]) writeMatrix(source, row, origin, trails, 16 * row);
 			}
 			shown[row] = batch !== undefined ? 1 : acting[row];
@@ -89,13 +93,14 @@ export class Packer {
 	}
 
 	/** Gives the batch's last instance its previous transform. */
-	private writePrevious(row: number, { size, count, current, previous }: Batch, trails: Float32Array, stationary: boolean): void {
+	private writePrevious(row: number, batch: Batch, trails: Float32Array, stationary: boolean): void {
+		const { size, count, current, previous, previousPairs } = batch;
 		const at = size * (count - 1);
 		if (!this.rows.shown.data[row]) {
 			for (let i = at; i < at + size; i++) previous[i] = current[i];
 			return;
 		}
-		if (size === 16) copyMatrix(trails, 16 * row, previous, at);
+		if (size === 16) copyMatrix(this.trailPairs, row, previousPairs, count - 1);
 		for (let k = 0, to = size === 16 ? at + 12 : at; k < 3; k++) previous[to + k] = trails[16 * row + 12 + k] + this.shift[k];
 		for (let i = at; stationary && i < at + size; i++) {
 			if (previous[i] !== current[i]) this.rows.due = true; // it has to catch up
@@ -122,12 +127,10 @@ export class Packer {
 	}
 }
 
-/** `set` would need a subarray, which is garbage. */
-function copyMatrix(from: Float32Array, start: number, to: Float32Array, at: number): void {
-	for (let i = 0; i < 16; i += 4) {
-		to[at + i] = from[start + i];
-		to[at + i + 1] = from[start + i + 1];
-		to[at + i + 2] = from[start + i + 2];
-		to[at + i + 3] = from[start + i + 3];
+/** Copies one matrix by its number. `set` would need a subarray, which is garbage. */
+function copyMatrix(from: Float64Array, source: number, to: Float64Array, target: number): void {
+	for (let i = 0; i < 8; i += 2) {
+		to[8 * target + i] = from[8 * source + i];
+		to[8 * target + i + 1] = from[8 * source + i + 1];
 	}
 }

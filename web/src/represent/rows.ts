@@ -53,6 +53,8 @@ export class Rows<M extends Part = Part, K = unknown> {
 	anyStationary = false;
 	awake = true;
 	due = true;
+	/** The names that `rules` was found by. */
+	private readonly names: string[] = [];
 	private readonly columns: Column<unknown>[] = [];
 
 	constructor(readonly source: Source) {
@@ -82,13 +84,15 @@ export class Rows<M extends Part = Part, K = unknown> {
 		this.due = true;
 	}
 
-	/** Takes note of the templates that are new. */
+	/** Takes note of the templates that are new. They come in any order, each with its first entity. */
 	refresh(): void {
-		const { source, rules, looks } = this;
-		while (rules.length < source.templateNames.length) {
-			const found = (looks.get(source.templateNames[rules.length]) ?? looks.get(""))?.rules;
-			rules.push(found);
-			if (found?.stationary) this.anyStationary = this.due = true;
+		const { rules, looks, names } = this;
+		const { templateNames } = this.source;
+		for (let i = 0; i < templateNames.length; i++) {
+			if (i < rules.length && names[i] === templateNames[i]) continue;
+			names[i] = templateNames[i];
+			rules[i] = (looks.get(names[i]) ?? looks.get(""))?.rules;
+			if (rules[i]?.stationary) this.anyStationary = this.due = true;
 			if (!this.clips) this.findAnimation();
 		}
 	}

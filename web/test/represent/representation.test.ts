@@ -66,6 +66,17 @@ test("an entity without a position, or with no viewer, is not shown", () => {
 	expect(r.levels[0]).toBe(Level.off);
 });
 
+test("a template may come after one with a higher number", () => {
+	const { client, r, run } = stage({ high: { to: 10, mesh } });
+	client.templateNames[2] = "stranger";
+	client.add("stranger", 1);
+	run();
+	client.templateNames[0] = "thing";
+	client.add("thing", 1);
+	run();
+	expect(r.batches[0].count).toBe(1);
+});
+
 test("a new style takes effect at once, and a max of zero empties a band", () => {
 	const { client, r, look, run } = stage({ high: { to: 10, mesh }, low: { to: 20, mesh } });
 	for (let x = 1; x <= 3; x++) client.add("thing", x);

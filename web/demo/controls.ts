@@ -89,6 +89,7 @@ export class Controls {
 		const inField =
 			e.target instanceof HTMLElement && e.target.matches(e.code.startsWith("Arrow") ? "input, select" : "[type=text]");
 		if (inField || e.ctrlKey || e.metaKey) return;
+		if (e.code.startsWith("Key")) e.preventDefault(); // or a list that has the focus would jump to that letter
 		this.keys.add(e.code);
 		if (e.repeat) return;
 		// Keys that steer go by their place on the keyboard, and these by their letter.

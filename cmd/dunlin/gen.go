@@ -21,6 +21,7 @@ type genCommand struct {
 type generator struct {
 	Source string `arg:"" help:"A running server, as HOST:PORT or a ws:// or wss:// URL; or a file that \"gen json\" wrote."`
 	Out    string `short:"o" placeholder:"FILE" help:"Where to write, in place of standard output."`
+	Match  string `placeholder:"NAME" help:"The match to ask, on a host that runs several. A ticket is taken from DUNLIN_TICKET."`
 }
 
 type (
@@ -63,7 +64,7 @@ const maxSavedDescription = 16 * codec.MaxDescription
 
 func (g *generator) read(ctx context.Context) ([]byte, error) {
 	if strings.Contains(g.Source, "://") || checkAddress(g.Source) == nil {
-		return fetchDescription(ctx, g.Source)
+		return fetchDescription(ctx, g.Source, dialingFlags{Match: g.Match}.joining())
 	}
 	file, err := os.Open(g.Source)
 	if err != nil {

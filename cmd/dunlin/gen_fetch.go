@@ -18,14 +18,18 @@ const fetchTimeout = 15 * time.Second
 
 // fetchDescription asks a server for its schema. It joins with a fingerprint that is no schema's,
 // to which a server answers with its own and admits no player, so the game notices nothing.
-func fetchDescription(ctx context.Context, address string) ([]byte, error) {
+func fetchDescription(ctx context.Context, address string, as client.Options) ([]byte, error) {
+	hello := wire.Hello{Version: wire.Version, Match: as.Match, Ticket: as.Ticket}
+	if err := hello.Check(); err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, fetchTimeout, fmt.Errorf("no schema came within %v", fetchTimeout))
 	defer cancel()
 	conn := ws.Dialer(address, nil).Dial()
 	defer (&wire.Bye{Code: wire.Mismatch}).Close(conn)
 	link := reliable.New(reliable.Options{SendWindow: reliable.ClientWindow, ReceiveWindow: reliable.ServerWindow, MaxMessage: wire.MaxMessage})
 	link.Write(wire.Join{Schema: wire.Fingerprint{1}}.Append(nil))
-	_ = conn.Send(wire.Hello{Version: wire.Version}.Append(nil)) // Receive reports a failure
+	_ = conn.Send(hello.Append(nil)) // Receive reports a failure
 
 	var got welcomed
 	var scratch []byte

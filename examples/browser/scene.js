@@ -4,14 +4,14 @@ import * as THREE from "three";
 
 const client = await connect("/");
 const stage = new Stage(client);
-const geometry = new THREE.ConeGeometry(0.5, 2, 4).rotateZ(-Math.PI / 2); // models face +X, with Z up
+const geometry = new THREE.ConeGeometry(0.9, 1.6, 4).scale(1, 1, 0.3).rotateZ(-Math.PI / 2); // models face +X, with Z up
 stage.show("bird", {
-	high: { to: 120, mesh: instances({ geometry, material: new THREE.MeshNormalMaterial({ flatShading: true }) }) },
-	low: { to: 1000, mesh: points(new THREE.PointsMaterial({ color: "lightsteelblue" })) },
+	high: { to: 120, mesh: instances({ geometry, material: new THREE.MeshBasicMaterial({ color: "#14122b" }) }) },
+	low: { to: 1000, mesh: points(new THREE.PointsMaterial({ color: "#3d3560" })) },
 });
 
-const camera = new THREE.PerspectiveCamera(60).translateY(-190).translateZ(45).rotateX(1.3);
-const renderer = new THREE.WebGLRenderer({ antialias: true });
+const camera = new THREE.PerspectiveCamera(60).translateY(-185).translateZ(-45).rotateX(1.95);
+const renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true });
 document.body.append(renderer.domElement);
 renderer.setAnimationLoop((now) => {
 	client.update(now);

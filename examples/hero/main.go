@@ -82,7 +82,7 @@ func setUp(s *server.Server, lanes int, out *log.Logger) error {
 	w := s.World()
 	runners := make([]ecs.Entity, lanes)
 	for lane := range runners {
-		runners[lane] = s.Spawn(zombie, geom.V(float64(lane*37%80-20), laneY(lane)))
+		runners[lane] = s.Spawn(zombie, geom.V(float64((40+lane*lane*37)%120-60), laneY(lane)))
 	}
 	s.OnJoin(func(p *server.Player) error {
 		owner := audience.Owner(p.ID())
@@ -117,7 +117,7 @@ func setUp(s *server.Server, lanes int, out *log.Logger) error {
 	}})
 }
 
-func laneY(lane int) float64 { return 20 - 3.5*float64(lane) }
+func laneY(lane int) float64 { return 20 - 1.75*float64(lane) }
 
 // play stands in for a player, and for a server that pushes.
 func play(h *dunlintest.Harness, c *dunlintest.Client, out *log.Logger) (err error) {

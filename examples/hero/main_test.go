@@ -1,8 +1,14 @@
 package main
 
 import (
+	"errors"
+	"log"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/dunlin-net/dunlin/dunlintest"
+	"github.com/dunlin-net/dunlin/transport/sim"
 )
 
 const want = `in the frame of the key, the hero has moved: on screen true, on the server false
@@ -16,5 +22,21 @@ func TestOutput(t *testing.T) {
 	var out strings.Builder
 	if err := run(&out); err != nil || out.String() != want {
 		t.Fatalf("it gave %v, and printed\n%swant\n%s", err, &out, want)
+	}
+}
+
+func TestAHeroLeavesWithItsPlayer(t *testing.T) {
+	h, err := dunlintest.New(gameSchema, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := h.Join(sim.Perfect(), nil)
+	if err := errors.Join(err, setUp(h.Server, 0, log.Default()), h.Run(time.Second)); err != nil {
+		t.Fatal(err)
+	}
+	hero := c.Player.Hero()
+	c.Close()
+	if err := h.Run(time.Second); err != nil || hero.IsZero() || h.Server.World().Alive(hero) {
+		t.Errorf("it gave %v, and the hero %v is still there", err, hero)
 	}
 }

@@ -21,7 +21,7 @@ func serve(address string) error {
 	if err != nil {
 		return err
 	}
-	if err := setUp(s, 12, log.Default()); err != nil {
+	if err := setUp(s, 24, log.Default()); err != nil {
 		return err
 	}
 	l, err := web.Listen(address, http.FileServerFS(page), nil)

@@ -79,7 +79,8 @@ func (b *Bubble) adapt(flowing, skipped bool) {
 		l.streak = 0
 	case 2*l.skipped > l.ticks || !l.caughtUp && b.stats.Waiting >= l.waiting:
 		if l.streak = min(l.streak, 0) - 1; l.streak < -1 {
-			b.shrink(float64(b.stats.Held+1) / float64(b.stats.Held+1+b.stats.Waiting))
+			// What has arrived so far understates what a link can keep up, most of all during a join.
+			b.shrink(max(0.5, float64(b.stats.Held+1)/float64(b.stats.Held+1+b.stats.Waiting)))
 		}
 	case l.caughtUp && 10*l.skipped <= l.ticks && l.toShed == 0:
 		l.streak = max(l.streak, 0) + 1

@@ -63,6 +63,10 @@ func (s *session) receive(now time.Duration, h reliable.Handler) {
 			break
 		}
 		if bye := wire.ParseBye(packet.Data); bye != nil {
+			if bye.Code == wire.Full && s.hello.Token != (wire.Token{}) {
+				s.drop(now, bye) // the session is still there, and a host's limit may pass
+				return
+			}
 			s.conn.Close()
 			s.conn = nil
 			s.end(bye, nil)

@@ -151,3 +151,24 @@ func FuzzHandshake(f *testing.F) {
 		})
 	})
 }
+
+func TestAResumeOutwaitsALimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, host.Options{PerAddress: 4})
+		r.open("", world(t, 1))
+		for range 4 {
+			r.dial("192.0.2.1:1", client.Options{})
+		}
+		r.run(time.Second)
+		for _, g := range r.clients {
+			g.path.Cut()
+		}
+		r.run(25 * time.Second)
+		for _, g := range r.clients {
+			g.holds(t, 1)
+		}
+		if r.Stats().Refusals["address"] == 0 {
+			t.Error("no resume met the limit")
+		}
+	})
+}

@@ -58,7 +58,7 @@ func (d *door) poll() error {
 		for range maxAccepts {
 			c, err := l.Accept()
 			if err != nil {
-				return listenerError(err)
+				return fmt.Errorf("host: listener: %w", err)
 			}
 			if c == nil {
 				break

@@ -57,6 +57,9 @@ func New(o *Options) (*Host, error) {
 // pollInterval is how long a new connection may wait to be noticed.
 const pollInterval = 5 * time.Millisecond
 
+// stallSpan is how long a match may take over a step, or to end, before it counts as hung.
+const stallSpan = 30 * time.Second
+
 // Serve takes connections from the listeners until ctx is done or one of them fails. Then it refuses new players,
 // waits up to Options.Drain for the others to leave, and closes the matches and the listeners. Clients are told that
 // the server is stopping, or the server.Farewell that is the cause of ctx. A host serves once.
@@ -80,15 +83,23 @@ func (h *Host) Serve(ctx context.Context, listeners ...transport.Listener) error
 	if h.options.Drain > 0 {
 		h.options.Logger.Info("draining", "connections", h.limits.count(), "at_most", h.options.Drain)
 	}
-	for end := time.Now().Add(h.options.Drain); err == nil && h.occupied() && time.Now().Before(end); <-ticker.C {
+	for end := time.Now().Add(h.options.Drain); err == nil && h.occupied(d) && time.Now().Before(end); <-ticker.C {
 		err = d.poll()
 	}
 	matches := h.Matches()
 	for _, m := range matches {
 		m.Close(d.farewell)
 	}
+	patience, cancel := context.WithTimeout(context.Background(), stallSpan)
+	defer cancel()
 	for _, m := range matches {
-		<-m.Done()
+		select {
+		case <-m.Done():
+		case <-patience.Done():
+			if h.Match(m.name) == m {
+				err = errors.Join(err, fmt.Errorf("host: the match %q has not ended within %v", m.name, stallSpan))
+			}
+		}
 	}
 	return errors.Join(err, d.close())
 }
@@ -103,9 +114,9 @@ func (h *Host) enter(from, to state) bool {
 	return true
 }
 
-// occupied reports whether anyone is connected, or may still come back.
-func (h *Host) occupied() bool {
-	return h.limits.count() > 0 || slices.ContainsFunc(h.Matches(), func(m *Match) bool { return m.Stats().Players > 0 })
+// occupied reports whether anyone is in a match, or may still come back.
+func (h *Host) occupied(d *door) bool {
+	return h.limits.count() > len(d.callers) || slices.ContainsFunc(h.Matches(), func(m *Match) bool { return m.Stats().Players > 0 })
 }
 
 // Match returns the open match of a name, or nil.
@@ -127,6 +138,8 @@ type Stats struct {
 	// Ready says that new players are taken: Serve is running, and has not been told to stop.
 	Ready       bool
 	Connections int
+	// Matches counts those that are open, of which Stalled have not finished a step for 30 s.
+	Matches, Stalled int
 	// FailedMatches counts those that ended with an error.
 	FailedMatches int64
 	// Refusals counts the connections that reached no match, by reason: "connections", "address",
@@ -136,13 +149,17 @@ type Stats struct {
 
 // Stats returns the figures so far.
 func (h *Host) Stats() Stats {
+	s := Stats{Connections: h.limits.count(), Refusals: map[string]int64{}}
+	for _, m := range h.Matches() {
+		if s.Matches++; m.stalled() {
+			s.Stalled++
+		}
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	s := Stats{Ready: h.state == serving, Connections: h.limits.count(), FailedMatches: h.failed, Refusals: map[string]int64{}}
+	s.Ready, s.FailedMatches = h.state == serving, h.failed
 	for _, reason := range reasons {
 		s.Refusals[reason] = h.refusals[reason]
 	}
 	return s
 }
-
-func listenerError(err error) error { return fmt.Errorf("host: listener: %w", err) }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"time"
 
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/server"
@@ -20,12 +21,13 @@ type World interface {
 
 // Match is a world that a host runs.
 type Match struct {
-	name  string
-	world World
-	stop  context.CancelCauseFunc
-	queue queue
-	done  chan struct{}
-	err   error
+	name   string
+	world  World
+	opened time.Time
+	stop   context.CancelCauseFunc
+	queue  queue
+	done   chan struct{}
+	err    error
 }
 
 // Open starts a world on a goroutine of its own, for the clients that ask for that name. Those that name none get "".
@@ -43,7 +45,7 @@ func (h *Host) Open(name string, w World) (*Match, error) {
 		return nil, fmt.Errorf("host: the match %q is already open", name)
 	}
 	ctx, stop := context.WithCancelCause(context.Background())
-	m := &Match{name: name, world: w, stop: stop, done: make(chan struct{})}
+	m := &Match{name: name, world: w, opened: time.Now(), stop: stop, done: make(chan struct{})}
 	h.matches[name] = m
 	go h.run(ctx, m)
 	return m, nil
@@ -87,10 +89,17 @@ func (m *Match) Err() error {
 
 // Stats returns the figures of the world, if it has a method Stats like a server's.
 func (m *Match) Stats() server.Stats {
-	if w, ok := m.world.(interface{ Stats() server.Stats }); ok {
+	if w, ok := m.world.(measured); ok {
 		return w.Stats()
 	}
 	return server.Stats{}
+}
+
+type measured interface{ Stats() server.Stats }
+
+func (m *Match) stalled() bool {
+	w, ok := m.world.(measured)
+	return ok && time.Since(m.opened) >= stallSpan && time.Since(w.Stats().LastStep) >= stallSpan
 }
 
 // queue is a match's listener. The host's limit on connections bounds it.

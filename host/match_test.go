@@ -18,6 +18,7 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/host"
 	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/transport/sim"
 	"github.com/dunlin-net/dunlin/transport/ws"
 )
 
@@ -138,4 +139,47 @@ func TestDraining(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAPanicInOnLeaveLeavesNobodyUntold(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, s := newRig(t, host.Options{}), world(t, 1)
+		s.OnLeave(func(*server.Player, server.Departure) { panic("no goodbyes") })
+		m := r.open("", s)
+		for range 3 {
+			r.join(client.Options{})
+		}
+		m.Close("over")
+		r.run(time.Second)
+		for _, g := range r.clients {
+			endedAs(t, g.err, client.Shutdown, "over")
+		}
+		if m.Err() == nil || r.Stats().Connections != 0 {
+			t.Errorf("the match ended with %v, and left %d connections", m.Err(), r.Stats().Connections)
+		}
+	})
+}
+
+func TestAHungMatchIsSeenAndDoesNotHoldUpTheEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, err := host.New(&host.Options{Drain: time.Hour, Logger: slog.New(slog.DiscardHandler)})
+		must(t, err)
+		s, hang, network := world(t, 0), make(chan struct{}), sim.New(1)
+		defer close(hang)
+		must(t, s.Systems().Add(ecs.System{Name: "hang", Run: func(ecs.Time) { <-hang }}))
+		_, err = h.Open("stuck", s)
+		must(t, err)
+		if stalled := h.Stats().Stalled; stalled != 0 {
+			t.Errorf("%d are stalled at once", stalled)
+		}
+		// A stranger who never says hello is no reason to drain.
+		network.Path(sim.Perfect()).Dial()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		began := time.Now()
+		err = h.Serve(ctx, network)
+		if took := time.Since(began); err == nil || !strings.Contains(err.Error(), `"stuck"`) || took > 32*time.Second || h.Stats().Stalled != 1 {
+			t.Errorf("after %v, Serve gave %v, with %+v", took, err, h.Stats())
+		}
+	})
 }

@@ -20,7 +20,14 @@ func Handler(h *host.Host) http.Handler {
 	registry.MustRegister(Collector(h), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { ok(w) })
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		// A restart ends every match, so one that hangs among others is no reason for it.
+		if s := h.Stats(); s.Stalled > 0 && s.Stalled == s.Matches {
+			http.Error(w, "every match has stalled", http.StatusServiceUnavailable)
+		} else {
+			ok(w)
+		}
+	})
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if h.Stats().Ready {
 			ok(w)

@@ -45,6 +45,7 @@ const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
 
 var ofHost = []metric[host.Stats]{
 	plain(describe("connections", "Open connections."), gauge, func(s *host.Stats) float64 { return float64(s.Connections) }),
+	plain(describe("stalled_matches", "Matches that have not ticked for 30 s."), gauge, func(s *host.Stats) float64 { return float64(s.Stalled) }),
 	plain(describe("failed_matches_total", "Matches that ended with an error."), counter,
 		func(s *host.Stats) float64 { return float64(s.FailedMatches) }),
 	counts(describe("refusals_total", "Connections that reached no match.", "reason"),

@@ -193,13 +193,15 @@ func (d *door) farewells() {
 		d.players = slices.DeleteFunc(d.players, func(p *Player) bool { return p.session.ended() })
 		d.server.fanout.dropEnded()
 		for _, s := range gone {
+			s.hangUp() // all of them first, in case a callback panics
+		}
+		for _, s := range gone {
 			d.farewell(s)
 		}
 	}
 }
 
 func (d *door) farewell(s *session) {
-	s.hangUp()
 	d.server.figures.ends[s.bye.Code]++
 	if s.player == nil {
 		return

@@ -51,7 +51,8 @@ type Limits struct {
 	// CommandRate is how many commands a player may send per second, with bursts of ten
 	// seconds' worth. Each 4 KiB of a command counts as one more. Default 200.
 	CommandRate int
-	// PacketRate is how many packets a client may send per second, with bursts of five seconds' worth. Default 1,000.
+	// PacketRate is how many packets a client may send per second, with bursts of five seconds' worth.
+	// Each 2 KiB of a packet counts as one more. Default 1,000.
 	PacketRate int
 	// InputSlack is how far a player's inputs may catch up after a delay, and so get ahead
 	// of time over any span. At most 1 s. Default 250 ms.

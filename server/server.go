@@ -207,7 +207,7 @@ func (s *Server) step(late time.Duration) error {
 	s.tagger.run()
 	s.lap("tags")
 	s.meter.finish(s)
-	s.figures.Steps, s.figures.StepTime = s.figures.Steps+1, time.Since(began)
+	s.figures.Steps, s.figures.LastStep, s.figures.StepTime = s.figures.Steps+1, began, time.Since(began)
 	s.showStats()
 	s.tick, s.phase = s.tick+1, resting
 	return err

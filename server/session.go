@@ -53,6 +53,8 @@ const (
 
 	// packetBurstSeconds covers a client whose packets waited out a stall.
 	packetBurstSeconds = 5
+	// Each packetUnit bytes count as one more packet.
+	packetUnit = 2 << 10
 
 	noPong = time.Duration(math.MaxInt64)
 )
@@ -118,6 +120,7 @@ func (s *session) receive(now time.Duration) {
 			s.end(wire.Overrun, fmt.Sprintf("more than %d packets a second", limits.PacketRate))
 			break
 		}
+		s.packets.Add(float64(len(packet.Data) / packetUnit))
 		s.take(packet.Data)
 	}
 	s.camera.advance(now)

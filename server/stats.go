@@ -18,7 +18,9 @@ type Stats struct {
 	Omitted                       int
 	MeanRoundTrip, WorstRoundTrip time.Duration
 
-	Steps int64
+	// Steps counts them, and LastStep is when the last began.
+	Steps    int64
+	LastStep time.Time
 	// StepTime is the wall time of the last step, and Stages that of the parts of all steps, in order.
 	StepTime time.Duration
 	Stages   []ecs.Timing

@@ -5,6 +5,7 @@
 package ticket
 
 import (
+	"bytes"
 	"context"
 	"crypto/ecdsa"
 	"crypto/ed25519"
@@ -52,6 +53,9 @@ func methodOf(key any) (jwt.SigningMethod, error) {
 	case []byte:
 		if len(k) < minSecret {
 			return nil, fmt.Errorf("ticket: the secret has %d bytes, and needs at least %d", len(k), minSecret)
+		}
+		if bytes.Contains(k, []byte("-----BEGIN")) { // as a secret, a public key would let anyone sign
+			return nil, errors.New("ticket: this is a PEM file, not a secret; parse it, and give the key")
 		}
 		return jwt.SigningMethodHS256, nil
 	case ed25519.PrivateKey:

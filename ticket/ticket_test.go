@@ -82,6 +82,7 @@ func errorOf[T any](_ T, err error) error { return err }
 func TestMisuseIsNamed(t *testing.T) {
 	for want, err := range map[string]error{
 		"needs at least 32": errorOf(ticket.Verifier([]byte("hunter2"))),
+		"a PEM file":        errorOf(ticket.Verifier([]byte("-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEA"))),
 		"no key":            errorOf(ticket.Verifier()),
 		"this string":       errorOf(ticket.Verifier(string(secret))),
 		"public half":       errorOf(ticket.Verifier(private)),

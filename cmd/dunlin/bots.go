@@ -50,6 +50,7 @@ func (b *botsCommand) Run(ctx context.Context, to console) error {
 		end = "\x1b[K\r"
 		defer func() { _, _ = io.WriteString(to.log, "\x1b[K") }()
 	}
+	defer sayGoodbye()
 	var last bots.Report
 	r, err := bots.Run(ctx, bots.Options{
 		Dialer: b.dialer(b.Address), Client: joining, Count: b.Count, Rate: b.Rate, Span: b.For, Speed: b.Speed, Seed: b.Seed,
@@ -75,6 +76,8 @@ func (b *botsCommand) Run(ctx context.Context, to console) error {
 		err = errors.Join(err, fmt.Errorf("%d of %d bots lost their session, the first with: %s", ended(r), r.Started, r.FirstEnd))
 	case r.Joined < r.Started && ctx.Err() == nil:
 		err = errors.Join(err, fmt.Errorf("%d of %d bots never had their whole view", r.Started-r.Joined, r.Started))
+	case r.Connected < r.Joined:
+		err = errors.Join(err, fmt.Errorf("%d of %d bots were without a connection at the end", r.Started-r.Connected, r.Started))
 	}
 	return err
 }

@@ -18,12 +18,13 @@ import (
 
 // serving is the flags and the life of every command that serves a world.
 type serving struct {
-	Listen string         `default:"localhost:8080" placeholder:"HOST:PORT" help:"Where to listen; ${default} by default. Port 0 picks a free one."`
-	Admin  string         `placeholder:"HOST:PORT" help:"Serve metrics, health and profiles there. Keep players away from it."`
-	Origin []string       `placeholder:"PATTERN" help:"Another site whose pages may connect, such as *.example.com."`
-	Proxy  []netip.Prefix `placeholder:"CIDR" help:"A reverse proxy whose X-Forwarded-For is believed, such as 127.0.0.1/32."`
-	Drain  time.Duration  `placeholder:"DURATION" help:"How long to wait for players to leave, when told to stop. The default is not at all."`
-	Log    string         `default:"text" enum:"text,json" help:"The form of the log: text or json."`
+	Listen     string         `default:"localhost:8080" placeholder:"HOST:PORT" help:"Where to listen; ${default} by default. Port 0 picks a free one."`
+	Admin      string         `placeholder:"HOST:PORT" help:"Serve metrics, health and profiles there. Keep players away from it."`
+	Origin     []string       `placeholder:"PATTERN" help:"Another site whose pages may connect, such as *.example.com."`
+	Proxy      []netip.Prefix `placeholder:"CIDR" help:"A reverse proxy whose X-Forwarded-For is believed, such as 127.0.0.1/32."`
+	PerAddress int            `default:"64" placeholder:"N" help:"How many connections one address may have; ${default} by default. Loopback has no limit."`
+	Drain      time.Duration  `placeholder:"DURATION" help:"How long to wait for players to leave, when told to stop. The default is not at all."`
+	Log        string         `default:"text" enum:"text,json" help:"The form of the log: text or json."`
 
 	listeningFlags
 }
@@ -32,6 +33,9 @@ type serving struct {
 func (f *serving) check() error {
 	if f.Drain < 0 {
 		return fmt.Errorf("--drain is %v, but must not be negative", f.Drain)
+	}
+	if f.PerAddress < 1 {
+		return fmt.Errorf("--per-address is %d, but must be positive", f.PerAddress)
 	}
 	if f.Admin != "" {
 		if err := checkAddress(f.Admin); err != nil {
@@ -67,7 +71,7 @@ type site struct {
 
 // serve runs a site until ctx is done or its world ends. Whatever fails, the world is served, and so closed.
 func (f *serving) serve(ctx context.Context, to console, s site) error {
-	h, err := host.New(&host.Options{Drain: f.Drain, Logger: f.logger(to)})
+	h, err := host.New(&host.Options{PerAddress: f.PerAddress, Drain: f.Drain, Logger: f.logger(to)})
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,10 @@
 // Package address says whom a connection counts against, for limits.
 package address
 
-import "net/netip"
+import (
+	"net/netip"
+	"sync"
+)
 
 // Parse reads an IP address, with or without a port. Any other text gives the zero Addr.
 func Parse(remote string) netip.Addr {
@@ -20,4 +23,35 @@ func Source(addr netip.Addr) (source netip.Prefix) {
 		source, _ = addr.Prefix(min(addr.BitLen(), 64))
 	}
 	return source
+}
+
+// Counter bounds how many of something there are, in all and for each source. It is safe to share.
+type Counter struct {
+	Most, MostPerSource int
+
+	mu       sync.Mutex
+	count    int
+	bySource map[netip.Prefix]int
+}
+
+// Enter counts one more, if there is room, until leave is first called. Otherwise leave is nil.
+func (c *Counter) Enter(source netip.Prefix) (leave func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.count >= c.Most || source.IsValid() && c.bySource[source] >= c.MostPerSource {
+		return nil
+	}
+	if c.bySource == nil {
+		c.bySource = map[netip.Prefix]int{}
+	}
+	c.count++
+	c.bySource[source]++
+	return sync.OnceFunc(func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.count--
+		if c.bySource[source]--; c.bySource[source] == 0 {
+			delete(c.bySource, source)
+		}
+	})
 }

@@ -118,7 +118,9 @@ func (l *load) report() Report {
 			}
 		}
 		r.Redials, r.Bytes, lived = r.Redials+max(b.meter.dials-1, 0), r.Bytes+b.meter.bytes, lived+b.last.Sub(b.began)
-		r.Silence = max(r.Silence, b.meter.silence.Seconds())
+		if r.Silence = max(r.Silence, b.meter.silence.Seconds()); b.ended == nil && b.meter.bytes > 0 {
+			r.Silence = max(r.Silence, b.last.Sub(b.meter.heard).Seconds())
+		}
 	}
 	if slices.Sort(joins); len(joins) > 0 {
 		r.Joined, r.JoinMedian, r.JoinWorst = len(joins), joins[len(joins)/2].Seconds(), joins[len(joins)-1].Seconds()

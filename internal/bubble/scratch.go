@@ -35,6 +35,7 @@ type Scratch struct {
 	// spent is about how many bits have been chosen.
 	spent  int
 	frames wire.FrameWriter
+	last   lastFrames
 	// warmed only keeps the compiler from dropping loads that fill the cache.
 	warmed int64
 }

@@ -114,10 +114,18 @@ func (w *Scratch) write(out wire.Sink, allowed Allowance) {
 	if w.spent == 0 && complete == w.stream.complete && (allowed.Updates <= 0 || s.Tick-w.stream.tick < s.Format.Ticks(wire.Heartbeat)) {
 		return
 	}
-	w.frames.Limit = reliable.SegmentSize
-	w.frames.Begin(out, s.Tick, w.stream.tick)
+	if w.onlyShared() {
+		w.writeShared(out, w.stream.tick, complete)
+	} else {
+		w.writeFrames(out, w.stream.tick, complete)
+	}
 	w.stream.tick, w.stream.complete = s.Tick, complete
+}
 
+func (w *Scratch) writeFrames(out wire.Sink, previous int64, complete bool) {
+	s := w.store
+	w.frames.Limit = reliable.SegmentSize
+	w.frames.Begin(out, s.Tick, previous)
 	w.items = w.items[:0]
 	var counts [wire.RunCount]int
 	for i := range w.records.all {

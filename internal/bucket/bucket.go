@@ -11,7 +11,7 @@ type Bucket struct {
 
 // Level returns what is left after leaking at a rate, per second, until now.
 func (b *Bucket) Level(now time.Duration, rate float64) float64 {
-	b.level, b.at = max(0, b.level-(now-b.at).Seconds()*rate), now
+	b.level, b.at = max(0, b.level-max(now-b.at, 0).Seconds()*rate), now
 	return b.level
 }
 

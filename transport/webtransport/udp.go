@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/netip"
 	"path"
 	"slices"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"github.com/quic-go/quic-go/http3"
 	wt "github.com/quic-go/webtransport-go"
 
+	"github.com/dunlin-net/dunlin/internal/address"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/ws"
 )
@@ -27,8 +29,9 @@ const (
 	openTimeout = 5 * time.Second
 	// maxUnproven is how many connections may be opening before each further one must
 	// prove its address, so that forged addresses cannot fill the backlog.
-	maxUnproven    = 64
-	maxHeaderBytes = 8 << 10
+	maxUnproven         = 64
+	maxOpeningPerSource = 64
+	maxHeaderBytes      = 8 << 10
 
 	// offered begins an offer of WebTransport. Any hashes to pin follow.
 	offered = 1
@@ -47,7 +50,8 @@ type UDPListener struct {
 	origins      []string
 	backlog      int
 	flushTimeout time.Duration
-	freed        chan struct{} // closed once the port is
+	sources      address.Counter // of the peers without a conn
+	freed        chan struct{}   // closed once the port is
 
 	mu      sync.Mutex
 	err     error // why no more connections are taken
@@ -60,6 +64,8 @@ type UDPListener struct {
 type peer struct {
 	quic *quic.Conn // set by the handshake
 	conn *conn      // set by the request
+	// opened takes it out of its source's count.
+	opened func()
 }
 
 type peerKey struct{}
@@ -86,6 +92,7 @@ func ListenUDP(addr string, o *ws.Options) (*UDPListener, error) {
 		socket: socket.(*net.UDPConn), origins: slices.Clone(o.Origins), peers: map[*peer]struct{}{}, freed: make(chan struct{}),
 		backlog: cmp.Or(max(o.Backlog, 0), defaultBacklog), flushTimeout: cmp.Or(max(o.FlushTimeout, 0), defaultFlushTimeout),
 	}
+	l.sources.Most, l.sources.MostPerSource = l.backlog, maxOpeningPerSource
 	l.quic = &quic.Transport{Conn: socket, ConnContext: l.reserve, VerifySourceAddress: l.crowded}
 	l.server = &wt.Server{
 		H3:          &http3.Server{Handler: http.HandlerFunc(l.upgrade), MaxHeaderBytes: maxHeaderBytes},
@@ -126,13 +133,20 @@ func (l *UDPListener) crowded(net.Addr) bool {
 }
 
 // reserve takes a place in the backlog for a new QUIC connection, whose end is that of ctx.
-func (l *UDPListener) reserve(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
+func (l *UDPListener) reserve(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.err != nil || l.opening+l.pending.len() >= l.backlog {
 		return nil, errors.New("no room")
 	}
-	p := &peer{}
+	var source netip.Prefix
+	if client.AddrVerified { // or a forger could use up another's share
+		source = address.Source(address.Parse(client.RemoteAddr.String()))
+	}
+	p := &peer{opened: l.sources.Enter(source)}
+	if p.opened == nil {
+		return nil, errors.New("no room for this address")
+	}
 	l.peers[p] = struct{}{}
 	l.opening++
 	context.AfterFunc(ctx, func() { l.forget(p) })
@@ -142,7 +156,7 @@ func (l *UDPListener) reserve(ctx context.Context, _ *quic.ClientInfo) (context.
 func (l *UDPListener) forget(p *peer) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if p.conn == nil {
+	if p.opened(); p.conn == nil {
 		l.opening--
 	}
 	delete(l.peers, p)
@@ -217,6 +231,7 @@ func (l *UDPListener) upgrade(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p.conn = c
+	p.opened()
 	l.opening--
 	l.pending.push(c)
 }

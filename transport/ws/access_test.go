@@ -1,11 +1,20 @@
 package ws
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
+	"runtime"
+	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/dunlin-net/dunlin/transport"
 )
 
 func TestOnlyProxiesAreBelieved(t *testing.T) {
@@ -57,7 +66,7 @@ func TestOneSourceCannotFillTheLobby(t *testing.T) {
 	if l.track(first, http.StateHijacked); call("[2001:db8::1:1]:1").closed {
 		t.Fatal("an upgrade leaves no room")
 	}
-	for range maxLobby - len(l.sources) {
+	for range maxLobby - maxLobbyPerSource - 1 {
 		if call("127.0.0.1:1").closed {
 			t.Fatal("this machine has a limit of its own")
 		}
@@ -65,4 +74,67 @@ func TestOneSourceCannotFillTheLobby(t *testing.T) {
 	if !call("192.0.2.2:1").closed {
 		t.Fatal("there is no limit in total")
 	}
+}
+
+// shake opens a WebSocket by hand.
+func shake(t *testing.T, l *Listener) net.Conn {
+	raw, err := net.Dial("tcp", l.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = raw.Close() })
+	_ = raw.SetDeadline(time.Now().Add(time.Minute))
+	_, _ = io.WriteString(raw, "GET / HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"+
+		"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n")
+	if response, err := http.ReadResponse(bufio.NewReader(raw), nil); err != nil || response.StatusCode != http.StatusSwitchingProtocols {
+		t.Fatalf("the answer is %v, with the error %v", response, err)
+	}
+	return raw
+}
+
+func TestAFloodOfControlFramesEndsTheConnection(t *testing.T) {
+	l, err := Listen(":0", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = l.Close() }()
+	const pong, message = "\x8a\x80mask", "\x82\x81maskx"
+	_, _ = io.WriteString(shake(t, l), strings.Repeat(message, 50_000)+strings.Repeat(pong, 50_000)+message) // it may be cut off
+	var conn transport.Conn
+	for messages := 0; ; runtime.Gosched() {
+		if conn == nil {
+			conn, _ = l.Accept()
+			continue
+		}
+		p, err := conn.Receive()
+		if messages += len(p.Data); err != nil || messages > 50_000 {
+			if conn.Close(); messages != 50_000 || !errors.Is(err, errChaff) {
+				t.Errorf("%d messages came, and then %v", messages, err)
+			}
+			return
+		}
+	}
+}
+
+func TestOneSourceCannotKeepManyClosingConnections(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, lingering := NewHandler(nil), 0
+		var conns []*conn
+		for range 2 * maxLobbyPerSource {
+			c := newConn("192.0.2.1:1", 0)
+			c.connected, c.closing = true, &h.closing
+			c.Close()
+			conns = append(conns, c)
+		}
+		<-time.After(time.Second) // virtual
+		for _, c := range conns {
+			if c.alive.Err() == nil {
+				lingering++
+			}
+			c.finish()
+		}
+		if lingering != maxLobbyPerSource {
+			t.Errorf("%d linger", lingering)
+		}
+	})
 }

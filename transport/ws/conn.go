@@ -11,10 +11,12 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
 
+	"github.com/dunlin-net/dunlin/internal/address"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -24,6 +26,7 @@ const (
 	maxReceiveBytes  = 256 << 10
 
 	defaultFlushTimeout = 2 * time.Second
+	hurriedFlushTimeout = 100 * time.Millisecond
 )
 
 var errEmpty = errors.New("ws: empty packet")
@@ -33,6 +36,10 @@ type conn struct {
 	remote       string
 	flushTimeout time.Duration
 	received     *message // lent out by the last Receive
+	// On a server, closing bounds the connections that take their time to end, and delivered
+	// is the bytes that messages account for since the stream was last read.
+	closing   *address.Counter
+	delivered atomic.Int64
 
 	// alive ends when the socket is closed, or is to be dropped without further ceremony.
 	alive context.Context
@@ -47,6 +54,7 @@ type conn struct {
 	writeErr        error // why nothing more can be sent
 	status          websocket.StatusCode
 	deadline        *time.Timer // for ending in good order; nil until the end begins
+	leaveClosing    func()
 }
 
 func newConn(remote string, flushTimeout time.Duration) *conn {
@@ -136,7 +144,13 @@ func (c *conn) fail(status websocket.StatusCode, cause error) {
 // beginEnd gives the goroutines a bounded time to finish. The caller holds mu.
 func (c *conn) beginEnd() {
 	if c.deadline == nil {
-		c.deadline = time.AfterFunc(c.flushTimeout, c.abort)
+		timeout := c.flushTimeout
+		if c.closing != nil {
+			if c.leaveClosing = c.closing.Enter(address.Source(address.Parse(c.remote))); c.leaveClosing == nil {
+				timeout = min(timeout, hurriedFlushTimeout)
+			}
+		}
+		c.deadline = time.AfterFunc(timeout, c.abort)
 	}
 	c.writable.Signal()
 	c.space.Signal()
@@ -147,7 +161,9 @@ func (c *conn) finish() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.deadline.Stop()
-	c.abort()
+	if c.abort(); c.leaveClosing != nil {
+		c.leaveClosing()
+	}
 }
 
 func (c *conn) ending() bool {

@@ -1,12 +1,10 @@
 package ws
 
 import (
-	"bufio"
 	"crypto/tls"
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"net/http"
 	"net/netip"
 	"path"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/dunlin-net/dunlin/internal/address"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -57,6 +56,7 @@ type Handler struct {
 	offer        func() []byte
 	backlog      int
 	flushTimeout time.Duration
+	closing      address.Counter
 
 	mu        sync.Mutex
 	err       error // why no more connections are taken
@@ -77,6 +77,7 @@ func NewHandler(o *Options) *Handler {
 		offer:        o.Offer,
 		backlog:      orDefault(o.Backlog, defaultBacklog),
 		flushTimeout: o.FlushTimeout,
+		closing:      address.Counter{Most: maxLobby, MostPerSource: maxLobbyPerSource},
 		running:      map[*conn]struct{}{},
 	}
 	for _, pattern := range o.Origins {
@@ -93,7 +94,9 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, refusal, http.StatusServiceUnavailable)
 		return
 	}
-	hijacked := &hijacker{ResponseWriter: w}
+	c := newConn(h.proxies.remote(r), h.flushTimeout)
+	c.connected, c.closing = true, &h.closing
+	hijacked := &hijacker{w, &serverStream{began: time.Now(), conn: c}}
 	socket, err := websocket.Accept(hijacked, r, &h.accept)
 
 	h.mu.Lock()
@@ -102,8 +105,6 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // the library has answered with the cause
 	}
-	c := newConn(h.proxies.remote(r), h.flushTimeout)
-	c.connected = true
 	h.running[c] = struct{}{}
 	go h.run(c, socket, hijacked.stream)
 	if h.answer(c, r) || h.err != nil {
@@ -172,26 +173,3 @@ func (h *Handler) stop(cause error) {
 	}
 	h.pending = nil
 }
-
-// hijacker gets hold of the stream that the library takes over.
-type hijacker struct {
-	http.ResponseWriter
-	stream net.Conn
-}
-
-func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	// Gin holds the status line back until it is told otherwise.
-	if w, ok := h.ResponseWriter.(interface{ WriteHeaderNow() }); ok {
-		w.WriteHeaderNow()
-	}
-	stream, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
-	if err != nil {
-		return nil, nil, err
-	}
-	h.stream = stream
-	return serverStream{stream}, buffers, nil
-}
-
-type serverStream struct{ net.Conn }
-
-func (s serverStream) Read(p []byte) (int, error) { return readStream(s.Conn, p) }

@@ -9,56 +9,36 @@ import (
 	"github.com/dunlin-net/dunlin/internal/address"
 )
 
-// So many connections may be open without having become a WebSocket.
+// So many connections may be open without having become a WebSocket, and as many may be closing.
 const maxLobby, maxLobbyPerSource = 4096, 128
 
 // lobby bounds the connections that no transport.Listener has yet heard of.
 type lobby struct {
 	proxies proxies
-
-	mu       sync.Mutex
-	sources  map[net.Conn]netip.Prefix
-	bySource map[netip.Prefix]int
+	counter address.Counter
+	leaves  sync.Map // a func() for each net.Conn
 }
 
 func newLobby(p proxies) *lobby {
-	return &lobby{proxies: p, sources: map[net.Conn]netip.Prefix{}, bySource: map[netip.Prefix]int{}}
+	return &lobby{proxies: p, counter: address.Counter{Most: maxLobby, MostPerSource: maxLobbyPerSource}}
 }
 
 // track is an http.Server's ConnState.
 func (l *lobby) track(c net.Conn, state http.ConnState) {
 	switch state {
 	case http.StateNew:
-		if !l.enter(c) {
+		var source netip.Prefix
+		if addr := address.Parse(c.RemoteAddr().String()); !l.proxies.include(addr) {
+			source = address.Source(addr)
+		}
+		if leave := l.counter.Enter(source); leave != nil {
+			l.leaves.Store(c, leave)
+		} else {
 			_ = c.Close() // nothing was written
 		}
 	case http.StateHijacked, http.StateClosed:
-		l.leave(c)
-	}
-}
-
-func (l *lobby) enter(c net.Conn) bool {
-	var source netip.Prefix
-	if addr := address.Parse(c.RemoteAddr().String()); !l.proxies.include(addr) {
-		source = address.Source(addr)
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(l.sources) == maxLobby || source.IsValid() && l.bySource[source] == maxLobbyPerSource {
-		return false
-	}
-	l.sources[c] = source
-	l.bySource[source]++
-	return true
-}
-
-func (l *lobby) leave(c net.Conn) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if source, ok := l.sources[c]; ok {
-		delete(l.sources, c)
-		if l.bySource[source]--; l.bySource[source] == 0 {
-			delete(l.bySource, source)
+		if leave, ok := l.leaves.LoadAndDelete(c); ok {
+			leave.(func())()
 		}
 	}
 }

@@ -74,6 +74,7 @@ func (c *conn) read(socket *websocket.Conn) {
 		m, err := readMessage(socket)
 		switch {
 		case err == nil:
+			c.delivered.Add(int64(len(m.data) + frameHead))
 			c.deliver(m)
 			continue
 		case errors.Is(err, errLargeMessage):

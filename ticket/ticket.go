@@ -115,7 +115,12 @@ func Verifier(keys ...any) (func(context.Context, host.Request) (any, error), er
 		}
 		byAlgorithm[method.Alg()] = append(byAlgorithm[method.Alg()], key)
 	}
-	keysFor := func(t *jwt.Token) (any, error) { return jwt.VerificationKeySet{Keys: byAlgorithm[t.Method.Alg()]}, nil }
+	keysFor := func(t *jwt.Token) (any, error) {
+		if keys := byAlgorithm[t.Method.Alg()]; keys != nil {
+			return jwt.VerificationKeySet{Keys: keys}, nil
+		}
+		return nil, jwt.ErrInvalidKeyType
+	}
 	parser := jwt.NewParser(jwt.WithExpirationRequired(), jwt.WithAudience(audience), jwt.WithLeeway(leeway))
 	return func(_ context.Context, r host.Request) (any, error) {
 		var t token

@@ -29,6 +29,8 @@ export class Engine {
 	readonly outbox: Outbox;
 	readonly clock = new Clock();
 	state: State = "connecting";
+	/** The microseconds from the epoch to this turn. */
+	local = 0;
 	private hero: Hero | undefined;
 	private readonly epoch: number;
 	private readonly reader = new Reader();
@@ -82,14 +84,14 @@ export class Engine {
 
 	private turn(now: number, attended: boolean): void {
 		const { session, world } = this;
-		const local = Math.round(1000 * (now - this.epoch));
+		this.local = Math.round(1000 * (now - this.epoch));
 		this.busy = true;
 		try {
-			session.now = Math.max(session.now, local);
+			session.now = Math.max(session.now, this.local);
 			session.receive();
 			if (session.welcome && !world.mirror) this.admit(session.welcome);
-			const due = attended || local - this.clock.local > unattended || session.inbox.full || session.ended;
-			if (due && !this.closed) this.frame(local, attended);
+			const due = attended || this.local - this.clock.local > unattended || session.inbox.full || session.ended;
+			if (due && !this.closed) this.frame(attended);
 			if (attended || !session.hasty) session.send();
 			// A callback may close the client.
 			while (this.noteState());
@@ -131,14 +133,14 @@ export class Engine {
 		}
 	}
 
-	private frame(local: number, attended: boolean): void {
+	private frame(attended: boolean): void {
 		const { session, world, clock } = this;
 		const { mirror } = world;
-		clock.advance(local);
+		clock.advance(this);
 		if (mirror) {
 			const hero = this.player();
 			this.drain(mirror);
-			if (!clock.running) clock.advance(local);
+			if (!clock.running) clock.advance(this);
 			const time = Math.max(clock.running ? clock.shown / 1e6 : Math.max(mirror.newest, 0) / mirror.welcome.tickRate, world.time);
 			world.delta = world.time && time - world.time;
 			world.time = time;
@@ -151,7 +153,7 @@ export class Engine {
 			mirror.dispatch();
 			hero.relocate();
 			if (this.refusals.length) for (const [command, text] of this.refusals.splice(0)) world.hooks.refusal.call(command, text);
-			world.smoother.draw(time);
+			world.smoother.draw(world);
 			const { stores } = mirror.values;
 			for (let i = 0; i < stores.length; i++) stores[i].ease(world);
 			hero.inputs.send();
@@ -175,26 +177,30 @@ export class Engine {
 
 	private read(r: Reader, mirror: Mirror): void {
 		const { clock } = this;
-		const { early, arrival, latest } = this.session.inbox;
+		const { reading } = clock;
+		const { inbox } = this.session;
 		const head = r.data[r.pos >> 3];
 		if ((head & 15) === FRAME) {
 			// A packet may have arrived since the time that this frame stands for.
-			const at = clock.running ? (clock.shown - Math.max(clock.local - arrival, 0)) / 1e6 : 0;
-			if (early) mirror.preview(r, at);
-			else mirror.apply(r, at);
-			if (mirror.newest >= 0) clock.sent((1e6 * mirror.newest) / mirror.welcome.tickRate, latest);
+			mirror.moment.at = clock.running ? (clock.shown - Math.max(clock.local - inbox.arrival, 0)) / 1e6 : 0;
+			if (inbox.early) mirror.preview(r);
+			else mirror.apply(r);
+			reading.offset = (1e6 * mirror.newest) / mirror.welcome.tickRate - inbox.latest;
+			reading.local = inbox.latest;
+			if (mirror.newest >= 0) clock.atLeast();
 			return;
 		}
 		r.skip(8);
 		r.maxWeight = Infinity;
 		if (head === HERO) this.player().hear(r);
-		else if (early) return;
+		else if (inbox.early) return;
 		else if (head === REFUSAL) this.refusals.push([r.uvarint(2 ** 53), r.words()]);
 		else if (head !== PONG) malformed(`a message begins with ${head}`);
 		else {
-			const offset = unzigzag(r.uvarint(2 ** 53));
+			reading.offset = unzigzag(r.uvarint(2 ** 53));
+			reading.local = inbox.arrival;
 			if (r.left) malformed("a pong is too long");
-			clock.pong(offset, arrival);
+			clock.atMost();
 		}
 	}
 }

@@ -1,5 +1,6 @@
-// Engines allocate a fraction that is passed to a function, unless they inline the call. So code that runs for each
-// entity takes its fractions from typed arrays and from fields, which are set before the call.
+// Engines allocate a fraction that is passed to a function, unless they inline the call, and they inline differently
+// from run to run. The same goes for a result, and for a whole number above 2³⁰, such as a time in microseconds. So code
+// that runs in each frame takes such numbers from typed arrays and from fields, which are set before the call.
 
 /** Where something is, in the game's units. Z is up, and the heading is in radians, anticlockwise from +X. */
 export interface Pose {
@@ -44,11 +45,6 @@ export function equal(a: Float64Array, at: number, b: Float64Array, place: numbe
 
 export function driven(legs: Float64Array, at: number): boolean {
 	return legs[at + SPEED] !== 0 || legs[at + ACCEL] !== 0;
-}
-
-/** Returns the angle from −π to π that points the same way. */
-export function wrap(angle: number): number {
-	return Math.abs(angle) <= Math.PI ? angle : angle - 2 * Math.PI * Math.round(angle / (2 * Math.PI));
 }
 
 /** The way that a speed makes. docs/wire-motion.md fixes each operation, so that all machines get the same bits. */
@@ -126,9 +122,15 @@ export class Sample {
 		this.x = legs[at + POS] + this.vx * age;
 		this.y = legs[at + POS + 1] + this.vy * age;
 		this.z = legs[at + POS + 2] + this.vz * age;
-		this.heading = wrap(legs[at + HEADING] + legs[at + TURN] * age);
+		this.heading = legs[at + HEADING] + legs[at + TURN] * age;
+		this.wrap();
 		if (driven(legs, at)) this.drive(legs, at);
 		return this;
+	}
+
+	/** Makes the heading the angle from −π to π that points the same way. */
+	wrap(): void {
+		if (Math.abs(this.heading) > Math.PI) this.heading -= 2 * Math.PI * Math.round(this.heading / (2 * Math.PI));
 	}
 
 	private drive(legs: Float64Array, at: number): void {
@@ -148,6 +150,15 @@ export class Sample {
 		this.vx += sweep.cos * speed;
 		this.vy += sweep.sin * speed;
 	}
+}
+
+const turned = new Sample();
+
+/** Is Sample's `wrap` for code that may allocate. */
+export function wrap(angle: number): number {
+	turned.heading = angle;
+	turned.wrap();
+	return turned.heading;
 }
 
 export function legOf(numbers: Float64Array, at: number, stops: boolean): Leg {

@@ -63,14 +63,15 @@ export class Outbox {
 
 	/** Sends the camera, at most ten times a second. */
 	flush(): void {
-		const { now, greeted, sender } = this.session;
-		if (!this.cameraDue || now < this.nextCamera || (!greeted && this.looked) || sender.backlog > maxBacklog) return;
+		const { session } = this;
+		const { greeted, sender } = session;
+		if (!this.cameraDue || session.now < this.nextCamera || (!greeted && this.looked) || sender.backlog > maxBacklog) return;
 		const w = this.writer.reset().bits(8, 8);
 		for (const number of this.camera) w.float(number, 64);
 		sender.write(w);
 		this.sentCamera.set(this.camera);
 		this.cameraDue = false;
 		this.looked = true;
-		this.nextCamera = now + 100e3;
+		this.nextCamera = session.now + 100e3;
 	}
 }

@@ -114,16 +114,16 @@ export class Inputs {
 	/** Sends a packet when there is a new input. Where packets can be lost, each repeats those not yet answered. */
 	send(): void {
 		const { pending, session, writer } = this;
-		const { conn, now } = session;
+		const { conn } = session;
 		if (!pending.length || !conn || !session.greeted) return;
 		const unsent = this.sentOn === conn ? Math.min(this.newest - this.sent, pending.length) : pending.length;
-		if (!unsent && (conn.reliable || now - this.sentAt < 2e6 / this.welcome.tickRate)) return;
+		if (!unsent && (conn.reliable || session.now - this.sentAt < 2e6 / this.welcome.tickRate)) return;
 		let from = Math.max(0, pending.length - 64, conn.reliable ? pending.length - unsent : 0);
-		while (from < pending.length && now - pending[from].made > life) from++;
+		while (from < pending.length && session.now - pending[from].made > life) from++;
 		while (writeInputs(writer, this.newest, pending.slice(from)).length > conn.maxPayload && from < pending.length) from++;
 		if (!session.transmit(writer)) return;
 		this.sent = this.newest;
 		this.sentOn = conn;
-		this.sentAt = now;
+		this.sentAt = session.now;
 	}
 }

@@ -1,10 +1,13 @@
 import type { Fields, Name, Value } from "../game.js";
-import { copy, wrap } from "../leg.js";
+import { copy, Sample } from "../leg.js";
 import type { Column, Table } from "../store/table.js";
 import type { Reader } from "../wire/bits.js";
 import { zeros } from "../wire/compounds.js";
 import type { Form } from "../wire/scalars.js";
 import type { Type } from "../wire/schema.js";
+
+/** Its heading is how far an eased number is from its field. */
+const apart = new Sample();
 
 /** One component, tag or shared value, of all rows. */
 export interface Component<T> {
@@ -148,8 +151,9 @@ export class Store implements Component<Fields> {
 			for (let row = 0; row < this.table.count; row++) {
 				const has = this.parts.data[row] ? 1 : 0;
 				for (let i = row * goals.width; i < (row + 1) * goals.width; i++) {
-					const apart = has & had.data[row] ? shown.data[i] - goals.data[i] : 0;
-					const gap = (angle ? wrap(apart) : apart) * left;
+					apart.heading = has & had.data[row] ? shown.data[i] - goals.data[i] : 0;
+					if (angle) apart.wrap();
+					const gap = apart.heading * left;
 					shown.data[i] = goals.data[i] + (Math.abs(gap) > 1e-9 && Math.abs(gap) < Infinity ? gap : 0);
 				}
 				had.data[row] = has;

@@ -9,7 +9,7 @@ import type { Type } from "../wire/schema.js";
 import { ticks, type Welcome } from "../wire/welcome.js";
 import type { World } from "../world.js";
 import * as runs from "./frames.js";
-import { Movement } from "./movement.js";
+import { type Moment, Movement } from "./movement.js";
 import { ADDED, CHANGED, DEPARTED, Notices } from "./notices.js";
 import { Overview } from "./overview.js";
 import { type Defaults, Values } from "./values.js";
@@ -26,10 +26,11 @@ export class Mirror {
 	complete = false;
 	/** The latest tick heard of, or −1. */
 	newest = -1;
+	/** Its `at` is the argument of `apply` and `preview`. */
+	readonly moment: Moment = { tick: 0, at: 0 };
 	/** The tick of the last frame applied, and the latest whose frames have all been. */
 	private tick = 0;
 	private whole = -1;
-	private readonly moment = { tick: 0, at: 0 };
 	private readonly until = { at: 0 };
 	private readonly frame = new runs.FrameReader();
 	private readonly templates = new Map<number, Defaults>();
@@ -54,25 +55,26 @@ export class Mirror {
 		this.scale = welcome.schema.find("motion.Scale", "component");
 	}
 
-	private hear(tick: number, at: number): void {
+	private hear(tick: number): void {
 		const { smoother } = this.world;
 		const { tickRate } = this.welcome;
 		this.moment.tick = tick;
-		this.moment.at = Math.max(at, tick / tickRate);
+		this.moment.at = Math.max(this.moment.at, tick / tickRate);
+		smoother.lag.late = this.moment.at - tick / tickRate;
+		smoother.lag.hear(tick);
 		if (tick <= this.newest) return;
 		this.newest = tick;
-		smoother.lag.hear(this.moment.at - tick / tickRate);
 		// Legs are followed for 750 ms after the next frame was due.
 		smoother.horizon = (tick + ticks(this.welcome, 0.25)) / tickRate + 0.75;
 	}
 
-	/** Takes the next frame of the stream, which arrived at a server time. */
-	apply(r: Reader, at: number): void {
+	/** Takes the next frame of the stream. */
+	apply(r: Reader): void {
 		const { frame } = this;
 		frame.open(r, this.tick);
 		if (frame.tick < this.tick || frame.tick > 2 ** 32 * this.welcome.tickRate) malformed(`a frame has the tick ${frame.tick}`);
 		this.tick = frame.tick;
-		this.hear(frame.tick, at);
+		this.hear(frame.tick);
 		// A frame fits a segment or is one record, so a long one cannot be a great many costly steps.
 		this.allowance = 8192 + 2 * this.values.parts.length;
 		try {
@@ -88,11 +90,11 @@ export class Mirror {
 	}
 
 	/** Draws the corrections of a frame that is ahead of its turn. Whatever is wrong with it, apply finds again. */
-	preview(r: Reader, at: number): void {
+	preview(r: Reader): void {
 		const { frame } = this;
 		frame.open(r, this.tick);
 		if (this.whole < 0 || frame.tick <= this.whole || frame.tick - this.whole > ticks(this.welcome, 2)) return;
-		this.hear(frame.tick, at);
+		this.hear(frame.tick);
 		while (frame.next(r) && frame.run === runs.CORRECTIONS) {
 			readCorrection(r, frame.tick);
 			const row = this.world.rows.held(frame.id);

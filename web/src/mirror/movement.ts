@@ -1,4 +1,4 @@
-import { ACCEL, copy, equal, HEADING, LEG, type Leg, legOf, POS, Sample, SPEED, START, TURN, VEL, wrap } from "../leg.js";
+import { ACCEL, copy, equal, HEADING, LEG, type Leg, legOf, POS, Sample, SPEED, START, TURN, VEL } from "../leg.js";
 import { malformed } from "../net/ended.js";
 import { ARRIVED } from "../smooth/histories.js";
 import type { Smoother } from "../smooth/smoother.js";
@@ -219,7 +219,11 @@ export class Movement {
 		const span = to[START] - from[START];
 		let early = 0;
 		if (from[TURN] !== to[TURN]) {
-			early = wrap(wrap(from[HEADING] + from[TURN] * span) - to[HEADING]) / (from[TURN] - to[TURN]);
+			sample.heading = from[HEADING] + from[TURN] * span;
+			sample.wrap();
+			sample.heading -= to[HEADING];
+			sample.wrap();
+			early = sample.heading / (from[TURN] - to[TURN]);
 		} else if (from[ACCEL] !== to[ACCEL]) {
 			early = (from[SPEED] + from[ACCEL] * span - to[SPEED]) / (from[ACCEL] - to[ACCEL]);
 		} else if (!equal(from, VEL, to, VEL, 3)) {

@@ -1,33 +1,32 @@
-const buckets = 6;
-
-/** The largest of the recent values. A silence of any length ages them by one bucket. */
+/** The largest of the recent values, in buckets of a second. A silence of any length ages them by one bucket. */
 class Bound {
 	known = false;
-	private readonly values = new Float64Array(buckets).fill(-Infinity);
-	private newest = 0;
+	/** The largest in all buckets, and in the latest two. */
+	tightest = -Infinity;
+	recent = -Infinity;
+	/** The newest comes first. */
+	private readonly values = new Float64Array(6).fill(-Infinity);
 	private second = 0;
 
-	add(value: number, local: number): void {
-		const second = Math.floor(local / 1e6);
+	constructor(private readonly sign: number) {}
+
+	add(reading: Clock["reading"], opposite: Bound): void {
+		const { values } = this;
+		const value = this.sign * reading.offset;
+		const second = Math.floor(reading.local / 1e6);
 		if (second > this.second) {
 			this.second = second;
-			this.newest = (this.newest + 1) % buckets;
-			this.values[this.newest] = -Infinity;
+			values.copyWithin(1, 0)[0] = -Infinity;
 		}
 		this.known = true;
-		this.values[this.newest] = Math.max(this.values[this.newest], value);
-	}
-
-	/** Drops all values if a newer, opposite bound contradicts any: one of the clocks has slipped. */
-	forgetAbove(limit: number): void {
-		if (this.tightest(buckets) > limit + 1000) this.values.fill(-Infinity);
-	}
-
-	/** Returns the largest value in the latest n buckets. */
-	tightest(n: number): number {
-		let value = -Infinity;
-		for (let i = 0; i < n; i++) value = Math.max(value, this.values[(this.newest + buckets - i) % buckets]);
-		return value;
+		values[0] = Math.max(values[0], value);
+		this.tightest = this.recent = Math.max(values[0], values[1]);
+		for (let i = 2; i < values.length; i++) this.tightest = Math.max(this.tightest, values[i]);
+		// If this contradicts the opposite bound, one of the clocks has slipped.
+		if (opposite.tightest > 1000 - value) {
+			opposite.values.fill(-Infinity);
+			opposite.tightest = opposite.recent = -Infinity;
+		}
 	}
 }
 
@@ -37,33 +36,33 @@ export class Clock {
 	/** The server time to show at the local time. It never goes backwards. */
 	shown = 0;
 	local = 0;
-	private readonly lower = new Bound();
+	/** The argument of `atLeast` and `atMost`: how far the server's clock is ahead of the local one, and when that was learnt. */
+	readonly reading = { offset: 0, local: 0 };
+	private readonly lower = new Bound(1);
 	/** It is kept negated, so that the tightest of both bounds is the largest. */
-	private readonly upper = new Bound();
+	private readonly upper = new Bound(-1);
 
-	/** Notes that something sent at a server time had arrived by a local time. */
-	sent(server: number, local: number): void {
-		this.lower.add(server - local, local);
-		this.upper.forgetAbove(local - server);
+	/** Notes a reading from a frame, which took some time to arrive. */
+	atLeast(): void {
+		this.lower.add(this.reading, this.upper);
 	}
 
-	/** Notes that the server's clock was at most so far ahead of the local one. */
-	pong(offset: number, local: number): void {
-		this.upper.add(-offset, local);
-		this.lower.forgetAbove(offset);
+	/** Notes a reading from a pong, whose ping took some time to arrive. */
+	atMost(): void {
+		this.upper.add(this.reading, this.lower);
 	}
 
 	/** The gap between the bounds is the quickest way there and back. It is infinite while one is missing. */
 	get roundTrip(): number {
-		return Math.max(0, -this.upper.tightest(2) - this.lower.tightest(2));
+		return Math.max(0, -this.upper.recent - this.lower.recent);
 	}
 
-	advance(local: number): void {
-		const step = Math.max(0, local - this.local);
+	advance(to: { local: number }): void {
+		const step = Math.max(0, to.local - this.local);
 		this.local += step;
 		if (!this.lower.known || !this.upper.known) return;
-		const lower = this.lower.tightest(buckets);
-		const upper = -this.upper.tightest(buckets);
+		const lower = this.lower.tightest;
+		const upper = -this.upper.tightest;
 		const estimate = this.local + (lower === -Infinity ? upper : upper === Infinity ? lower : (lower + upper) / 2);
 		const behind = estimate - (this.shown + step);
 		if (!this.running) this.shown = Math.max(0, estimate);

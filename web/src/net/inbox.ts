@@ -1,6 +1,7 @@
-import type { Reader } from "../wire/bits.js";
+import { copyBytes, type Reader } from "../wire/bits.js";
 
-const keptBytes = 1 << 16;
+/** A buffer of this size is worth keeping for the next message. */
+export const keptBytes = 1 << 16;
 
 /** The messages that have been acknowledged, and wait for the next update. */
 export class Inbox {
@@ -19,13 +20,13 @@ export class Inbox {
 	}
 
 	add(data: Uint8Array, from: number, to: number, early: boolean, times: { arrival: number; latest: number }): void {
-		let at = this.to + 20;
+		const at = this.to + 20;
 		if (at + to - from > this.data.length) this.resize(2 * (at + to - from));
 		this.view.setInt32(this.to, early ? from - to : to - from);
 		this.view.setFloat64(this.to + 4, times.arrival);
 		this.view.setFloat64(this.to + 12, times.latest);
-		while (from < to) this.data[at++] = data[from++];
-		this.to = at;
+		copyBytes(data, from, to, this.data, at);
+		this.to = at + to - from;
 	}
 
 	/** Points a reader at the next message, if there is one. */

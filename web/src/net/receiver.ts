@@ -1,6 +1,7 @@
-import type { Reader, Writer } from "../wire/bits.js";
+import { copyBytes, type Reader, type Writer } from "../wire/bits.js";
 import { malformed } from "./ended.js";
-import { ahead, FIRST, LAST, numberMask, segmentSize } from "./sender.js";
+import { keptBytes } from "./inbox.js";
+import { ahead, FIRST, LAST, numberMask, segmentSize, type Times } from "./sender.js";
 
 const window = 1024;
 const maxMessage = 16 << 20;
@@ -17,36 +18,53 @@ export class Receiver {
 	unacked = 0;
 	private waiting = 0;
 	private next = 0;
-	/** In order of number. */
-	private readonly early: { number: number; head: number; data: Uint8Array }[] = [];
+	/** Segments that are ahead of their turn wait in the slot of their number, all of them below `end`. A free slot's size is 0. */
+	private readonly heads = new Int32Array(window);
+	private readonly sizes = new Int32Array(window);
+	private slots: Uint8Array | undefined;
+	private end = 0;
 	private partial = new Uint8Array();
 	private filled = 0;
 
-	constructor(private readonly deliver: Deliver) {}
+	constructor(
+		private readonly times: Times,
+		private readonly deliver: Deliver,
+	) {}
 
 	/** Reads one segment of a packet. */
-	take(r: Reader, at: number): void {
+	take(r: Reader): void {
 		const head = r.bits(24);
 		const size = r.uvarint(segmentSize) || malformed("a segment is empty");
 		const from = r.pos >> 3;
 		r.skip(8 * size);
-		if (!this.unacked) this.waiting = at;
+		if (!this.unacked) this.waiting = this.times.arrival;
 		this.unacked += size;
 		const gap = ahead(head, this.next);
 		if (gap >= window) malformed("a segment is beyond the window");
 		if (gap > 0) this.keep(this.next + gap, head, r.data, from, from + size);
 		if (gap !== 0) return;
 		this.join(head, r.data, from, from + size);
-		for (const { early } = this; early.length && early[0].number === this.next; early.shift()) {
-			this.join(early[0].head, early[0].data, 0, early[0].data.length);
+		while (this.slots && this.holds(this.next)) {
+			const slot = this.next % window;
+			const to = slot * segmentSize + this.sizes[slot];
+			this.sizes[slot] = 0;
+			this.join(this.heads[slot], this.slots, slot * segmentSize, to);
 		}
 	}
 
+	private holds(number: number): boolean {
+		return this.sizes[number % window] > 0;
+	}
+
 	private keep(number: number, head: number, data: Uint8Array, from: number, to: number): void {
-		let i = this.early.length;
-		while (i > 0 && this.early[i - 1].number >= number) i--;
-		if (this.early[i]?.number === number) return;
-		this.early.splice(i, 0, { number, head, data: new Uint8Array(data.subarray(from, to)) });
+		if (this.holds(number)) return;
+		const slot = number % window;
+		// A reliable transport never needs them.
+		this.slots ??= new Uint8Array(window * segmentSize);
+		copyBytes(data, from, to, this.slots, slot * segmentSize);
+		this.heads[slot] = head;
+		this.sizes[slot] = to - from;
+		this.end = Math.max(this.end, number + 1);
 		if (head & FIRST && head & LAST) this.deliver(data, from, to, true);
 	}
 
@@ -64,33 +82,35 @@ export class Receiver {
 			this.partial = new Uint8Array(Math.min(2 * length, maxMessage));
 			this.partial.set(old);
 		}
-		this.partial.set(data.subarray(from, to), this.filled);
+		copyBytes(data, from, to, this.partial, this.filled);
 		this.filled = head & LAST ? 0 : length;
 		if (this.filled) return;
 		this.deliver(this.partial, 0, length, false);
-		this.partial = new Uint8Array();
+		if (length > keptBytes) this.partial = new Uint8Array();
 	}
 
 	reconnect(): void {
 		this.unacked = urgentBytes;
 	}
 
-	ackDue(now: number, reliable: boolean): boolean {
-		return this.unacked > 0 && (!reliable || this.unacked >= urgentBytes || now - this.waiting >= lazySpan);
+	ackDue(reliable: boolean): boolean {
+		return this.unacked > 0 && (!reliable || this.unacked >= urgentBytes || this.times.now - this.waiting >= lazySpan);
 	}
 
-	/** Starts a packet, with ranges from early[i] on. It returns where the next packet's must begin, or 0 if none is left out. */
-	writeAck(w: Writer, i: number): number {
-		const { early } = this;
+	/** Starts a packet, with ranges from a number on. It returns where the next packet's must begin, or 0 if none is left out. */
+	writeAck(w: Writer, from: number): number {
 		w.reset().bits(this.unacked ? 0x10 : 0, 8);
 		if (!this.unacked) return 0;
 		w.bits(this.next & numberMask, 24);
-		for (let end = this.next; i < early.length && w.data[0] < 0x1f; w.data[0]++) {
-			const start = early[i].number;
-			w.uvarint(start - end);
-			for (end = start; early[i]?.number === end; i++) end++;
-			w.uvarint(end - start);
+		let number = Math.max(from, this.next);
+		for (let told = this.next; number < this.end; told = number) {
+			if (w.data[0] === 0x1f) return number;
+			w.data[0]++;
+			while (!this.holds(number)) number++;
+			const start = number;
+			while (this.holds(number)) number++;
+			w.uvarint(start - told).uvarint(number - start);
 		}
-		return i === early.length ? 0 : i;
+		return 0;
 	}
 }

@@ -1,4 +1,4 @@
-import type { Reader, Writer } from "../wire/bits.js";
+import { copyBytes, type Reader, type Writer } from "../wire/bits.js";
 import { malformed } from "./ended.js";
 import type { Conn } from "./transport.js";
 
@@ -13,15 +13,23 @@ export function ahead(number: number, of: number): number {
 	return ((number - of) << 10) >> 10;
 }
 
-interface Segment {
-	data: Uint8Array;
-	marks: number;
+/** The present, and when the packet being read arrived, in microseconds. */
+export interface Times {
+	readonly now: number;
+	readonly arrival: number;
+}
+
+class Segment {
+	/** It may be longer than `size`, from an earlier use. */
+	data = new Uint8Array();
+	size = 0;
+	marks = 0;
 	/** When it was first sent, and last. */
-	written: number;
-	sent: number;
+	written = 0;
+	sent = 0;
 	/** 0 if not sent on this connection, 1 if sent just once, else 2. */
-	tries: number;
-	acked: boolean;
+	tries = 0;
+	acked = false;
 }
 
 /** The client's half of the stream: it keeps each segment until the server has it. Times are in microseconds. */
@@ -30,25 +38,36 @@ export class Sender {
 	backlog = 0;
 	/** When a packet last arrived. */
 	heard = 0;
+	/** The first `count` are in use, and the others wait for it. */
 	private readonly segments: Segment[] = [];
+	private count = 0;
 	/** The number of the first segment. */
 	private base = 0;
 	/** How many of the segments have been sent, and how many lie up to the last one acknowledged. */
 	private everSent = 0;
 	private reached = 0;
 	/** The indices of the segments in the packet being built. */
-	private readonly picked: number[] = [];
+	private readonly picked = new Uint8Array(window);
+	private picks = 0;
 	private smoothed = 0;
 	private deviation = 0;
 	private measuredAt = -Infinity;
+
+	constructor(private readonly times: Times) {}
 
 	write(message: Writer): void {
 		const { data, length } = message;
 		this.backlog += length;
 		for (let from = 0; from < length; from += segmentSize) {
 			const to = Math.min(from + segmentSize, length);
-			const marks = (from ? 0 : FIRST) | (to === length ? LAST : 0);
-			this.segments.push({ data: data.slice(from, to), marks, written: 0, sent: 0, tries: 0, acked: false });
+			this.segments[this.count] ??= new Segment();
+			const segment = this.segments[this.count++];
+			segment.size = to - from;
+			if (segment.size > segment.data.length) segment.data = new Uint8Array(segment.size);
+			copyBytes(data, from, to, segment.data, 0);
+			segment.marks = (from ? 0 : FIRST) | (to === length ? LAST : 0);
+			segment.tries = 0;
+			segment.acked = false;
 		}
 	}
 
@@ -57,36 +76,37 @@ export class Sender {
 	}
 
 	/** Fills a packet with the segments that are due, from an index on, and returns where it stopped. */
-	fill(w: Writer, from: number, conn: Conn, now: number): number {
+	fill(w: Writer, from: number, conn: Conn): number {
 		const timeout = this.measuredAt < 0 ? 400e3 : Math.max(120e3, this.smoothed + 3 * this.deviation + 20e3);
-		const end = Math.min(this.segments.length, window);
-		if (this.picked.length) this.picked.length = 0;
+		const end = Math.min(this.count, window);
+		this.picks = 0;
 		for (let i = from; i < end; i++) {
-			const { data, marks, sent, tries, acked } = this.segments[i];
+			const { data, size, marks, sent, tries, acked } = this.segments[i];
 			// A silent server gets only the oldest again, until it answers.
-			const overdue = !conn.reliable && now - sent >= timeout && (i === 0 || this.heard > sent);
+			const overdue = !conn.reliable && this.times.now - sent >= timeout && (i === 0 || this.heard > sent);
 			if (acked || (tries && !overdue)) continue;
-			if (w.length + 5 + data.length > conn.maxPayload) return i;
+			if (w.length + 5 + size > conn.maxPayload) return i;
 			w.bits(((this.base + i) & numberMask) | marks, 24);
-			w.uvarint(data.length).bytes(data);
-			this.picked.push(i);
+			w.uvarint(size).bytes(data, size);
+			this.picked[this.picks++] = i;
 		}
 		return end;
 	}
 
 	/** Notes that the packet last filled has gone. */
-	markSent(now: number): void {
-		for (const i of this.picked) {
+	markSent(): void {
+		for (let pick = 0; pick < this.picks; pick++) {
+			const i = this.picked[pick];
 			const segment = this.segments[i];
-			segment.sent = now;
+			segment.sent = this.times.now;
 			segment.tries = i < this.everSent ? 2 : 1;
 			if (i < this.everSent) continue;
 			this.everSent = i + 1;
-			segment.written = now;
+			segment.written = this.times.now;
 		}
 	}
 
-	readAck(r: Reader, ranges: number, at: number): void {
+	readAck(r: Reader, ranges: number): void {
 		const whole = ahead(r.bits(24), this.base);
 		let end = whole;
 		let newest = this.acknowledge(0, end);
@@ -98,10 +118,22 @@ export class Sender {
 			newest = this.acknowledge(end - received, end) ?? newest;
 		}
 		// A repair that fills a gap says nothing of the round trip: the first copy really was lost.
-		if (newest && (newest.tries === 1 || end > this.reached)) this.measure(newest, at);
+		if (newest && (newest.tries === 1 || end > this.reached)) this.measure(newest);
 		this.reached = Math.max(this.reached, end);
-		if (whole <= 0) return;
-		for (const { data } of this.segments.splice(0, whole)) this.backlog -= data.length;
+		if (whole > 0) this.forget(whole);
+	}
+
+	/** Moves the first segments behind the others, to be used again. */
+	private forget(whole: number): void {
+		const { segments } = this;
+		for (let i = 0; i < whole; i++) this.backlog -= segments[i].size;
+		this.count -= whole;
+		for (let i = 0; i < this.count; i++) {
+			const spare = segments[i];
+			segments[i] = segments[i + whole];
+			segments[i + whole] = spare;
+		}
+		if (segments.length > this.count + window) segments.length = this.count + window;
 		this.base = (this.base + whole) & numberMask;
 		this.everSent -= whole;
 		this.reached -= whole;
@@ -118,7 +150,8 @@ export class Sender {
 		return newest;
 	}
 
-	private measure({ tries, sent, written }: Segment, at: number): void {
+	private measure({ tries, sent, written }: Segment): void {
+		const at = this.times.arrival;
 		// There is no telling which copy was answered. But if that is all there has been for a while, the timeout is too short.
 		if (tries === 0 || (tries === 2 && at - this.measuredAt < 1e6)) return;
 		const sample = Math.min(Math.max(at - (tries === 1 ? sent : written), 0), 2e6);

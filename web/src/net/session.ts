@@ -1,10 +1,10 @@
-import { Reader, Writer } from "../wire/bits.js";
+import { copyBytes, Reader, Writer } from "../wire/bits.js";
 import { parseWelcome, type Welcome } from "../wire/welcome.js";
 import { causes, Ended, malformed } from "./ended.js";
 import { Inbox } from "./inbox.js";
 import { Receiver } from "./receiver.js";
 import { Sender } from "./sender.js";
-import type { Conn, Dialer } from "./transport.js";
+import type { Conn, Dialer, Packet } from "./transport.js";
 
 const BYE = 0x42;
 const hello = [0x44, 0x4e, 0x4c, 0x4e, 1, 0];
@@ -14,7 +14,7 @@ export const maxBacklog = 4 << 20;
 
 /** Keeps the stream to the server going, over as many connections as it takes. Times are in microseconds. */
 export class Session {
-	readonly sender = new Sender();
+	readonly sender: Sender = new Sender(this);
 	readonly inbox = new Inbox();
 	welcome: Welcome | undefined;
 	ended: Ended | undefined;
@@ -28,12 +28,15 @@ export class Session {
 	/** When the packet being read arrived, and the latest arrival. */
 	arrival = 0;
 	latest = 0;
-	private readonly receiver = new Receiver((data, from, to, early) => {
+	private readonly receiver: Receiver = new Receiver(this, (data, from, to, early) => {
 		if (this.welcome) this.inbox.add(data, from, to, early, this);
 		else if (!early) this.welcome = parseWelcome(data.subarray(from, to));
 	});
 	private readonly reader = new Reader();
 	private readonly writer = new Writer();
+	/** Packets are cut from this. A transport may keep them, so no part is used twice. */
+	private block = new Uint8Array();
+	private cut = 0;
 	/** The connections lost since one was answered, the first of them at `lost`. */
 	private failures = 0;
 	private lost = 0;
@@ -76,9 +79,8 @@ export class Session {
 				this.drop(packet.message);
 				return;
 			}
-			this.arrival = Math.max(0, this.now - Math.round(1000 * (packet.waited ?? 0)));
 			try {
-				this.read(packet.data);
+				this.read(packet);
 			} catch (fault) {
 				this.fail(fault);
 			}
@@ -86,14 +88,19 @@ export class Session {
 		if (this.conn && this.now - this.heard > this.timeout) this.drop(`no answer for ${this.timeout / 1e6} s`);
 	}
 
-	private read(packet: Uint8Array): void {
+	private read({ data: packet, waited }: Packet): void {
+		this.arrival = Math.max(0, this.now - Math.round(1000 * (waited ?? 0)));
 		this.bytesReceived += packet.length;
 		if (!packet.length || packet.length > 65536) malformed("a packet must be 1 to 65,536 bytes, and not text");
 		const r = this.reader.reset(packet);
 		const head = r.bits(8);
 		if (head === BYE && r.left) {
 			this.hangUp();
-			throw new Ended(causes[r.bits(8)] ?? "closed", r.words());
+			const ended = new Ended(causes[r.bits(8)] ?? "closed", r.words());
+			if (ended.cause !== "full" || !this.welcome) throw ended;
+			// The server still keeps the player's place, and may have room for the next connection.
+			this.drop(ended.message);
+			return;
 		}
 		if (head && head >> 4 !== 1) malformed(`a packet begins with ${head}`);
 		if (this.failures) this.resumes++;
@@ -101,9 +108,9 @@ export class Session {
 		this.failures = 0;
 		this.heard = this.now;
 		this.latest = Math.max(this.latest, this.arrival);
-		if (head) this.sender.readAck(r, head & 15, this.arrival);
+		if (head) this.sender.readAck(r, head & 15);
 		this.sender.heard = this.arrival;
-		while (r.left) this.receiver.take(r, this.arrival);
+		while (r.left) this.receiver.take(r);
 	}
 
 	private hangUp(): void {
@@ -134,26 +141,26 @@ export class Session {
 
 	/** Dials if need be, and sends what is due. */
 	send(): void {
-		const { now, writer: w } = this;
-		if (this.ended || (!this.conn && now < this.nextDial)) return;
+		const w = this.writer;
+		if (this.ended || (!this.conn && this.now < this.nextDial)) return;
 		const conn = this.conn ?? this.dial();
 		if (!conn) return;
-		if (!this.greeted && now >= this.nextHello) {
+		if (!this.greeted && this.now >= this.nextHello) {
 			this.transmit(this.writeHello(w));
-			this.nextHello = conn.reliable ? Infinity : now + 100e3;
+			this.nextHello = conn.reliable ? Infinity : this.now + 100e3;
 		}
 		// A ping that waited for the connection would count that wait as its trip.
-		if (this.greeted && now >= this.nextPing && this.sender.backlog < maxBacklog) {
-			this.sender.write(w.reset().bits(6, 8).varint(now));
-			this.nextPing = now + (++this.pings < 20 ? 50e3 : 500e3);
+		if (this.greeted && this.now >= this.nextPing && this.sender.backlog < maxBacklog) {
+			this.sender.write(w.reset().bits(6, 8).varint(this.now));
+			this.nextPing = this.now + (++this.pings < 20 ? 50e3 : 500e3);
 		}
 		for (let next = 0, ranges = 0; ; ) {
 			ranges = this.receiver.writeAck(w, ranges);
 			const header = w.length;
-			next = this.sender.fill(w, next, conn, now);
-			if ((w.length === header && !this.receiver.ackDue(now, conn.reliable)) || !this.transmit(w)) return;
+			next = this.sender.fill(w, next, conn);
+			if ((w.length === header && !this.receiver.ackDue(conn.reliable)) || !this.transmit(w)) return;
 			if (!ranges) this.receiver.unacked = 0;
-			this.sender.markSent(now);
+			this.sender.markSent();
 		}
 	}
 
@@ -175,8 +182,16 @@ export class Session {
 
 	/** Sends a packet outside the stream, and returns whether there was room. */
 	transmit(packet: Writer): boolean {
-		if (!this.conn?.send(packet.take())) return false;
-		this.bytesSent += packet.length;
+		const { length } = packet;
+		if (this.cut + length > this.block.length) {
+			this.block = new Uint8Array(Math.max(length, 4096));
+			this.cut = 0;
+		}
+		copyBytes(packet.data, 0, length, this.block, this.cut);
+		this.cut += length;
+		// A view costs half as much as an array with a buffer of its own.
+		if (!this.conn?.send(this.block.subarray(this.cut - length, this.cut))) return false;
+		this.bytesSent += length;
 		this.sentAt = this.now;
 		return true;
 	}

@@ -12,7 +12,7 @@ export interface Conn {
 	readonly reliable: boolean;
 	/** The largest packet in bytes, at least 1,100. */
 	readonly maxPayload: number;
-	/** Queues a packet, which it may keep. It returns false if there is no room for now. */
+	/** Queues a packet, which it may keep, and which may be part of a larger buffer. It returns false if there is no room for now. */
 	send(data: Uint8Array): boolean;
 	/** Returns the next packet, if any. Once the connection has ended and all has been read, it returns the cause. */
 	receive(): Packet | Error | undefined;

@@ -1,4 +1,4 @@
-import { copy, LEG, Sample, wrap } from "../leg.js";
+import { copy, LEG, Sample } from "../leg.js";
 import type { Column, Table } from "../store/table.js";
 import type { Manner } from "./style.js";
 import { Fade, type Timeline } from "./timeline.js";
@@ -87,7 +87,9 @@ export class Offsets {
 		o[at] = positions[3 * row] - to.x;
 		o[at + 1] = positions[3 * row + 1] - to.y;
 		o[at + 2] = positions[3 * row + 2] - to.z;
-		o[at + 3] = wrap(headings[row] - to.heading);
+		to.heading = headings[row] - to.heading;
+		to.wrap();
+		o[at + 3] = to.heading;
 		o[at + AT] = t.last;
 		o[at + UNTIL] = t.last + manner.time;
 	}
@@ -107,7 +109,9 @@ export class Offsets {
 		o[at] += x;
 		o[at + 1] += y;
 		o[at + 2] += z;
-		o[at + 3] = wrap(o[at + 3] + from.heading - to.heading);
+		to.heading = o[at + 3] + from.heading - to.heading;
+		to.wrap();
+		o[at + 3] = to.heading;
 		o[at + UNTIL] = o[at + AT] + manner.time;
 	}
 
@@ -120,7 +124,8 @@ export class Offsets {
 		pose.x += o[at];
 		pose.y += o[at + 1];
 		pose.z += o[at + 2];
-		pose.heading = wrap(pose.heading + o[at + 3]);
+		pose.heading += o[at + 3];
+		pose.wrap();
 		pose.vx -= o[at] * rate;
 		pose.vy -= o[at + 1] * rate;
 		pose.vz -= o[at + 2] * rate;

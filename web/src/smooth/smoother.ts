@@ -172,7 +172,8 @@ export class Smoother {
 	}
 
 	/** Writes the poses of a frame. */
-	draw(now: number): void {
+	draw(frame: { time: number }): void {
+		const now = frame.time;
 		const { present: t, since } = this;
 		t.last = t.now;
 		t.reached = t.reach;

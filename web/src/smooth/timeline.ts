@@ -19,18 +19,22 @@ export class Timeline {
 
 /** Follows how late updates arrive, as RFC 6298 does a round trip, and so how far back buffered entities are drawn. */
 export class Lag {
+	/** The argument of `hear`: how late an update is. */
+	late = 0;
 	mean = 0;
 	/** The delay in use in this frame, before a style's own. */
 	now = 0;
 	private last = 0;
 	private deviation = 0;
-	private heard = false;
+	private newest = -1;
 	private readonly timeline = new Timeline();
 
-	hear(lateness: number): void {
-		const late = Math.min(Math.max(lateness, 0), 1);
-		if (!this.heard) this.mean = this.last = this.now = late;
-		this.heard = true;
+	/** Only the first update of a new tick counts. */
+	hear(tick: number): void {
+		if (tick <= this.newest) return;
+		const late = Math.min(Math.max(this.late, 0), 1);
+		if (this.newest < 0) this.mean = this.last = this.now = late;
+		this.newest = tick;
 		this.deviation += (Math.abs(late - this.mean) - this.deviation) / 32;
 		this.mean += (late - this.mean) / 32;
 	}

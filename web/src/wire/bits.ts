@@ -7,6 +7,11 @@ export function bitLength(n: number): number {
 	return n < 2 ** 32 ? 32 - Math.clz32(n) : 64 - Math.clz32(n / 2 ** 32);
 }
 
+/** Unlike `set`, this needs no view of the source, which would be garbage. */
+export function copyBytes(source: Uint8Array, from: number, to: number, target: Uint8Array, at: number): void {
+	while (from < to) target[at++] = source[from++];
+}
+
 /** Reads the codes of docs/wire-values.md. Numbers are exact below 2⁵³. A fault throws, as malformed. */
 export class Reader {
 	data: Uint8Array = new Uint8Array();
@@ -190,8 +195,8 @@ export class Writer {
 		return this.uvarint(value < 0 ? -2 * value - 1 : 2 * value);
 	}
 
-	bytes(bytes: ArrayLike<number>): this {
-		for (let i = 0; i < bytes.length; i++) this.bits(bytes[i], 8);
+	bytes(bytes: ArrayLike<number>, length = bytes.length): this {
+		for (let i = 0; i < length; i++) this.bits(bytes[i], 8);
 		return this;
 	}
 }

@@ -92,6 +92,38 @@ test("a client dials again at growing intervals, until the grace period is over"
 	expect([script.client.ended?.message, Math.floor(script.now / 4000)]).toEqual(["timed out: down", 10]);
 });
 
+test("a full server turns a new player away, but one who resumes keeps dialling", () => {
+	const full = hex("42 03 6e6f");
+	expect(new Script().packet(full).update().ended?.message).toBe("full: no");
+
+	const script = joined().packet(new Error("down"));
+	script.update();
+	expect([script.packet(full).update().state, script.update(100).state, script.dials]).toEqual([
+		"reconnecting",
+		"reconnecting",
+		3,
+	]);
+	const c = script.say(frame(2)).update();
+	expect([c.state, c.stats.resumes, c.count]).toEqual(["connected", 1, 1]);
+
+	// The grace period is 30 s, and the server may take the timeout of 10 s to begin it.
+	const lost = script.now;
+	script.packet(new Error("down"));
+	while (!c.ended && script.now < 60_000) {
+		const { dials } = script;
+		script.now += 100;
+		c.update(script.now);
+		if (script.dials > dials) script.packet(full);
+	}
+	expect([c.ended?.message, Math.floor((script.now - lost) / 4000)]).toEqual(["timed out: full: no", 10]);
+});
+
+test("any other bye ends a session that is resuming", () => {
+	const script = joined().packet(new Error("down"));
+	script.update();
+	expect(script.packet(hex("42 02")).update().ended?.cause).toBe("refused");
+});
+
 test("a silent server is dialled again", () => {
 	const script = joined();
 	expect([script.update(9000).state, script.update(2000).state, script.dials]).toEqual(["connected", "reconnecting", 2]);
@@ -102,6 +134,21 @@ test("a hello has the match, and the ticket only until there is a token", () => 
 	script.update();
 	const hellos = script.sent.filter((packet) => packet[0] === 0x44);
 	expect(hellos).toEqual([hex(`444e4c4e0100 ${"00".repeat(16)} 02c3a9 6162`), hex(`444e4c4e0100 ${"01".repeat(16)} 02c3a9`)]);
+});
+
+test("a transport may keep the packets that it is given", () => {
+	const script = joined([
+		...exampleTypes,
+		{ name: "Say", kind: "command", fields: [{ name: "Text", type: "string", len: 999 }] },
+	]);
+	const copies = script.sent.map((packet) => packet.slice());
+	for (let i = 0; i < 40; i++) {
+		script.client.send("Say", { Text: `${i}`.repeat(200) });
+		script.update(1);
+		copies.push(...script.sent.slice(copies.length).map((packet) => packet.slice()));
+	}
+	expect(script.client.stats.bytesSent).toBeGreaterThan(12_000);
+	expect(script.sent).toEqual(copies);
 });
 
 test("closing sends the commands that wait, and then a bye", () => {

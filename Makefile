@@ -9,11 +9,11 @@ COLYSEUS = bench/peers/colyseus
 
 .PHONY: web test check fuzz simulate bench
 
-# The race detector is slow, so the simulator gets all its seeds only without it.
+# The race detector is slow, so the simulator gets all its seeds, and the demo its long wars, only without it.
 # The browser tests need Chromium: on the PATH, or named by DUNLIN_CHROMIUM.
 test: web/node_modules
 	go test ./...
-	DUNLIN_SEEDS=10 go test -race ./...
+	DUNLIN_SEEDS=10 go test -race -timeout 30m -skip 'TestTheWarNeverEnds|TestFleetsFightOnRealLevels' ./...
 	cd web && npm test
 
 # Rebuilds the JavaScript that Go programs embed. Commit the result.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -127,10 +128,21 @@ type disk struct {
 	room    int
 	release chan struct{}
 	synced  int
+	mu      sync.Mutex
+}
+
+// left returns what a crash, and a power cut, would leave now.
+func (d *disk) left() (written, synced []byte) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	written = slices.Clone(d.Bytes())
+	return written, written[:d.synced]
 }
 
 func (d *disk) Write(b []byte) (int, error) {
+	d.mu.Lock()
 	n, _ := d.memory.Write(b[:min(len(b), d.room-d.Len())])
+	d.mu.Unlock()
 	if n == len(b) {
 		return n, nil
 	}
@@ -141,6 +153,8 @@ func (d *disk) Write(b []byte) (int, error) {
 }
 
 func (d *disk) Sync() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	d.synced = d.Len()
 	return nil
 }
@@ -184,7 +198,8 @@ func TestABadDiskEndsOnlyTheRecording(t *testing.T) {
 				if err := r.Close(); !errors.Is(err, r.Err()) || strings.Count(log.String(), "\n") != 1 || !strings.Contains(log.String(), c.want) {
 					t.Errorf("Close returns %v; the log has %q", err, &log)
 				}
-				played := newCinema(t, store(t, d.Bytes()), PlayOptions{})
+				written, _ := d.left()
+				played := newCinema(t, store(t, written), PlayOptions{})
 				if ticks := played.playOut(g.truth); ticks < 20 || !played.Status().Cut || len(g.truth) != 600 {
 					t.Errorf("played %d ticks of %d; status %+v", ticks, len(g.truth), played.Status())
 				}
@@ -216,20 +231,22 @@ func TestACrashLosesLittle(t *testing.T) {
 		g, d := newGame(t, 7, 10, server.Options{}), &disk{room: 1 << 20}
 		_, err := Record(g.Server, "match", &Options{Create: into(d)})
 		must(t, err)
-		lost := func(size int) time.Duration {
-			report, err := Inspect(t.Context(), store(t, d.Bytes()[:size]))
+		lost := func(file []byte) time.Duration {
+			report, err := Inspect(t.Context(), store(t, file))
 			must(t, err)
 			return time.Duration(len(g.truth)-1)*time.Second/tickRate - report.Length
 		}
 		live(t, g, 3*time.Second)
 		for range 30 {
-			if live(t, g, 350*time.Millisecond); lost(d.Len()) > 1250*time.Millisecond || lost(d.synced) > 2500*time.Millisecond {
-				t.Fatalf("a crash loses %v, and a power cut %v", lost(d.Len()), lost(d.synced))
+			live(t, g, 350*time.Millisecond)
+			if written, synced := d.left(); lost(written) > 1250*time.Millisecond || lost(synced) > 2500*time.Millisecond {
+				t.Fatalf("a crash loses %v, and a power cut %v", lost(written), lost(synced))
 			}
 		}
 		<-time.After(3 * time.Second)
-		if synctest.Wait(); lost(d.synced) > time.Second/4 {
-			t.Errorf("a game that has stopped stepping loses %v", lost(d.synced))
+		synctest.Wait()
+		if _, synced := d.left(); lost(synced) > time.Second/4 {
+			t.Errorf("a game that has stopped stepping loses %v", lost(synced))
 		}
 	})
 }

@@ -61,7 +61,7 @@ func (p *peer) frame(now float64) (f peerFrame) {
 // BenchmarkBrowserFrame has the TypeScript client show the crowd of BenchmarkFrame beside the
 // Go client, in turn, each over a bad link of its own. "npm run bench" in web/ runs it.
 func BenchmarkBrowserFrame(b *testing.B) {
-	const n, mostRatio, mostGarbage = 50_000, 3, 1024
+	const n, mostRatio, mostGarbage = 50_000, 3, 256
 	script := os.Getenv("DUNLIN_BROWSER_BENCH")
 	if script == "" {
 		b.Skip(`run it with "npm run bench" in web/`)

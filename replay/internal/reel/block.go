@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -68,24 +67,13 @@ func parseHead(b []byte) (h head, ok bool) {
 		known && h.next >= 0 && h.next <= maxTick && max(h.size, h.stored) <= MaxBlock
 }
 
-// All files share one coder of each kind, since those are large. Their options are valid, so making them cannot fail.
-var (
-	encoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
-		return e
-	})
-	decoder = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(MaxBlock), zstd.WithDecodeAllCapLimit(true))
-		return d
-	})
-)
-
 // Writer appends blocks to a new file, each in one Write. It is not safe to share.
 type Writer struct {
 	To io.Writer
 
-	number uint32
-	buffer []byte
+	number  uint32
+	buffer  []byte
+	encoder *zstd.Encoder
 }
 
 // Write appends a block. The first must be the Header.
@@ -93,10 +81,13 @@ func (w *Writer) Write(kind Kind, next int64, data []byte) error {
 	b := w.buffer[:0]
 	if w.number == 0 {
 		b = le.AppendUint16(append(b, magic...), Version)
+		// It is a small one, since each player may have a file, and frames hardly compress. The options are valid.
+		w.encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithEncoderConcurrency(1),
+			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true))
 	}
 	at := len(b)
 	if b = append(b, make([]byte, headSize)...); len(data) > 0 {
-		b = encoder().EncodeAll(data, b)
+		b = w.encoder.EncodeAll(data, b)
 	}
 	stored := b[at+headSize:]
 	if size := max(len(data), len(stored)); size > MaxBlock {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // Fault is a place where a file cannot be read.
@@ -79,8 +81,11 @@ func (f *File) Data(b Block, dst []byte) ([]byte, error) {
 	if checksum(f.stored) != b.head.sum {
 		return nil, b.Before.Fault(errSum)
 	}
+	if f.decoder == nil { // the options are valid
+		f.decoder, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxBlock), zstd.WithDecodeAllCapLimit(true))
+	}
 	// The decoder stops at the capacity that it is given.
-	data, err := decoder().DecodeAll(f.stored, slices.Grow(dst[:0], int(b.head.size)))
+	data, err := f.decoder.DecodeAll(f.stored, slices.Grow(dst[:0], int(b.head.size)))
 	if err == nil && len(data) != int(b.head.size) {
 		err = fmt.Errorf("it has %d", len(data))
 	}

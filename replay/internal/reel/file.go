@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // File is an open file, and what the heads of its blocks say. It is not safe to share.
@@ -24,8 +26,9 @@ type File struct {
 
 	from io.ReaderAt
 	// end is where the last whole block ends.
-	end    int64
-	stored []byte
+	end     int64
+	stored  []byte
+	decoder *zstd.Decoder
 }
 
 // MaxKeyframes bounds the index.

@@ -88,7 +88,7 @@ func slow(ctx context.Context, dialer transport.Dialer, _ *rand.Rand) {
 	}
 }
 
-// flood sends 1,500 packets a second: cameras that jump about the world, commands, and acknowledgements.
+// flood sends up to 1,500 packets a second: cameras that jump about the world, commands, and acknowledgements.
 func flood(ctx context.Context, dialer transport.Dialer, random *rand.Rand) {
 	r := join(dialer)
 	defer r.Close()

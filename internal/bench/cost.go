@@ -19,11 +19,11 @@ type meter struct {
 
 func (m *meter) time(work func()) {
 	m.threads.book()
-	start, began := cpuTime(), time.Now()
+	start, began := CPUTime(), time.Now()
 	work()
 	m.wall += time.Since(began)
 	m.threads.book()
-	spent := cpuTime() - start
+	spent := CPUTime() - start
 	m.total, m.worst, m.count = m.total+spent, max(m.worst, spent), m.count+1
 }
 

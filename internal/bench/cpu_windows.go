@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// cpuTime returns the processor time that all threads of the process have used.
+// CPUTime returns the processor time that all threads of the process have used.
 // Windows counts it in steps of about 16 ms, so only means over many ticks are of use.
-func cpuTime() time.Duration {
+func CPUTime() time.Duration {
 	var created, exited, kernel, user syscall.Filetime
 	// Neither call fails for a process's own handle.
 	self, _ := syscall.GetCurrentProcess()

@@ -1,8 +1,6 @@
 package bench
 
 import (
-	"time"
-
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/server"
 )
@@ -26,6 +24,3 @@ func Crowd(entities, places int, o *server.Options) (*server.Server, error) {
 	})
 	return s, s.Systems().Add(ecs.System{Name: "crowd", Run: g.step})
 }
-
-// CPUTime returns the processor time that all threads of the process have used.
-func CPUTime() time.Duration { return cpuTime() }

@@ -149,12 +149,6 @@ func (s *Server) Options() Options {
 	return o
 }
 
-// Teleport moves an entity so that no client draws it on the way.
-func (s *Server) Teleport(e ecs.Entity, to geom.Vec3) {
-	ecs.Set(s.world, e, motion.Position{Vec3: to})
-	s.publisher.Teleport(e)
-}
-
 // Published returns the motion that players in the nearest band have been given for
 // an entity, as of the last step. ok is false if there is none.
 func (s *Server) Published(e ecs.Entity) (leg motion.Leg, ok bool) {

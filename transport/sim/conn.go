@@ -22,12 +22,13 @@ type session struct {
 }
 
 func newSession(p *Path) *session {
-	s := &session{path: p, index: p.dials, arrives: p.net.Now() + p.link.Latency}
+	link := p.ways[ToServer].link
+	s := &session{path: p, index: p.dials, arrives: p.net.Now() + link.Latency}
 	s.client = conn{peer: &s.server, sends: ToServer}
 	s.server = conn{peer: &s.client, sends: ToClient}
 	for _, c := range s.ends() {
 		c.session = s
-		c.info = transport.Info{Reliable: p.link.Reliable, MaxPayload: p.link.maxPayload(), Remote: "sim:server"}
+		c.info = transport.Info{Reliable: link.Reliable, MaxPayload: link.maxPayload(), Remote: "sim:server"}
 		c.rand = stream(p.net.seed, p.index, s.index, c.sends)
 	}
 	s.server.info.Remote = fmt.Sprintf("%v/%d", p, s.index)
@@ -122,29 +123,32 @@ func (c *conn) fate(data []byte) Fate {
 
 func (c *conn) sendInOrder(data []byte, now time.Duration, fate Fate) {
 	p, q := c.session.path, &c.peer.inbox
-	delay := max(0, p.link.delay(c.rand)+fate.Delay)
-	if chance(c.rand, p.link.Loss) || fate.Drop {
-		delay += p.link.recovery(c.rand)
+	way := &p.ways[c.sends]
+	delay := max(0, way.link.delay(c.rand)+fate.Delay)
+	if chance(c.rand, way.link.Loss) || fate.Drop {
+		delay += way.link.recovery(c.rand)
 	}
-	q.push(data, max(now+delay, q.lastDue()), p.stalled)
+	q.push(data, max(way.carry(len(data), now)+delay, q.lastDue()), p.stalled)
 }
 
 func (c *conn) sendDatagram(data []byte, now time.Duration, fate Fate) {
 	p, q := c.session.path, &c.peer.inbox
+	way := &p.ways[c.sends]
 	// The draws do not depend on the fate, so that meddling with one packet leaves the others alone.
-	lost, delay := chance(c.rand, p.link.Loss), p.link.delay(c.rand)
-	twice, second := chance(c.rand, p.link.Duplication), time.Duration(0)
+	lost, delay := chance(c.rand, way.link.Loss), way.link.delay(c.rand)
+	twice, second := chance(c.rand, way.link.Duplication), time.Duration(0)
 	if twice {
-		second = p.link.delay(c.rand)
+		second = way.link.delay(c.rand)
 	}
-	if lost || fate.Drop || p.stalled {
+	if lost || fate.Drop || p.stalled || way.overflows(now) {
 		return
 	}
+	leaves := way.carry(len(data), now)
 	for i := 0; i <= max(0, fate.Copies) && q.fits(len(data)); i++ {
-		q.push(data, now+max(0, delay+fate.Delay), false)
+		q.push(data, leaves+max(0, delay+fate.Delay), false)
 	}
 	if twice && q.fits(len(data)) {
-		q.push(data, now+max(0, second+fate.Delay), false)
+		q.push(data, leaves+max(0, second+fate.Delay), false)
 	}
 }
 
@@ -178,6 +182,6 @@ func (c *conn) Close() {
 		s.forget()
 	} else if !s.failed {
 		q := &c.peer.inbox
-		q.finish(errPeerClosed, max(p.net.Now()+p.link.Latency, q.lastDue()), p.stalled)
+		q.finish(errPeerClosed, max(p.net.Now()+p.ways[c.sends].link.Latency, q.lastDue()), p.stalled)
 	}
 }

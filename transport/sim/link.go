@@ -8,7 +8,7 @@ import (
 	"github.com/dunlin-net/dunlin/transport"
 )
 
-// Link describes the conditions on a path, the same in both directions. The zero
+// Link describes the conditions in each direction of a path. The zero
 // value is Perfect. It is a plain value, safe to copy and share.
 type Link struct {
 	// Latency is the one-way delay. Each packet's differs from it by up to Jitter
@@ -17,6 +17,12 @@ type Link struct {
 	// Loss and Duplication are the chances, from 0 to 1, that a packet is lost
 	// and that it arrives twice.
 	Loss, Duplication float64
+	// Capacity is how many bytes of payload a second the link carries. Packets beyond
+	// that wait their turn. Zero means no limit.
+	Capacity int
+	// Buffer is the longest that a datagram waits for its turn. One that would wait
+	// longer is lost. Zero means no limit.
+	Buffer time.Duration
 	// Reliable makes connections behave as TCP does: a lost packet is sent again,
 	// those behind it wait, and none arrives twice.
 	Reliable bool
@@ -48,6 +54,8 @@ func (l Link) mustBeValid() {
 		panic(fmt.Sprintf("sim: Loss %v is not between 0 and 1", l.Loss))
 	case !(l.Duplication >= 0 && l.Duplication <= 1):
 		panic(fmt.Sprintf("sim: Duplication %v is not between 0 and 1", l.Duplication))
+	case l.Capacity < 0 || l.Buffer < 0:
+		panic(fmt.Sprintf("sim: Capacity %d and Buffer %v must not be negative", l.Capacity, l.Buffer))
 	case l.MaxPayload != 0 && l.MaxPayload < transport.MinPayload:
 		panic(fmt.Sprintf("sim: MaxPayload %d is below the minimum of %d", l.MaxPayload, transport.MinPayload))
 	}

@@ -226,12 +226,45 @@ func TestOnlyTheSeedDecides(t *testing.T) {
 	}
 }
 
+func TestPacketsWaitForCapacityOrOverflowTheBuffer(t *testing.T) {
+	packet := make([]byte, 1000)
+	for _, c := range []struct {
+		link sim.Link
+		want []time.Duration
+	}{
+		{sim.Link{Latency: 5 * ms, Capacity: 100_000}, []time.Duration{15 * ms, 25 * ms, 35 * ms, 45 * ms}},
+		{sim.Link{Capacity: 100_000, Buffer: 15 * ms}, []time.Duration{10 * ms, 20 * ms}},
+		{sim.Link{Capacity: 100_000, Buffer: 15 * ms, Reliable: true}, []time.Duration{10 * ms, 20 * ms, 30 * ms, 40 * ms}},
+	} {
+		p := connect(t, sim.New(1), sim.Link{Reliable: c.link.Reliable})
+		p.path.SetOneWay(sim.ToClient, c.link)
+		for range 4 {
+			transporttest.Send(t, p.server, packet)
+			transporttest.Send(t, p.client, packet)
+		}
+		p.Advance(time.Second)
+		arrivals := func(conn transport.Conn) (at []time.Duration) {
+			for got, _ := conn.Receive(); got.Data != nil; got, _ = conn.Receive() {
+				at = append(at, time.Second-got.Waited)
+			}
+			return at
+		}
+		if got := arrivals(p.client); !slices.Equal(got, c.want) {
+			t.Errorf("on %+v, packets arrived at %v, want %v", c.link, got, c.want)
+		}
+		if got := arrivals(p.server); !slices.Equal(got, make([]time.Duration, 4)) {
+			t.Errorf("the other way was held up: %v", got)
+		}
+	}
+}
+
 func TestBadArgumentsPanic(t *testing.T) {
 	n := sim.New(1)
 	for want, call := range map[string]func(){
 		"Latency":     func() { n.Path(sim.Link{Latency: -1}) },
 		"Loss":        func() { n.Path(sim.Link{Loss: 5}) },
 		"Duplication": func() { n.Path(sim.Perfect()).SetLink(sim.Link{Duplication: math.NaN()}) },
+		"Capacity":    func() { n.Path(sim.Link{Capacity: -1}) },
 		"MaxPayload":  func() { n.Path(sim.Link{MaxPayload: 100}) },
 		"advance":     func() { n.Advance(-1) },
 	} {

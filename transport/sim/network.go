@@ -58,7 +58,7 @@ func (n *Network) Advance(d time.Duration) {
 // order in which they were added. It panics if a field of l is out of range.
 func (n *Network) Path(l Link) *Path {
 	l.mustBeValid()
-	return &Path{net: n, index: int(n.paths.Add(1)), link: l}
+	return &Path{net: n, index: int(n.paths.Add(1)), ways: [2]way{{link: l}, {link: l}}}
 }
 
 // Accept returns the next connection, or nil. A dial takes its link's Latency to

@@ -58,7 +58,7 @@ type Path struct {
 	intercepting sync.Mutex
 
 	mu            sync.Mutex // guards the rest, and all of the path's sessions
-	link          Link
+	ways          [2]way     // by Direction
 	down, stalled bool
 	intercept     func(Direction, []byte) Fate
 	dials         int
@@ -84,13 +84,19 @@ func (p *Path) Dial() transport.Conn {
 	return &s.client
 }
 
-// SetLink changes the conditions for packets sent from now on. Reliable and MaxPayload
-// apply only to later connections. It panics if a field of l is out of range.
+// SetLink changes the conditions for packets sent from now on, in both directions. Reliable and
+// MaxPayload apply only to later connections. It panics if a field of l is out of range.
 func (p *Path) SetLink(l Link) {
+	p.SetOneWay(ToClient, l)
+	p.SetOneWay(ToServer, l)
+}
+
+// SetOneWay is SetLink for one direction. A connection takes Reliable and MaxPayload from ToServer.
+func (p *Path) SetOneWay(dir Direction, l Link) {
 	l.mustBeValid()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.link = l
+	p.ways[dir].link = l
 }
 
 // Cut makes both ends of the path's connections fail at once. Packets in flight are

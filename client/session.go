@@ -135,7 +135,7 @@ func (s *session) send(now time.Duration) {
 		return // the stream is over, and the gateway will ask for a new one
 	}
 	// A ping that waited for the connection would count that wait as its trip.
-	if s.link.Room(now); s.greeted && now >= s.nextPing {
+	if s.greeted && now >= s.nextPing {
 		s.buffer = wire.AppendTime(s.buffer[:0], wire.PingMessage, now)
 		s.link.Write(s.buffer)
 		if s.nextPing, s.pings = now+pingInterval, s.pings+1; s.pings < firstPings {

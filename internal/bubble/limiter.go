@@ -15,6 +15,12 @@ type limiter struct {
 	cutting bool
 	// share is how many of the entities of normal importance to hold.
 	share float64
+	// proven is how they were before the view last grew, and leapt says that it grew by much and is still on trial.
+	proven struct {
+		reach float32
+		share float64
+	}
+	leapt bool
 
 	// In this second: ticks, those with any allowance, and those that put off an update.
 	ticks, flowing, skipped int
@@ -78,6 +84,11 @@ func (b *Bubble) adapt(flowing, skipped bool) {
 		// A stall says nothing about how much the link can carry.
 		l.streak = 0
 	case 2*l.skipped > l.ticks || !l.caughtUp && b.stats.Waiting >= l.waiting:
+		if l.leapt {
+			l.leapt = false
+			l.reach, l.share = l.proven.reach, l.proven.share
+			b.rescan, b.recheck = true, true
+		}
 		if l.streak = min(l.streak, 0) - 1; l.streak < -1 {
 			// What has arrived so far understates what a link can keep up, most of all during a join.
 			b.shrink(max(0.5, float64(b.stats.Held+1)/float64(b.stats.Held+1+b.stats.Waiting)))
@@ -91,6 +102,7 @@ func (b *Bubble) adapt(flowing, skipped bool) {
 
 // shrink takes 15% off the reach. A thinned view keeps 85% of the given share of its entities.
 func (b *Bubble) shrink(keep float64) {
+	b.limiter.leapt = false
 	if slices.ContainsFunc(b.sight.Views, func(v page.View) bool { return v.Thin }) {
 		b.limiter.share, b.rescan, b.recheck = max(0.85*keep*b.limiter.share, 1e-6), true, true
 		return
@@ -104,13 +116,21 @@ func (b *Bubble) shrink(keep float64) {
 	b.limiter.reach, b.rescan = 0.85*min(farthest, b.limiter.reach), true
 }
 
-// grow starts gently, since the limit was probably right, and speeds up while it turns out not to be.
+// gains are what a view grows by in each second of ease. The first three win back one shrinking, gently, since
+// the limit was probably right. A view that has passed them without strain has a better link than it had.
+var gains = [...]float32{1.0 / 32, 1.0 / 16, 1.0 / 8, leap, 2, 4}
+
+// A leap that brings strain is taken back at once, where a gentle gain gets the usual two seconds.
+const leap = 1.0 / 2
+
 func (b *Bubble) grow() {
 	l := &b.limiter
+	gain := gains[min(l.streak, len(gains))-1]
+	l.leapt = l.limits() && gain >= leap
 	if !l.limits() {
 		return
 	}
-	gain := float32(int(1)<<min(l.streak, 8)) / 64
+	l.proven.reach, l.proven.share = l.reach, l.share
 	if l.share < 1 {
 		l.share, b.recheck = min(l.share*float64(1+gain), 1), true
 	}

@@ -109,7 +109,6 @@ func (l *Link) Receive(packet []byte, at time.Duration, h Handler) error {
 // no segment once it has sent allowance bytes. scratch is a buffer to reuse.
 func (l *Link) Flush(conn transport.Conn, now time.Duration, allowance int, scratch *[]byte) (sent int, err error) {
 	info := conn.Info()
-	l.datagrams = !info.Reliable
 	l.tidy(now)
 	l.in.tidy(now)
 	for next, ranges := 0, 0; ; {
@@ -125,8 +124,8 @@ func (l *Link) Flush(conn transport.Conn, now time.Duration, allowance int, scra
 			if !errors.Is(err, transport.ErrFull) {
 				return sent, err
 			}
-			if l.datagrams {
-				l.backOff(now)
+			if !info.Reliable {
+				l.congestion.overflowed(now)
 			}
 			return sent, nil
 		}
@@ -145,6 +144,7 @@ func (l *Link) Reconnect() {
 		l.segments[i].tries = 0
 	}
 	l.in.unacked = urgentBytes
+	l.congestion.newPath(l.now)
 }
 
 func uint24(b []byte) uint32 { return uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 }

@@ -119,8 +119,8 @@ func TestAnswerToAnEarlierConnectionIsNotARoundTrip(t *testing.T) {
 	l.Reconnect()
 	flush(l, 400*ms)
 	receive(t, l, 401*ms, nil, ack(4))
-	if l.least != 300*ms || l.RoundTrip() != 300*ms {
-		t.Errorf("the round trip is %v, and at least %v", l.RoundTrip(), l.least)
+	if l.congestion.least != 300*ms || l.RoundTrip() != 300*ms {
+		t.Errorf("the round trip is %v, and at least %v", l.RoundTrip(), l.congestion.least)
 	}
 }
 

@@ -120,7 +120,7 @@ func (r *receiver) appendAck(packet []byte, i int) ([]byte, int) {
 // wait for company: each packet costs the server a system call.
 const (
 	lazySpan    = 200 * time.Millisecond
-	urgentBytes = minCapacity / 4
+	urgentBytes = initialWindow / 4
 )
 
 func (r *receiver) ackDue(now time.Duration, reliable bool) bool {

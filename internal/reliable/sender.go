@@ -2,7 +2,6 @@ package reliable
 
 import (
 	"encoding/binary"
-	"errors"
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/cache"
@@ -21,9 +20,10 @@ type segment struct {
 
 // sender keeps each segment until the peer has it.
 type sender struct {
-	path
-	window int
-	base   uint64 // the number of segments[0]
+	rtt        rtt
+	congestion congestion
+	window     int
+	base       uint64 // the number of segments[0]
 	// segments is the end of queue: those that have not been released.
 	segments, queue []segment
 	data            []byte
@@ -36,6 +36,14 @@ type sender struct {
 	busy              time.Duration // when the buffers were last well used
 	repaired          uint64
 	distrusts         bool
+	// backoff is how many times the wait before a first probe has doubled.
+	backoff uint8
+	// repairDebt is how many more bytes have been repaired than arrivals have paid for.
+	repairDebt int
+	// streamPacket bounds the packets on a reliable connection, once Room has been asked.
+	streamPacket int
+	// lagging says that Room was last zero for the sake of an old segment.
+	lagging bool
 }
 
 // Write queues a copy of a message that is not empty. The caller bounds the queue, by Room or Backlog.
@@ -72,32 +80,48 @@ func (s *sender) Unsent() int { return s.unsent }
 // Repaired returns how many bytes have been sent again.
 func (s *sender) Repaired() uint64 { return s.repaired }
 
+// RoundTrip returns the smoothed time from sending a segment to its acknowledgement.
+func (s *sender) RoundTrip() time.Duration { return s.rtt.smoothed }
+
 // maxLag is how long a segment may wait, beyond a round trip, before nothing
 // more is piled up behind it.
 const maxLag = 1500 * time.Millisecond
+
+// A stream hands over whole packets only, so a large one on a thin path holds back both its news and its
+// acknowledgement. An eighth of the window still takes a steady tick in one write.
+const minStreamPacket, streamPacketsPerWindow = 4 << 10, 8
 
 // Room returns how many more bytes are worth writing. It is zero while the peer
 // or the path is not keeping up, when they would only be stale on arrival.
 func (s *sender) Room(now time.Duration) int {
 	s.now = now
-	if len(s.segments) > 0 && now-s.segments[0].written > maxLag+s.RoundTrip() {
+	s.congestion.endDrain(now, s.oldestInFlight())
+	s.lagging = len(s.segments) > 0 && now-s.segments[0].written > maxLag+s.RoundTrip()
+	if s.lagging {
 		return 0
 	}
-	if s.doubtful(now) {
-		if len(s.segments) > 0 {
-			return 0
-		}
-		s.drained, s.clear = true, now
+	window := s.congestion.window(now)
+	s.streamPacket = max(minStreamPacket, window/streamPacketsPerWindow)
+	return max(0, min(window-s.unacked, (s.window-len(s.segments))*SegmentSize))
+}
+
+// oldestInFlight returns when the oldest segment was sent that is neither acknowledged nor overtaken, or else the present.
+func (s *sender) oldestInFlight() time.Duration {
+	if s.reached == s.everSent {
+		return s.now
 	}
-	return max(0, min(s.capacity(now)-s.unacked, (s.window-len(s.segments))*SegmentSize))
+	return s.segments[s.reached].written
 }
 
 // appendDue fills a packet with segments from index from on, and returns where it stopped.
 func (s *sender) appendDue(packet []byte, from int, info transport.Info, now time.Duration, allowance int) ([]byte, int) {
 	end := min(len(s.segments), s.window)
+	if info.Reliable && s.streamPacket > 0 {
+		info.MaxPayload = min(info.MaxPayload, s.streamPacket)
+	}
 	for i := from; i < end; i++ {
 		g := &s.segments[i]
-		g.picked = !g.acked && (g.tries == 0 || (!info.Reliable || s.distrusts && s.seemsLost(i, now)) && s.overdue(i, now))
+		g.picked = !g.acked && (g.tries == 0 || s.needsRepair(i, now, info.Reliable))
 		if !g.picked {
 			continue
 		}
@@ -117,21 +141,6 @@ func (s *sender) appendDue(packet []byte, from int, info transport.Info, now tim
 	return packet, end
 }
 
-// Distrust has the link repair plain losses even where the transport claims that there are none.
-// A page that shows what a bad network does drops packets behind its WebSocket.
-func (s *sender) Distrust() { s.distrusts = true }
-
-func (s *sender) seemsLost(i int, now time.Duration) bool {
-	return i < s.reached || i == 0 && now-s.segments[0].sent > maxLag
-}
-
-// overdue reports whether a segment should be taken for lost. A silent peer gets
-// only the oldest again, until it answers.
-func (s *sender) overdue(i int, now time.Duration) bool {
-	g := &s.segments[i]
-	return now-g.sent >= s.timeout() && (i == 0 || s.heard > g.sent)
-}
-
 func (s *sender) markSent(from, to int, now time.Duration) {
 	for i := from; i < to; i++ {
 		g := &s.segments[i]
@@ -142,6 +151,7 @@ func (s *sender) markSent(from, to int, now time.Duration) {
 			// Also on a new connection, the answer may be to an earlier copy.
 			g.tries = 2
 			s.repaired += uint64(g.size)
+			s.repairDebt += int(g.size)
 		} else {
 			s.everSent = i + 1
 			s.unsent -= int(g.size)
@@ -149,59 +159,6 @@ func (s *sender) markSent(from, to int, now time.Duration) {
 		}
 		g.sent = now
 	}
-}
-
-var errAck = errors.New("acknowledgement of a segment that was not sent")
-
-// readAck takes the number of the first segment that the peer lacks, then ranges that it has.
-func (s *sender) readAck(b []byte, ranges int, at time.Duration) ([]byte, error) {
-	if len(b) < 3 {
-		return nil, errPacket
-	}
-	end := ahead(uint24(b), s.base)
-	whole := end
-	b = b[3:]
-	newest, err := s.acknowledge(0, end, nil)
-	for ; ranges > 0 && err == nil; ranges-- {
-		var span [2]uint64 // missing, then received
-		for i := range span {
-			v, n := binary.Uvarint(b)
-			if n <= 0 || v == 0 || v > uint64(s.window) {
-				return nil, errPacket
-			}
-			span[i], b = v, b[n:]
-		}
-		start := end + int64(span[0])
-		end = start + int64(span[1])
-		newest, err = s.acknowledge(start, end, newest)
-	}
-	if err != nil {
-		return nil, err
-	}
-	// A repair that fills a gap says nothing of the round trip: the first copy really was lost.
-	if newest != nil && (newest.tries == 1 || end > int64(s.reached)) {
-		s.measure(newest, at)
-	}
-	s.reached = max(s.reached, int(end))
-	if whole > 0 {
-		s.release(int(whole))
-	}
-	return b, nil
-}
-
-// acknowledge marks a range of segments, and returns the latest one that was news.
-func (s *sender) acknowledge(from, to int64, newest *segment) (*segment, error) {
-	if to > int64(s.everSent) {
-		return nil, errAck
-	}
-	for i := max(from, 0); i < to; i++ {
-		if g := &s.segments[i]; !g.acked {
-			g.acked, newest = true, g
-			s.unacked -= int(g.size)
-			s.delivered += int(g.size)
-		}
-	}
-	return newest, nil
 }
 
 func (s *sender) release(n int) {

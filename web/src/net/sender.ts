@@ -24,8 +24,7 @@ class Segment {
 	data = new Uint8Array();
 	size = 0;
 	marks = 0;
-	/** When it was first sent, and last. */
-	written = 0;
+	/** When it was last sent. */
 	sent = 0;
 	/** 0 if not sent on this connection, 1 if sent just once, else 2. */
 	tries = 0;
@@ -51,7 +50,11 @@ export class Sender {
 	private picks = 0;
 	private smoothed = 0;
 	private deviation = 0;
-	private measuredAt = -Infinity;
+	private measured = false;
+	/** Whether the next round trip replaces all that is known, as the first on a connection does. */
+	private afresh = true;
+	/** How many times the wait before a first probe has doubled. */
+	private backoff = 0;
 
 	constructor(private readonly times: Times) {}
 
@@ -73,24 +76,33 @@ export class Sender {
 
 	reconnect(): void {
 		for (let i = 0; i < this.everSent; i++) this.segments[i].tries = 0;
+		this.afresh = true;
 	}
 
 	/** Fills a packet with the segments that are due, from an index on, and returns where it stopped. */
 	fill(w: Writer, from: number, conn: Conn): number {
-		const timeout = this.measuredAt < 0 ? 400e3 : Math.max(120e3, this.smoothed + 3 * this.deviation + 20e3);
 		const end = Math.min(this.count, window);
 		this.picks = 0;
 		for (let i = from; i < end; i++) {
-			const { data, size, marks, sent, tries, acked } = this.segments[i];
-			// A silent server gets only the oldest again, until it answers.
-			const overdue = !conn.reliable && this.times.now - sent >= timeout && (i === 0 || this.heard > sent);
-			if (acked || (tries && !overdue)) continue;
+			const { data, size, marks, tries, acked } = this.segments[i];
+			if (acked || (tries && (conn.reliable || !this.needsRepair(i)))) continue;
 			if (w.length + 5 + size > conn.maxPayload) return i;
 			w.bits(((this.base + i) & numberMask) | marks, 24);
 			w.uvarint(size).bytes(data, size);
 			this.picked[this.picks++] = i;
 		}
 		return end;
+	}
+
+	/** Follows "Sending" in docs/wire.md: a segment that a later one has overtaken is lost, and silence gets two probes. */
+	private needsRepair(i: number): boolean {
+		const { sent, tries } = this.segments[i];
+		const timeout = this.measured ? Math.max(120e3, this.smoothed + 3 * this.deviation + 20e3) : 400e3;
+		const waited = this.times.now - sent;
+		if (waited < timeout) return false;
+		if (i < this.reached && this.heard > sent) return true;
+		if (i > 0 && i < this.everSent - 1) return false;
+		return waited >= (tries === 1 ? Math.min(timeout * 2 ** this.backoff, 2e6) : Math.min(sent - this.heard, 1e6));
 	}
 
 	/** Notes that the packet last filled has gone. */
@@ -100,9 +112,7 @@ export class Sender {
 			const segment = this.segments[i];
 			segment.sent = this.times.now;
 			segment.tries = i < this.everSent ? 2 : 1;
-			if (i < this.everSent) continue;
-			this.everSent = i + 1;
-			segment.written = this.times.now;
+			this.everSent = Math.max(this.everSent, i + 1);
 		}
 	}
 
@@ -117,8 +127,9 @@ export class Sender {
 			end += missing + received;
 			newest = this.acknowledge(end - received, end) ?? newest;
 		}
-		// A repair that fills a gap says nothing of the round trip: the first copy really was lost.
-		if (newest && (newest.tries === 1 || end > this.reached)) this.measure(newest);
+		if (newest?.tries === 1) this.measure(newest);
+		// There is no telling which copy was answered. If the timeout is too short, no answer ever will tell.
+		else if (newest && end > this.reached) this.backoff = Math.min(this.backoff + 1, 4);
 		this.reached = Math.max(this.reached, end);
 		if (whole > 0) this.forget(whole);
 	}
@@ -150,17 +161,12 @@ export class Sender {
 		return newest;
 	}
 
-	private measure({ tries, sent, written }: Segment): void {
-		const at = this.times.arrival;
-		// There is no telling which copy was answered. But if that is all there has been for a while, the timeout is too short.
-		if (tries === 0 || (tries === 2 && at - this.measuredAt < 1e6)) return;
-		const sample = Math.min(Math.max(at - (tries === 1 ? sent : written), 0), 2e6);
-		if (this.measuredAt < 0) {
-			this.smoothed = sample;
-			this.deviation = sample / 2;
-		}
-		this.deviation += (Math.abs(sample - this.smoothed) - this.deviation) / 8;
-		this.smoothed += (sample - this.smoothed) / 8;
-		this.measuredAt = at;
+	private measure({ sent }: Segment): void {
+		const sample = Math.min(Math.max(this.times.arrival - sent, 0), 2e6);
+		this.deviation = this.afresh ? sample / 2 : this.deviation + (Math.abs(sample - this.smoothed) - this.deviation) / 4;
+		this.smoothed = this.afresh ? sample : this.smoothed + (sample - this.smoothed) / 8;
+		this.measured = true;
+		this.afresh = false;
+		this.backoff = 0;
 	}
 }

@@ -74,3 +74,53 @@ func TestALongerPathIsNotTakenForAQueue(t *testing.T) {
 		t.Errorf("%d bytes a second", rate)
 	}
 }
+
+// Reliable events are written whatever the room, so the link is never without a segment under way.
+func TestRoomReturnsThoughTheLinkIsNeverAtRest(t *testing.T) {
+	p := newPair(t, 1, sim.Link{Latency: 10 * ms}, 0)
+	var lastRoom, longestWait time.Duration
+	play := func(now time.Duration) {
+		p.server.write(10)
+		if p.server.Room(now) > 0 {
+			p.server.write(1000)
+			lastRoom = now
+		}
+		longestWait = max(longestWait, now-lastRoom)
+	}
+	p.run(2*time.Second, play)
+	p.path.SetLink(sim.Link{Latency: 200 * ms})
+	p.run(time.Minute, play)
+	if longestWait > 500*ms {
+		t.Errorf("there was no room for %v", longestWait)
+	}
+}
+
+func TestNewsStaysFreshOnAThinStream(t *testing.T) {
+	const capacity = 20_000
+	p := newPair(t, 1, sim.Link{Latency: 50 * ms, Capacity: capacity, Reliable: true}, 0)
+	fill := func(now time.Duration) { p.server.fill(now, 500) }
+	p.run(10*time.Second, fill)
+	before, most := p.client.bytes, 0
+	p.run(time.Minute, func(now time.Duration) {
+		fill(now)
+		most = max(most, p.server.Backlog())
+	})
+	if carried := (p.client.bytes - before) / 60; most > 3*capacity/2 || carried < 9*capacity/10 {
+		t.Errorf("it carried %d bytes a second, with up to %d under way", carried, most)
+	}
+}
+
+func TestThroughputReturnsWithCapacity(t *testing.T) {
+	for _, latency := range []time.Duration{10 * ms, 100 * ms, 230 * ms} {
+		p := newPair(t, 1, sim.Link{Latency: 10 * ms, Capacity: 20_000}, 0)
+		fill := func(now time.Duration) { p.server.fill(now, 500) }
+		p.run(12*time.Second, fill)
+		p.path.SetLink(sim.Link{Latency: latency, Capacity: 200_000})
+		p.run(7*time.Second, fill)
+		before := p.client.bytes
+		p.run(3*time.Second, fill)
+		if rate := (p.client.bytes - before) / 3; rate < 150_000 {
+			t.Errorf("at a latency of %v, %d bytes a second", latency, rate)
+		}
+	}
+}

@@ -16,6 +16,8 @@ type model struct {
 	grants map[ecs.Entity]map[grant]bool
 	// sighted holds the teams that see each entity under the fog.
 	sighted map[ecs.Entity]audience.Teams
+	eyes    *ecs.Query2[fog.Sight, audience.Team]
+	covered *ecs.Query1[fog.Covered]
 }
 
 type grant struct {
@@ -24,7 +26,14 @@ type grant struct {
 }
 
 func newModel(w *ecs.World) model {
-	return model{w, map[ecs.Entity]map[audience.Audience]bool{}, map[ecs.Entity]map[grant]bool{}, map[ecs.Entity]audience.Teams{}}
+	return model{
+		world:   w,
+		hidden:  map[ecs.Entity]map[audience.Audience]bool{},
+		grants:  map[ecs.Entity]map[grant]bool{},
+		sighted: map[ecs.Entity]audience.Teams{},
+		eyes:    ecs.NewQuery2[fog.Sight, audience.Team](w),
+		covered: ecs.NewQuery1[fog.Covered](w),
+	}
 }
 
 // look lifts the fog by comparing every pair.
@@ -35,13 +44,13 @@ func (m *model) look(now float64) {
 		team   audience.Team
 	}
 	var eyes []eye
-	ecs.NewQuery2[fog.Sight, audience.Team](m.world).Each(func(e ecs.Entity, sight *fog.Sight, team *audience.Team) {
+	m.eyes.Each(func(e ecs.Entity, sight *fog.Sight, team *audience.Team) {
 		if at, ok := motion.Locate(m.world, e, now); ok {
 			eyes = append(eyes, eye{at.XY(), sight.Radius, *team})
 		}
 	})
 	clear(m.sighted)
-	ecs.NewQuery1[fog.Covered](m.world).Each(func(e ecs.Entity, _ *fog.Covered) {
+	m.covered.Each(func(e ecs.Entity, _ *fog.Covered) {
 		var by audience.Teams
 		at, placed := motion.Locate(m.world, e, now)
 		for _, eye := range eyes {

@@ -24,6 +24,7 @@ import (
 )
 
 // TestSimulator breaks a random game in every way, heals it, and demands that all is right.
+// All along it demands that nothing leaks, and that each client's picture is as current as its link allows.
 // DUNLIN_SEEDS sets the number of seeds. One failure replays with -run 'TestSimulator/seed=N$'.
 func TestSimulator(t *testing.T) { simulate(t, 0) }
 
@@ -58,12 +59,15 @@ type simulation struct {
 	entities  []ecs.Entity
 	players   []*simPlayer
 	model     model
-	frozen    bool
-	shots     uint32
+	beacon    beacon
+	// calm stops the mischief, and frozen the world as well.
+	calm, frozen bool
+	shots        uint32
 }
 
 type simPlayer struct {
 	*dunlintest.Client
+	weather
 	// sent and handled number its commands. due and got are the reliable events addressed to it.
 	sent, handled uint32
 	due, got      []uint32
@@ -96,6 +100,7 @@ func newSimulation(t *testing.T, seed uint64, gateways int) *simulation {
 	}
 	s.must(s.Server.Systems().Add(ecs.System{Name: "walk", Run: s.walker()}))
 	server.Handle(s.Server, s.handle)
+	s.beacon.entity = s.world.Spawn(s.define("beacon", Health{}, Name{}))
 	for range 20 + r.IntN(130) {
 		s.add()
 	}
@@ -111,10 +116,11 @@ func (s *simulation) play() {
 		s.addPlayer()
 	}
 	s.run(12 * time.Second)
-	s.frozen = true
-	if s.Heal(); s.cluster != nil {
-		s.cluster.heal()
+	if s.rand.IntN(4) == 0 {
+		s.ride()
 	}
+	s.frozen = true
+	s.heal()
 	s.run(4 * time.Second) // the longest route
 	s.converge()
 	s.until(func() bool {
@@ -135,6 +141,9 @@ func (s *simulation) play() {
 
 func (s *simulation) step() error {
 	if !s.frozen {
+		s.lightBeacon()
+	}
+	if !s.calm {
 		for range s.rand.IntN(8) {
 			s.changeEntity()
 		}
@@ -158,6 +167,9 @@ func (s *simulation) step() error {
 		if p.Player != nil {
 			s.audit(p)
 		}
+		if !s.frozen {
+			s.checkLiveness(p)
+		}
 	}
 	return err
 }
@@ -170,6 +182,9 @@ func (s *simulation) changeCluster() {
 		c.heal()
 	case n == 0:
 		c.kill(r.IntN(len(c.gateways)))
+		for _, p := range s.players {
+			p.interrupted = s.Network.Now()
+		}
 	case n == 1:
 		c.down = true
 	case n < 4:
@@ -200,20 +215,14 @@ func (s *simulation) audit(p *simPlayer) {
 	}
 }
 
-func (s *simulation) link() sim.Link {
-	r := s.rand
-	return sim.Link{
-		Latency: time.Duration(r.IntN(300)) * time.Millisecond, Jitter: time.Duration(r.IntN(2)*r.IntN(301)) * time.Millisecond,
-		Loss: float64(r.IntN(4)) / 10, Duplication: float64(r.IntN(3)) / 10, Reliable: r.IntN(4) == 0,
-	}
-}
-
 func (s *simulation) addPlayer() {
 	link := s.link()
 	if link.Reliable {
 		link.Loss = 0 // for now: a stream's repairs can take over 10 s, and a client that has not joined rightly gives up
 	}
-	p := &simPlayer{Client: s.dial(link, nil), held: map[ecs.Entity]bool{}, allowed: map[uint32]bool{}}
+	p := &simPlayer{Client: s.dial(link, nil), held: map[ecs.Entity]bool{}, allowed: map[uint32]bool{s.Server.ID(s.beacon.entity): true}}
+	now := s.Network.Now()
+	p.weather = weather{spells: []spell{{now, [2]sim.Link{link, link}}}, stream: link.Reliable, interrupted: now}
 	p.OnAdd(func(e ecs.Entity) {
 		if p.held[e] || !p.allowed[p.ID(e)] {
 			s.t.Errorf("id %d is added twice, or was never to be seen", p.ID(e))
@@ -278,12 +287,25 @@ func (s *simulation) changePlayer(p *simPlayer) {
 		func() { p.Player.Join([]audience.Audience{audience.Spectators, s.audience(), s.audience()}[r.IntN(3)]) },
 		func() { p.Player.Pin(s.any()) },
 		func() { p.Player.Unpin(s.any()) },
-		func() { p.Player.SetBudget([]int{0, 300, 2000, 20_000}[r.IntN(4)]) },
-		func() { p.Path.SetLink(s.link()) },
-		func() { p.Path.Stall(r.IntN(3) == 0) },
+		func() {
+			budget := []int{0, 300, 2000, 20_000}[r.IntN(4)]
+			p.budgeted = budget > 0
+			p.Player.SetBudget(budget)
+		},
+		func() { s.changeLink(p, s.link()) },
+		func() {
+			p.stalled = r.IntN(3) == 0
+			p.Path.Stall(p.stalled)
+		},
 		func() { p.Paused = r.IntN(3) == 0 },
-		func() { p.Path.SetDown(r.IntN(3) == 0) },
-		p.Path.Cut,
+		func() {
+			p.down = r.IntN(3) == 0
+			p.Path.SetDown(p.down)
+		},
+		func() {
+			p.interrupted = s.Network.Now()
+			p.Path.Cut()
+		},
 		func() {
 			s.shots++
 			p.due = append(p.due, s.shots)

@@ -31,7 +31,7 @@ check-dist: PLATFORMS ?= $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH) win
 check-dist: dist
 	DUNLIN_DIST=dist go test -count=1 ./tools/dist
 
-# Adds what has become public to the records in compat/, and takes nothing out. See docs/compatibility.md.
+# For a release: adds what has become public to the records in compat/. See docs/compatibility.md.
 promise: web/node_modules
 	DUNLIN_PROMISE=1 go test -run '^TestPromised' $$(git grep -l --untracked '^func TestPromised' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
 	cd web && DUNLIN_PROMISE=1 npx vitest run test/surface

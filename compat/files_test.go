@@ -10,11 +10,11 @@ import (
 	"github.com/dunlin-net/dunlin/internal/promise"
 )
 
-// TestPromisedFiles keeps what releases have made from being written again. The tests beside each file open it.
+// TestPromisedFiles keeps the saves and replays of releases from being written again. The tests beside each file open it.
 func TestPromisedFiles(t *testing.T) {
 	var facts []string
 	tree := os.DirFS("..")
-	for _, pattern := range []string{"replay/testdata/v[0-9]*", "save/testdata/version*", "web/testdata/protocol*/*"} {
+	for _, pattern := range []string{"replay/testdata/v[0-9]*", "save/testdata/version*"} {
 		names, err := fs.Glob(tree, pattern)
 		check(t, err)
 		for _, name := range names {

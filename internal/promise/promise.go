@@ -1,4 +1,5 @@
-// Package promise holds what is public to its record in compat/, for tests. docs/compatibility.md gives the rules.
+// Package promise compares what is public with the last release's record in compat/, so that
+// no break goes unnoticed. It is for tests. docs/compatibility.md gives the rules.
 package promise
 
 import (
@@ -11,8 +12,8 @@ import (
 	"testing"
 )
 
-// Hold fails unless the facts, one to a line, are just those in a file. With DUNLIN_PROMISE set it
-// adds the new ones to the file, provided that none is missing: it never takes one out.
+// Hold fails if a line of a file is not among the facts. With DUNLIN_PROMISE set, as for a release,
+// it then adds the new facts to the file. It never takes one out.
 func Hold(t testing.TB, path string, facts []string) {
 	t.Helper()
 	if err := compare(path, facts, os.Getenv("DUNLIN_PROMISE") != ""); err != nil {
@@ -20,9 +21,11 @@ func Hold(t testing.TB, path string, facts []string) {
 	}
 }
 
+const advice = "If the release's manual shows it, keep it, or give the upgrade step in CHANGELOG.md. Then delete its line."
+
 func compare(path string, facts []string, extend bool) error {
 	text, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && (!extend || !errors.Is(err, fs.ErrNotExist)) {
 		return err
 	}
 	recorded := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
@@ -32,11 +35,9 @@ func compare(path string, facts []string, extend bool) error {
 	case len(facts) == 0:
 		return fmt.Errorf("nothing was found for %s", path)
 	case len(broken) > 0:
-		return fmt.Errorf("this breaks what %s promises:%s%s", path, list("-", broken), list("+", added))
-	case len(added) == 0:
-		return nil
+		return fmt.Errorf("this breaks what %s has of the last release:%s%s\n%s", path, list("-", broken), list("+", added), advice)
 	case !extend:
-		return fmt.Errorf("%s lacks these; if they are to be kept for ever, run make promise:%s", path, list("+", added))
+		return nil
 	}
 	return os.WriteFile(path, []byte(strings.Join(facts, "\n")+"\n"), 0o644)
 }

@@ -8,19 +8,19 @@ import (
 	"testing"
 )
 
-func TestARecordOnlyGrows(t *testing.T) {
+func TestARecordCatchesBreaksAndGrowsOnlyAtARelease(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "record.txt")
 	for _, c := range []struct {
 		facts       string
 		extend      bool
 		fault, file string
 	}{
-		{"b a", false, "run make promise:\n+ a\n+ b", ""},
+		{"b a", false, "record.txt", ""},
 		{"b a", true, "", "a\nb\n"},
 		{"a b a", false, "", "a\nb\n"},
-		{"a b c", false, "run make promise:\n+ c", "a\nb\n"},
+		{"a b c", false, "", "a\nb\n"},
 		{"a c", false, "breaks", "a\nb\n"},
-		{"a c", true, "promises:\n- b\n+ c", "a\nb\n"},
+		{"a c", true, "release:\n- b\n+ c", "a\nb\n"},
 		{"", true, "nothing was found", "a\nb\n"},
 		{"a b c", true, "", "a\nb\nc\n"},
 	} {

@@ -6,23 +6,25 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"github.com/dunlin-net/dunlin/internal/promise"
 )
 
 type messages [][]byte
 
 func (m *messages) Write(message []byte) { *m = append(*m, slices.Clone(message)) }
 
-func TestPromisedRestart(t *testing.T) {
+func TestRestartMessagesAreAsTheManualSays(t *testing.T) {
 	var held messages
 	WriteHeld(&held, []uint32{1, 300}, []uint32{0, 2})
-	promise.Hold(t, "../../compat/restart.txt", []string{
-		fmt.Sprintf("the packet: % x", RestartPacket),
-		fmt.Sprintf("held, the entities 1 and 300 and the templates 0 and 2: % x", held[0]),
-		fmt.Sprintf("restart, whole 200, confirmed 3: % x", Restart{200, 3}.Append(nil)),
-		fmt.Sprintf("confirmation of 129: % x", AppendConfirm(nil, 129)),
-	})
+	for want, got := range map[string][]byte{
+		"52":                []byte(RestartPacket),
+		"0a 02 d8 04 01 05": held[0],
+		"0b c9 01 03":       Restart{200, 3}.Append(nil),
+		"0c 81 01":          AppendConfirm(nil, 129),
+	} {
+		if fmt.Sprintf("% x", got) != want {
+			t.Errorf("got % x, want %s", got, want)
+		}
+	}
 }
 
 func into(list *[]uint32) func(uint32) { return func(n uint32) { *list = append(*list, n) } }

@@ -110,7 +110,7 @@ func sourceFiles() (files, error) {
 			}
 		}
 	}
-	for _, pattern := range []string{"go.mod", "go.sum", "LICENSE", "README.md", "docs/*.*", "docs/*/*.*", "examples/starter/*_test.go", "examples/starter/*.md"} {
+	for _, pattern := range []string{"go.mod", "go.sum", "LICENSE", "README.md", "CHANGELOG.md", "docs/*.*", "docs/*/*.*", "examples/starter/*_test.go", "examples/starter/*.md"} {
 		names, _ := fs.Glob(os.DirFS("."), pattern) // the patterns are sound
 		for _, name := range names {
 			if path.Base(name)[0] != '.' {

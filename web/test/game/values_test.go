@@ -1,20 +1,16 @@
 package main
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
-	"runtime"
 	"testing"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/codec"
-	"github.com/dunlin-net/dunlin/internal/promise"
 	"github.com/dunlin-net/dunlin/internal/wire"
 )
 
@@ -69,13 +65,12 @@ func scramble(v reflect.Value, r *rand.Rand, refs *numbering) {
 	}
 }
 
-// TestPromisedValues writes, for each form, what Go makes of values and of random bytes. Add new forms at the end.
-func TestPromisedValues(t *testing.T) {
+// TestValues writes, for each form, what Go makes of values and of random bytes. Add new forms at the end.
+func TestValues(t *testing.T) {
 	typ := must(codec.Declare("Forms", codec.Command, reflect.TypeFor[forms]()))
 	all := ecs.NewWorld(nil)
 	refs := &numbering{all, must(all.Define("any", elite{})), map[ecs.Entity]uint32{}}
 	r, fields := rand.New(rand.NewPCG(1, 2)), object{}
-	facts := []string{fmt.Sprint("protocol ", wire.Version)}
 	for i, f := range typ.Fields {
 		var value forms
 		base, field := unsafe.Pointer(&value), reflect.ValueOf(&value).Elem().Field(i)
@@ -104,10 +99,6 @@ func TestPromisedValues(t *testing.T) {
 			vectors = append(vectors, decode(object{}, noise))
 		}
 		fields[f.Name] = vectors
-		facts = append(facts, fmt.Sprintf("values %s %x", f.Name, sha256.Sum256(must(json.Marshal(vectors)))))
-	}
-	if runtime.GOARCH == "amd64" { // as in golden
-		promise.Hold(t, "../../../compat/wire.txt", facts)
 	}
 	golden(t, "values", object{"schema": json.RawMessage(must(wire.WithPose(must(codec.NewSet(typ)))).Describe()), "fields": fields})
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -13,7 +13,7 @@ const record = join(web, "../compat/typescript.txt");
 const without = (all: string[], some: string[]) => all.filter((line) => !some.includes(line));
 
 // The rules are those of internal/promise.
-test("the package is what compat/typescript.txt promises", () => {
+test("the package still has what compat/typescript.txt has of the last release", () => {
 	const folder = mkdtempSync(join(tmpdir(), "dunlin-types-"));
 	onTestFinished(() => rmSync(folder, { recursive: true }));
 	const flags = ["-p", "tsconfig.dist.json", "--emitDeclarationOnly", "--removeComments", "--outDir", folder];
@@ -25,11 +25,10 @@ test("the package is what compat/typescript.txt promises", () => {
 	const { facts, leaks } = describe(read, Object.fromEntries(entries));
 	expect(leaks, "these are used in public, so an entry point must export them").toEqual([]);
 
-	const recorded = existsSync(record) ? readFileSync(record, "utf8").trim().split(/\r?\n/) : [];
+	const recorded = readFileSync(record, "utf8").trim().split(/\r?\n/);
 	const added = without(facts, recorded);
-	expect(without(recorded, facts), `this breaks what is promised; new are:\n${added.join("\n")}\n`).toEqual([]);
+	expect(without(recorded, facts), `this is a break: see docs/compatibility.md. New are:\n${added.join("\n")}\n`).toEqual([]);
 	if (process.env.DUNLIN_PROMISE) writeFileSync(record, `${facts.join("\n")}\n`);
-	else expect(added, "if these are to be kept for ever, run make promise").toEqual([]);
 });
 
 function described(text: string, index = 'export { A } from "./a.js";') {

@@ -3,13 +3,13 @@ package main
 import (
 	"io"
 	"net/http"
-	_ "net/http/pprof" // on the default mux, which only the admin address serves
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/dunlin-net/dunlin/cluster"
+	"github.com/dunlin-net/dunlin/internal/profiles"
 )
 
 // admin serves the same paths as package metrics does for a host.
@@ -40,7 +40,6 @@ func admin(g *cluster.Gateway) http.Handler {
 			http.Error(w, "NATS cannot be reached, or the gateway does not keep up", http.StatusServiceUnavailable)
 		}
 	})
-	mux.Handle("/debug/pprof/", http.DefaultServeMux)
-	mux.Handle("/debug/pprof/cmdline", http.NotFoundHandler()) // it may hold a password
+	mux.Handle(profiles.Path, profiles.Handler())
 	return mux
 }

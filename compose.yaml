@@ -13,7 +13,9 @@ services:
 
   gateway-1: &gateway
     build: .
-    command: ["dunlin-gateway", "--nats", "nats://nats:4222", "--listen", "0.0.0.0:8080", "--page", "http://world:8080"]
+    # A published port does not look like loopback from inside, so --allow-host has the names checked.
+    command: ["dunlin-gateway", "--nats", "nats://nats:4222", "--listen", "0.0.0.0:8080", "--page", "http://world:8080",
+      "--allow-host", "localhost"]
     depends_on: [nats, world]
     restart: unless-stopped
     ports: ["127.0.0.1:8081:8080"]

@@ -3,18 +3,19 @@ package metrics
 import (
 	"io"
 	"net/http"
-	"net/http/pprof"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/dunlin-net/dunlin/host"
+	"github.com/dunlin-net/dunlin/internal/profiles"
+	"github.com/dunlin-net/dunlin/transport/ws"
 )
 
 // Handler serves /metrics, /healthz, /readyz and /debug/pprof/. It asks for no password, so give it an address
-// that players cannot reach. Like any importer of net/http/pprof, this package also puts the profiles on
-// http.DefaultServeMux: do not serve that to players either.
+// that players cannot reach. Over loopback it answers only to this machine's names, and those of a
+// ws.AllowHosts round it.
 func Handler(h *host.Host) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(Collector(h), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -35,11 +36,8 @@ func Handler(h *host.Host) http.Handler {
 			http.Error(w, "not taking players", http.StatusServiceUnavailable)
 		}
 	})
-	mux.HandleFunc("/debug/pprof/", pprof.Index)
-	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
-	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
-	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
-	return mux
+	mux.Handle(profiles.Path, profiles.Handler())
+	return ws.AllowHosts(mux)
 }
 
 func ok(w io.Writer) { _, _ = io.WriteString(w, "ok\n") }

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/dunlin-net/dunlin/transport/ws"
 )
 
 // The range of a playback's speed.
@@ -63,7 +65,12 @@ func (p *Playback) SeekTo(t time.Duration) {
 
 // ServeHTTP answers a GET with the status as JSON, and a POST likewise, once it has applied the
 // controls in it. It refuses a POST from another site's page, but asks nobody who they are.
+// Over loopback it answers only to this machine's names, and those of a ws.Listen or ws.AllowHosts round it.
 func (p *Playback) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	ws.AllowHosts(http.HandlerFunc(p.serveControls)).ServeHTTP(w, r)
+}
+
+func (p *Playback) serveControls(w http.ResponseWriter, r *http.Request) {
 	switch r.Method {
 	case http.MethodGet, http.MethodHead:
 	case http.MethodPost:

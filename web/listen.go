@@ -10,8 +10,9 @@ import (
 
 // Site returns a handler that gives paths below /dunlin/ to Bundles, and all others to page,
 // which is typically http.FileServerFS of an embedded index.html. A nil page leaves them not found.
+// Over loopback it answers only to this machine's names, and those of a ws.Listen or ws.AllowHosts round it.
 func Site(page http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	site := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case strings.HasPrefix(r.URL.Path, "/dunlin/"):
 			serveBundle(w, r)
@@ -21,6 +22,7 @@ func Site(page http.Handler) http.Handler {
 			page.ServeHTTP(w, r)
 		}
 	})
+	return ws.AllowHosts(site)
 }
 
 // Listen is ws.Listen with the Site of a page as its Page.

@@ -112,3 +112,15 @@ func TestListenNamesWhatIsWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestASiteRefusesAForeignHost(t *testing.T) {
+	site := httptest.NewServer(web.Site(http.FileServerFS(fstest.MapFS{"index.html": {}})))
+	defer site.Close()
+	request := must(http.NewRequest(http.MethodGet, site.URL, nil))
+	request.Host = "other.example"
+	response := must(site.Client().Do(request))
+	check(response.Body.Close())
+	if response.StatusCode != http.StatusForbidden {
+		t.Errorf("the status is %d", response.StatusCode)
+	}
+}

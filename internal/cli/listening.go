@@ -22,6 +22,7 @@ type Listening struct {
 	Listen       string         `default:"localhost:8080" placeholder:"HOST:PORT" help:"Where to listen; ${default} by default. Port 0 picks a free one."`
 	Admin        string         `placeholder:"HOST:PORT" help:"Serve metrics, health and profiles there. Keep players away from it."`
 	Origin       []string       `placeholder:"PATTERN" help:"Another site whose pages may connect, such as *.example.com."`
+	AllowHost    []string       `placeholder:"NAME" help:"A name by which the server and its admin address are reached, such as play.example.com behind a proxy."`
 	Proxy        []netip.Prefix `placeholder:"CIDR" help:"A reverse proxy whose X-Forwarded-For is believed, such as 127.0.0.1/32."`
 	PerAddress   int            `default:"64" placeholder:"N" help:"How many connections one address may have; ${default} by default. Loopback has no limit."`
 	Log          string         `default:"text" enum:"text,json" placeholder:"FORM" help:"The form of the log, text or json; ${default} by default."`
@@ -80,12 +81,22 @@ func (f *Listening) Serve(to Console, page, admin http.Handler, serve func(trans
 		if err != nil {
 			return fmt.Errorf("--admin: %w", err)
 		}
-		server := &http.Server{Handler: admin, ReadTimeout: 10 * time.Second}
+		server := &http.Server{
+			Addr:        f.Admin, // AllowHosts accepts the name in it
+			Handler:     ws.AllowHosts(admin, f.AllowHost...),
+			ReadTimeout: 10 * time.Second,
+		}
 		go func() { _ = server.Serve(l) }() // the game goes on without it, and health checks will tell
 		defer func() { _ = server.Close() }()
 		adminAt = l.Addr()
 	}
-	l, scheme, err := f.listen(&ws.Options{Origins: f.Origin, Proxies: f.Proxy, Page: web.Site(page), Logger: f.Logger(to)})
+	l, scheme, err := f.listen(&ws.Options{
+		Origins: f.Origin,
+		Hosts:   f.AllowHost,
+		Proxies: f.Proxy,
+		Page:    web.Site(page),
+		Logger:  f.Logger(to),
+	})
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ type UDPListener struct {
 	handshakes   *quic.Listener
 	server       *wt.Server
 	made         *madeCertificates // nil if it was given TLS
-	origins      origin.Guard
+	guard        origin.Guard
 	backlog      int
 	flushTimeout time.Duration
 	sources      address.Counter // of the peers without a conn
@@ -74,14 +74,15 @@ type peerKey struct{}
 
 // ListenUDP listens on a UDP address, written as for ws.Listen. Clients expect the port
 // number of the WebSocket, whose ws.Options.Offer must be this listener's Offer.
-// Of the options it heeds TLS, Origins, Backlog, FlushTimeout and Logger.
+// Of the options it heeds TLS, Origins, Hosts, Backlog, FlushTimeout and Logger.
 func ListenUDP(addr string, o *ws.Options) (*UDPListener, error) {
 	host, port, err := net.SplitHostPort(addr)
 	if err != nil {
 		return nil, fmt.Errorf("webtransport: cannot listen on %q: want HOST:PORT or :PORT", addr)
 	}
 	o = cmp.Or(o, &ws.Options{})
-	origins, err := origin.NewGuard(o.Origins, quiet.Logger(cmp.Or(o.Logger, slog.Default())))
+	rules := origin.Rules{Origins: o.Origins, Hosts: o.Hosts, Listen: addr, Pinned: o.TLS == nil}
+	guard, err := origin.NewGuard(rules, quiet.Logger(cmp.Or(o.Logger, slog.Default())))
 	if err != nil {
 		return nil, fmt.Errorf("webtransport: %w", err)
 	}
@@ -90,7 +91,7 @@ func ListenUDP(addr string, o *ws.Options) (*UDPListener, error) {
 		return nil, fmt.Errorf("webtransport: %w", err)
 	}
 	l := &UDPListener{
-		socket: socket.(*net.UDPConn), origins: origins, peers: map[*peer]struct{}{}, freed: make(chan struct{}),
+		socket: socket.(*net.UDPConn), guard: guard, peers: map[*peer]struct{}{}, freed: make(chan struct{}),
 		backlog: cmp.Or(max(o.Backlog, 0), defaultBacklog), flushTimeout: cmp.Or(max(o.FlushTimeout, 0), defaultFlushTimeout),
 	}
 	l.sources.Most, l.sources.MostPerSource = l.backlog, maxOpeningPerSource
@@ -213,7 +214,7 @@ func (l *UDPListener) upgrade(w http.ResponseWriter, r *http.Request) {
 		hangUp(q)
 		return
 	}
-	if !l.origins.Admits(w, r) {
+	if !l.guard.Admits(w, r) {
 		return
 	}
 	session, err := l.server.Upgrade(w, r)

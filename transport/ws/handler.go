@@ -32,6 +32,13 @@ type Options struct {
 	// The patterns are those of path.Match. Clients that are not browsers send no
 	// origin and are always let in.
 	Origins []string
+	// Hosts lists the names by which browsers reach this server, such as "play.example.com" or
+	// "*.example.com", on any port. A page of any other name gets status 403, since a hostile site
+	// can point its name at a visitor's own machine. These need no listing: IP addresses, localhost
+	// and the names below it, the name that the server listens on, the names in Origins, and one that
+	// the client asked for in a handshake with the server's TLS. With no Hosts, only requests over loopback
+	// are checked, which includes those of a reverse proxy on the same machine.
+	Hosts []string
 	// Backlog is how many connections may wait for Accept. More are refused with
 	// status 503. Zero means 1,024.
 	Backlog int
@@ -44,7 +51,7 @@ type Options struct {
 	// Offer tells the clients that ask of a better transport, as webtransport.UDPListener.Offer
 	// does. It must be safe to share. Nil offers none.
 	Offer func() []byte
-	// Logger hears of pages that are refused for their origin. Repeats are dropped. Nil means slog.Default.
+	// Logger hears of pages that are refused for their origin or host name. Repeats are dropped. Nil means slog.Default.
 	Logger *slog.Logger
 
 	// Page, for Listen, answers the requests that are not for a WebSocket. With nil they are refused.
@@ -56,7 +63,7 @@ type Options struct {
 // Handler is an http.Handler that turns requests into connections, and the
 // transport.Listener that hands them out. It is safe to share.
 type Handler struct {
-	origins      origin.Guard
+	guard        origin.Guard
 	proxies      proxies
 	offer        func() []byte
 	backlog      int
@@ -84,16 +91,18 @@ func NewHandler(o *Options) *Handler {
 		closing:      address.Counter{Most: maxLobby, MostPerSource: maxLobbyPerSource},
 		running:      map[*conn]struct{}{},
 	}
-	var err error
-	if h.origins, err = origin.NewGuard(o.Origins, quiet.Logger(cmp.Or(o.Logger, slog.Default()))); err != nil {
+	rules := origin.Rules{Origins: o.Origins, Hosts: o.Hosts, Proxied: h.proxies.forwarded}
+	guard, err := origin.NewGuard(rules, quiet.Logger(cmp.Or(o.Logger, slog.Default())))
+	if err != nil {
 		h.err = fmt.Errorf("ws: %w", err)
 	}
+	h.guard = guard
 	return h
 }
 
 // ServeHTTP upgrades a request and returns. The connection outlives the request.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if !h.origins.Admits(w, r) {
+	if !h.guard.Admits(w, r) {
 		return
 	}
 	if refusal := h.reserve(); refusal != "" {

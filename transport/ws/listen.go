@@ -57,6 +57,7 @@ func Listen(addr string, o *Options) (*Listener, error) {
 		addr:    tcp.Addr(),
 		stopped: make(chan struct{}),
 		server: &http.Server{
+			Addr:      addr, // the guard accepts the name in it
 			Handler:   route(h, o.Page),
 			ConnState: newLobby(h.proxies).track,
 			// Any peer could fill a log with failed handshakes.
@@ -76,14 +77,18 @@ func Listen(addr string, o *Options) (*Listener, error) {
 	return l, nil
 }
 
-func route(sockets, page http.Handler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if page == nil || strings.Contains(strings.ToLower(strings.Join(r.Header.Values("Upgrade"), ",")), "websocket") {
+func route(sockets *Handler, page http.Handler) http.Handler {
+	if page == nil {
+		return sockets
+	}
+	page = sockets.guard.Pages(page)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(strings.ToLower(strings.Join(r.Header.Values("Upgrade"), ",")), "websocket") {
 			sockets.ServeHTTP(w, r)
 		} else {
 			page.ServeHTTP(w, r)
 		}
-	}
+	})
 }
 
 // Addr returns the address that l listens on.

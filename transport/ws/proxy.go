@@ -16,6 +16,9 @@ func (p proxies) include(addr netip.Addr) bool {
 	return slices.ContainsFunc(p, func(prefix netip.Prefix) bool { return prefix.Contains(addr) })
 }
 
+// forwarded reports whether one of the proxies has passed a request on.
+func (p proxies) forwarded(r *http.Request) bool { return p.remote(r) != r.RemoteAddr }
+
 // remote reads the hops from the right, since a client can put anything to the left of its own.
 func (p proxies) remote(r *http.Request) string {
 	remote, hops := r.RemoteAddr, strings.Join(r.Header.Values("X-Forwarded-For"), ",")

@@ -1,6 +1,20 @@
 package origin
 
-import "testing"
+import (
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+)
+
+func newGuard(t *testing.T, rules Rules) Guard {
+	t.Helper()
+	guard, err := NewGuard(rules, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return guard
+}
 
 func TestAllowed(t *testing.T) {
 	for _, c := range []struct {
@@ -16,7 +30,9 @@ func TestAllowed(t *testing.T) {
 		{"https://*.example.com", "http://a.example.com", "game.example", false},
 		{"*", "https://example.org", "game.example", true},
 	} {
-		if got := allowed([]string{c.pattern}, c.origin, c.host); got != c.want {
+		r := &http.Request{Host: c.host, Header: http.Header{"Origin": {c.origin}}}
+		guard := newGuard(t, Rules{Origins: []string{c.pattern}})
+		if got := guard.Admits(httptest.NewRecorder(), r); got != c.want {
 			t.Errorf("%+v: allowed = %v", c, got)
 		}
 	}

@@ -65,12 +65,23 @@ type conn struct {
 func quicConfig() *quic.Config {
 	return &quic.Config{
 		EnableDatagrams: true, EnableStreamResetPartialDelivery: true, RequireStreamCreditRelease: true,
-		MaxIncomingStreams: 1, MaxIncomingUniStreams: 8,
+		MaxIncomingStreams:         2, // the request, and the one in sessionLimits
+		MaxIncomingUniStreams:      8,
 		InitialStreamReceiveWindow: 32 << 10, MaxStreamReceiveWindow: 32 << 10,
 		InitialConnectionReceiveWindow: 64 << 10, MaxConnectionReceiveWindow: 64 << 10,
 		// The smallest packets that QUIC allows hold ours, and pass through any tunnel.
 		InitialPacketSize: 1200, DisablePathMTUDiscovery: true,
 		Tracer: newGauge,
+	}
+}
+
+// sessionLimits are what a server announces as the WT_INITIAL_MAX_* settings, without which Safari refuses it.
+// They allow the largest farewell. Nothing reads the bidirectional stream, but Safari is only known to accept limits above zero.
+func sessionLimits() *wt.Config {
+	return &wt.Config{
+		MaxIncomingStreams:    1,
+		MaxIncomingUniStreams: 1,
+		MaxIncomingData:       maxFarewell * (2 + maxPayload),
 	}
 }
 

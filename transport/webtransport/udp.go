@@ -98,6 +98,7 @@ func ListenUDP(addr string, o *ws.Options) (*UDPListener, error) {
 	l.quic = &quic.Transport{Conn: socket, ConnContext: l.reserve, VerifySourceAddress: l.crowded}
 	l.server = &wt.Server{
 		H3:          &http3.Server{Handler: http.HandlerFunc(l.upgrade), MaxHeaderBytes: maxHeaderBytes},
+		Config:      sessionLimits(),
 		CheckOrigin: func(*http.Request) bool { return true }, // upgrade has, to answer with the right status
 	}
 	secure, config := o.TLS, quicConfig()

@@ -21,14 +21,15 @@ const (
 	data = "DATA"
 	// peer starts the runs that are not Dunlin's.
 	peer = "colyseus"
-	// fastestPeer is the run whose CPU time is the unit P.
-	fastestPeer = peer + " --setup encoders"
+	// fastestPeer is the run whose CPU time is the unit P: Colyseus with dead reckoning.
+	fastestPeer = peer + " --setup reckoning"
 )
 
 // runs are arguments to dunlin bench, which gets one worker unless they say otherwise.
 var runs = []string{
 	fastestPeer,
 	"crowd",
+	peer + " --setup encoders",
 	peer + " --setup views --seconds 3",
 	"crowd --net bad",
 	"crowd --net bad --bands",

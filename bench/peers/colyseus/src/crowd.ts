@@ -40,8 +40,9 @@ export function wrapAngle(angle: number): number {
 export class Walkers {
 	readonly at: Float64Array;
 	readonly heading: Float64Array;
+	/** In metres a second. */
+	readonly velocity: Float64Array;
 	private readonly goal: Float64Array;
-	private readonly velocity: Float64Array;
 	private readonly speed: Float64Array;
 	private readonly turning: Uint8Array;
 

@@ -1,6 +1,6 @@
 import { type Crowd, radius } from "./crowd.js";
-import type { Setup } from "./setups.js";
-import type { Person, Published } from "./state.js";
+import type { Delivery } from "./delivery.js";
+import type { Entity, Published } from "./model.js";
 
 const cellSize = 16;
 /** Whoever is this near to a viewer was in view a tick ago, since the two close in by 0.4 m at most. */
@@ -49,15 +49,15 @@ class Grid {
 }
 
 /** What one client holds: ids, and the object of each. */
-interface Holding {
+interface Holding<E> {
 	ids: number[];
-	people: Person[];
+	people: E[];
 }
 
 /** Gives each client exactly the entities within its radius. A margin would cost Colyseus more than it saves. */
-export class Interest {
+export class Interest<E extends Entity> {
 	private readonly grid: Grid;
-	private readonly holdings: Holding[];
+	private readonly holdings: Holding<E>[];
 	/** Equals `visit` for the entities that the client at hand keeps. */
 	private readonly kept: Uint32Array;
 	private visit = 0;
@@ -67,8 +67,8 @@ export class Interest {
 
 	constructor(
 		private readonly crowd: Crowd,
-		private readonly published: Published,
-		private readonly setup: Setup,
+		private readonly published: Published<E>,
+		private readonly delivery: Delivery<E>,
 	) {
 		this.grid = new Grid(crowd);
 		this.holdings = Array.from({ length: crowd.viewers.count }, () => ({ ids: [], people: [] }));
@@ -90,9 +90,9 @@ export class Interest {
 		// In a pass of its own, since the schema objects would push the positions out of the cache.
 		for (let client = 0; client < count; client++) {
 			this.update(client);
-			this.setup.endClient(client, joining, packets);
+			this.delivery.endClient(client, joining, packets);
 		}
-		this.setup.endTick(joining, packets);
+		this.delivery.endTick(joining, packets);
 		this.joining = false;
 	}
 
@@ -110,7 +110,7 @@ export class Interest {
 			if (this.sees(ids[i], x, y)) {
 				kept[ids[i]] = visit;
 			} else {
-				this.setup.leave(client, ids[i], people[i]);
+				this.delivery.leave(client, ids[i], people[i]);
 				removeAt(ids, i);
 				removeAt(people, i);
 			}
@@ -145,7 +145,7 @@ export class Interest {
 				for (const id of grid.cells[row * grid.side + column]) {
 					if (kept[id] !== visit && this.sees(id, x, y)) {
 						ids.push(id);
-						people.push(this.setup.enter(client, id));
+						people.push(this.delivery.enter(client, id));
 					}
 				}
 			}

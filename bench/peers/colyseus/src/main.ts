@@ -1,7 +1,7 @@
 // Runs the crowd scenario on @colyseus/schema, and prints one JSON object like that of `dunlin bench`.
 //
 //	npm ci && npm run build
-//	node --expose-gc dist/main.js [--setup encoders|views] [--entities N] [--clients N] [--seconds S] [--seed N]
+//	node --expose-gc dist/main.js [--setup reckoning|encoders|views] [--entities N] [--clients N] [--seconds S] [--seed N]
 
 import { parseArgs } from "node:util";
 import { type Config, run } from "./run.js";
@@ -10,7 +10,7 @@ function parse(): Config {
 	const option = (value: string) => ({ type: "string", default: value }) as const;
 	const { values } = parseArgs({
 		options: {
-			setup: option("encoders"),
+			setup: option("reckoning"),
 			entities: option("100000"),
 			clients: option("100"),
 			seconds: option("10"),
@@ -25,12 +25,12 @@ function parse(): Config {
 		}
 		return value;
 	};
-	if (values.setup !== "encoders" && values.setup !== "views") {
-		throw new Error(`setup is ${values.setup}, but must be encoders or views`);
+	if (values.setup !== "reckoning" && values.setup !== "encoders" && values.setup !== "views") {
+		throw new Error(`setup is ${values.setup}, but must be reckoning, encoders or views`);
 	}
 	return {
 		setup: values.setup,
-		// In a larger world, 16 bits for each axis would not keep the tolerance.
+		// In a larger world, 16 bits for each axis would not keep plain positions within the tolerance.
 		entities: between("entities", 1, 2_000_000),
 		clients: between("clients", 1, 10_000),
 		seconds: between("seconds", 0.05, 3600),

@@ -2,9 +2,7 @@ import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Crowd, type Size, tickRate } from "./crowd.js";
-import { Interest } from "./interest.js";
-import { type Client, type SetupName, setups } from "./setups.js";
-import { Published } from "./state.js";
+import { type Server, type SetupName, setups } from "./setups.js";
 import { verify } from "./verify.js";
 
 export interface Config extends Size {
@@ -60,28 +58,27 @@ function startCrowd(size: Size): Crowd {
 }
 
 /** Runs the server for a join and so many more ticks, and times those after the warm-up. */
-function serve(config: Config, ticks: number, tape: Tape): { times: number[]; clients: Client[] } {
+function serve(config: Config, ticks: number, tape: Tape): { times: number[]; server: Server } {
 	const crowd = startCrowd(config);
-	const published = new Published(crowd);
-	const setup = new setups[config.setup](config, published);
-	const interest = new Interest(crowd, published, setup);
+	const server = setups[config.setup](config, crowd);
 	const packets: Uint8Array[] = [];
 	const times: number[] = [];
 	for (let tick = 0; tick <= ticks; tick++) {
 		if (tick === warmUpTicks) globalThis.gc?.(); // so that no collection of the set-up's garbage is timed
 		crowd.step();
 		const before = process.cpuUsage();
-		interest.replicate(packets);
+		server.replicate(packets);
 		const spent = process.cpuUsage(before);
 		if (tick > warmUpTicks) times.push((spent.user + spent.system) / 1000);
 		for (const packet of packets) tape.write(packet);
 	}
-	return { times, clients: packets.map(() => setup.newClient()) };
+	return { times, server };
 }
 
-/** Plays the game again while all clients decode, and verifies each at its join, once a second and at the end. */
-function replay(config: Config, ticks: number, tape: Tape, clients: Client[]) {
+/** Plays the game again while all clients decode, and verifies each at every tick. */
+function replay(config: Config, ticks: number, tape: Tape, server: Server) {
 	const crowd = startCrowd(config);
+	const clients = Array.from({ length: config.clients }, (_, viewer) => server.newClient(crowd, viewer));
 	const sums = { joinBytes: 0, laterBytes: 0, visible: 0, checks: 0, wrong: 0, error: 0 };
 	for (let tick = 0; tick <= ticks; tick++) {
 		crowd.step();
@@ -89,13 +86,11 @@ function replay(config: Config, ticks: number, tape: Tape, clients: Client[]) {
 			const packet = tape.read();
 			client.decode(packet);
 			sums[tick === 0 ? "joinBytes" : "laterBytes"] += packet.length;
-			if (tick === 0 || tick === ticks || (tick + i) % tickRate === 0) {
-				const verdict = verify(crowd, i, client);
-				sums.checks++;
-				sums.visible += verdict.visible;
-				sums.wrong += verdict.wrong;
-				sums.error = Math.max(sums.error, verdict.error);
-			}
+			const verdict = verify(crowd, i, client);
+			sums.checks++;
+			sums.visible += verdict.visible;
+			sums.wrong += verdict.wrong;
+			sums.error = Math.max(sums.error, verdict.error);
 		});
 	}
 	return sums;
@@ -105,8 +100,8 @@ export function run(config: Config): Figures {
 	const ticks = warmUpTicks + Math.round(config.seconds * tickRate);
 	const tape = new Tape();
 	try {
-		const { times, clients } = serve(config, ticks, tape);
-		const sums = replay(config, ticks, tape, clients);
+		const { times, server } = serve(config, ticks, tape);
+		const sums = replay(config, ticks, tape, server);
 		const visible = sums.visible / sums.checks;
 		return {
 			visible,

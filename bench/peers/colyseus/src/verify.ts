@@ -1,6 +1,7 @@
 import { type Crowd, headingTolerance, radius, tolerance, wrapAngle } from "./crowd.js";
-import { type Client, keyBase } from "./setups.js";
-import { headingStep, Packing } from "./state.js";
+import { keyBase } from "./delivery.js";
+import type { Entity } from "./model.js";
+import type { Client } from "./setups.js";
 
 export interface Verdict {
 	/** The entities truly within the radius. */
@@ -12,25 +13,26 @@ export interface Verdict {
 }
 
 /** Compares what a client has decoded with a scan of the whole crowd. */
-export function verify(crowd: Crowd, viewer: number, client: Client): Verdict {
-	const packing = new Packing(crowd.reach);
+export function verify<E extends Entity>(crowd: Crowd, viewer: number, client: Client<E>): Verdict {
 	const { at, heading, count } = crowd.people;
 	const [x, y] = crowd.viewers.at.subarray(2 * viewer);
-	const held = client.state.people;
 	const verdict = { visible: 0, wrong: 0, error: 0 };
 	let right = 0;
 	let found = 0;
 	for (let id = 0; id < count; id++) {
-		if ((at[2 * id] - x) ** 2 + (at[2 * id + 1] - y) ** 2 > radius ** 2) continue;
+		const dx = at[2 * id] - x;
+		const dy = at[2 * id + 1] - y;
+		if (dx * dx + dy * dy > radius * radius) continue;
 		verdict.visible++;
-		const person = held.get(id.toString(keyBase));
-		if (person === undefined) continue;
+		const entity = client.people.get(id.toString(keyBase));
+		if (entity === undefined) continue;
 		found++;
-		const error = Math.hypot(packing.x(person.xy) - at[2 * id], packing.y(person.xy) - at[2 * id + 1]);
-		const headingError = Math.abs(wrapAngle(person.heading * headingStep - heading[id]));
+		const pose = client.pose(entity);
+		const error = Math.hypot(pose.x - at[2 * id], pose.y - at[2 * id + 1]);
+		const facesRight = pose.heading === undefined || Math.abs(wrapAngle(pose.heading - heading[id])) <= headingTolerance;
 		verdict.error = Math.max(verdict.error, error);
-		if (error <= tolerance + 1e-9 && headingError <= headingTolerance && person.health === crowd.health[id]) right++;
+		if (error <= tolerance + 1e-9 && facesRight && entity.health === crowd.health[id]) right++;
 	}
-	verdict.wrong = verdict.visible - right + (held.size - found);
+	verdict.wrong = verdict.visible - right + (client.people.size - found);
 	return verdict;
 }

@@ -1,5 +1,8 @@
-import { type SchemaType, schema, t } from "@colyseus/schema";
+// Plain positions: a position and a heading, written whenever they are off by the tolerance.
+
+import { type Decoder, type SchemaType, schema, t } from "@colyseus/schema";
 import { type Crowd, tolerance } from "./crowd.js";
+import type { Model, Published, Reader } from "./model.js";
 
 /**
  * A field costs a byte beside its value, and a call to track it, so x and y share one.
@@ -9,7 +12,7 @@ export const Person = schema({ xy: t.int32(), heading: t.uint8(), health: t.uint
 export type Person = SchemaType<typeof Person>;
 
 /** Packs a position into 16 bits for each axis. */
-export class Packing {
+class Packing {
 	private readonly step: number;
 
 	constructor(private readonly reach: number) {
@@ -29,16 +32,11 @@ export class Packing {
 	}
 }
 
-export const headingStep = (2 * Math.PI) / 256;
+const headingStep = (2 * Math.PI) / 256;
 
 const [moved, turned, hurt] = [1, 2, 4];
 
-/**
- * What clients are to hold, in flat arrays. A position changes only when it is off by more than the
- * tolerance, and a schema object is touched only for news: reaching one costs several cache misses.
- */
-export class Published {
-	/** What changed about each entity in this tick, or 0. */
+class PublishedPositions implements Published<Person> {
 	readonly changes: Uint8Array;
 	private readonly packing: Packing;
 	private readonly xy: Int32Array;
@@ -54,7 +52,6 @@ export class Published {
 		this.health = new Uint8Array(count);
 	}
 
-	/** Finds a tick's changes. One pass over all entities is faster than picking out those that are watched. */
 	refresh(): void {
 		const { packing, changes, xy, heading, health } = this;
 		const { at, heading: angles, count } = this.crowd.people;
@@ -72,15 +69,27 @@ export class Published {
 		health.set(trueHealth);
 	}
 
-	/** Writes the fields that have changed in this tick. */
 	update(id: number, person: Person, changes = this.changes[id]): void {
 		if (changes & moved) person.xy = this.xy[id];
 		if (changes & turned) person.heading = this.heading[id];
 		if (changes & hurt) person.health = this.health[id];
 	}
 
-	/** Writes every field. */
 	fill(id: number, person: Person): void {
 		this.update(id, person, moved | turned | hurt);
 	}
 }
+
+function read(crowd: Crowd, _viewer: number, decoder: Decoder): Reader<Person> {
+	const packing = new Packing(crowd.reach);
+	return {
+		decode: (packet) => decoder.decode(packet),
+		pose: ({ xy, heading }) => ({ x: packing.x(xy), y: packing.y(xy), heading: heading * headingStep }),
+	};
+}
+
+export const plain: Model<Person> = {
+	entity: Person,
+	publish: (crowd) => new PublishedPositions(crowd),
+	read,
+};

@@ -9,8 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/dunlin-net/dunlin/internal/address"
 )
 
 // A hostile site can point its own name at 127.0.0.1, which is called DNS rebinding. Its page then has the
@@ -58,10 +56,15 @@ func (g Guard) checksHost(r *http.Request) bool { return g.hostsListed || overLo
 // and a UDP socket on every address may not know the local one.
 func overLoopback(r *http.Request) bool {
 	local, known := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
-	if known && address.Parse(local.String()).IsLoopback() {
+	if known && isLoopback(local.String()) {
 		return true
 	}
-	return address.Parse(r.RemoteAddr).IsLoopback()
+	return isLoopback(r.RemoteAddr)
+}
+
+func isLoopback(hostPort string) bool {
+	addr, err := netip.ParseAddrPort(hostPort)
+	return err == nil && addr.Addr().IsLoopback()
 }
 
 // needsNoDNS reports whether nobody can point a name elsewhere. Health checks in HTTP/1.0 may give no name at all.

@@ -27,7 +27,7 @@ var rows = [][]string{
 	3: {"fog", "represent", "smooth", "steer", "internal/wire"},
 	4: {"internal/vision", "internal/page", "internal/reliable", "internal/admission"},
 	5: {"internal/publish", "internal/bubble", "internal/mirror", "internal/backstage", "internal/peer", "internal/region", "internal/trunk", "replay/internal/*"},
-	6: {"server", "client", "web", "internal/gateway"},
+	6: {"server", "client", "web", "internal/gateway", "internal/profiles"},
 	7: {"dunlintest", "replay", "save", "internal/transporttest", "host"},
 	8: {"cluster", "internal/cli", "internal/promise", "internal/bench", "internal/fuzzgame", "metrics", "ticket", "internal/bots"},
 	9: {"bench/*", "capi", "capi/*", "cmd/*", "examples/*", "tools/*", "web/test/*"},

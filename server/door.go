@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/transport"
 )
@@ -30,7 +29,6 @@ type door struct {
 
 	welcome     wire.Welcome
 	fingerprint wire.Fingerprint
-	lastID      audience.Player
 	onJoin      []func(*Player) error
 	onLeave     []func(*Player, Departure)
 }
@@ -176,9 +174,10 @@ func (d *door) admit(s *session) {
 		s.Write(welcome.Append(nil))
 		return
 	}
-	d.lastID++
-	p := newPlayer(d.server, s, d.lastID, join.Payload)
+	d.server.roster.lastID++
+	p := newPlayer(d.server, s, d.server.roster.lastID, join.Payload)
 	if d.runJoin(p); s.ended() {
+		d.server.roster.depart(p, true)
 		return
 	}
 	d.server.log.Debug("a player joined", "player", p.id, "remote", s.remote)
@@ -234,6 +233,7 @@ func (d *door) farewell(s *session) {
 	if s.bye.Code == wire.Left {
 		d.server.commands.runFor(s.player) // those that it sent before it said goodbye
 	}
+	d.server.roster.depart(s.player, s.bye.Code != wire.Shutdown)
 	delete(d.byToken, s.token)
 	d.ended[s.token], d.endedOrder = s.bye, append(d.endedOrder, ending{s.token, s.now})
 	for _, f := range d.onLeave {

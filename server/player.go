@@ -41,7 +41,7 @@ func newPlayer(s *Server, session *session, id audience.Player, payload []byte) 
 		p.bubble = bubble.New(s.publisher.Store, int64(id))
 	}
 	p.budget.SetRate(s.options.Budget)
-	p.bubble.SetMember(id, true)
+	s.roster.arrive(p)
 	return p
 }
 
@@ -66,7 +66,7 @@ func (p *Player) Leave(audiences ...audience.Audience) { p.setMember(audiences, 
 
 func (p *Player) setMember(audiences []audience.Audience, member bool) {
 	for _, a := range audiences {
-		p.bubble.SetMember(mustBeAudience(a), member || a == p.id)
+		p.server.roster.setMember(p, mustBeAudience(a), member || a == p.id)
 	}
 }
 

@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -50,9 +51,58 @@ type savedRule struct {
 	Fields   string
 }
 
+// savedPlayer is a player who is there, or an absent one.
 type savedPlayer struct {
-	ID        audience.Player
+	ID audience.Player
+	// Audiences may be followed by items of the two kinds below, which are none.
 	Audiences []savedAudience
+}
+
+const (
+	// earlierKind has the id of a session that the player's carries on.
+	earlierKind = "earlier"
+	// visitorKind marks a player who may be forgotten.
+	visitorKind = "visitor"
+)
+
+func savePlayer(entry *rosterEntry) savedPlayer {
+	player := savedPlayer{ID: entry.id}
+	for _, a := range entry.currentAudiences() {
+		player.Audiences = append(player.Audiences, saveAudience(a))
+	}
+	for _, id := range entry.earlier {
+		player.Audiences = append(player.Audiences, savedAudience{Kind: earlierKind, Number: uint64(id)})
+	}
+	if entry.weight > 0 {
+		player.Audiences = append(player.Audiences, savedAudience{Kind: visitorKind})
+	}
+	return player
+}
+
+type restoredPlayer struct {
+	entry   *rosterEntry
+	visitor bool
+}
+
+func (p savedPlayer) restore(from keep.Saved, last audience.Player) (restoredPlayer, error) {
+	if p.ID > last {
+		return restoredPlayer{}, fmt.Errorf("there cannot be a player %d among %d", p.ID, last)
+	}
+	restored := restoredPlayer{entry: &rosterEntry{id: p.ID}}
+	var audiences []savedAudience
+	for _, a := range p.Audiences {
+		switch a.Kind {
+		case earlierKind:
+			restored.entry.earlier = append(restored.entry.earlier, audience.Player(a.Number))
+		case visitorKind:
+			restored.visitor = true
+		default:
+			audiences = append(audiences, a)
+		}
+	}
+	var err error
+	restored.entry.audiences, err = restoreAll(from, audiences, savedAudience.restore)
+	return restored, err
 }
 
 type savedAudience struct {
@@ -109,52 +159,37 @@ func (r savedRule) restore() (page.Rule, error) {
 }
 
 // keeper saves what a server holds beside its world.
-type keeper struct {
-	*Server
-	// former are the audiences of the players of the run that was restored.
-	former map[audience.Player][]audience.Audience
-}
+type keeper struct{ *Server }
 
-func newKeeper(s *Server) *keeper {
-	k := &keeper{Server: s}
-	keep.Of(s.world).Keep(k)
+func keepInSaves(s *Server) {
+	keep.Of(s.world).Keep(&keeper{s})
 	keep.Of(s.world).Omit(append(s.publisher.Private(), reflect.TypeFor[controlled]())...)
 	for i, t := range s.format.Types.Types {
 		if first, end := s.format.PartsOf(i); first < end && t.Go != nil { // a replay has no Go types
 			keep.Of(s.world).Declare(t.Go)
 		}
 	}
-	return k
 }
-
-// FormerAudiences returns those that a player was in when the restored world was saved, its
-// ID among them, or nil if it was not there. A player who joins them is in the same alliances,
-// and has the same things hidden and revealed.
-func (s *Server) FormerAudiences(id audience.Player) []audience.Audience { return s.keeper.former[id] }
 
 func (*keeper) Name() string { return "server" }
 
 func (k *keeper) Save() (any, error) {
-	state := &saved{Tick: k.tick, TickRate: k.options.TickRate, LastPlayer: k.door.lastID, Fog: k.fog.Used()}
+	state := &saved{Tick: k.tick, TickRate: k.options.TickRate, LastPlayer: k.roster.lastID, Fog: k.fog.Used()}
 	switch k.phase {
 	case simulating:
 		return nil, errors.New("the systems are halfway through a step, or one has panicked; from a system, save through Server.Post")
 	case replicating:
 		state.Tick++
 	}
-	k.publisher.EachRuled(func(e ecs.Entity, rules []page.Rule, veiled bool) {
+	k.rules.Each(func(e ecs.Entity, rules []page.Rule, veiled bool) {
 		a := savedAccess{Entity: e, Veiled: veiled}
 		for _, r := range rules {
 			a.Rules = append(a.Rules, saveRule(r))
 		}
 		state.Entities = append(state.Entities, a)
 	})
-	for _, p := range k.door.players {
-		player := savedPlayer{ID: p.id}
-		for _, a := range p.bubble.Viewer().Audiences() {
-			player.Audiences = append(player.Audiences, saveAudience(a))
-		}
-		state.Players = append(state.Players, player)
+	for _, id := range slices.Sorted(maps.Keys(k.roster.entries)) {
+		state.Players = append(state.Players, savePlayer(k.roster.entries[id]))
 	}
 	return state, nil
 }
@@ -174,35 +209,50 @@ func (k *keeper) Load(from keep.Saved) (apply func(), err error) {
 	if state.LastPlayer > math.MaxInt64 {
 		return nil, fmt.Errorf("there cannot have been %d players", state.LastPlayer)
 	}
-	rules, former := make([][]page.Rule, len(state.Entities)), map[audience.Player][]audience.Audience{}
+	rules := make([][]page.Rule, len(state.Entities))
 	for i, a := range state.Entities {
 		if rules[i], err = restoreAll(from, a.Rules, savedRule.restore); err != nil {
 			return nil, err
 		}
 	}
-	for _, p := range state.Players {
-		if former[p.ID], err = restoreAll(from, p.Audiences, savedAudience.restore); err != nil {
-			return nil, err
-		}
+	players, err := restoreAll(from, state.Players, func(p savedPlayer) (restoredPlayer, error) { return p.restore(from, state.LastPlayer) })
+	if err != nil {
+		return nil, err
 	}
-	if slices.ContainsFunc(rules, func(rules []page.Rule) bool {
-		return slices.ContainsFunc(rules, func(r page.Rule) bool {
-			id, ok := r.Audience.(audience.Player)
-			return r.Hides && ok && former[id] != nil
-		})
-	}) {
+	if hidesFromAny(rules, players) {
 		from.Note("entities were hidden from single sessions, which have ended: a player who returns sees them unless it joins Server.FormerAudiences")
 	}
 	return func() {
 		k.tick, k.publisher.Store.Tick, k.options.Start = tick, tick-1, k.format.Time(tick)
-		k.door.lastID, k.former = state.LastPlayer, former
 		if state.Fog {
 			k.fog.Use()
 		}
 		for i, a := range state.Entities {
-			k.publisher.Inherit(a.Entity, rules[i], a.Veiled)
+			if a.Veiled {
+				k.rules.Veil(a.Entity)
+			}
+			for _, rule := range rules[i] {
+				k.rules.Set(a.Entity, rule, true)
+			}
+		}
+		k.roster.lastID = state.LastPlayer
+		if slices.ContainsFunc(players, func(p restoredPlayer) bool { return p.entry.earlier != nil }) {
+			k.roster.keepAll() // the game has given audiences back before
+		}
+		for _, p := range players {
+			k.roster.restore(p.entry, p.visitor)
 		}
 	}, nil
+}
+
+func hidesFromAny(rules [][]page.Rule, players []restoredPlayer) bool {
+	ids := map[audience.Audience]bool{}
+	for _, p := range players {
+		ids[p.entry.id] = true
+	}
+	return slices.ContainsFunc(rules, func(rules []page.Rule) bool {
+		return slices.ContainsFunc(rules, func(r page.Rule) bool { return r.Hides && ids[r.Audience] })
+	})
 }
 
 // tickAt returns the first tick, at a rate, that is not before the saved time.

@@ -14,28 +14,28 @@ import (
 // Hide keeps an entity from an audience, whatever the fog says. The entity's own side
 // and spectators still see it, and so does any audience that it is revealed to.
 func (s *Server) Hide(e ecs.Entity, from audience.Audience) {
-	s.publisher.SetRule(e, page.Rule{Audience: mustBeAudience(from), Hides: true}, true)
+	s.rules.Set(e, page.Rule{Audience: mustBeAudience(from), Hides: true}, true)
 }
 
 // Reveal lets an audience see an entity that is secret, hidden or under fog.
 func (s *Server) Reveal(e ecs.Entity, to audience.Audience) {
-	s.publisher.SetRule(e, page.Rule{Audience: mustBeAudience(to)}, true)
+	s.rules.Set(e, page.Rule{Audience: mustBeAudience(to)}, true)
 }
 
 // ResetSight undoes a Hide or a Reveal for that same audience.
 func (s *Server) ResetSight(e ecs.Entity, a audience.Audience) {
-	s.publisher.SetRule(e, page.Rule{Audience: mustBeAudience(a)}, false)
+	s.rules.Set(e, page.Rule{Audience: mustBeAudience(a)}, false)
 }
 
 // Grant gives an audience those fields of one entity that are declared with to=fields,
 // as long as it sees the entity. It panics if the schema has no such fields.
 func (s *Server) Grant(e ecs.Entity, fields string, to audience.Audience) {
-	s.publisher.SetRule(e, s.grant(fields, to), true)
+	s.rules.Set(e, s.grant(fields, to), true)
 }
 
 // Revoke undoes Grant.
 func (s *Server) Revoke(e ecs.Entity, fields string, from audience.Audience) {
-	s.publisher.SetRule(e, s.grant(fields, from), false)
+	s.rules.Set(e, s.grant(fields, from), false)
 }
 
 // SeenBy returns the teams that had a place in sight at the end of the last step. It takes

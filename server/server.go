@@ -45,7 +45,8 @@ type Server struct {
 	tagger   *tagger
 	fed      *ecs.Query1[motion.Route]
 	fanout   *fanout
-	keeper   *keeper
+	rules    *publish.Rules
+	roster   *roster
 	posted   chan func()
 	// meter is the running step's breakdown, and nextMeter the next one's.
 	meter, nextMeter *meter
@@ -105,7 +106,9 @@ func assemble(options Options, format *wire.Format) *Server {
 	s.door, s.fanout, s.fog, s.tagger = newDoor(s), newFanout(s), vision.New(s.world), newTagger(s)
 	s.fed = ecs.NewQuery1[motion.Route](s.world, ecs.All[motion.Feed](), ecs.None[motion.Stale]())
 	s.rewind, s.publish = newRewind(s), s.publisher.Publish
-	s.keeper = newKeeper(s)
+	s.rules = publish.NewRules(s.publisher)
+	s.roster = newRoster(s.rules)
+	keepInSaves(s)
 	return s
 }
 
@@ -207,6 +210,7 @@ func (s *Server) step(late time.Duration) error {
 	s.events.cover(s.fog, s.publisher)
 	s.lap("fog")
 	s.report(s.publish(s.tick))
+	s.rules.Tidy()
 	s.lap("publish")
 	s.fanout.run()
 	s.door.hub.send()

@@ -1,14 +1,11 @@
 package page
 
-import (
-	"slices"
-
-	"github.com/dunlin-net/dunlin/audience"
-)
+import "github.com/dunlin-net/dunlin/audience"
 
 // Access says who may know what of one entity. A nil *Access is public, and nobody's.
 type Access struct {
 	Facts
+	// Rules are in the order of CompareRules.
 	Rules []Rule
 	// Veiled says that the entity has at some time been kept from someone.
 	Veiled bool
@@ -22,58 +19,8 @@ type Facts struct {
 	HasOwner, HasTeam, Secret bool
 }
 
-// Rule is an exception that game code has made for one audience.
-type Rule struct {
-	Audience audience.Audience
-	// Fields is the to= name of the fields that the rule grants. If it is empty,
-	// the rule is about the entity itself, which it reveals or hides.
-	Fields string
-	Hides  bool
-}
-
-// Viewer is the audiences that one player belongs to. The zero value is only in Everyone.
-type Viewer struct {
-	audiences []audience.Audience
-	owners    []audience.Owner
-	teams     audience.Teams
-	spectator bool
-}
-
-// Set puts the viewer in an audience or takes it out, and reports whether that is a change.
-func (v *Viewer) Set(a audience.Audience, member bool) bool {
-	if a == audience.Everyone || v.In(a) == member {
-		return false
-	}
-	if member {
-		v.audiences = append(v.audiences, a)
-	} else {
-		v.audiences = slices.DeleteFunc(v.audiences, func(b audience.Audience) bool { return a == b })
-	}
-	v.owners, v.teams, v.spectator = v.owners[:0], audience.Teams{}, v.In(audience.Spectators)
-	for _, a := range v.audiences {
-		switch a := a.(type) {
-		case audience.Owner:
-			v.owners = append(v.owners, a)
-		case audience.Team:
-			v.teams.Add(a)
-		}
-	}
-	return true
-}
-
-// In reports whether the viewer belongs to an audience.
-func (v *Viewer) In(a audience.Audience) bool {
-	return a == audience.Everyone || slices.Contains(v.audiences, a)
-}
-
-// Audiences returns those that the viewer has joined. The slice must not be changed.
-func (v *Viewer) Audiences() []audience.Audience { return v.audiences }
-
 // Guards reports whether there can be a viewer that may not see the entity.
 func (a *Access) Guards() bool { return a != nil && (a.Secret || len(a.Rules) > 0) }
-
-// IsOwner is In for an owner.
-func (v *Viewer) IsOwner(o audience.Owner) bool { return slices.Contains(v.owners, o) }
 
 func (v *Viewer) owns(a *Access) bool { return a != nil && a.HasOwner && v.IsOwner(a.Owner) }
 
@@ -86,16 +33,10 @@ func (v *Viewer) Sees(a *Access) bool {
 	if !a.Guards() || v.spectator || v.sidesWith(a) {
 		return true
 	}
-	hidden := a.Secret && !meet(&a.Seen, &v.teams)
-	for _, r := range a.Rules {
-		if r.Fields == "" && v.In(r.Audience) {
-			if !r.Hides {
-				return true
-			}
-			hidden = true
-		}
+	if named, revealed := v.match(a.Rules, ""); named {
+		return revealed
 	}
-	return !hidden
+	return !a.Secret || meet(&a.Seen, &v.teams)
 }
 
 // Reads reports whether a viewer that sees the entity may know its fields with a to= name.
@@ -111,10 +52,14 @@ func (v *Viewer) Reads(a *Access, to string) bool {
 		if v.sidesWith(a) {
 			return true
 		}
-	case slices.ContainsFunc(v.audiences, func(b audience.Audience) bool { g, ok := b.(audience.Group); return ok && string(g) == to }):
+	case v.In(audience.Group(to)):
 		return true
 	}
-	return a != nil && slices.ContainsFunc(a.Rules, func(r Rule) bool { return r.Fields == to && v.In(r.Audience) })
+	if a == nil {
+		return false
+	}
+	granted, _ := v.match(a.Rules, to)
+	return granted
 }
 
 // Visible returns those of a page's slots whose entities the viewer may know of.

@@ -1,6 +1,8 @@
 package publish
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/dunlin-net/dunlin/audience"
@@ -48,42 +50,88 @@ func (w *worker) touch(r *replica, a *page.Access) {
 	w.touched = append(w.touched, r.id)
 }
 
+// ruleChange makes or withdraws a rule. One that names no audience does neither.
 type ruleChange struct {
 	entity ecs.Entity
 	rule   page.Rule
 	holds  bool
-	// inherited, if not nil, is all the rules at once.
-	inherited *page.Access
+	// veils says that the entity has had a rule, published or not.
+	veils bool
+	// order is its place among the changes of one tick.
+	order int
 }
 
-func (c *ruleChange) apply(a *page.Access) {
-	if c.inherited != nil {
-		a.Rules, a.Veiled = slices.Clone(c.inherited.Rules), c.inherited.Veiled
-		return
+// changeRule queues a change for the next Publish.
+func (p *Publisher) changeRule(change ruleChange) {
+	change.order = len(p.rules)
+	p.rules = append(p.rules, change)
+}
+
+// byEntity sorts changes, and yields those of each entity together. So each entity's rules are gone through once.
+func byEntity(changes []ruleChange) iter.Seq2[ecs.Entity, []ruleChange] {
+	return func(yield func(ecs.Entity, []ruleChange) bool) {
+		slices.SortFunc(changes, compareChanges)
+		from := 0
+		for i, change := range changes {
+			if i+1 < len(changes) && changes[i+1].entity == change.entity {
+				continue
+			}
+			if !yield(change.entity, changes[from:i+1]) {
+				return
+			}
+			from = i + 1
+		}
 	}
-	a.Rules = slices.DeleteFunc(a.Rules, func(old page.Rule) bool {
-		return old.Audience == c.rule.Audience && old.Fields == c.rule.Fields
-	})
-	if c.holds {
-		a.Rules = append(a.Rules, c.rule)
+}
+
+func compareChanges(a, b ruleChange) int {
+	if a.entity != b.entity {
+		return cmp.Or(cmp.Compare(a.entity.Index(), b.entity.Index()), cmp.Compare(a.entity.Generation(), b.entity.Generation()))
 	}
+	return cmp.Or(page.CompareRules(a.rule, b.rule), cmp.Compare(a.order, b.order))
 }
 
-// SetRule makes or withdraws a rule, in place of any other for the same audience and fields.
-// It waits for the next Publish, so that it also works for an entity whose spawn is queued.
-func (p *Publisher) SetRule(e ecs.Entity, rule page.Rule, holds bool) {
-	p.rules = append(p.rules, ruleChange{entity: e, rule: rule, holds: holds})
-}
-
-func (w *worker) applyRules() {
-	for _, change := range w.rules {
-		r := w.replicas.Get(change.entity)
-		if r == nil {
+// applyChanges merges one entity's sorted changes into its rules.
+func applyChanges(a *page.Access, changes []ruleChange) {
+	// The old rules move to the back, so that the merge can write from the front without overtaking them.
+	count := len(a.Rules)
+	room := slices.Grow(a.Rules, len(changes))[:count+len(changes)]
+	old := room[len(changes):]
+	copy(old, room[:count])
+	merged := room[:0]
+	for i, change := range changes {
+		a.Veiled = a.Veiled || change.veils
+		if change.rule.Audience == nil || i+1 < len(changes) && sameRule(change.rule, changes[i+1].rule) {
 			continue
 		}
-		a := w.access(r.id)
-		change.apply(a)
-		w.touch(r, a)
+		before, found := slices.BinarySearchFunc(old, change.rule, page.CompareRules)
+		merged = append(merged, old[:before]...)
+		old = old[before:]
+		if found {
+			old = old[1:]
+		}
+		if change.holds {
+			merged = append(merged, change.rule)
+		}
+	}
+	a.Rules = append(merged, old...)
+	if cap(a.Rules) > roomyRules && cap(a.Rules) > 8*len(a.Rules) {
+		a.Rules = append([]page.Rule(nil), a.Rules...)
+	}
+}
+
+// roomyRules is the capacity up to which a list of rules is not worth shrinking.
+const roomyRules = 16
+
+func sameRule(a, b page.Rule) bool { return a.Audience == b.Audience && a.Fields == b.Fields }
+
+func (w *worker) applyRules() {
+	for e, changes := range byEntity(w.rules) {
+		if r := w.replicas.Get(e); r != nil {
+			a := w.access(r.id)
+			applyChanges(a, changes)
+			w.touch(r, a)
+		}
 	}
 	clear(w.rules)
 	w.rules = page.Brief(w.rules)

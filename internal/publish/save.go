@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 
@@ -18,13 +19,10 @@ func (p *Publisher) Private() []reflect.Type {
 	return private
 }
 
-// EachRuled calls f for each entity that has rules or is Veiled, with the changes that wait for
+// eachRuled calls f for each entity that has rules or is Veiled, with the changes that wait for
 // the next Publish made. f must not keep the rules.
-func (p *Publisher) EachRuled(f func(e ecs.Entity, rules []page.Rule, veiled bool)) {
-	waiting := map[ecs.Entity][]ruleChange{}
-	for _, change := range p.rules {
-		waiting[change.entity] = append(waiting[change.entity], change)
-	}
+func (p *Publisher) eachRuled(f func(e ecs.Entity, rules []page.Rule, veiled bool)) {
+	waiting := maps.Collect(byEntity(slices.Clone(p.rules)))
 	p.query.Chunks(func(c *ecs.Chunk, rs []replica) {
 		for i, e := range c.Entities() {
 			a := p.Store.Access(rs[i].id)
@@ -43,13 +41,6 @@ func changed(old *page.Access, changes []ruleChange) *page.Access {
 	if old != nil {
 		a.Rules, a.Veiled = slices.Clone(old.Rules), old.Veiled
 	}
-	for i := range changes {
-		changes[i].apply(&a)
-	}
+	applyChanges(&a, changes)
 	return &a
-}
-
-// Inherit gives an entity the rules that it had in an earlier run. Like SetRule, it waits for the next Publish.
-func (p *Publisher) Inherit(e ecs.Entity, rules []page.Rule, veiled bool) {
-	p.rules = append(p.rules, ruleChange{entity: e, inherited: &page.Access{Rules: rules, Veiled: veiled}})
 }

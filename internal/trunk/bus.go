@@ -53,7 +53,7 @@ func GatewaySubject(line uint64) string { return "gateway." + strconv.FormatUint
 func RegionSubject(region int) string { return "region." + strconv.Itoa(region) }
 
 // Version is that of all that crosses the bus, package region's forms included.
-const Version = 1
+const Version = 2
 
 // Kind is what a message on the bus is.
 type Kind uint8

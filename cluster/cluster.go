@@ -87,7 +87,7 @@ func (l *listener) Authenticate(ticket, remote string, within time.Duration) <-c
 	go func() {
 		ctx, cancel := context.WithTimeout(context.Background(), within)
 		defer cancel()
-		verdict <- admission.Judge(ticket, l.bus.conn.log, func() (any, error) {
+		verdict <- admission.Judge(ctx, ticket, l.bus.conn.log, func(ctx context.Context) (any, error) {
 			return l.options.Authenticate(ctx, host.Request{Match: l.options.Match, Ticket: ticket, Remote: remote})
 		})
 	}()

@@ -1,13 +1,20 @@
 package host
 
-import "github.com/dunlin-net/dunlin/transport"
+import (
+	"github.com/dunlin-net/dunlin/internal/admission"
+	"github.com/dunlin-net/dunlin/transport"
+)
 
 // conn is a connection with the hello that the host has read put back, and with the identity that it has found.
 type conn struct {
 	transport.Conn
 	info  transport.Info
 	hello []byte
+	pass  admission.Pass
 }
+
+// Pass implements admission.Conn.
+func (c *conn) Pass() admission.Pass { return c.pass }
 
 func (c *conn) Info() transport.Info { return c.info }
 

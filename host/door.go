@@ -85,6 +85,7 @@ func (d *door) advance(c *caller, now time.Duration) (routed bool, no *refusal) 
 				return false, &refusal{Reason: "ticket", Bye: wire.Bye{Code: wire.Refused, Text: v.Err.Error()}}
 			}
 			c.conn.info.Identity = v.Identity
+			c.conn.pass = v.Pass
 			return d.route(c)
 		default:
 			if left <= 0 {
@@ -119,7 +120,7 @@ func (c *caller) resumes() bool { return c.hello.Token != wire.Token{} }
 func (d *door) check(r Request, within time.Duration, to chan<- admission.Verdict) {
 	ctx, cancel := context.WithTimeout(context.Background(), within)
 	defer cancel()
-	v := admission.Judge(r.Ticket, d.host.log, func() (any, error) { return d.host.options.Authenticate(ctx, r) })
+	v := admission.Judge(ctx, r.Ticket, d.host.log, func(ctx context.Context) (any, error) { return d.host.options.Authenticate(ctx, r) })
 	d.checking.Add(-1)
 	to <- v
 }

@@ -27,6 +27,8 @@ type Host struct {
 	// log is for what clients can cause.
 	log    *slog.Logger
 	limits *admission.Limits
+	// register has the sessions of all matches, by ticket.
+	register admission.Register
 
 	mu       sync.Mutex
 	state    state

@@ -45,6 +45,7 @@ func (h *Host) Open(name string, w World) (*Match, error) {
 	}
 	ctx, stop := context.WithCancelCause(context.Background())
 	m := &Match{name: name, world: w, opened: time.Now(), stop: stop, done: make(chan struct{})}
+	m.queue.register = &h.register
 	h.matches[name] = m
 	go h.run(ctx, m)
 	return m, nil

@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"log/slog"
 	"time"
+
+	"github.com/dunlin-net/dunlin/internal/admission"
 )
 
 // Options configures a Host. The zero value and nil work. It is copied on use.
 type Options struct {
 	// Authenticate decides who may join. What it returns becomes the player's Identity; the text of an error goes to
 	// the client. It runs on a goroutine of its own, may block until ctx ends, and may open the match that is asked for.
-	// A client that resumes is not asked again. Nil lets everyone in.
+	// A client that resumes is not asked again. Nil lets everyone in. Any number of players may show the same
+	// ticket, unless it calls LimitSessions, or passes ctx to a ticket.Verifier.
 	Authenticate func(ctx context.Context, r Request) (identity any, err error)
 
 	// Connections is how many there may be at once. Zero means 10,000.
@@ -35,6 +38,16 @@ type Request struct {
 	Match, Ticket string
 	// Remote is the client's address.
 	Remote string
+}
+
+// LimitSessions keeps the players who are admitted under one key, such as a ticket's or an account's, to so many
+// sessions at once. One more ends the oldest, as Kicked. Call it from Authenticate, with the context that that was
+// given; the last call counts. Zero lifts the limit. It panics if sessions is negative.
+func LimitSessions(ctx context.Context, key string, sessions int) {
+	if sessions < 0 {
+		panic(fmt.Sprintf("host: a limit of %d sessions is negative", sessions))
+	}
+	admission.SetPass(ctx, admission.Pass{Ticket: key, Sessions: sessions})
 }
 
 func (o *Options) withDefaults() (Options, error) {

@@ -3,16 +3,22 @@ package host
 import (
 	"sync"
 
+	"github.com/dunlin-net/dunlin/internal/admission"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
 // queue is a match's listener. The host's limit on connections bounds it.
 type queue struct {
+	register *admission.Register
+
 	mu      sync.Mutex
 	waiting []transport.Conn
 	closed  bool
 }
+
+// Register implements admission.Listener.
+func (q *queue) Register() *admission.Register { return q.register }
 
 func (q *queue) offer(c transport.Conn) bool {
 	q.mu.Lock()

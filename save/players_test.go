@@ -147,7 +147,7 @@ func TestAReturningPlayersOverviewCountsNothingHidden(t *testing.T) {
 	for range 10 { // at different moments between two counts
 		c := must(h.Join(sim.Perfect(), nil))
 		h.AfterFrame = func() {
-			if counts := c.Overview().Counts; len(counts) > 0 {
+			if counts := slices.Collect(c.Overview()); len(counts) > 0 {
 				t.Fatalf("the overview has %v", counts)
 			}
 		}

@@ -76,7 +76,7 @@ func (c *commands) runFor(p *Player) {
 	s, in := p.session, &p.session.inbox
 	from := 0
 	for _, to := range in.ends {
-		if s.ended() && s.bye.Code != wire.Left {
+		if p.server.closed || s.ended() && s.bye.Code != wire.Left {
 			return
 		}
 		in.count++

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/admission"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/transport"
 )
@@ -23,14 +24,17 @@ type door struct {
 	sessions []*session
 	players  []*Player
 	byToken  map[wire.Token]*session
+	places   places
 	// ended remembers why sessions ended, for clients that missed it and try to resume.
 	ended      map[wire.Token]*wire.Bye
 	endedOrder []ending
 
 	welcome     wire.Welcome
 	fingerprint wire.Fingerprint
-	onJoin      []func(*Player) error
-	onLeave     []func(*Player, Departure)
+	// joinWatchers are shown each new player before the game is.
+	joinWatchers []func(*Player)
+	onJoin       []func(*Player) error
+	onLeave      []func(*Player, Departure)
 }
 
 type knock struct {
@@ -49,11 +53,14 @@ const (
 	maxKnocking = 4096
 )
 
+var tooManyOpening = wire.Bye{Code: wire.Full, Text: "too many connections are opening"}
+
 func newDoor(s *Server) *door {
 	limits := &s.options.Limits
 	return &door{
 		server: s, byToken: map[wire.Token]*session{}, ended: map[wire.Token]*wire.Bye{}, fingerprint: wire.FingerprintOf(s.format.Types),
 		welcome: wire.Welcome{Format: *s.format, Schema: s.format.Types.Describe(), Grace: limits.Grace.Milliseconds(), MaxCommand: limits.CommandBytes},
+		places:  places{limit: limits.Players, register: new(admission.Register)},
 	}
 }
 
@@ -61,7 +68,8 @@ func newDoor(s *Server) *door {
 // position until it is given a view. An error refuses the player, and its text goes to the client.
 func (s *Server) OnJoin(f func(p *Player) error) { s.door.onJoin = append(s.door.onJoin, f) }
 
-// OnLeave adds a function that is called when a player's session has ended for good.
+// OnLeave adds a function that is called when a player's session has ended for good. That includes
+// a player whom one function given to OnJoin had taken in, when a later one refuses, kicks or panics.
 func (s *Server) OnLeave(f func(p *Player, why Departure)) {
 	s.door.onLeave = append(s.door.onLeave, f)
 }
@@ -82,11 +90,7 @@ func (d *door) receive(now time.Duration) error {
 		s.receive(now)
 	}
 	d.farewells()
-	for _, s := range d.sessions {
-		if s.admissible() {
-			d.admit(s)
-		}
-	}
+	d.admitAll()
 	n := 0
 	for ; n < len(d.endedOrder) && (now-d.endedOrder[n].at > time.Minute || len(d.endedOrder)-n > maxKnocking); n++ {
 		delete(d.ended, d.endedOrder[n].token)
@@ -106,7 +110,7 @@ func (d *door) accept(now time.Duration) (failure error) {
 			case conn == nil:
 				return false
 			case len(d.knocking) == maxKnocking:
-				d.turnAway(conn, &wire.Bye{Code: wire.Full, Text: "too many connections are opening"})
+				d.turnAway(conn, &tooManyOpening)
 			default:
 				d.knocking = append(d.knocking, knock{conn, now})
 			}
@@ -141,8 +145,12 @@ func (d *door) answer(conn transport.Conn, packet []byte, now time.Duration) *wi
 		}
 		return bye
 	}
-	if bye = d.full(); bye == nil {
-		s := newSession(d.server, conn, now)
+	var pass admission.Pass
+	if checked, ok := conn.(admission.Conn); ok {
+		pass = checked.Pass()
+	}
+	s := newSession(d.server, conn, now)
+	if bye = d.places.take(s, pass); bye == nil {
 		d.sessions = append(d.sessions, s)
 		d.server.fanout.add(s)
 	}
@@ -157,12 +165,23 @@ func (d *door) find(token wire.Token, relayed bool) (*session, *wire.Bye) {
 	return nil, cmp.Or(d.ended[token], &wire.UnknownSession)
 }
 
-// full returns the answer to a new player if there is no room, or nil.
-func (d *door) full() *wire.Bye {
-	if limit := d.server.options.Limits.Players; len(d.sessions) >= limit {
-		return &wire.Bye{Code: wire.Full, Text: fmt.Sprintf("the limit is %d players", limit)}
+// admitAll answers the requests to join.
+func (d *door) admitAll() {
+	var joining []*session
+	for _, s := range d.sessions {
+		if s.admissible() {
+			joining = append(joining, s)
+		}
 	}
-	return nil
+	for _, s := range joining {
+		if s.ended() || d.server.closed {
+			continue
+		}
+		d.admit(s)
+		if s.halfJoined != nil {
+			d.farewells() // before the same user's next try can join
+		}
+	}
 }
 
 // admit answers a session's request to join.
@@ -193,7 +212,13 @@ func (d *door) admit(s *session) {
 
 func (d *door) runJoin(p *Player) {
 	defer p.contain("join")
-	for _, f := range d.onJoin {
+	for _, f := range d.joinWatchers {
+		f(p)
+	}
+	for i, f := range d.onJoin {
+		if i > 0 {
+			p.session.halfJoined = p
+		}
 		if err := f(p); err != nil {
 			p.session.end(wire.Refused, err.Error())
 		}
@@ -201,6 +226,7 @@ func (d *door) runJoin(p *Player) {
 			return
 		}
 	}
+	p.session.halfJoined = nil
 }
 
 // farewells closes the sessions that have ended, and tells the game.
@@ -215,20 +241,28 @@ func (d *door) farewells() {
 		})
 		d.players = slices.DeleteFunc(d.players, func(p *Player) bool { return p.session.ended() })
 		d.server.fanout.dropEnded()
-		for _, s := range gone {
-			s.hangUp() // all of them first, in case a callback panics
-		}
-		for _, s := range gone {
+		d.seeOut(gone)
+	}
+}
+
+// seeOut does the server's own part for all the sessions first, in case a callback panics.
+func (d *door) seeOut(gone []*session) {
+	defer d.places.release(gone)
+	for _, s := range gone {
+		s.hangUp()
+		d.server.figures.ends[s.bye.Code]++
+	}
+	for _, s := range gone {
+		switch {
+		case s.player != nil:
 			d.farewell(s)
+		case s.halfJoined != nil:
+			d.undoJoin(s.halfJoined)
 		}
 	}
 }
 
 func (d *door) farewell(s *session) {
-	d.server.figures.ends[s.bye.Code]++
-	if s.player == nil {
-		return
-	}
 	d.server.log.Debug("a player left", "player", s.player.id, "cause", s.bye.Code.String())
 	if s.bye.Code == wire.Left {
 		d.server.commands.runFor(s.player) // those that it sent before it said goodbye
@@ -237,7 +271,18 @@ func (d *door) farewell(s *session) {
 	delete(d.byToken, s.token)
 	d.ended[s.token], d.endedOrder = s.bye, append(d.endedOrder, ending{s.token, s.now})
 	for _, f := range d.onLeave {
-		f(s.player, Departure{Cause(s.bye.Code), s.bye.Text})
+		f(s.player, s.departure())
+	}
+}
+
+// undoJoin contains a panic, as the join does. A function that expects all of OnJoin to have run
+// would otherwise let anyone who can be refused end the world.
+func (d *door) undoJoin(p *Player) {
+	for _, f := range d.onLeave {
+		func() {
+			defer p.contain("join")
+			f(p, p.session.departure())
+		}()
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/admission"
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/peer"
@@ -98,11 +99,17 @@ func (g *gateway) hear(op trunk.Op, about uint64, r *bitio.Reader) {
 func (g *gateway) open(op trunk.Op, number uint64, remote, credential string) *wire.Bye {
 	h, d := g.hub, g.hub.server.door
 	if op == trunk.Join {
-		if bye := d.full(); bye != nil {
-			return bye
+		// Only its ticket can tell whether a full server has room for it.
+		if len(d.sessions) >= d.places.limit+maxKnocking {
+			return &tooManyOpening
 		}
 		s := &session{server: h.server, now: h.now, since: h.now}
 		s.seat = &seat{session: s, verdict: h.listener.Authenticate(credential, remote, h.server.options.Limits.Timeout)}
+		if s.seat.verdict == nil {
+			if bye := d.places.take(s, admission.Pass{}); bye != nil {
+				return bye
+			}
+		}
 		s.seat.take(g, number, remote)
 		d.sessions = append(d.sessions, s)
 		return nil

@@ -66,7 +66,7 @@ func (x *inputs) run(s *Server) {
 		return
 	}
 	for _, p := range s.door.players {
-		for n := p.inputs.due(); n > 0 && !p.session.ended(); n-- {
+		for n := p.inputs.due(); n > 0 && !p.session.ended() && !s.closed; n-- {
 			x.apply(p, p.inputs.pop())
 		}
 	}

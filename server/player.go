@@ -173,7 +173,8 @@ type Cause uint8
 // The causes for which a player leaves.
 const (
 	Left      = Cause(wire.Left)      // the client chose to
-	Kicked    = Cause(wire.Kicked)    // by Player.Kick
+	Kicked    = Cause(wire.Kicked)    // by Player.Kick, a panic in a handler, or a newer session with the same ticket
+	Refused   = Cause(wire.Refused)   // by one OnJoin, after an earlier one had taken the player in
 	Malformed = Cause(wire.Malformed) // the client sent something unreadable
 	TimedOut  = Cause(wire.TimedOut)  // the connection was lost for longer than Limits.Grace
 	Overrun   = Cause(wire.Overrun)   // the client sent too much, or read too little

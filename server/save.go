@@ -174,10 +174,13 @@ func keepInSaves(s *Server) {
 func (*keeper) Name() string { return "server" }
 
 func (k *keeper) Save() (any, error) {
+	if k.failure != nil {
+		return nil, k.failure
+	}
 	state := &saved{Tick: k.tick, TickRate: k.options.TickRate, LastPlayer: k.roster.lastID, Fog: k.fog.Used()}
 	switch k.phase {
 	case simulating:
-		return nil, errors.New("the systems are halfway through a step, or one has panicked; from a system, save through Server.Post")
+		return nil, errors.New("the systems are halfway through a step; from a system, save through Server.Post")
 	case replicating:
 		state.Tick++
 	}

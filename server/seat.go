@@ -77,8 +77,13 @@ func (t *seat) admit() {
 func (t *seat) await() {
 	select {
 	case v := <-t.verdict:
-		if t.verdict, t.session.identity = nil, v.Identity; v.Err != nil {
-			t.session.end(wire.Refused, v.Err.Error())
+		s := t.session
+		t.verdict = nil
+		s.identity = v.Identity
+		if v.Err != nil {
+			s.end(wire.Refused, v.Err.Error())
+		} else if !s.ended() {
+			s.endWith(s.server.door.places.take(s, v.Pass))
 		}
 	default:
 	}

@@ -7,12 +7,16 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/admission"
 	"github.com/dunlin-net/dunlin/internal/trunk"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
 // Listen has each step take new connections from l, until Close closes it.
 func (s *Server) Listen(l transport.Listener) {
+	if shared, ok := l.(admission.Listener); ok {
+		s.door.places.register = shared.Register()
+	}
 	if gateways, ok := l.(trunk.Listener); ok && s.door.hub == nil {
 		s.door.hub = newHub(s, gateways)
 	} else {
@@ -30,7 +34,7 @@ func (f Farewell) Error() string { return string(f) }
 // missed. Beyond that the time is given up, since catching up would put it further behind.
 const maxCatchUp = 250 * time.Millisecond
 
-// Serve listens on l and steps in real time until ctx is done, a listener fails or the game panics.
+// Serve listens on l and steps in real time until ctx is done, a listener fails, or the game calls Close or panics.
 // Then it closes the server. The end of ctx is not an error; a panic is one, with its stack.
 // While steps overrun, Serve sheds detail, and says so in the log and in Stats.
 func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
@@ -46,7 +50,7 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	zero := time.Now().Add(-s.format.Time(s.tick))
-	for {
+	for !s.closed {
 		select {
 		case <-ctx.Done():
 			farewell, _ := errors.AsType[Farewell](context.Cause(ctx))
@@ -64,16 +68,39 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 		s.pace(late + s.figures.StepTime)
 		timer.Reset(s.format.Time(s.tick) - time.Since(zero))
 	}
+	return s.Close() // for l, if the server was closed before
 }
 
 // Close tells every client that the server is shutting down, and closes the listeners.
-// It waits for what is being recorded to be written. The world can still be read.
+// It waits for what is being recorded to be written. The world can still be read, and Step does nothing more.
+//
+// In a handler, a system, OnJoin or OnLeave, it returns at once. No more players join and no
+// more handlers run, and the server closes at the end of the step, which returns any error.
 func (s *Server) Close() error { return s.close("") }
 
 func (s *Server) close(farewell string) error {
+	s.closed = true
+	if s.busy {
+		return nil
+	}
+	s.busy = true
+	defer s.endBusy()
 	err := s.door.close(farewell)
 	s.taps.close()
 	s.world.Workers().Close()
 	s.showStats()
 	return err
+}
+
+// endBusy is deferred by what sets busy. It notes a panic, which may have left the world half changed, and lets it go on.
+func (s *Server) endBusy() {
+	s.busy = false
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	if s.failure == nil {
+		s.failure = fmt.Errorf("a panic may have left the world half changed: %v", cause)
+	}
+	panic(cause)
 }

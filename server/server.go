@@ -61,6 +61,11 @@ type Server struct {
 	// tick is the step that is running, or else the next.
 	tick  int64
 	phase phase
+	// busy says that the server is going through its players or its world, so that closing has to wait.
+	busy bool
+	// closed says that Close has been called, and failure is set once a panic has broken off a step.
+	closed  bool
+	failure error
 	// zero is when server time was zero, to judge by the latest step.
 	zero time.Time
 	// quietUntil is the tick before which clamped values are not logged again.
@@ -182,10 +187,24 @@ func (s *Server) Time() ecs.Time {
 
 // Step runs one tick. A game with a loop of its own calls it TickRate times a second.
 // An error means that a listener has failed and is no longer used; the tick has run all the same.
+// A panic of the game's, but for one in a handler or in OnJoin, passes through Step. The world cannot be saved after that.
 func (s *Server) Step() error { return s.step(0) }
 
 // step runs a tick that is so much later than it was due.
 func (s *Server) step(late time.Duration) error {
+	if s.closed {
+		return nil
+	}
+	err := s.runStages(late)
+	if s.closed {
+		err = errors.Join(err, s.Close())
+	}
+	return err
+}
+
+func (s *Server) runStages(late time.Duration) error {
+	s.busy = true
+	defer s.endBusy()
 	began := time.Now()
 	s.zero = began.Add(-late - s.format.Time(s.tick))
 	s.watch.start(began)
@@ -193,9 +212,11 @@ func (s *Server) step(late time.Duration) error {
 	s.phase = handling
 	err := s.door.receive(s.format.Time(s.tick) + late)
 	s.lap("receive")
+	s.busy = false // so posted work can close the server, and then save it
 	for range len(s.posted) {
 		(<-s.posted)()
 	}
+	s.busy = true
 	s.commands.run(s)
 	s.inputs.run(s)
 	s.lap("handlers")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/admission"
 	"github.com/dunlin-net/dunlin/internal/peer"
 	"github.com/dunlin-net/dunlin/internal/wire"
 	"github.com/dunlin-net/dunlin/transport"
@@ -24,6 +25,11 @@ type session struct {
 	join      *wire.Join
 	requested bool
 	player    *Player
+	// halfJoined is one that an OnJoin had taken in before a later one turned it away.
+	halfJoined *Player
+	// place is that of its ticket, and counted says that it counts against Limits.Players.
+	place   *admission.Place
+	counted bool
 	// bye is set once the session has ended.
 	bye *wire.Bye
 
@@ -48,6 +54,8 @@ func newSession(s *Server, conn transport.Conn, now time.Duration) *session {
 }
 
 func (s *session) ended() bool { return s.bye != nil }
+
+func (s *session) departure() Departure { return Departure{Cause(s.bye.Code), s.bye.Text} }
 
 // end marks the session as over. The first cause stands.
 func (s *session) end(code wire.Code, text string) { s.endWith(&wire.Bye{Code: code, Text: text}) }
@@ -96,6 +104,8 @@ func (s *session) receive(now time.Duration) {
 		s.away, s.since = true, now
 	}
 	switch {
+	case s.place.Replaced():
+		s.endWith(&replacedBye)
 	case s.player == nil && !s.admissible() && (s.away || now-s.since > limits.Timeout):
 		s.end(wire.TimedOut, "the client did not finish joining")
 	case s.away && now-s.since >= limits.Grace:
@@ -104,7 +114,13 @@ func (s *session) receive(now time.Duration) {
 }
 
 // admissible reports whether the session's request to join can be answered now.
-func (s *session) admissible() bool { return s.join != nil && (s.seat == nil || s.seat.verdict == nil) }
+func (s *session) admissible() bool {
+	if s.join == nil || s.ended() || s.seat != nil && s.seat.verdict != nil {
+		return false
+	}
+	// The session that this one replaces leaves first, unless its match hangs.
+	return s.place.Vacant() || s.now-s.since > s.server.options.Limits.Timeout/2
+}
 
 // Inputs implements peer.Handler.
 func (s *session) Inputs(packet []byte) error { return s.server.inputs.take(s, packet) }

@@ -20,6 +20,10 @@ func init() {
 		}
 		return subject.(*Server).outlet(nil)
 	}
+	backstage.WatchJoins = func(server, f any) {
+		d := server.(*Server).door
+		d.joinWatchers = append(d.joinWatchers, f.(func(*Player)))
+	}
 	backstage.NewServer = func(o any, f *wire.Format, source backstage.Source) (any, error) {
 		options, err := o.(*Options).withDefaults()
 		if err != nil {

@@ -10,8 +10,11 @@ import (
 	"crypto/ecdsa"
 	"crypto/ed25519"
 	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -28,6 +31,8 @@ type Claims struct {
 	Match string
 	// Data is the game's own. It is the token's "data".
 	Data map[string]string
+	// Sessions is how many the ticket may have at once; one more ends the oldest. Zero means 1. It is the token's "sessions".
+	Sessions int
 }
 
 // Any is the Match of a ticket for every match.
@@ -41,11 +46,15 @@ const leeway = 5 * time.Second
 
 type token struct {
 	jwt.RegisteredClaims
-	Match string            `json:"match,omitempty"`
-	Data  map[string]string `json:"data,omitempty"`
+	Match    string            `json:"match,omitempty"`
+	Data     map[string]string `json:"data,omitempty"`
+	Sessions int               `json:"sessions,omitempty"`
 }
 
 const minSecret = 32
+
+// idLength is the number of random letters that tell apart the tickets signed in one second for the same claims.
+const idLength = 12
 
 // methodOf ties each kind of key to one algorithm, so that a token cannot choose another.
 func methodOf(key any) (jwt.SigningMethod, error) {
@@ -86,8 +95,16 @@ func Sign(key any, c Claims, lifetime time.Duration) (string, error) {
 	if lifetime <= 0 {
 		return "", fmt.Errorf("ticket: a lifetime of %v is not positive", lifetime)
 	}
-	registered := jwt.RegisteredClaims{Subject: c.Subject, Audience: []string{audience}, ExpiresAt: jwt.NewNumericDate(time.Now().Add(lifetime))}
-	signed, err := jwt.NewWithClaims(method, token{registered, c.Match, c.Data}).SignedString(key)
+	if c.Sessions < 0 {
+		return "", fmt.Errorf("ticket: a limit of %d sessions is negative", c.Sessions)
+	}
+	registered := jwt.RegisteredClaims{
+		ID:        rand.Text()[:idLength],
+		Subject:   c.Subject,
+		Audience:  []string{audience},
+		ExpiresAt: jwt.NewNumericDate(time.Now().Add(lifetime)),
+	}
+	signed, err := jwt.NewWithClaims(method, token{registered, c.Match, c.Data, c.Sessions}).SignedString(key)
 	if err == nil {
 		err = wire.Hello{Ticket: signed}.Check()
 	}
@@ -99,6 +116,7 @@ func Sign(key any, c Claims, lifetime time.Duration) (string, error) {
 
 // Verifier returns a function for host.Options.Authenticate that admits the holders of tickets signed
 // with any of the keys: secrets, or the public halves of key pairs. Give two while you replace one.
+// It keeps each ticket to its Sessions, so a function of your own that calls it must pass its context on.
 func Verifier(keys ...any) (func(context.Context, host.Request) (any, error), error) {
 	if len(keys) == 0 {
 		return nil, errors.New("ticket: there is no key")
@@ -121,21 +139,30 @@ func Verifier(keys ...any) (func(context.Context, host.Request) (any, error), er
 		}
 		return nil, jwt.ErrInvalidKeyType
 	}
-	parser := jwt.NewParser(jwt.WithExpirationRequired(), jwt.WithAudience(audience), jwt.WithLeeway(leeway))
-	return func(_ context.Context, r host.Request) (any, error) {
-		var t token
-		switch _, err := parser.ParseWithClaims(r.Ticket, &t, keysFor); {
-		case r.Ticket == "":
+	// The claims are read only once the signature holds, so that a forger learns nothing of them.
+	parser := jwt.NewParser(jwt.WithoutClaimsValidation())
+	return func(ctx context.Context, r host.Request) (any, error) {
+		if r.Ticket == "" {
 			return nil, errors.New("this server needs a ticket")
-		case errors.Is(err, jwt.ErrTokenExpired):
-			return nil, errors.New("the ticket has expired")
-		case errors.Is(err, jwt.ErrTokenInvalidClaims):
-			return nil, fmt.Errorf("the ticket must have an exp, have %q in its aud, and be valid by now", audience)
-		case err != nil:
+		}
+		signed := jwt.MapClaims{}
+		if _, err := parser.ParseWithClaims(r.Ticket, signed, keysFor); err != nil {
 			return nil, errors.New("the ticket is not one that this server signed or trusts")
-		case t.Match != Any && t.Match != r.Match:
+		}
+		claims, err := readClaims(signed, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		if claims.Match != Any && claims.Match != r.Match {
 			return nil, errors.New("the ticket is for another match")
 		}
-		return Claims{Subject: t.Subject, Match: t.Match, Data: t.Data}, nil
+		host.LimitSessions(ctx, fingerprint(r.Ticket), max(claims.Sessions, 1))
+		return claims, nil
 	}, nil
+}
+
+// fingerprint leaves out the signature, which a ticket's holder can write in other ways that also hold.
+func fingerprint(ticket string) string {
+	sum := sha256.Sum256([]byte(ticket[:strings.LastIndexByte(ticket, '.')]))
+	return string(sum[:])
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/bucket"
 	"github.com/dunlin-net/dunlin/internal/codec"
@@ -15,7 +14,7 @@ import (
 
 // Handle sets the function that carries out commands of type T. Each command reaches
 // it once, in the order sent, with its values in range. An entity that the player does
-// not see arrives as the zero Entity. An error goes back to the client as a refusal.
+// not see, or that is gone, arrives as the zero Entity. An error goes back to the client as a refusal.
 // If f panics, that player is kicked and the world goes on.
 //
 // Handle panics if T is not a command of the schema.
@@ -31,7 +30,7 @@ func Handle[T any](s *Server, f func(p *Player, command T) error) {
 	s.commands.handlers[typ] = func(p *Player, r *bitio.Reader) error {
 		command = zero // the handler may have kept the last one's slices
 		for _, field := range s.format.Types.Types[typ].Fields {
-			field.Decode(r, unsafe.Pointer(&command), (*sight)(p))
+			field.Decode(r, unsafe.Pointer(&command), &s.commands.references)
 		}
 		if r.Err() != nil {
 			return r.Err()
@@ -42,23 +41,12 @@ func Handle[T any](s *Server, f func(p *Player, command T) error) {
 
 type handler func(*Player, *bitio.Reader) error
 
-// sight resolves only the entities that a player sees.
-type sight Player
-
-func (p *sight) NetID(e ecs.Entity) uint32 { return p.server.publisher.NetID(e) }
-
-func (p *sight) Entity(id uint32) ecs.Entity {
-	if !p.bubble.Wants(id) {
-		return ecs.Entity{}
-	}
-	return p.server.publisher.Entity(id)
-}
-
 // commands runs what the players have sent.
 type commands struct {
-	handlers []handler // by type
-	reader   bitio.Reader
-	refusal  []byte
+	handlers   []handler // by type
+	reader     bitio.Reader
+	references references
+	refusal    []byte
 }
 
 func (c *commands) run(s *Server) {
@@ -75,16 +63,18 @@ func (c *commands) run(s *Server) {
 func (c *commands) runFor(p *Player) {
 	s, in := p.session, &p.session.inbox
 	from := 0
-	for _, to := range in.ends {
+	for _, command := range in.commands {
 		if p.server.closed || s.ended() && s.bye.Code != wire.Left {
 			return
 		}
 		in.count++
 		var err error
-		if to == overRate {
+		if command.end == overRate {
 			err = fmt.Errorf("too many commands: the limit is %d a second", p.server.options.Limits.CommandRate)
 		} else {
-			err, from = c.runOne(p, in.data[from:to]), to
+			c.references = references{player: p, known: command.known}
+			err = c.runOne(p, in.data[from:command.end])
+			from = command.end
 		}
 		if err != nil {
 			refusal := wire.Refusal{Command: in.count, Text: err.Error()}
@@ -114,14 +104,20 @@ func (c *commands) runOne(p *Player, data []byte) error {
 
 // inbox holds what a client has asked for in this tick, and meters it.
 type inbox struct {
-	data []byte
-	// ends holds where each command ends in data, or overRate.
-	ends []int
+	data     []byte
+	commands []queuedCommand
 	// count is the number of the last command that was run or refused.
 	count   uint64
 	refused int
 	// debt is how many commands have been sent ahead of the rate.
 	debt bucket.Bucket
+}
+
+type queuedCommand struct {
+	// end is where it ends in the inbox's data, or overRate.
+	end int
+	// known is the session's horizon when it came.
+	known int64
 }
 
 const (
@@ -132,16 +128,16 @@ const (
 
 var errFlood = &wire.Bye{Code: wire.Overrun, Text: "commands far beyond the rate limit"}
 
-func (in *inbox) add(command []byte, now time.Duration, rate int) error {
+func (in *inbox) add(command []byte, known int64, now time.Duration, rate int) error {
 	debt, burst := in.debt.Level(now, float64(rate)), float64(burstSeconds*rate)
 	if debt < burst {
 		in.data = append(in.data, command...)
-		in.ends = append(in.ends, len(in.data))
+		in.commands = append(in.commands, queuedCommand{len(in.data), known})
 		in.debt.Add(1 + float64(len(command)/4096))
 		return nil
 	}
 	// A refusal costs less, but not nothing: a client that ignores them is cut off in the end.
-	in.ends = append(in.ends, overRate)
+	in.commands = append(in.commands, queuedCommand{end: overRate})
 	if in.debt.Add(0.25); debt > 2*burst {
 		return errFlood
 	}
@@ -149,8 +145,8 @@ func (in *inbox) add(command []byte, now time.Duration, rate int) error {
 }
 
 func (in *inbox) clear() {
-	in.data, in.ends = in.data[:0], in.ends[:0]
-	if cap(in.data) > 1024 || cap(in.ends) > 128 {
-		in.data, in.ends = nil, nil
+	in.data, in.commands = in.data[:0], in.commands[:0]
+	if cap(in.data) > 1024 || cap(in.commands) > 128 {
+		in.data, in.commands = nil, nil
 	}
 }

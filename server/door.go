@@ -200,7 +200,8 @@ func (d *door) admit(s *session) {
 		return
 	}
 	d.server.log.Debug("a player joined", "player", p.id, "remote", s.remote)
-	_, _ = rand.Read(s.token[:]) // it cannot fail
+	_, _ = rand.Read(s.token[:])   // it cannot fail
+	s.horizon.Tick = d.server.tick // its client will hear of nothing that has died before
 	welcome.Token = s.token[:]
 	s.Write(welcome.Append(nil))
 	s.player, d.byToken[s.token], d.players = p, s, append(d.players, p)

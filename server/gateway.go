@@ -152,6 +152,10 @@ func (g *gateway) hearOf(t *seat, op trunk.Op, r *bitio.Reader) {
 		if f.Read(r); t != nil {
 			t.note(&f)
 		}
+	case trunk.Horizon:
+		if tick := r.Int(16); t != nil {
+			t.session.horizon.Tick = max(t.session.horizon.Tick, tick)
+		}
 	case trunk.Ask:
 		if after := r.Int(16); t != nil {
 			g.requests = append(g.requests, request{seat: t.number, after: max(after, t.before)})

@@ -39,9 +39,10 @@ type inputs struct {
 	clear        func()
 	handle, move func(*Player)
 	// state is the index of the heroes' component, once move is set.
-	state  int
-	values wire.Values
-	parsed []wire.Input
+	state      int
+	values     wire.Values
+	parsed     []wire.Input
+	references references
 }
 
 // take queues the inputs of a packet.
@@ -78,7 +79,10 @@ func (x *inputs) apply(p *Player, in *wire.Input) {
 	}
 	defer p.contain("input")
 	x.clear() // the handler may have kept the last one's slices
-	if x.values.Decode(p.server.format.Types.Input, in.Value.Bytes(), x.value, (*sight)(p)) != nil {
+	// An input travels outside the stream, so it may be older than the horizon says.
+	x.references = references{player: p, known: min(p.session.horizon.Tick, in.Heard), held: &p.inputs.held}
+	p.inputs.held.next()
+	if x.values.Decode(p.server.format.Types.Input, in.Value.Bytes(), x.value, &x.references) != nil {
 		p.inputs.dropped++
 		return
 	}
@@ -101,6 +105,7 @@ type inputQueue struct {
 	// newest is the number of the latest input heard of.
 	newest  uint64
 	dropped int
+	held    heldIDs
 	// credit is how many inputs may be applied. It grows by one a tick, to slack more than that.
 	credit, slack, buffer int
 	// unspent counts the ticks in a row that left an input waiting, up to a second.

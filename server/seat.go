@@ -107,7 +107,7 @@ func (t *seat) keep(r wire.Refusal) {
 func (t *seat) restart(message []byte) error {
 	r, err := wire.ParseRestart(message)
 	in := &t.session.inbox
-	taken := in.count + uint64(len(in.ends))
+	taken := in.count + uint64(len(in.commands))
 	switch {
 	case err != nil:
 		return err

@@ -37,9 +37,11 @@ type session struct {
 	now, since time.Duration
 	away       bool
 	// aimed says that the player's views are as last worked out. Only a seat goes by it.
-	aimed  bool
-	inbox  inbox
-	camera camera
+	aimed bool
+	inbox inbox
+	// horizon dates the ids in what the client sends. A gateway works out that of a seat.
+	horizon peer.Horizon
+	camera  camera
 	// rank is its place in the order of the fan-out.
 	rank uint64
 
@@ -93,6 +95,7 @@ func (s *session) receive(now time.Duration) {
 		bytes, bye := s.Receive(now, limits.PacketRate, s)
 		s.server.figures.ReceivedBytes += int64(bytes)
 		s.endWith(bye)
+		s.horizon.Served(&s.Peer, s.server.tick-1, now)
 		if s.endWith(s.Overrun(limits.Backlog)); now-s.Heard > limits.Timeout {
 			s.Disconnect()
 		}
@@ -139,14 +142,14 @@ func (s *session) Message(message []byte) error {
 		}
 		return err
 	case kind == wire.PingMessage && s.seat == nil:
-		return s.Ping(message)
+		return s.horizon.Ping(&s.Peer, message)
 	case kind == wire.RestartMessage && s.seat != nil:
 		return s.seat.restart(message)
 	case kind == wire.CommandMessage && s.seat != nil && s.seat.repeats > 0:
 		s.seat.repeats--
 		return nil
 	case kind == wire.CommandMessage:
-		return s.inbox.add(message[1:], s.now, s.server.options.Limits.CommandRate)
+		return s.inbox.add(message[1:], s.horizon.Tick, s.now, s.server.options.Limits.CommandRate)
 	case kind == wire.CameraMessage:
 		camera, err := wire.ParseCamera(message)
 		if err == nil {

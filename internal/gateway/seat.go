@@ -26,6 +26,9 @@ type seat struct {
 	// Only the latest camera and hero matter, so they wait here.
 	camera camera
 	hero   []byte
+	// horizon dates the ids in what the client sends, and toldHorizon is the tick of it that the world has.
+	horizon     peer.Horizon
+	toldHorizon int64
 	// passed is the bytes that the world has been sent, less its share of each tick since.
 	passed int
 	// stats has the counts since the last report. The link's and the bubble's were repaired and dropped then.
@@ -63,6 +66,7 @@ func (s *seat) receive() {
 		var bytes int
 		bytes, bye = s.Receive(r.now, r.setup.PacketRate, s)
 		s.stats.Received += int64(bytes)
+		s.horizon.Served(&s.Peer, s.served, r.now)
 	} else {
 		s.Heard = r.now
 	}
@@ -83,6 +87,10 @@ func (s *seat) receive() {
 }
 
 func (s *seat) pass(op trunk.Op, data []byte) {
+	if s.horizon.Tick > s.toldHorizon {
+		s.toldHorizon = s.horizon.Tick
+		s.relay.line.Say(trunk.Horizon, s.number).Int(s.toldHorizon, 16)
+	}
 	s.relay.line.Say(op, s.number).Blob(data)
 	s.passed += len(data) + 4
 }
@@ -103,7 +111,7 @@ func (s *seat) Message(message []byte) error {
 	case len(message) > limit:
 		return fmt.Errorf("%w: the limit is %d bytes", reliable.ErrTooLarge, limit)
 	case kind == wire.PingMessage:
-		return s.Ping(message)
+		return s.horizon.Ping(&s.Peer, message)
 	case kind == wire.CameraMessage:
 		return s.camera.ask(message, s.relay.now)
 	default:

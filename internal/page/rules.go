@@ -86,8 +86,11 @@ func (s *Store) AddRule(id uint32, r Rule) {
 	} else {
 		a.Rules = slices.Insert(a.Rules, i, r)
 	}
-	if r.Hides && s.Census != nil {
-		// The last count has its own copy of the rules, by which an overview would show the entity.
+}
+
+// Recount has the next tick take a census, if the store has one. The last goes by the rules of its own time.
+func (s *Store) Recount() {
+	if s.Census != nil {
 		s.Census.due = 0
 	}
 }

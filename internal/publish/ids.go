@@ -12,6 +12,8 @@ type ids struct {
 	store *page.Store
 	// indexes hold, by id, the Index of the entity that had it last.
 	indexes []uint32
+	// freedAt holds, by id, the tick that published the death of the entity before that one. It ends with the last id that was reused.
+	freedAt []int64
 	// gone lets a reference keep a destroyed entity's id for half the quarantine.
 	// Clearing it at once would tell clients of a death that they may not see.
 	gone map[ecs.Entity]uint32
@@ -34,6 +36,10 @@ func newIDs(s *page.Store) ids {
 func (x *ids) assign(e ecs.Entity) uint32 {
 	if x.reused < x.forgotten && x.store.Tick-x.retired[x.reused].tick > x.quarantine {
 		id := x.retired[x.reused].id
+		if missing := int(id) + 1 - len(x.freedAt); missing > 0 {
+			x.freedAt = append(x.freedAt, make([]int64, missing)...)
+		}
+		x.freedAt[id] = x.retired[x.reused].tick + 1
 		x.reused++
 		x.indexes[id] = e.Index()
 		return id
@@ -63,6 +69,14 @@ func (p *Publisher) NetID(e ecs.Entity) uint32 {
 		return r.id
 	}
 	return p.ids.gone[e]
+}
+
+// FreedAt returns the tick from which a network id has not meant any earlier entity than the one that had it last.
+func (p *Publisher) FreedAt(id uint32) int64 {
+	if int(id) < len(p.ids.freedAt) {
+		return p.ids.freedAt[id]
+	}
+	return 0
 }
 
 // Entity returns the living entity that has a network id, or the zero Entity.

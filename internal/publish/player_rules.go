@@ -19,6 +19,8 @@ type Rules struct {
 	byEntity map[ecs.Entity]map[playerRule]bool
 	// unchecked are the entities that were given such a rule while they did not replicate.
 	unchecked []ecs.Entity
+	// joined says that a player has joined an id since the last Publish.
+	joined bool
 }
 
 type playerRule struct {
@@ -56,7 +58,14 @@ func (r *Rules) Set(e ecs.Entity, rule page.Rule, holds bool) {
 		}
 		change.holds = holds && r.members[player] > 0
 	}
+	r.publish(change)
+}
+
+func (r *Rules) publish(change ruleChange) {
 	r.publisher.changeRule(change)
+	if r.joined && change.holds && change.rule.Hides {
+		r.publisher.Store.Recount() // or the newcomer's first overview would count what it never saw
+	}
 }
 
 // Veil notes that an entity was kept from someone in an earlier run.
@@ -64,13 +73,14 @@ func (r *Rules) Veil(e ecs.Entity) { r.publisher.changeRule(ruleChange{entity: e
 
 // AddMember notes that a player has joined an id's audience.
 func (r *Rules) AddMember(id audience.Player) {
+	r.joined = true
 	r.members[id]++
 	if r.members[id] > 1 {
 		return
 	}
 	p := r.publisher
 	for key, hides := range r.byPlayer[id] {
-		p.changeRule(ruleChange{entity: key.entity, rule: key.rule(hides), holds: true})
+		r.publish(ruleChange{entity: key.entity, rule: key.rule(hides), holds: true})
 		// The game may ask what the player sees before the next Publish.
 		if netID, state := p.Published(key.entity); state != nil {
 			p.Store.AddRule(netID, key.rule(hides))
@@ -146,6 +156,7 @@ func (r *Rules) Tidy() {
 		}
 	}
 	r.unchecked = page.Brief(r.unchecked)
+	r.joined = false
 }
 
 // Each calls f for each entity that has rules or is Veiled, with the changes that wait for the next

@@ -34,6 +34,7 @@ const (
 	Join    // seat; its remote address, its ticket
 	Resume  // seat; its remote address, its token
 	Inputs  // seat; a packet of them
+	Horizon // seat; a tick that its client had applied before it wrote the commands that follow
 	Figures // seat; its Stats
 	Ask     // seat; the tick after which it has missed events
 	Watch   // region, which needs a snapshot and then its changes

@@ -81,6 +81,8 @@ func TestThePanicThatEndsAWorldKeepsTheLastSave(t *testing.T) {
 					defer stop()
 					run(ctx, w.Server)
 					wantError(t, save.Write(w.Server, path), cause)
+					check(t, w.Server.Close())
+					wantError(t, save.WriteLive(ctx, w.Server, path), cause)
 					if !bytes.Equal(good, must(os.ReadFile(path))) {
 						t.Error("the good file was replaced")
 					}

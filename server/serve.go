@@ -83,6 +83,9 @@ func (s *Server) close(farewell string) error {
 	if s.busy {
 		return nil
 	}
+	if failure := s.failure; failure != nil {
+		s.closedByFailure.Store(&failure)
+	}
 	s.busy = true
 	defer s.endBusy()
 	err := s.door.close(farewell)

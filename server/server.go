@@ -12,6 +12,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -66,6 +67,8 @@ type Server struct {
 	// closed says that Close has been called, and failure is set once a panic has broken off a step.
 	closed  bool
 	failure error
+	// closedByFailure is that failure, for other goroutines, once the server has closed.
+	closedByFailure atomic.Pointer[error]
 	// zero is when server time was zero, to judge by the latest step.
 	zero time.Time
 	// quietUntil is the tick before which clamped values are not logged again.
@@ -171,7 +174,11 @@ func (s *Server) Published(e ecs.Entity) (leg motion.Leg, ok bool) {
 var ErrBusy = errors.New("server: too much posted work is waiting")
 
 // Post has the next step call f. It is safe to call from any goroutine, and never blocks.
+// Once a panic has ended the world, the error names it.
 func (s *Server) Post(f func()) error {
+	if failure := s.closedByFailure.Load(); failure != nil {
+		return fmt.Errorf("server: %w", *failure)
+	}
 	select {
 	case s.posted <- f:
 		return nil

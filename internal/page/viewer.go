@@ -78,8 +78,18 @@ func (v *Viewer) In(a audience.Audience) bool {
 	return a == audience.Everyone || v.position(a) >= 0
 }
 
-// IsOwner is In for an owner.
-func (v *Viewer) IsOwner(o audience.Owner) bool { return v.position(o) >= 0 }
+// IsOwner is In for an owner. It is asked for each secret entity, so it spares a short list the comparing of interfaces.
+func (v *Viewer) IsOwner(o audience.Owner) bool {
+	if v.positions != nil {
+		return v.position(o) >= 0
+	}
+	for _, a := range v.audiences {
+		if owner, ok := a.(audience.Owner); ok && owner == o {
+			return true
+		}
+	}
+	return false
+}
 
 // Audiences returns those that the viewer has joined. The slice must not be changed.
 func (v *Viewer) Audiences() []audience.Audience { return v.audiences }

@@ -69,10 +69,10 @@ func (w *town) keepSecrets(p *server.Player) secrets {
 	return s
 }
 
-// checkReturn has a player come back, and watches each frame that it draws.
-func (w *town) checkReturn(account string, s secrets) *dunlintest.Client {
+// checkReturn has ada come back, and watches each frame that it draws.
+func (w *town) checkReturn(s secrets) *dunlintest.Client {
 	w.t.Helper()
-	c := w.enter(account)
+	c := w.enter("ada")
 	leaked := false
 	w.AfterFrame = func() { leaked = leaked || !c.Entity(w.Server.ID(s.hidden)).IsZero() }
 	check(w.t, w.Run(500*time.Millisecond))
@@ -112,7 +112,7 @@ func TestRulesAndAudiencesOfAbsentPlayersLast(t *testing.T) {
 					w = w.restart()
 					w.leave(w.enter("bob"))
 				}
-				w.checkReturn("ada", s)
+				w.checkReturn(s)
 			})
 		}
 	}
@@ -129,7 +129,7 @@ func TestAReturningPlayerMaySeeNothingHiddenEvenInOnJoin(t *testing.T) {
 		}
 		return nil
 	})
-	w.checkReturn("ada", s)
+	w.checkReturn(s)
 }
 
 func TestAReturningPlayersOverviewCountsNothingHidden(t *testing.T) {
@@ -175,7 +175,7 @@ func TestReturningAgainAndAgainGathersNothing(t *testing.T) {
 		case 2:
 			c.Player.Kick("") // it is back within the step
 		}
-		c = w.checkReturn("ada", s)
+		c = w.checkReturn(s)
 		if visit == 11 {
 			early = len(fileOf(t, w.Server))
 		}
@@ -235,7 +235,7 @@ func TestAGameThatGivesAudiencesBackForgetsNobody(t *testing.T) {
 		}
 		w.leave(c)
 	}
-	w.restart().checkReturn("ada", s)
+	w.restart().checkReturn(s)
 }
 
 // BenchmarkTickAfterVisitors has the teams that see each entity change on every tick, so that its rules are read.

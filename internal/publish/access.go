@@ -114,7 +114,8 @@ func applyChanges(a *page.Access, changes []ruleChange) {
 			merged = append(merged, change.rule)
 		}
 	}
-	a.Rules = append(merged, old...)
+	merged = append(merged, old...)
+	a.Rules = merged
 	if cap(a.Rules) > roomyRules && cap(a.Rules) > 8*len(a.Rules) {
 		a.Rules = append([]page.Rule(nil), a.Rules...)
 	}

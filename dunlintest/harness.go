@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/client"
+	"github.com/dunlin-net/dunlin/internal/backstage"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/sim"
@@ -79,12 +80,11 @@ func New(declared *schema.Schema, o *Options) (*Harness, error) {
 		tickRate: int64(s.Options().TickRate), frameRate: int64(cmp.Or(o.FrameRate, 60)),
 	}
 	s.Listen(h.Network)
-	s.OnJoin(func(p *server.Player) error {
+	backstage.WatchJoins(s, func(p *server.Player) {
 		path, _, _ := strings.Cut(p.Remote(), "/")
 		if c := h.byPath[path]; c != nil {
 			c.Player = p
 		}
-		return nil
 	})
 	return h, nil
 }

@@ -72,7 +72,8 @@ func TestGameMayRefuseAPayload(t *testing.T) {
 		good := g.dial(link, &client.Options{Payload: []byte("open sesame")})
 		g.ended(g.dial(link, &client.Options{Payload: []byte("please")}), client.Refused, "wrong password")
 		g.until(good.Complete)
-		if len(g.Server.Players()) != 1 || len(*left) != 0 {
+		// The game's first OnJoin had taken the other in, so OnLeave undoes that.
+		if len(g.Server.Players()) != 1 || len(*left) != 1 || (*left)[0] != server.Refused {
 			t.Errorf("%d players, and departures %v", len(g.Server.Players()), *left)
 		}
 	}

@@ -52,7 +52,7 @@ func TestBotsShowTheirTicketAndRoam(t *testing.T) {
 		t.Errorf("without a ticket, it ends with %d, %q and %q", status, out, log)
 	}
 
-	signed, err := ticket.Sign(key, ticket.Claims{Match: "red"}, time.Hour)
+	signed, err := ticket.Sign(key, ticket.Claims{Match: "red", Sessions: 5}, time.Hour)
 	must(t, err)
 	t.Setenv(ticketVariable, signed)
 	p := start(t, append(args, "--json")...)

@@ -28,3 +28,13 @@ func ExampleQuat_Rotate() {
 	fmt.Printf("%.1f\n", geom.Yaw(math.Pi/3).Rotate(gun))
 	// Output: {1.0 1.7 1.0}
 }
+
+func ExampleProjection() {
+	fiji := geom.Projection{Origin: geom.LonLat{Lon: 179.99, Lat: -16.8}}
+	at := fiji.Project(geom.LonLat{Lon: -179.99, Lat: -16.79}) // across the date line
+	fmt.Printf("%.0f m east and %.0f m north\n", at.X, at.Y)
+	fmt.Printf("%.2f\n", fiji.Unproject(at))
+	// Output:
+	// 2132 m east and 1107 m north
+	// {-179.99 -16.79}
+}

@@ -31,15 +31,21 @@ type benchCommand struct {
 	Breakdown bool     `help:"Add bytes by component and field, and time by stage and system. Counting them adds to the CPU figures."`
 	Profile   string   `placeholder:"FILE" help:"Write a CPU profile of the timed ticks, for go tool pprof."`
 	JSON      bool     `help:"Print one JSON object in place of a table."`
+
+	recordingFlags
 }
 
 func (b *benchCommand) config() (bench.Config, error) {
+	reading, err := b.options()
+	if err != nil {
+		return bench.Config{}, err
+	}
 	c := bench.Config{
-		Scenario: b.Scenario, File: b.File, Seed: b.Seed, Net: b.Net,
+		Scenario: b.Scenario, File: b.File, Reading: reading, Seed: b.Seed, Net: b.Net,
 		Bands: b.Bands, Budget: b.Budget, Smoothing: b.Smoothing, Workers: b.Workers,
 		Map: b.Map, Avoid: b.Avoid, NoRoutes: b.NoRoutes, Breakdown: b.Breakdown,
 	}
-	err := cmp.Or(given("entities", b.Entities, &c.Entities), given("clients", b.Clients, &c.Clients), given("seconds", b.Seconds, &c.Seconds))
+	err = cmp.Or(given("entities", b.Entities, &c.Entities), given("clients", b.Clients, &c.Clients), given("seconds", b.Seconds, &c.Seconds))
 	return c, cmp.Or(err, c.Check())
 }
 
@@ -82,7 +88,9 @@ func (b *benchCommand) Run(ctx context.Context, to console) (err error) {
 		return errors.New("interrupted before there were figures")
 	case err != nil:
 		return err
-	case b.JSON:
+	}
+	printNotes(to, b.File, result.Notes)
+	if b.JSON {
 		return json.NewEncoder(to.Out).Encode(result)
 	}
 	_, err = io.WriteString(to.Out, result.Table())

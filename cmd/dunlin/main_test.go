@@ -43,7 +43,7 @@ func TestFailures(t *testing.T) {
 		}
 	}()
 	words := map[string]string{
-		"GOOD": writeFile(t, "t,id,x,y\n0,a,1,2\n"), "BAD": writeFile(t, "t,id,x,y\n0,a,1,2\n1,a,NaN,2\n"),
+		"GOOD": writeFile(t, "t,id,x,y\n0,a,1,2\n"), "BAD": writeFile(t, "t,id,x,y\n0,a,1,2\n1,a,oops,2\n"),
 		"ABSENT": filepath.Join(t.TempDir(), "absent.csv"), "TAKEN": taken.Addr().String(),
 	}
 	for _, c := range []struct {

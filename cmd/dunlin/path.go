@@ -26,6 +26,7 @@ type pathCommand struct {
 	Up      string    `enum:"auto,y,z" default:"auto" placeholder:"AXIS" help:"The axis that points up in an .obj file: y or z; ${default} by default, which detects it."`
 	Points  bool      `help:"Print each path's points after its length."`
 	PNG     string    `name:"png" placeholder:"FILE" help:"Draw the mesh and the paths."`
+	textFlags
 }
 
 type position geom.Vec2
@@ -57,7 +58,7 @@ func (p *pathCommand) AfterApply() error {
 	case sameFile(p.PNG, p.Map), sameFile(p.PNG, p.Queries):
 		return fmt.Errorf("--png would overwrite the input %s", p.PNG)
 	}
-	return nil
+	return p.encoding().Check()
 }
 
 func sameFile(a, b string) bool {
@@ -68,7 +69,7 @@ func sameFile(a, b string) bool {
 
 func (p *pathCommand) Run(ctx context.Context, to console) error {
 	up := map[string]mapfile.Axis{"y": mapfile.YUp, "z": mapfile.ZUp}[p.Up]
-	level, err := mapfile.Load(p.Map, &mapfile.Options{Blocked: p.Blocked, Up: up})
+	level, err := mapfile.Load(p.Map, &mapfile.Options{Blocked: p.Blocked, Up: up, Encoding: p.Encoding})
 	if err != nil {
 		return err
 	}
@@ -76,7 +77,7 @@ func (p *pathCommand) Run(ctx context.Context, to console) error {
 	if p.From != nil {
 		queries = []query{{geom.Vec2(*p.From), geom.Vec2(*p.To)}}
 	} else if p.Queries != "" {
-		if queries, err = loadQueries(p.Queries); err != nil {
+		if queries, err = loadQueries(p.Queries, p.encoding()); err != nil {
 			return err
 		}
 	}

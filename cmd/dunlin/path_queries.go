@@ -25,7 +25,7 @@ const querySeparators = ";\t| ,"
 
 type query struct{ from, to geom.Vec2 }
 
-func loadQueries(path string) ([]query, error) {
+func loadQueries(path string, encoding textfile.Encoding) ([]query, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, textfile.InFile(path, err)
@@ -34,7 +34,7 @@ func loadQueries(path string) ([]query, error) {
 	if err := queryFile.Check(f); err != nil {
 		return nil, textfile.InFile(path, err)
 	}
-	queries, err := readQueries(f)
+	queries, err := readQueries(f, encoding)
 	if err != nil {
 		return nil, textfile.InFile(path, err)
 	}
@@ -42,8 +42,8 @@ func loadQueries(path string) ([]query, error) {
 }
 
 // readQueries reads rows that begin sx sy gx gy, or that have those columns under a header.
-func readQueries(r io.Reader) ([]query, error) {
-	text, err := queryFile.Read(r)
+func readQueries(r io.Reader, encoding textfile.Encoding) ([]query, error) {
+	text, err := queryFile.Read(r, encoding)
 	if err != nil {
 		return nil, err
 	}

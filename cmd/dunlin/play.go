@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"path/filepath"
 
@@ -22,17 +24,50 @@ type recordedID struct {
 
 var playSchema = schema.Must(schema.Component[recordedID]().Named("RecordedID"))
 
+// The range of --speed. At the most, a year takes half a minute.
+const (
+	minPlaySpeed = 0.01
+	maxPlaySpeed = 1e6
+)
+
 type playCommand struct {
-	File string `arg:"" help:"A table with the columns t, id, x, y and optionally z."`
-	Loop bool   `help:"Start again after the last row."`
+	File  string  `arg:"" help:"A table of times, ids and positions, in metres or in degrees."`
+	Loop  bool    `help:"Start again after the last row."`
+	Speed float64 `default:"1" placeholder:"N" help:"Play so many times as fast; ${default} by default."`
+	recordingFlags
 	worldServing
 }
 
 // AfterApply is kong's hook for a command line that is otherwise complete.
-func (p *playCommand) AfterApply() error { return p.check() }
+func (p *playCommand) AfterApply() error {
+	if !(p.Speed >= minPlaySpeed && p.Speed <= maxPlaySpeed) {
+		return fmt.Errorf("--speed is %g, but must be from %g to %.0f", p.Speed, minPlaySpeed, maxPlaySpeed)
+	}
+	_, err := p.options()
+	return cmp.Or(err, p.check())
+}
+
+// load reads the recording, at the speed at which it is to be played.
+func (p *playCommand) load(to console) (*track.Recording, error) {
+	options, err := p.options()
+	if err != nil {
+		return nil, err
+	}
+	recording, err := track.Load(p.File, options)
+	if err != nil {
+		return nil, err
+	}
+	printNotes(to, p.File, recording.Notes)
+	const day = 24 * 60 * 60
+	if p.Speed == 1 && recording.Duration > day {
+		to.Note("%s: it lasts %.1f days; --speed %.0f plays it in ten minutes", p.File, recording.Duration/day, min(recording.Duration/600, maxPlaySpeed))
+	}
+	recording.SpeedUp(p.Speed)
+	return recording, nil
+}
 
 func (p *playCommand) Run(ctx context.Context, to console) error {
-	recording, err := track.Load(p.File)
+	recording, err := p.load(to)
 	if err != nil {
 		return err
 	}
@@ -43,8 +78,9 @@ func (p *playCommand) Run(ctx context.Context, to console) error {
 	if err := p.stage(s, recording, to); err != nil {
 		return errors.Join(err, s.Close())
 	}
+	low, high := recording.Frame()
 	return p.serveWorld(ctx, to, s, site{world: s, page: viewer.Page(viewer.Recording{
-		Name: filepath.Base(p.File), Min: recording.Min.XY(), Max: recording.Max.XY(), Duration: recording.Duration, Loop: p.Loop,
+		Name: filepath.Base(p.File), Min: low, Max: high, Duration: recording.Duration, Loop: p.Loop,
 	})})
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dunlin-net/dunlin/internal/track"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/smooth"
 	"github.com/dunlin-net/dunlin/transport/sim"
@@ -18,6 +19,8 @@ type Config struct {
 	Scenario string `json:"scenario"`
 	// File is the scenario's input, if it takes one.
 	File string `json:"file,omitempty"`
+	// Reading says how to read the recording of tracks. Its encoding is also that of Map.
+	Reading track.Options `json:"-"`
 	// Entities, Clients and Seconds are the scenario's own if zero.
 	Entities int     `json:"entities"`
 	Clients  int     `json:"clients"`
@@ -90,6 +93,8 @@ func (c Config) resolve() (Config, *scenario, error) {
 		return c, nil, fmt.Errorf("%s takes no file, but was given %q", c.Scenario, c.File)
 	case !s.ships && (c.Map != "" || c.Avoid || c.NoRoutes):
 		return c, nil, fmt.Errorf("map, avoid and no-routes are for fleet, not for %s", c.Scenario)
+	case s.file == "" && c.Reading != track.Options{Encoding: c.Reading.Encoding}:
+		return c, nil, fmt.Errorf("the flags for columns, frames and dates are for tracks, not for %s", c.Scenario)
 	}
 	c.Entities, c.Clients, c.Seconds = cmp.Or(c.Entities, s.entities), cmp.Or(c.Clients, s.clients), cmp.Or(c.Seconds, s.seconds)
 	if err := cmp.Or(
@@ -98,6 +103,7 @@ func (c Config) resolve() (Config, *scenario, error) {
 		between("seconds", c.Seconds, 0.05, 3600),
 		between("budget", c.Budget, 0, 1<<30),
 		between("workers", c.Workers, 0, 1024),
+		c.Reading.Check(),
 	); err != nil {
 		return c, nil, err
 	}

@@ -13,6 +13,8 @@ type Result struct {
 	Config
 	Figures
 	Parts *Parts `json:"breakdown,omitempty"`
+	// Notes says how the file was read.
+	Notes []string `json:"-"`
 }
 
 // Figures are what a run measured. They are a plain value.

@@ -21,11 +21,13 @@ var fleet = scenario{entities: 10_000, clients: 1, seconds: 120, ships: true, st
 var FleetShip = steer.Ship{MaxSpeed: 5, Accel: 2, TurnRate: math.Pi / 2, Radius: 0.5}
 
 // FleetLevel returns the level in a file at 4 m a cell, or without a file an empty square of 2,048 m.
-func FleetLevel(path string) (*nav.Level, error) {
+func FleetLevel(path string) (*nav.Level, error) { return fleetLevel(path, "") }
+
+func fleetLevel(path, encoding string) (*nav.Level, error) {
 	if path == "" {
 		return &nav.Level{Outline: rectangle(geom.Vec2{}, geom.Vec2{X: 2048, Y: 2048})}, nil
 	}
-	return mapfile.Load(path, &mapfile.Options{CellSize: 4})
+	return mapfile.Load(path, &mapfile.Options{CellSize: 4, Encoding: encoding})
 }
 
 func rectangle(low, high geom.Vec2) nav.Polygon {
@@ -175,7 +177,7 @@ func (m Mainland) Point() geom.Vec2 {
 }
 
 func startFleet(s *server.Server, c Config) (*game, error) {
-	level, err := FleetLevel(c.Map)
+	level, err := fleetLevel(c.Map, string(c.Reading.Encoding))
 	if err != nil {
 		return nil, err
 	}

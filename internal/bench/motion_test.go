@@ -39,7 +39,7 @@ func TestWalkersKeepToTheRules(t *testing.T) {
 }
 
 func TestPlayback(t *testing.T) {
-	recording, err := track.Read("test", strings.NewReader("t,id,x,y\n7,a,0,0\n7.2,a,4,0\n7.06,b,9,0\n7.15,c,5,0\n7.25,c,7,0\n"))
+	recording, err := track.Read("test", strings.NewReader("t,id,x,y\n7,a,0,0\n7.2,a,4,0\n7.06,b,9,0\n7.15,c,5,0\n7.25,c,7,0\n"), track.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

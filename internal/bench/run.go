@@ -56,6 +56,7 @@ func Run(ctx context.Context, c Config) (*Result, error) {
 	g, err := s.start(h.Server, c)
 	var play func()
 	if err == nil {
+		result.Notes = g.notes
 		r := newRunner(ctx, h, g, result)
 		err, play = r.run(handshake), r.play
 	}

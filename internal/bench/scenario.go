@@ -53,6 +53,8 @@ type game struct {
 	step func(t ecs.Time)
 	// view returns a client's view as of the last step.
 	view func(client int) server.View
+	// notes says how the scenario's file was read.
+	notes []string
 	// systems, if set, are those that step runs.
 	systems *ecs.Schedule
 	// coasting is how long entities go on once step is no longer called.

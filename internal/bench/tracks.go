@@ -14,7 +14,7 @@ import (
 var tracks = scenario{entities: 1000, clients: 1, seconds: 30, file: "a recording", start: startTracks}
 
 func startTracks(s *server.Server, c Config) (*game, error) {
-	recording, err := track.Load(c.File)
+	recording, err := track.Load(c.File, c.Reading)
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +52,7 @@ func startTracks(s *server.Server, c Config) (*game, error) {
 	farCorner := recording.Max.Add(geom.V(float64(columns-1)*pitch.X, float64(rows-1)*pitch.Y))
 	all := server.View{Center: recording.Min.Lerp(farCorner, 0.5).XY(), Radius: math.Inf(1)}
 	return &game{
+		notes: recording.Notes,
 		step: func(t ecs.Time) {
 			for i := range playbacks {
 				playbacks[i].Step(t)

@@ -11,14 +11,24 @@ import (
 // lineError is a fault at a line of the file, counted from 1.
 type lineError struct {
 	line  int
-	cause string
+	cause error
 }
 
 func (e *lineError) Error() string { return fmt.Sprintf("%d: %s", e.line, e.cause) }
 
+func (e *lineError) Unwrap() error { return e.cause }
+
 // ErrorAt returns a fault at a line.
 func ErrorAt(line int, format string, args ...any) error {
-	return &lineError{line, fmt.Sprintf(format, args...)}
+	return &lineError{line, fmt.Errorf(format, args...)}
+}
+
+// LineOf returns the line that an error is at, or 0.
+func LineOf(err error) int {
+	if at, ok := errors.AsType[*lineError](err); ok {
+		return at.line
+	}
+	return 0
 }
 
 // InFile puts "name:line: " before an error, or "name: " when no line is at fault.

@@ -11,10 +11,6 @@ import (
 	"io"
 	"io/fs"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 )
 
 // Kind describes a kind of text file.
@@ -62,7 +58,7 @@ var otherFormats = []struct{ magic, cause string }{
 
 // Read returns all of r as UTF-8 with \n line ends. It checks each line as
 // it arrives, so a wrong file is refused without being read to its end.
-func (k Kind) Read(r io.Reader) (string, error) {
+func (k Kind) Read(r io.Reader, encoding Encoding) (string, error) {
 	limited := &io.LimitedReader{R: r, N: int64(k.MaxBytes) + 1}
 	buffered := bufio.NewReader(limited)
 	head, err := buffered.Peek(512)
@@ -74,10 +70,9 @@ func (k Kind) Read(r io.Reader) (string, error) {
 			return "", ErrorAt(1, "%s", strings.Replace(f.cause, "FORMAT", k.SaveAs, 1))
 		}
 	}
-	var source io.Reader = buffered
-	order, wide := sniffUTF16(head)
-	if wide {
-		source = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Reader(buffered)
+	source, err := encoding.decode(buffered, head)
+	if err != nil {
+		return "", err
 	}
 
 	lines := bufio.NewScanner(source)
@@ -92,24 +87,18 @@ func (k Kind) Read(r io.Reader) (string, error) {
 		case limited.N == 0:
 			return "", k.CheckSize(int64(k.MaxBytes) + 1)
 		case bytes.IndexByte(line, 0) >= 0:
-			return "", ErrorAt(n, "this is binary data, not text; save it as %s", k.SaveAs)
+			return "", ErrorAt(n, "this is binary data, not text; save it as %s, or if it is UTF-16 without a byte-order mark, give --encoding utf-16le or utf-16be", k.SaveAs)
 		case len(line) > k.MaxLineBytes:
 			return "", k.lineTooLong(n)
-		case wide && bytes.ContainsRune(line, utf8.RuneError):
-			return "", ErrorAt(n, "the UTF-16 text is damaged or cut short")
+		case !source.fits(line):
+			return "", source.misfit(n)
 		}
 		// Files that were joined have a byte-order mark in the middle, too.
 		line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		if !ended {
 			line = bytes.TrimSuffix(line, []byte("\x1a")) // the end-of-file mark of DOS
 		}
-		if utf8.Valid(line) {
-			text.Write(line)
-		} else {
-			for _, b := range line {
-				text.WriteRune(charmap.Windows1252.DecodeByte(b))
-			}
-		}
+		text.Write(line)
 		if ended {
 			text.WriteByte('\n')
 		}
@@ -122,25 +111,6 @@ func (k Kind) Read(r io.Reader) (string, error) {
 
 func (k Kind) lineTooLong(line int) error {
 	return ErrorAt(line, "the line is longer than the limit of %d KiB", k.MaxLineBytes>>10)
-}
-
-// sniffUTF16 knows UTF-16 by its byte-order mark, or else by the zero bytes
-// that digits and separators leave on one side of each pair.
-func sniffUTF16(head []byte) (unicode.Endianness, bool) {
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	mostly := func(side int) bool { return zeros[side] > len(head)/8 && zeros[side] > 4*zeros[1-side] }
-	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe")):
-		return unicode.LittleEndian, true
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), mostly(0):
-		return unicode.BigEndian, true
-	}
-	return unicode.LittleEndian, mostly(1)
 }
 
 // splitLines returns a function that yields lines with their \n, \r\n or \r.

@@ -2,6 +2,7 @@ package track
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -9,58 +10,92 @@ import (
 	"github.com/dunlin-net/dunlin/internal/textfile"
 )
 
-const timeUnitFix = `if the times are not seconds, name the unit in the header, as in "t (ms)"`
-
-// entity is the rows of one id, in the order of the file.
+// entity is the rows of one id that have a position, at first in the order of the file.
 type entity struct {
 	id      string
 	samples []sample
 }
 
 type sample struct {
-	nanos int64
+	stamp
 	point geom.Vec3
 	line  int
 }
 
-// assemble sorts the rows of at least one entity into a recording.
-func assemble(entities []entity) (*Recording, error) {
-	first, last := entities[0].samples[0], entities[0].samples[0]
-	lo, hi := first.point, first.point
-	for _, e := range entities {
-		slices.SortFunc(e.samples, func(a, b sample) int {
-			return cmp.Or(cmp.Compare(a.nanos, b.nanos), cmp.Compare(a.line, b.line))
-		})
-		for _, s := range e.samples {
-			if s.nanos < first.nanos {
-				first = s
+// samples yields the rows of all entities.
+func (t *table) samples() iter.Seq[*sample] {
+	return func(yield func(*sample) bool) {
+		for _, e := range t.entities {
+			for i := range e.samples {
+				if !yield(&e.samples[i]) {
+					return
+				}
 			}
-			if s.nanos > last.nanos {
-				last = s
-			}
-			p := s.point
-			lo = geom.Vec3{X: min(lo.X, p.X), Y: min(lo.Y, p.Y), Z: min(lo.Z, p.Z)}
-			hi = geom.Vec3{X: max(hi.X, p.X), Y: max(hi.Y, p.Y), Z: max(hi.Z, p.Z)}
 		}
 	}
-	if last.nanos > first.nanos+int64(maxDays*24*time.Hour) {
-		return nil, textfile.ErrorAt(last.line, "this row comes later than the limit of %d days after line %d; %s", maxDays, first.line, timeUnitFix)
-	}
-	// Subtracting whole nanoseconds first keeps every digit of a Unix timestamp.
-	seconds := func(s sample) float64 { return float64(s.nanos-first.nanos) / 1e9 }
+}
 
-	rec := &Recording{Tracks: make([]Track, len(entities)), Duration: seconds(last), Min: lo, Max: hi}
-	for i, e := range entities {
-		t := Track{ID: e.id, Times: make([]float64, 0, len(e.samples)), Points: make([]geom.Vec3, 0, len(e.samples))}
-		for j, s := range e.samples {
-			if j == 0 || s.nanos != e.samples[j-1].nanos {
-				t.Times, t.Points = append(t.Times, seconds(s)), append(t.Points, s.point)
-			} else if before := e.samples[j-1]; s.point != before.point {
-				return nil, textfile.ErrorAt(s.line, "id %s has another position at the same time on line %d; remove one row, or save the times with more decimals", textfile.Show(e.id), before.line)
+// assemble makes a recording of rows that are sorted, and whose earliest is at origin.
+// Those that share a stamp are spread over step.
+func (t *table) assemble(origin, step int64) *Recording {
+	perSecond := 1e9 * cmp.Or(t.fps, 1)
+	rec := &Recording{Tracks: make([]Track, len(t.entities))}
+	for i, e := range t.entities {
+		track := Track{ID: e.id, Times: make([]float64, 0, len(e.samples)), Points: make([]geom.Vec3, 0, len(e.samples))}
+		for run := range runs(e.samples) {
+			for k, s := range run {
+				// Subtracting whole nanoseconds first keeps every digit of a Unix timestamp.
+				seconds := (float64(s.nanos-origin) + float64(step)*float64(k)/float64(len(run))) / perSecond
+				// Years into a recording, a float64 no longer tells nanoseconds apart.
+				if len(track.Times) == 0 || seconds > track.End() {
+					track.Times = append(track.Times, seconds)
+					track.Points = append(track.Points, s.point)
+				}
 			}
 		}
-		rec.Tracks[i] = t
+		if slices.ContainsFunc(track.Points, lacksHeight) {
+			fillHeights(&track)
+		}
+		rec.Tracks[i] = track
 	}
 	slices.SortStableFunc(rec.Tracks, func(a, b Track) int { return cmp.Compare(a.Start(), b.Start()) })
-	return rec, nil
+	rec.measure()
+	return rec
+}
+
+// measure finds the duration and the box.
+func (r *Recording) measure() {
+	r.Min = r.Tracks[0].Points[0]
+	r.Max = r.Min
+	for _, track := range r.Tracks {
+		r.Duration = max(r.Duration, track.End())
+		for _, p := range track.Points {
+			r.Min = geom.Vec3{X: min(r.Min.X, p.X), Y: min(r.Min.Y, p.Y), Z: min(r.Min.Z, p.Z)}
+			r.Max = geom.Vec3{X: max(r.Max.X, p.X), Y: max(r.Max.Y, p.Y), Z: max(r.Max.Z, p.Z)}
+		}
+	}
+}
+
+// origin returns the earliest time. It refuses a span that points to a wrong unit or a broken clock.
+func (t *table) origin() (int64, error) {
+	first := &t.entities[0].samples[0]
+	last := first
+	for s := range t.samples() {
+		if s.nanos < first.nanos {
+			first = s
+		}
+		if s.nanos > last.nanos {
+			last = s
+		}
+	}
+	days := (float64(last.nanos) - float64(first.nanos)) / cmp.Or(t.fps, 1) / float64(dayLength)
+	const leastUnixTime = 1e8 * int64(time.Second)
+	unitIsSure := t.times.hasDates() || t.columns[roleT].unitName != "" || last.nanos >= leastUnixTime
+	switch {
+	case days > maxYears*365.25 || last.nanos-first.nanos < 0:
+		return 0, textfile.ErrorAt(last.line, "this row comes later than the limit of %d years after line %d; see whether one of them has a wrong time", maxYears, first.line)
+	case days > maxDays && !unitIsSure:
+		return 0, textfile.ErrorAt(last.line, "this row comes later than the limit of %d days after line %d, for times without a unit; %s", maxDays, first.line, t.timeUnitFix())
+	}
+	return first.nanos, nil
 }

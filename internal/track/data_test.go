@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/dunlin-net/dunlin/geom"
 )
@@ -21,7 +22,7 @@ func TestRealRecordings(t *testing.T) {
 	for _, name := range []string{"juelich_corridor.csv", "metrica_football.csv", "songdo_vehicles.csv"} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(dir, "tracks", name)
-			rec, err := Load(path)
+			rec, err := Load(path, Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -58,19 +59,35 @@ func TestRealRecordings(t *testing.T) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	for _, count := range []int{120_000, 1_200_000} {
-		b.Run(strconv.Itoa(count), func(b *testing.B) {
-			text := []byte(head)
-			for i := range count {
-				text = fmt.Appendf(text, "%.2f,%d,%.3f,%.3f\n", float64(i/500)*0.04, i%500, float64(i%9973)/100, float64(i%7919)/-100)
-			}
-			b.SetBytes(int64(len(text)))
-			b.ReportAllocs()
-			for b.Loop() {
-				if _, err := Read("f", bytes.NewReader(text)); err != nil {
-					b.Fatal(err)
+	start := time.Date(2024, 5, 13, 0, 0, 0, 0, time.UTC)
+	for _, form := range []struct {
+		name, header string
+		row          func(i int) string
+	}{
+		{"plain", head, func(i int) string {
+			return fmt.Sprintf("%.2f,%d,%.3f,%.3f\n", float64(i/500)*0.04, i%500, float64(i%9973)/100, float64(i%7919)/-100)
+		}},
+		{"published", "gps_time,van,lon,lat\n", func(i int) string {
+			when := start.Add(time.Duration(i) * time.Second).Format("02/01/2006 15:04")
+			return fmt.Sprintf("%s,%d,%.5f,%.5f\n", when, i%20, float64(i%9973)/1e4, 50+float64(i%7919)/1e4)
+		}},
+		{"one stamp", head, func(i int) string { return fmt.Sprintf("0,a,%d,0\n", i) }},
+		{"shuffled", head, func(i int) string { return fmt.Sprintf("%d,a,%d,0\n", i*7919%1_200_007, i) }},
+	} {
+		for _, count := range []int{120_000, 1_200_000} {
+			b.Run(form.name+"/"+strconv.Itoa(count), func(b *testing.B) {
+				text := []byte(form.header)
+				for i := range count {
+					text = append(text, form.row(i)...)
 				}
-			}
-		})
+				b.SetBytes(int64(len(text)))
+				b.ReportAllocs()
+				for b.Loop() {
+					if _, err := Read("f", bytes.NewReader(text), Options{}); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
 	}
 }

@@ -13,13 +13,17 @@ import (
 // noValue is how exporters spell an empty cell. Taken for an id, it would join unrelated rows.
 var noValue = []string{"", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "#REF!", "#VALUE!", "null", "NULL"}
 
-// entity returns the entity with an id, and adds it if it is new.
-func (t *table) entity(id string, line int) (*entity, error) {
+// entity returns the entity of a row, and adds it if it is new.
+func (t *table) entity(cells []string, line int) (*entity, error) {
+	id := "1"
+	if i := t.columns[roleID].index; i >= 0 {
+		id = cells[i]
+	}
 	key := idKey(id)
 	i, ok := t.byID[key]
 	if !ok {
 		if slices.Contains(noValue, id) {
-			return nil, textfile.ErrorAt(line, "the id is missing (%s); fill it in or remove the row", textfile.Show(id))
+			return nil, textfile.ErrorAt(line, "the id is missing (%s); fill it in, remove the row, or choose another column with --id", textfile.Show(id))
 		}
 		if len(id) > maxIDBytes {
 			return nil, textfile.ErrorAt(line, "the id %s is longer than the limit of %d bytes", textfile.Show(id), maxIDBytes)
@@ -51,32 +55,55 @@ func idKey(id string) string {
 	return id
 }
 
-// checkIDs refuses a file where the wrong column may have been taken for the ids.
-func (t *table) checkIDs() error {
-	if t.otherID != "" && t.rows > 1 && t.rows == len(t.entities) && t.spansTime() {
-		return textfile.ErrorAt(t.line, "%s differs in every row, so %s may be the id; remove or rename one of them",
-			textfile.Show(t.names[t.columns[roleID].index]), textfile.Show(t.otherID))
+// betterID returns the name of the column to take for the id, if the chosen one only numbers the rows.
+// That is common in tables from a database, which have both id and vehicle_id.
+func (t *table) betterID() (string, error) {
+	candidates := t.candidates[roleID]
+	if t.choices[roleID] != "" || len(candidates) < 2 || !t.idsNumberRows() {
+		return "", nil
 	}
-	if t.line != 0 {
-		return nil
+	next := candidates[1]
+	hasRival := len(candidates) > 2 && candidates[2].rank == next.rank
+	if hasRival || next.rank == rankOtherIDWord {
+		return "", textfile.ErrorAt(t.line, "%s differs in every row, so %s may be the id; choose with --id; %s",
+			t.show(roleID), textfile.Show(t.names[next.index]), t.listColumns())
 	}
-	// Without a header, the order id,t,x,y is just as common, and t,x,y,z not rare.
-	whole := true
-	for _, e := range t.entities {
-		n, ok := textfile.ParseNumber(e.id)
-		if !ok {
-			return nil
-		}
-		whole = whole && n.IsWhole()
-	}
-	if whole && t.fractionalTime {
-		return nil
-	}
-	return textfile.ErrorAt(t.entities[0].samples[0].line, "there is no header, and the values do not show which column is the time and which the id; add a first line such as %s",
-		textfile.Show(strings.Join(t.names, string(t.sep))))
+	return t.names[next.index], nil
 }
 
-func (t *table) spansTime() bool {
-	first := t.entities[0].samples[0].nanos
-	return slices.ContainsFunc(t.entities, func(e entity) bool { return e.samples[0].nanos != first })
+// idsNumberRows reports whether the id has a general name, and none comes again at another time.
+func (t *table) idsNumberRows() bool {
+	if !slices.Contains(idWords, plainName(t.names[t.columns[roleID].index])) {
+		return false
+	}
+	spansTime := false
+	for _, e := range t.entities {
+		first := e.samples[0].stamp
+		if slices.ContainsFunc(e.samples, func(s sample) bool { return s.stamp != first }) {
+			return false
+		}
+		spansTime = spansTime || first != t.entities[0].samples[0].stamp
+	}
+	return spansTime
+}
+
+// checkOrder refuses a file without a header whose values do not show that the time comes before the id.
+// The order id,t,x,y is just as common, and t,x,y,z not rare.
+func (t *table) checkOrder() error {
+	if t.line != 0 || t.choices[roleT] != "" || t.choices[roleID] != "" {
+		return nil
+	}
+	whole := true
+	for _, e := range t.entities {
+		n, isNumber := textfile.ParseNumber(e.id)
+		if !isNumber && !isDateTime(e.id) {
+			return nil
+		}
+		whole = whole && isNumber && n.IsWhole()
+	}
+	if whole && t.times.fractional {
+		return nil
+	}
+	return textfile.ErrorAt(t.entities[0].samples[0].line, "there is no header, and the values do not show which column is the time and which the id; add a first line such as %s, or give their numbers, as in --time 1 --id 2",
+		textfile.Show(strings.Join(t.names, string(t.sep))))
 }

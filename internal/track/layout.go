@@ -11,33 +11,35 @@ import (
 // layout is what the top of a file says about its rows.
 type layout struct {
 	header
+	options Options
 	// above holds the lines above the first row, which come again where files were joined.
 	above map[string]bool
 }
 
 // top is the part of a file that is searched for a header.
 type top struct {
-	seps   string
-	header header              // the best one found, complete or not
-	body   textfile.Cursor     // the line after it
-	notes  []textfile.Sighting // the lines that are not empty
+	options Options
+	seps    string
+	header  header              // the best one found, complete or not
+	body    textfile.Cursor     // the line after it
+	notes   []textfile.Sighting // the lines that are not empty
 }
 
 // findLayout returns the layout of a file and the start of its rows.
-func findLayout(text string) (*layout, textfile.Cursor, error) {
+func findLayout(text string, o Options) (*layout, textfile.Cursor, error) {
 	start := textfile.Cursor{Text: text, Line: 1}
-	t, err := scanTop(start)
+	t, err := scanTop(start, o)
 	if err != nil {
 		return nil, start, err
 	}
-	l := &layout{header: t.header, above: map[string]bool{}}
+	l := &layout{header: t.header, options: o, above: map[string]bool{}}
 	body := t.body
-	if l.complete() {
-		err = l.check()
-	} else {
-		l.header, body, err = t.assumeHeader(start)
+	if !l.complete() {
+		if l.header, body, err = t.assumeHeader(start); err != nil {
+			return nil, start, err
+		}
 	}
-	if err != nil {
+	if err := l.settle(); err != nil {
 		return nil, start, err
 	}
 	body, unitsLine, err := l.skipToRows(body)
@@ -89,8 +91,8 @@ func (l *layout) skipToRows(c textfile.Cursor) (first textfile.Cursor, unitsLine
 }
 
 // scanTop looks for the header. Titles can resemble one, so it goes on to the first row.
-func scanTop(c textfile.Cursor) (top, error) {
-	t := top{seps: textfile.Separators, header: newHeader(nil)}
+func scanTop(c textfile.Cursor, o Options) (top, error) {
+	t := top{options: o, seps: textfile.Separators, header: newHeader(nil, o)}
 	for seen := 0; !c.Done() && seen <= maxTitleLines; {
 		line := c.Peek()
 		if textfile.IsEmpty(line) {
@@ -105,7 +107,7 @@ func scanTop(c textfile.Cursor) (top, error) {
 			t.seps, c = sep, c.Skip()
 			continue
 		}
-		h, next := readHeader(c, t.seps)
+		h, next := readHeader(c, t.seps, o)
 		_, commented := textfile.CutComment(line)
 		if _, isRow := guessSeparator(c, t.seps); isRow && !commented && !h.complete() && t.header.complete() {
 			break
@@ -144,49 +146,6 @@ func guessSeparator(c textfile.Cursor, seps string) (byte, bool) {
 	return 0, false
 }
 
-// assumeHeader takes a file without a complete header for t, id, x, y and maybe z,
-// unless something above its first row looks like an attempt at a header.
-func (t *top) assumeHeader(c textfile.Cursor) (header, textfile.Cursor, error) {
-	if len(t.notes) == 0 {
-		return header{}, c, textfile.ErrorAt(1, "the file is empty")
-	}
-	var sep byte
-	first := slices.IndexFunc(t.notes, func(n textfile.Sighting) bool {
-		text, commented := textfile.CutComment(n.Text)
-		var ok bool
-		sep, ok = guessSeparator(textfile.Cursor{Text: text}, t.seps)
-		return ok && !commented
-	})
-	near := &t.header
-	if first < 0 {
-		if near.score() >= 2 {
-			return header{}, c, near.check()
-		}
-		return header{}, c, textfile.ErrorAt(t.notes[0].Line, "found %s, and no header such as t,id,x,y in the first %d lines", textfile.Show(t.notes[0].Text), maxTitleLines)
-	}
-	row := t.notes[first]
-	width := len(textfile.TrimEnd(textfile.SplitLine(row.Text, sep)))
-	if near.score() >= 2 && (!near.commented || len(near.names) == width) {
-		return header{}, c, near.check()
-	}
-	for _, n := range t.notes[:first] {
-		cells := textfile.Filled(textfile.SplitLine(n.Text, sep))
-		isTitle := len(cells) == 1 || sep == textfile.Blanks && len(cells) > 0 && len(cells) != width
-		if _, commented := textfile.CutComment(n.Text); !commented && (!isTitle || textfile.CountDigits(cells[0]) > 0) {
-			return header{}, c, textfile.ErrorAt(n.Line, "%s is neither a row nor a known header; name the columns t, id, x and y", textfile.Show(n.Text))
-		}
-	}
-	if width != 4 && width != 5 {
-		return header{}, c, textfile.ErrorAt(row.Line, "there is no header, and the row has %d cells; add a line that names the columns t, id, x and y", width)
-	}
-	h := newHeader([]string{"t", "id", "x", "y", "z"}[:width])
-	h.sep = sep
-	for c.Line < row.Line {
-		c = c.Skip()
-	}
-	return h, c, nil
-}
-
 // adaptTo fits the layout to the first row, since a header that was typed by
 // hand is often spaced or separated in its own way.
 func (l *layout) adaptTo(row, seps string) {
@@ -195,6 +154,9 @@ func (l *layout) adaptTo(row, seps string) {
 			if c.index >= 0 {
 				l.columns[r].index = len(textfile.Filled(l.names[:c.index]))
 			}
+		}
+		for i, date := range l.dates {
+			l.dates[i] = len(textfile.Filled(l.names[:date]))
 		}
 		l.names = names
 	}
@@ -213,7 +175,7 @@ func (l *layout) numericCells(cells []string) int {
 	n := 0
 	for _, r := range [...]role{roleT, roleX, roleY} {
 		if i := l.columns[r].index; i < len(cells) {
-			if _, _, isDate := parseDate(cells[i]); isDate || textfile.IsNumber(cells[i]) {
+			if textfile.IsNumber(cells[i]) || isDateTime(cells[i]) {
 				n++
 			}
 		}

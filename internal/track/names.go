@@ -1,6 +1,7 @@
 package track
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,13 +21,72 @@ const (
 
 func (r role) String() string { return [roles]string{"t", "id", "x", "y", "z"}[r] }
 
+// flag returns the flag that chooses the role's column.
+func (r role) flag() string { return [roles]string{"--time", "--id", "--x", "--y", "--z"}[r] }
+
 // meaning is what a column's name says. Among names for one role, the lowest rank wins.
 type meaning struct {
 	role role
 	rank int
 }
 
-// meanings is keyed by names in lower case, without spaces or punctuation.
+// The ranks of names for the time.
+const (
+	rankT = iota
+	rankTime
+	rankTimestamp
+	rankTimeWord // gps_time
+	rankOccasion // recorded_at
+	rankFrame
+	rankFrameWord // video_frame
+	rankDate
+	rankDateWord // gps_date
+)
+
+// The ranks of names for the id.
+const (
+	rankID          = iota
+	rankMoverID     // track_id
+	rankSerial      // mmsi
+	rankKindID      // taxi_id
+	rankMover       // track
+	rankKind        // taxi
+	rankName        // name
+	rankLabel       // vessel_name, gps_device_id
+	rankJourney     // trip_id, tag_id
+	rankOtherIDWord // anything_id
+)
+
+// The ranks of names for a coordinate.
+const (
+	rankAxis        = iota
+	rankPosition    // pos_x
+	rankCompass     // easting
+	rankDegrees     // longitude
+	rankDegreesWord // gps_lon
+	rankAxisWord    // local_x
+)
+
+var (
+	// movers are the general words for what moves, and kinds the particular ones.
+	movers = strings.Fields("track trajectory entity object obj agent person pedestrian ped player vehicle particle")
+	kinds  = strings.Fields(`individual animal bird fish pers user runner rider driver athlete traj veh van bus car taxi cab truck lorry
+		tram train bike scooter ship vessel boat buoy aircraft plane flight drone uav robot unit asset device tracker`)
+	// journeys may change while the thing that moves stays the same.
+	journeys = strings.Fields("trip journey tag collar deployment")
+
+	idWords    = strings.Fields("id identifier uid uuid")
+	labelWords = strings.Fields("name label number num no nr ref code")
+	timeWords  = strings.Fields("t time timestamp datetime ts epoch")
+	lonWords   = strings.Fields("lon lng long longitude longitud")
+	latWords   = strings.Fields("lat latitude latitud")
+
+	// derived holds words that make a name mean something else, as in x_velocity or time_zone.
+	derived = strings.Fields(`velocity vel speed acc accel acceleration gyro mag force rate diff delta offset gap lag headway
+		duration travel total count min max error err std sd var accuracy size zone type used name`)
+)
+
+// meanings is keyed by whole names in lower case, without spaces or punctuation.
 var meanings = func() map[string]meaning {
 	m := map[string]meaning{}
 	add := func(r role, rank int, names ...string) {
@@ -34,108 +94,177 @@ var meanings = func() map[string]meaning {
 			m[name] = meaning{r, rank}
 		}
 	}
-	for r := range roles {
-		add(r, 0, r.String())
+	add(roleT, rankT, "t")
+	add(roleT, rankTime, "time")
+	add(roleT, rankTimestamp, "timestamp", "ts", "datetime", "elapsed", "elapsedtime", "simtime", "unixtime", "seconds", "secs", "sec")
+	add(roleT, rankTimeWord, "gpstime", "utctime", "localtime", "timeutc")
+	add(roleT, rankOccasion, "utc", "gmt", "clock", "millis")
+	add(roleT, rankFrame, "frame", "frameid", "framenumber", "framenum", "frameno", "frameindex", "frameidx")
+	add(roleT, rankFrameWord, "frames", "fr", "tick", "step", "timestep")
+	add(roleT, rankDate, "date")
+
+	add(roleID, rankID, "id")
+	add(roleID, rankMoverID, "uid", "uuid", "identifier")
+	for _, mover := range movers {
+		add(roleID, rankMoverID, mover+"id")
+		add(roleID, rankMover, mover)
 	}
-	add(roleT, 1, "time")
-	add(roleT, 2, "timestamp", "ts", "datetime", "elapsed", "elapsedtime", "simtime", "unixtime", "seconds", "secs", "sec")
-	for _, thing := range strings.Fields("track trajectory entity object obj agent person pedestrian ped player vehicle particle") {
-		add(roleID, 1, thing+"id")
-		add(roleID, 2, thing)
+	for _, kind := range kinds {
+		add(roleID, rankKindID, kind+"id")
+		add(roleID, rankKind, kind)
 	}
-	add(roleID, 1, "uid", "uuid", "identifier")
-	add(roleID, 3, "name")
+	add(roleID, rankJourney, "trip", "journey")
+	add(roleID, rankSerial, "mmsi", "icao24", "icao", "hex", "individuallocalidentifier")
+	add(roleID, rankKindID, "callsign")
+	add(roleID, rankName, "name")
+	add(roleID, rankLabel, "imo", "imei", "vin", "plate", "registration")
+
 	for r := roleX; r <= roleZ; r++ {
-		for _, word := range strings.Fields("pos position coord coordinate loc location center centre world") {
-			add(r, 1, word+r.String(), r.String()+word)
+		add(r, rankAxis, r.String())
+		for word := range strings.FieldsSeq("pos position coord coordinate loc location center centre world") {
+			add(r, rankPosition, word+r.String(), r.String()+word)
 		}
 	}
-	add(roleX, 2, "easting")
-	add(roleY, 2, "northing")
-	add(roleZ, 2, "altitude", "elevation")
+	add(roleX, rankCompass, "easting")
+	add(roleY, rankCompass, "northing")
+	add(roleZ, rankCompass, "altitude", "elevation")
+	add(roleX, rankDegrees, lonWords...)
+	add(roleY, rankDegrees, latWords...)
 	return m
 }()
 
-// unit is factor × 10^power seconds or metres. A factor of 0 marks a unit that cannot be converted.
-type unit struct {
-	isTime bool
-	factor float64
-	power  int
+func (m meaning) isFrame() bool {
+	return m.role == roleT && (m.rank == rankFrame || m.rank == rankFrameWord)
 }
 
-var (
-	second = unit{isTime: true, factor: 1}
-	metre  = unit{factor: 1}
-)
+func (m meaning) isDate() bool { return m.role == roleT && m.rank >= rankDate }
 
-func (u unit) isBase() bool { return u == second || u == metre }
+func (m meaning) isDegrees() bool {
+	return m.role >= roleX && (m.rank == rankDegrees || m.rank == rankDegreesWord)
+}
 
-var units = func() map[string]unit {
-	m := map[string]unit{}
-	for names, u := range map[string]unit{
-		"s sec secs second seconds":                    second,
-		"ms msec millis millisecond milliseconds":      {true, 1, -3},
-		"us µs μs usec microsecond microseconds":       {true, 1, -6},
-		"ns nsec nanos nanosecond nanoseconds":         {true, 1, -9},
-		"min mins minute minutes":                      {true, 60, 0},
-		"h hr hrs hour hours":                          {true, 3600, 0},
-		"frame frames tick ticks step steps days":      {true, 0, 0},
-		"m metre metres meter meters":                  metre,
-		"km kilometre kilometres kilometer kilometers": {false, 1, 3},
-		"dm": {false, 1, -1},
-		"cm centimetre centimetres centimeter centimeters": {false, 1, -2},
-		"mm millimetre millimetres millimeter millimeters": {false, 1, -3},
-		"in inch inches":    {false, 0.0254, 0},
-		"ft foot feet":      {false, 0.3048, 0},
-		"yd yds yard yards": {false, 0.9144, 0},
-		"px pixel pixels deg degree degrees ° % nm": {false, 0, 0},
-		"um µm μm microns mi miles":                 {false, 0, 0},
-	} {
-		for name := range strings.FieldsSeq(names) {
-			m[name] = u
-		}
-	}
-	return m
-}()
+// degreesRemark finds what names put in brackets after a longitude or latitude, and that leaves it in degrees.
+var degreesRemark = regexp.MustCompile(`^(|dd|wgs.*|epsg.*4326|(dec\w*\W*)?(deg(rees?)?|°)?[\W_]*(n|e|north|east)?)$`)
 
-// parseName reads a column's name, such as "Time (s)", "pos_x_cm" or "x/m".
-// The unit is "" if the name states none, and may be unknown.
+// parseName reads a column's name, such as "Time (s)", "pos_x_cm" or "gps_lat".
+// The unit is "" if the name neither states nor implies one, and may be unknown.
 func parseName(name string) (m meaning, unitName string, ok bool) {
-	if i := strings.IndexAny(name, "([{/"); i >= 0 {
-		name, unitName = name[:i], bareUnit(name[i:])
+	m, unitName, ok = lookUp(name)
+	switch {
+	case m.isDegrees() && degreesRemark.MatchString(unitName):
+		unitName = "degrees"
+	case m.isFrame() && !units[unitName].isTime():
+		unitName = "frames"
 	}
-	w := words(name)
-	if m, ok = meanings[strings.Join(w, "")]; ok || len(w) < 2 || unitName != "" {
-		return m, unitName, ok
+	return m, unitName, ok
+}
+
+func lookUp(name string) (m meaning, unitName string, ok bool) {
+	all := words(name)
+	if m, ok = meanings[strings.Join(all, "")]; ok && !strings.ContainsAny(name, "([{") {
+		return m, "", true
 	}
-	w, unitName = w[:len(w)-1], w[len(w)-1]
+	stem, unitName, bracketed := cutUnit(name)
+	if m, ok = meanings[strings.Join(stem, "")]; !ok {
+		m, ok = meaningOfWords(stem)
+	}
 	u, known := units[unitName]
-	if !known && w[len(w)-1] != "in" {
-		return m, "", false
+	if ok && (bracketed || unitName == "" || u.suits(m.role) || !known && m.role != roleID) {
+		return m, unitName, true
 	}
-	m, ok = meanings[strings.Join(slices.DeleteFunc(w, func(s string) bool { return s == "in" }), "")]
-	// x_min is a column of its own, not x in minutes.
-	return m, unitName, ok && m.role != roleID && (!known || u.isTime == (m.role == roleT))
+	if bracketed || unitName == "" {
+		return meaning{}, "", false
+	}
+	// The last word was no unit after all: x_min is not x in minutes.
+	m, ok = meaningOfWords(all)
+	return m, "", ok
 }
 
-// bareUnit strips brackets from a unit, and returns "" for a dash that stands for none.
-func bareUnit(s string) string {
-	return strings.TrimPrefix(strings.ToLower(strings.Trim(s, "()[]{}/-–. \n")), "in ")
+// cutUnit splits a name into its words and what may be a unit: text in brackets or after a slash, or a last word.
+func cutUnit(name string) (stem []string, unitName string, bracketed bool) {
+	if i := strings.IndexAny(name, "([{/"); i >= 0 {
+		return words(name[:i]), bareUnit(name[i:]), true
+	}
+	stem = words(name)
+	last := len(stem) - 1
+	switch {
+	case last >= 2 && stem[last-1] == "in":
+		return stem[:last-1], stem[last], false
+	case last >= 1 && units[stem[last]] != unit{}:
+		return stem[:last], stem[last], false
+	}
+	return stem, "", false
 }
 
-// words splits at punctuation and at the humps of camel case, and lowers the case.
+// meaningOfWords finds a meaning in a word of a longer name.
+func meaningOfWords(name []string) (meaning, bool) {
+	const mostWords = 5 // more than this is prose
+	if len(name) == 0 || len(name) > mostWords {
+		return meaning{}, false
+	}
+	has := func(list ...string) bool {
+		return slices.ContainsFunc(name, func(word string) bool { return slices.Contains(list, word) })
+	}
+	last := name[len(name)-1]
+	isID := has(idWords...)
+	isLabel := isID || slices.Contains(labelWords, last)
+	switch {
+	case isLabel && has(journeys...):
+		return meaning{roleID, rankJourney}, true
+	case isLabel && (has(movers...) || has(kinds...)) && !has("type", "class", "taxon"), has("mmsi", "icao24"):
+		return meaning{roleID, rankLabel}, true
+	case has(derived...), has(lonWords...) && has(latWords...), has("x") && has("y"):
+		return meaning{}, false
+	case has(timeWords...), strings.HasSuffix(last, "timestamp"), strings.HasSuffix(last, "datetime"):
+		return meaning{roleT, rankTimeWord}, true
+	case has("frame"):
+		return meaning{roleT, rankFrameWord}, true
+	case isID:
+		return meaning{roleID, rankOtherIDWord}, true
+	case has("date"):
+		return meaning{roleT, rankDateWord}, true
+	case last == "at" && len(name) > 1:
+		return meaning{roleT, rankOccasion}, true
+	case has(lonWords...):
+		return meaning{roleX, rankDegreesWord}, true
+	case has(latWords...):
+		return meaning{roleY, rankDegreesWord}, true
+	case has("x", "easting"):
+		return meaning{roleX, rankAxisWord}, true
+	case has("y", "northing"):
+		return meaning{roleY, rankAxisWord}, true
+	}
+	return meaning{}, false
+}
+
+// words splits at punctuation and at the humps of camel case, as in gpsTime and GPSTime, and lowers the case.
 func words(s string) []string {
 	var b strings.Builder
-	var last rune
-	for _, r := range s {
+	runes := []rune(s)
+	isLower := func(i int) bool { return i >= 0 && i < len(runes) && unicode.IsLower(runes[i]) }
+	for i, r := range runes {
 		inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '°' || r == '%'
-		if !inWord || unicode.IsUpper(r) && unicode.IsLower(last) {
+		startsWord := unicode.IsUpper(r) && (isLower(i-1) || isLower(i+1) && isLower(i+2))
+		if !inWord || startsWord {
 			b.WriteByte(' ')
 		}
 		if inWord {
 			b.WriteRune(unicode.ToLower(r))
 		}
-		last = r
 	}
 	return strings.Fields(b.String())
+}
+
+// plainName returns a name in lower case, without spaces or punctuation.
+func plainName(name string) string { return strings.Join(words(name), "") }
+
+// swapWord returns the plain name that has one word of a name replaced, or "" if it has no such word.
+func swapWord(name, old, replacement string) string {
+	w := words(name)
+	i := slices.Index(w, old)
+	if i < 0 {
+		return ""
+	}
+	w[i] = replacement
+	return strings.Join(w, "")
 }

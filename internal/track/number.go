@@ -4,7 +4,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dunlin-net/dunlin/internal/textfile"
 )
@@ -51,28 +50,4 @@ func nanoseconds(n textfile.Number, u unit) (int64, bool) {
 		whole = -whole
 	}
 	return whole, true
-}
-
-// timeForm is a way to write a time. Different forms have no common origin.
-type timeForm string
-
-const (
-	asNumber    timeForm = "a number"
-	asZonedDate timeForm = "a date with a time zone"
-	asLocalDate timeForm = "a date without a time zone"
-)
-
-// parseDate reads an ISO 8601 date and time.
-func parseDate(s string) (time.Time, timeForm, bool) {
-	if len(s) < len(time.DateTime) || s[4] != '-' {
-		return time.Time{}, "", false
-	}
-	s = strings.Replace(s, " ", "T", 1)
-	for _, zone := range [...]string{"Z07:00", "Z0700", "Z07"} {
-		if t, err := time.Parse("2006-01-02T15:04:05"+zone, s); err == nil {
-			return t, asZonedDate, true
-		}
-	}
-	t, err := time.Parse("2006-01-02T15:04:05", s)
-	return t, asLocalDate, err == nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/textfile"
 )
 
 // modelRow is in whole milliseconds and millimetres, so that every dialect can write it exactly.
@@ -62,8 +62,8 @@ func model(rows []modelRow) *Recording {
 	return rec
 }
 
-// write spells rows in a dialect that it draws.
-func write(t *rapid.T, rows []modelRow, dimensions int) string {
+// write spells rows in a dialect that it draws. It also returns the encoding, if the file does not name it.
+func write(t *rapid.T, rows []modelRow, dimensions int) (string, textfile.Encoding) {
 	var (
 		sep      = pick(t, "sep", ",", ";", "\t", " ", "   ", ", ", " ; ")
 		mark     = pick(t, "mark", ".", ",")
@@ -120,40 +120,54 @@ func write(t *rapid.T, rows []modelRow, dimensions int) string {
 	bom := pick(t, "BOM", "", "\ufeff")
 	switch pick(t, "encoding", "UTF-8", "UTF-16", "Windows-1252") {
 	case "UTF-16":
-		return toUTF16(bom+text, rapid.Bool().Draw(t, "big endian"))
+		return toUTF16("\ufeff"+text, rapid.Bool().Draw(t, "big endian")), ""
 	case "Windows-1252":
 		// This encoding has no U+2212.
 		if narrow, err := charmap.Windows1252.NewEncoder().String(text); err == nil {
-			return narrow
+			return narrow, "windows-1252"
 		}
 	}
-	return bom + text
+	return bom + text, ""
 }
 
 func TestEveryDialectReadsTheSame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		dimensions := pick(t, "dimensions", 2, 3)
 		rows := drawRows(t, dimensions)
-		text := write(t, rows, dimensions)
-		got, err := Read("f", strings.NewReader(text))
-		if want := model(rows); err != nil || !reflect.DeepEqual(got, want) {
+		text, encoding := write(t, rows, dimensions)
+		got, err := Read("f", strings.NewReader(text), Options{Encoding: encoding})
+		if want := model(rows); err != nil || !sameMotion(got, want) {
 			t.Fatalf("%q\n got %v, %v\nwant %v", text, got, err, want)
 		}
 	})
 }
 
 func FuzzRead(f *testing.F) {
+	add := func(text string, o Options) {
+		f.Add(text, strings.Join([]string{o.Time, o.ID, o.X, o.Y, o.Z}, ","), uint8(o.FPS), uint8(o.DateOrder))
+	}
 	for _, text := range dialects {
-		f.Add(text)
+		add(text, Options{})
 	}
 	for _, c := range refusals {
-		f.Add(c[0][:min(len(c[0]), 500)])
+		add(c[0][:min(len(c[0]), 500)], Options{})
 	}
-	message := regexp.MustCompile(`^f:[1-9]\d*: [^\x00-\x1f]{1,700}$`)
-	f.Fuzz(func(t *testing.T, text string) {
-		rec, err := Read("f", strings.NewReader(text))
+	for _, c := range published {
+		add(c.text, c.options)
+	}
+	for _, c := range doubts {
+		add(c.text, c.options)
+	}
+	for _, c := range spellings {
+		add(twoTimes(c.first, c.second), Options{})
+	}
+	message := regexp.MustCompile(`^f:[1-9]\d*: [^\x00-\x1f]+$`)
+	f.Fuzz(func(t *testing.T, text, columns string, fps, order uint8) {
+		c := strings.Split(columns+",,,,", ",")
+		o := Options{Time: c[0], ID: c[1], X: c[2], Y: c[3], Z: c[4], FPS: float64(fps), DateOrder: DateOrder(order) % (YearFirst + 1)}
+		rec, err := Read("f", strings.NewReader(text), o)
 		if err != nil {
-			if !message.MatchString(err.Error()) {
+			if !message.MatchString(err.Error()) || len(err.Error()) > 3000 {
 				t.Fatalf("malformed message %q", err)
 			}
 			return

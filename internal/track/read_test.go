@@ -35,11 +35,16 @@ func toUTF16(s string, bigEndian bool) string {
 
 func mustRead(t *testing.T, text string) *Recording {
 	t.Helper()
-	rec, err := Read("f", strings.NewReader(text))
+	rec, err := Read("f", strings.NewReader(text), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return rec
+}
+
+// sameMotion compares two recordings, their notes aside.
+func sameMotion(a, b *Recording) bool {
+	return reflect.DeepEqual(a.Tracks, b.Tracks) && a.Duration == b.Duration && a.Min == b.Min && a.Max == b.Max
 }
 
 // dialects all hold the same recording as plain.
@@ -49,7 +54,6 @@ var dialects = map[string]string{
 	"DOS":                 strings.ReplaceAll(plain, "\n", "\r\n") + "\x1a",
 	"lone CR":             strings.ReplaceAll(plain, "\n", "\r"),
 	"UTF-16 with BOM":     toUTF16("\ufeff"+plain, false),
-	"UTF-16 without BOM":  toUTF16(plain, true),
 	"decimal commas":      "t;id;x;y\n0;a;1,5;-2\n0,5;a;3;4\n",
 	"quoted commas":       head + "0,a,\"1,5\",-2\n\"0,5\", \"a\" ,3,4\n",
 	"sep line":            "sep=;\nt;id;x;y\n0;a;1.5;-2\n0.5;a;3;4\n",
@@ -86,8 +90,8 @@ func TestDialects(t *testing.T) {
 	}
 	for name, text := range dialects {
 		t.Run(name, func(t *testing.T) {
-			got, err := Read("f", iotest.OneByteReader(strings.NewReader(text)))
-			if err != nil || !reflect.DeepEqual(got, want) {
+			got, err := Read("f", iotest.OneByteReader(strings.NewReader(text)), Options{})
+			if err != nil || !sameMotion(got, want) {
 				t.Errorf("got %v, %v", got, err)
 			}
 		})
@@ -101,7 +105,7 @@ func TestValues(t *testing.T) {
 		point    geom.Vec3
 		duration float64
 	}{
-		{head + "0,Zo\xeb \x80,1,2\n1,Zoë €,1,2\n", "Zoë €", geom.V(1, 2), 1},
+		{head + "0,Zoë €,1,2\n1,Zoë €,1,2\n", "Zoë €", geom.V(1, 2), 1},
 		{head + "0,007,1.234,2\n", "007", geom.V(1.234, 2), 0},
 		{"id,t,x,y\n\"#7\",0,1,2\n", "#7", geom.V(1, 2), 0},
 		{"0,7,1,2,3\n0.5,7,1,2,3\n", "7", geom.Vec3{X: 1, Y: 2, Z: 3}, 0.5},
@@ -128,14 +132,15 @@ var refusals = [][2]string{
 	{"PK\x03\x04rest", "f:1: this is a spreadsheet"},
 	{"\x1f\x8b\x08", "f:1: this file is compressed with gzip"},
 	{plain + "\x00\x00", "f:4: this is binary data"},
-	{toUTF16(plain, false) + "1", "f:4: the UTF-16 text is damaged"},
+	{toUTF16("\ufeff"+plain, false) + "1", "f:4: the bytes of this line do not fit the encoding UTF-16"},
+	{toUTF16(plain, true), "f:1: this is binary data"},
+	{plain + "1,\xc8\xe2\xe0\xed,1,2\n", "f:4: the bytes of this line do not fit the encoding UTF-8; name the right one with --encoding"},
 	{"sep=:\n" + plain, `f:1: the separator ":"`},
-	{"t,id,x\n0,a,1\n", `f:1: the header "t,id,x" has no y`},
-	{"# id frame x y\n1 1 2 3\n", `f:1: the header "id,frame,x,y" has no t column; divide`},
-	{"t,id,lat,lon\n" + rows, `f:1: the header "t,id,lat,lon" has no x column; project`},
-	{"a,b,c,d\n" + rows, `f:1: "a,b,c,d" is neither`},
+	{"t,id,x\n0,a,1\n", `f:1: found no column for y; choose with --y; the columns are "t", "id", "x"`},
+	{"# id frame x y\n1 1 2 3\n", `f:1: column "frame" holds frame numbers; say how many there are in a second with --fps`},
+	{"a,b,c,d\n" + rows, `f:1: found no column for t, id, x, y; choose with --time, --id, --x, --y`},
 	{"t,id,x,y,X\n0,a,1,2,3\n", `f:1: the columns "x" and "X" both mean x`},
-	{"id,t,track_id,x,y\n1,0,a,1,2\n2,1,a,1,2\n", `f:1: "id" differs in every row`},
+	{"id,t,lane_id,x,y\n1,0,a,1,2\n2,1,a,1,2\n", `f:1: "id" differs in every row`},
 	{"t,id,x (px),y (px)\n" + rows, `f:1: the unit "px"`},
 	{"t (m),id,x,y\n" + rows, `f:1: the unit "m"`},
 	{"t,id,x_cm,y\n" + rows, `f:1: column "x_cm" is in cm, but "y"`},
@@ -159,13 +164,10 @@ var refusals = [][2]string{
 	{"t;id;x;y\n0;a;1.234;2\n", `f:2: "1.234" is ambiguous`},
 	{"t\tid\tx\ty\n0.5\ta\t1,234\t2\n", `f:2: "1,234" is ambiguous beside "0.5"`},
 	{"t;id;x;y\n0.5;a;1.234.567;2\n", `f:2: "1.234.567" has '.' between thousands`},
-	{plain + "0.5,a,3,5\n", `f:4: id "a" has another position at the same time on line 3`},
-	{plain + "1,a,NaN,5\n", `f:4: x is "NaN", not a number`},
 	{plain + "1,a,1,-Inf\n", `f:4: y is "-Inf"`},
 	{plain + "1,a,0x10,1\n", `f:4: x is "0x10"`},
 	{plain + "1,a,1.2.3,1\n", `f:4: x is "1.2.3"`},
 	{plain + "1,a,\x1b" + strings.Repeat("é", 99) + ",1\n", `f:4: x is "\x1b` + strings.Repeat("é", 19) + `…", not`},
-	{plain + "1,a,,5\n", "f:4: x is empty"},
 	{plain + "1,,1,5\n", "f:4: the id is missing"},
 	{plain + "1,#N/A,1,5\n", "f:4: the id is missing"},
 	{plain + "Total,,4.5,2\n", `f:4: t is "Total"`},
@@ -177,6 +179,7 @@ var refusals = [][2]string{
 	{plain + "1,a,1\n", "f:4: expected 4 cells"},
 	{plain + "1,a,1,5,2,5\n", `f:4: expected 4 cells ("t,id,x,y"), found 6; with decimal commas`},
 	{"t id x y speed\n0 a 2 9\n1 a 1 2 9\n", "f:2: expected 5 cells"},
+	{plain + "1,a,1,", "f:4: the last row ends before its y"},
 	{plain + "1,a,1", "f:4: the last row has 3 of 4 cells"},
 	{head + strings.Repeat("0,a,1,2.25\n", 10) + "1,a,1,2.2", "f:12: the file seems cut short"},
 	{plain + "1,\"a,1,2\n", "f:4: the quote that opens"},
@@ -185,7 +188,7 @@ var refusals = [][2]string{
 	{head + "0,\"a\nb\",1,2\n1,c,?,2\n", `f:4: x is "?"`},
 	{plain + "2024-05-17T09:30:00Z,a,1,2\n", `f:4: t is "2024-05-17T09:30:00Z", a date`},
 	{head + "9024-05-17T09:30:00Z,a,1,2\n", `f:2: t is "9024-05-17T09:30:00Z", more than`},
-	{head + "1700000000000,a,1,2\n", `f:2: t is "1700000000000", beyond the limit`},
+	{head + "17000000000,a,1,2\n", `f:2: t is "17000000000", beyond the limit`},
 	{plain + "2678400.001,a,1,2\n", "f:4: this row comes later than the limit of 31 days"},
 	{plain + "1,a,1.00001e10,2\n", `f:4: x is "1.00001e10", beyond the limit`},
 	{plain + "1,a,1e999,2\n", `f:4: x is "1e999", beyond the limit`},
@@ -195,7 +198,7 @@ var refusals = [][2]string{
 
 func TestRefusals(t *testing.T) {
 	for _, c := range refusals {
-		if _, err := Read("f", strings.NewReader(c[0])); err == nil || !strings.HasPrefix(err.Error(), c[1]) {
+		if _, err := Read("f", strings.NewReader(c[0]), Options{}); err == nil || !strings.HasPrefix(err.Error(), c[1]) {
 			t.Errorf("%s:\n got %v\nwant %s", textfile.Show(c[0]), err, c[1])
 		}
 	}
@@ -211,14 +214,14 @@ func TestAtTheLimits(t *testing.T) {
 
 func TestLongLineIsRefusedEarly(t *testing.T) {
 	r := strings.NewReader(strings.Repeat("a", 16*maxLineBytes))
-	if _, err := Read("f", r); err == nil || r.Len() < 14*maxLineBytes {
+	if _, err := Read("f", r, Options{}); err == nil || r.Len() < 14*maxLineBytes {
 		t.Errorf("got %v with %d bytes unread", err, r.Len())
 	}
 }
 
 func TestReadErrorIsKept(t *testing.T) {
 	r := io.MultiReader(strings.NewReader(head+strings.Repeat(rows, 99)), iotest.ErrReader(io.ErrClosedPipe))
-	if _, err := Read("f", r); !errors.Is(err, io.ErrClosedPipe) {
+	if _, err := Read("f", r, Options{}); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -226,22 +229,22 @@ func TestReadErrorIsKept(t *testing.T) {
 func TestLoad(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "run.csv")
-	if _, err := Load(path); !errors.Is(err, os.ErrNotExist) {
+	if _, err := Load(path, Options{}); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("missing file: %v", err)
 	}
-	if _, err := Load(dir); err == nil || !strings.HasPrefix(err.Error(), dir+": this is a directory") {
+	if _, err := Load(dir, Options{}); err == nil || !strings.HasPrefix(err.Error(), dir+": this is a directory") {
 		t.Errorf("directory: %v", err)
 	}
 	if err := os.WriteFile(path, []byte(plain), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if rec, err := Load(path); err != nil || rec.Duration != 0.5 {
+	if rec, err := Load(path, Options{}); err != nil || rec.Duration != 0.5 {
 		t.Errorf("got %v, %v", rec, err)
 	}
 	if err := os.Truncate(path, maxFileBytes+1); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Load(path); !errors.Is(err, textfile.ErrTooLarge) {
+	if _, err := Load(path, Options{}); !errors.Is(err, textfile.ErrTooLarge) {
 		t.Errorf("large file: %v", err)
 	}
 }

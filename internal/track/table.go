@@ -1,33 +1,40 @@
 package track
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/textfile"
 )
+
+// habit is how many times something must happen in a file to be no accident.
+const habit = 10
 
 // table reads the rows of a file.
 type table struct {
 	*layout
-	group    byte // the mark between thousands in doubtful numbers, or 0
-	entities []entity
-	byID     map[string]int
-	rows     int
+	group     byte // the mark between thousands in doubtful numbers, or 0
+	namesDate bool // the name of the time's column speaks of a date
+	entities  []entity
+	byID      map[string]int
+
+	rows       int
+	unplaced   int // rows without a position
+	heightless int // rows with a position but no height
 
 	// What follows is evidence about the file as a whole.
-	numbers        textfile.NumberStyle
-	form           timeForm
-	fractionalTime bool
-	decimals       int // in the last cell of every row so far, or -1 if they differ
-	lastNumeric    int // the rightmost column that has held a number
-	shortest       struct{ cells, line int }
+	numbers     textfile.NumberStyle
+	times       timeline
+	decimals    int // in the last cell of every row so far, or -1 if they differ
+	lastNumeric int // the rightmost column that has held a number
+	shortest    struct{ cells, line int }
 }
 
 func newTable(l *layout, group byte) *table {
-	t := &table{layout: l, group: group, byID: map[string]int{}}
+	t := &table{layout: l, group: group, namesDate: l.timeNamesDate(), byID: map[string]int{}}
+	t.times = timeline{precision: dayLength, calendar: calendar{byText: map[string]int{}}}
 	t.shortest.cells = len(l.names)
 	return t
 }
@@ -78,7 +85,7 @@ func (t *table) readComment(c textfile.Cursor) error {
 	if err := t.checkComment(c.Peek(), c.Line); err != nil {
 		return err
 	}
-	if h, _ := readHeader(c, textfile.Separators); h.complete() && len(h.names) == len(t.names) {
+	if h, _ := readHeader(c, textfile.Separators, t.options); h.complete() && len(h.names) == len(t.names) {
 		return t.checkRepeat(&h)
 	}
 	return t.checkNote(c.Peek(), c.Line)
@@ -87,7 +94,7 @@ func (t *table) readComment(c textfile.Cursor) error {
 // excuse returns nil if a line that failed as a row is a repeated header, or a
 // comment that a spreadsheet has put in quotes.
 func (t *table) excuse(c textfile.Cursor, cells []string, cause error) error {
-	if h, _ := readHeader(c, textfile.Separators); h.complete() {
+	if h, _ := readHeader(c, textfile.Separators, t.options); h.complete() {
 		return t.checkRepeat(&h)
 	}
 	if cells = textfile.TrimEnd(cells); len(cells) == 1 && strings.HasPrefix(cells[0], "#") {
@@ -99,11 +106,16 @@ func (t *table) excuse(c textfile.Cursor, cells []string, cause error) error {
 func (t *table) checkRepeat(h *header) error {
 	for r, c := range h.columns {
 		first := t.columns[r]
-		if c.index != first.index || c.unitName != first.unitName && units[c.unitName] != first.unit {
+		if c.index != first.index || c.unitName != first.unitName && !sameAsAssumed(c.unitName, first) {
 			return textfile.ErrorAt(h.line, "this header changes the place or unit of %s; use the same columns throughout", role(r))
 		}
 	}
 	return nil
+}
+
+// sameAsAssumed reports whether a repeated header's unit leaves a column as the first header had it.
+func sameAsAssumed(unitName string, first column) bool {
+	return units[unitName] == first.unit || unitName == utc || unitName == "" && first.unit == frame
 }
 
 // swallowsRows reports whether a row of several lines is really several rows between stray quotes.
@@ -139,34 +151,34 @@ func (t *table) addRow(cells []string, line int, ended bool) error {
 		return t.widthError(len(cells), line)
 	}
 
-	nanos, err := t.time(cells[t.columns[roleT].index], line)
+	point, err := t.position(cells, line)
+	placed := !math.IsNaN(point.X) && !math.IsNaN(point.Y)
+	var when stamp
+	// A row without a position may lack its time too. A fault in the time is the more telling, so it comes first.
+	if placed || !isBlank(cells[t.columns[roleT].index]) {
+		var timeErr error
+		when, timeErr = t.time(cells, line)
+		err = cmp.Or(timeErr, err)
+	}
 	if err != nil {
 		return err
-	}
-	var xyz [3]float64
-	for r := roleX; r <= roleZ; r++ {
-		c := t.columns[r]
-		if c.index < 0 {
-			continue
-		}
-		n, err := t.number(r, cells[c.index], line)
-		if err != nil {
-			return err
-		}
-		var ok bool
-		if xyz[r-roleX], ok = metres(n, c.unit); !ok {
-			return textfile.ErrorAt(line, "%s is %s, beyond the limit of ±%g m", r, textfile.Show(cells[c.index]), maxCoordinate)
-		}
 	}
 	if err := t.checkEnd(cells, line, ended); err != nil {
 		return err
 	}
-	e, err := t.entity(cells[t.columns[roleID].index], line)
+	t.rows++
+	if !placed {
+		t.unplaced++
+		return nil
+	}
+	e, err := t.entity(cells, line)
 	if err != nil {
 		return err
 	}
-	e.samples = append(e.samples, sample{nanos, geom.Vec3{X: xyz[0], Y: xyz[1], Z: xyz[2]}, line})
-	t.rows++
+	if lacksHeight(point) {
+		t.heightless++
+	}
+	e.samples = append(e.samples, sample{when, point, line})
 	return nil
 }
 
@@ -194,57 +206,15 @@ func (t *table) checkEnd(cells []string, line int, ended bool) error {
 	if i := strings.LastIndexAny(last, ".,"); i >= 0 {
 		decimals = textfile.CountDigits(last[i+1:])
 	}
-	const habit = 10 // rows that show a fixed number of decimals to be no accident
 	switch {
 	case !ended && t.rows >= habit && decimals < t.decimals && textfile.IsNumber(last):
 		return textfile.ErrorAt(line, "the file seems cut short: it ends in %s, where every other row has %d decimals; if it is whole, end it with a line break", textfile.Show(last), t.decimals)
+	case !ended && last == "" && t.columns[roleY].index == len(cells)-1 && !isBlank(cells[t.columns[roleX].index]):
+		return textfile.ErrorAt(line, "the last row ends before its y; the file seems cut short; if it is whole, end it with a line break")
 	case t.rows == 0:
 		t.decimals = decimals
 	case decimals != t.decimals:
 		t.decimals = -1
 	}
 	return nil
-}
-
-func (t *table) number(r role, cell string, line int) (textfile.Number, error) {
-	n, ok := textfile.ParseNumber(cell)
-	if !ok {
-		fix := "write a finite number, or remove the row to leave a gap"
-		if t.line == 0 {
-			fix = "without a header, the columns must be t, id, x, y and maybe z"
-		} else if r == roleT && strings.Contains(cell, ":") {
-			fix = "write seconds, or a date and time like 2024-05-17T09:30:00.25Z"
-		}
-		if cell == "" {
-			return n, textfile.ErrorAt(line, "%s is empty; %s", r, fix)
-		}
-		return n, textfile.ErrorAt(line, "%s is %s, not a number; %s", r, textfile.Show(cell), fix)
-	}
-	t.numbers.Note(n, cell, line)
-	return n.Grouped(t.group), nil
-}
-
-func (t *table) time(cell string, line int) (int64, error) {
-	var nanos int64
-	date, form, ok := parseDate(cell)
-	if ok {
-		if date.Sub(time.Unix(0, 0)).Abs() > maxNanos {
-			return 0, textfile.ErrorAt(line, "t is %s, more than 285 years from 1970", textfile.Show(cell))
-		}
-		nanos, t.fractionalTime = date.UnixNano(), true
-	} else {
-		n, err := t.number(roleT, cell, line)
-		if err != nil {
-			return 0, err
-		}
-		if nanos, ok = nanoseconds(n, t.columns[roleT].unit); !ok {
-			return 0, textfile.ErrorAt(line, "t is %s, beyond the limit of ±%g s; %s", textfile.Show(cell), maxNanos/1e9, timeUnitFix)
-		}
-		form, t.fractionalTime = asNumber, t.fractionalTime || !n.IsWhole()
-	}
-	if t.form != "" && t.form != form {
-		return 0, textfile.ErrorAt(line, "t is %s, %s, but in the rows above it is %s", textfile.Show(cell), form, t.form)
-	}
-	t.form = form
-	return nanos, nil
 }

@@ -1,5 +1,5 @@
-// Package track reads recordings of moving entities: tables with the columns
-// t, id, x, y and optionally z, in the many forms that people save them.
+// Package track reads recordings of moving entities: tables of a time, an id and a
+// position in metres or degrees, in the many forms in which people save and publish them.
 // What is ambiguous or broken is refused with its file, line and cause.
 // docs/recordings.md describes the format.
 package track
@@ -19,6 +19,8 @@ type Recording struct {
 	Duration float64
 	// Min and Max are the corners of the box round all points.
 	Min, Max geom.Vec3
+	// Notes tells the user what was chosen or mended in reading. A plain file has none.
+	Notes []string
 }
 
 // Track is the motion of one entity. It is safe to share as long as nobody changes it.

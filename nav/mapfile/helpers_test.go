@@ -70,7 +70,7 @@ func savedForms(text string) map[string]string {
 	}
 	return map[string]string{
 		"CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"),
-		"BOM": "\ufeff" + text, "UTF-16LE": wide("\xff\xfe", 0), "UTF-16BE": wide("\xfe\xff", 1), "UTF-16, no BOM": wide("", 0),
+		"BOM": "\ufeff" + text, "UTF-16LE": wide("\xff\xfe", 0), "UTF-16BE": wide("\xfe\xff", 1),
 		"blank lines": "\n" + strings.ReplaceAll(text, "\n", "\n\n"), "padded": strings.ReplaceAll(text, "\n", " \t\n  "),
 		"no last line end": strings.TrimSuffix(text, "\n"),
 	}

@@ -1,6 +1,7 @@
 package mapfile
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -20,6 +21,8 @@ type links struct {
 	root  *linked
 	files map[[2]string]*linked // by kind and name
 	bytes int
+	// encoding is that of the files that do not name their own.
+	encoding string
 }
 
 // linked is a Tiled file, with its tilesets and tiles in order for searching.
@@ -28,8 +31,8 @@ type linked struct {
 	file file
 }
 
-func newLinks(f file, doc *document, size int) *links {
-	return &links{root: newLinked(f, doc), files: map[[2]string]*linked{}, bytes: size}
+func newLinks(f file, doc *document, size int, encoding string) *links {
+	return &links{root: newLinked(f, doc), files: map[[2]string]*linked{}, bytes: size, encoding: encoding}
 }
 
 func newLinked(f file, doc *document) *linked {
@@ -72,7 +75,7 @@ func (l *links) read(f file, kind string) (*document, error) {
 		return nil, err
 	}
 	defer func() { _ = opened.Close() }() // nothing was written
-	text, err := levelFile.Read(opened)
+	text, err := readText(bufio.NewReader(opened), l.encoding)
 	if err != nil {
 		return nil, err
 	}

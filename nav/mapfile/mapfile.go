@@ -43,6 +43,9 @@ type Options struct {
 	CellSize float64
 	// Up is the axis that points up in an .obj file. Zero means Y, unless the faces lie flat only with Z up.
 	Up Axis
+	// Encoding names the encoding of text, such as "windows-1251", as --encoding does for the dunlin
+	// command. Empty means UTF-8. A byte-order mark or an XML declaration in a file overrides it.
+	Encoding string
 }
 
 // Axis is an axis of an .obj file.
@@ -107,6 +110,9 @@ func (f file) level(o Options) (*nav.Level, error) {
 	if o.Up != 0 && o.Up != YUp && o.Up != ZUp {
 		return nil, errors.New("the up axis must be YUp or ZUp")
 	}
+	if err := textfile.Encoding(o.Encoding).Check(); err != nil {
+		return nil, err
+	}
 	opened, err := f.open()
 	if err != nil {
 		return nil, err
@@ -116,7 +122,7 @@ func (f file) level(o Options) (*nav.Level, error) {
 	if head, _ := r.Peek(len(pngMagic)); string(head) == pngMagic { // an error comes again on reading
 		return readPNG(r, o)
 	}
-	text, err := levelFile.Read(r)
+	text, err := readText(r, o.Encoding)
 	if err != nil {
 		return nil, err
 	}

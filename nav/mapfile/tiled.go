@@ -45,7 +45,7 @@ func readTiled(text string, f file, o Options) (*nav.Level, error) {
 	if err := markBlocking(layers, o.Blocked); err != nil {
 		return nil, err
 	}
-	m := &tiledMap{document: doc, links: newLinks(f, doc, len(text))}
+	m := &tiledMap{document: doc, links: newLinks(f, doc, len(text), o.Encoding)}
 	for _, l := range layers {
 		switch {
 		case l.kind == objectLayer && l.blocks:

@@ -150,7 +150,6 @@ func TestEveryEncodingGivesTheSameLevel(t *testing.T) {
 func TestTiledAsSaved(t *testing.T) {
 	for _, text := range []string{smallTMX, smallTMJ} {
 		forms := savedForms(text)
-		forms["Latin-1"] = strings.NewReplacer("UTF-8", "ISO-8859-1", "ß", "\xdf").Replace(text)
 		forms["signed"] = strings.Replace(text, "2147483650", "-2147483646", 1)
 		for name, form := range forms {
 			equal(t, name, drawn(mustRead(t, form, walls).Grid), "@..|.@.")

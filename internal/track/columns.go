@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dunlin-net/dunlin/internal/textfile"
@@ -258,6 +259,14 @@ func (h *header) complete() bool { return h.score() == int(roleZ) }
 
 // show returns the name of a role's column, for a message.
 func (h *header) show(r role) string { return textfile.Show(h.names[h.columns[r].index]) }
+
+// nameForFlag returns what a flag calls a role's column.
+func (h *header) nameForFlag(r role) string {
+	if h.line == 0 {
+		return strconv.Itoa(h.columns[r].index + 1)
+	}
+	return h.names[h.columns[r].index]
+}
 
 func (h *header) listColumns() string {
 	if h.line == 0 {

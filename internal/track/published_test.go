@@ -100,6 +100,9 @@ var published = map[string]reading{
 	"a shared second":          {head + "0,a,0,0\n0,a,1,0\n0,a,0,0\n0,a,3,0\n0,a,6,0\n9,a,10,0\n", Options{}, "a [0 0.25 0.5 0.75 9] [1 2 3 4]"},
 	"a shared tenth":           {head + "0.1,a,0,0\n0.1,a,1,0\n0.2,b,0,0\n", Options{}, "a [0 0.05] [1]; b [0.1] []"},
 	"newest first":             {head + "2,a,10,0\n1,a,6,0\n1,a,3,0\n0,a,1,0\n0,a,0,0\n", Options{}, "a [0 0.5 1 1.5 2] [1 2 3 4]"},
+	"ids that differ in case":  {head + "0,a,0,0\n0,A,0,0\n1,a,0,0\n1,A,0,0\n2,b,0,0\n3,B,0,0\n", Options{}, "a [0 1] [0]; A [0 1] [0]; b [2] []; B [3] []"},
+	"ids that are vouched for": {head + "0,a,0,0\n1,A,0,0\n2,Total,0,0\n", Options{ID: "id"}, "a [0] []; A [1] []; Total [2] []"},
+	"seconds since midnight":   {head + "45413.04,a,0,0\n45413.080000,a,3,4\n", Options{}, "a [0 0.04] [5]"},
 	"a named encoding":         {head + "0,\xc8\xe2\xe0\xed,0,0\n", Options{Encoding: "windows-1251"}, "Иван [0] []"},
 }
 
@@ -140,6 +143,11 @@ var doubts = []reading{
 	{"t,id,lon,lat\n0,a,40,116\n", Options{}, `f:2: the latitude is "116", beyond ±90 degrees`},
 	{"t,id,lon,lat\n0,a,4000,16\n", Options{}, `--x "lon (m)" --y "lat (m)"`},
 	{"t,id,lon (rad),lat (rad)\n0,a,1,1\n", Options{}, `the unit "rad"`},
+	{head + "45413.5,a,0,0\n45413.50069,a,3,4\n", Options{}, `f:3: t is "45413.50069", which may be seconds or a spreadsheet's days`},
+	{head + "0,ANNA,0,0\n0,anna,1,0\n1,anna,2,0\n", Options{}, `f:3: the id "anna" may or may not be "ANNA" of line 2; spell each id one way, or keep them apart with --id "id"`},
+	{plain + "1,a.,0,0\n", Options{}, "may or may not"},
+	{plain + "1,ａ,0,0\n", Options{}, "may or may not"},
+	{plain + "0.5,Total,4.5,2\n", Options{}, `f:4: "Total" looks like a row of totals`},
 	{"t,id,x,y\n0,a,,\n", Options{}, "no row has a position"},
 }
 

@@ -65,6 +65,7 @@ func read(r io.Reader, o Options) (*Recording, error) {
 		if t, err = readTable(text, o); err != nil {
 			return nil, err
 		}
+		t.choices[roleID] = "" // the user has not vouched for these ids
 	}
 	return t.recording()
 }
@@ -117,6 +118,9 @@ func (t *table) recording() (*Recording, error) {
 	}
 	newestFirst := t.newestFirst()
 	t.sortRows(newestFirst)
+	if err := t.checkIDs(); err != nil {
+		return nil, err
+	}
 	sharing, step := t.sharedStamps(origin)
 	if sharing > 0 {
 		n.sharing(t, sharing, step, newestFirst)

@@ -29,6 +29,9 @@ type timeline struct {
 	unixUnit string
 	// usesDate says that the days came from a column of their own.
 	usesDate bool
+	// serial is the first number that looks like a spreadsheet's date, and notSerial says that another cannot be one.
+	serial    textfile.Sighting
+	notSerial bool
 }
 
 var (
@@ -70,14 +73,28 @@ func (t *table) numericTime(n textfile.Number, cell string, line int) (stamp, er
 	if !ok {
 		return stamp{}, textfile.ErrorAt(line, "t is %s, beyond the limit of ±%g s; %s", textfile.Show(cell), maxNanos/1e9, t.timeUnitFix())
 	}
-	// A spreadsheet that has lost a date's format shows its days since 1900.
-	if t.rows == 0 && t.namesDate && c.unitName == "" && nanos > 30_000e9 && nanos < 60_000e9 {
-		return stamp{}, textfile.ErrorAt(line, "t is %s, which may be seconds or a spreadsheet's days; give %s or %s",
-			textfile.Show(cell), t.flagWithUnit(roleT, "s"), t.flagWithUnit(roleT, "days"))
+	if c.unitName == "" {
+		t.times.noteSerial(n, nanos, t.namesDate, textfile.Sighting{Text: cell, Line: line})
 	}
 	t.times.fractional = t.times.fractional || !n.IsWhole()
 	t.times.precision = time.Duration(c.unit.factor) * time.Second
 	return stamp{nanos: nanos}, t.times.keepForm(asNumber, cell, line)
+}
+
+// noteSerial watches for a spreadsheet that has lost the format of its dates, and shows the days since 1900.
+// Seconds since midnight can be as large, but seldom have so many decimals.
+func (l *timeline) noteSerial(n textfile.Number, nanos int64, namesDate bool, cell textfile.Sighting) {
+	const (
+		earliest     = 30_000e9 // in 1982
+		latest       = 60_000e9 // in 2064
+		manyDecimals = 5
+	)
+	switch {
+	case nanos < earliest || nanos > latest:
+		l.notSerial = true
+	case l.serial.Line == 0 && (namesDate || len(strings.TrimRight(n.Fraction, "0")) >= manyDecimals):
+		l.serial = cell
+	}
 }
 
 // unixTime reads a number that is too large for seconds. At most one unit makes it a time of our age.
@@ -161,8 +178,12 @@ func (l *timeline) keepForm(form timeForm, cell string, line int) error {
 
 func (l *timeline) hasDates() bool { return len(l.calendar.days) > 0 }
 
-// settleTimes adds its day to the time of every row.
+// settleTimes refuses times that the whole file leaves in doubt, and adds its day to every row that has one.
 func (t *table) settleTimes(given DateOrder) error {
+	if serial := t.times.serial; serial.Line != 0 && !t.times.notSerial {
+		return textfile.ErrorAt(serial.Line, "t is %s, which may be seconds or a spreadsheet's days; give %s or %s",
+			textfile.Show(serial.Text), t.flagWithUnit(roleT, "s"), t.flagWithUnit(roleT, "days"))
+	}
 	if !t.times.hasDates() {
 		return t.checkMidnight()
 	}

@@ -3,7 +3,6 @@ package track
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dunlin-net/dunlin/internal/textfile"
@@ -185,11 +184,7 @@ func (h *header) unitError(r role, known string) error {
 
 // flagWithUnit returns the flag that gives a role's column a unit.
 func (h *header) flagWithUnit(r role, unitName string) string {
-	name := h.names[h.columns[r].index]
-	if h.line == 0 {
-		name = strconv.Itoa(h.columns[r].index + 1)
-	}
-	name, _ = choice(name).split()
+	name, _ := choice(h.nameForFlag(r)).split()
 	return r.flag() + " " + textfile.Show(name+" ("+unitName+")")
 }
 

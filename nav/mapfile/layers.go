@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/textfile"
 )
@@ -104,7 +106,7 @@ func findLayers(all []*placed, name string) []*placed {
 	for _, matches := range []func(*placed) bool{
 		func(p *placed) bool { return p.Name == name || p.hasPath(name) },
 		func(p *placed) bool { return p.ID != 0 && name == "#"+strconv.Itoa(p.ID) },
-		func(p *placed) bool { return strings.EqualFold(strings.TrimSpace(p.Name), strings.TrimSpace(name)) },
+		func(p *placed) bool { return strings.EqualFold(tidy(p.Name), tidy(name)) },
 	} {
 		if found := slices.DeleteFunc(slices.Clone(all), func(p *placed) bool { return !matches(p) }); len(found) > 0 {
 			return found
@@ -112,6 +114,9 @@ func findLayers(all []*placed, name string) []*placed {
 	}
 	return nil
 }
+
+// tidy removes what cannot be seen in a name: padding, and whether an accent is part of its letter.
+func tidy(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }
 
 func listLayers(layers []*placed) string {
 	const most = 40

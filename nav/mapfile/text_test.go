@@ -54,3 +54,8 @@ func TestLinkedFilesAreDecodedAlike(t *testing.T) {
 	mustRead(t, text, &Options{Blocked: walls.Blocked, Encoding: "windows-1251"}, "maps/box.tx", template)
 	mustRead(t, text, walls, "maps/box.tx", `<?xml version='1.0' encoding='windows-1251'?>`+template)
 }
+
+func TestALayerIsFoundHoweverItsAccentsAreComposed(t *testing.T) {
+	level := mustRead(t, declaring("UTF-8", "Wa\u0308nde"), &Options{Blocked: []string{"W\u00e4nde"}})
+	equal(t, "walls", drawn(level.Grid), ".@")
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"time"
 
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/textfile"
@@ -14,6 +13,8 @@ import (
 type entity struct {
 	id      string
 	samples []sample
+	// lastDate is the date beside the latest row, where the times are numbers.
+	lastDate string
 }
 
 type sample struct {
@@ -89,7 +90,6 @@ func (t *table) origin() (int64, error) {
 		}
 	}
 	days := (float64(last.nanos) - float64(first.nanos)) / cmp.Or(t.fps, 1) / float64(dayLength)
-	const leastUnixTime = 1e8 * int64(time.Second)
 	unitIsSure := t.times.hasDates() || t.columns[roleT].unitName != "" || last.nanos >= leastUnixTime
 	switch {
 	case days > maxYears*365.25 || last.nanos-first.nanos < 0:

@@ -32,6 +32,8 @@ type header struct {
 	columns    [roles]column
 	// dates holds the columns that could give the day to a time of day.
 	dates []int
+	// joinsDate says that --time has named a date as well.
+	joinsDate bool
 }
 
 func newHeader(names []string, o Options) header {
@@ -59,7 +61,9 @@ func (h *header) findNamed(r role, c choice) []column {
 		indexes = h.indexesOf(name)
 	}
 	if day, clock, two := strings.Cut(name, "+"); two && r == roleT && len(indexes) == 0 {
-		if h.dates = h.indexesOf(day); len(h.dates) > 0 {
+		h.dates = h.indexesOf(day)
+		h.joinsDate = len(h.dates) > 0
+		if h.joinsDate {
 			indexes = h.indexesOf(clock)
 		}
 	}

@@ -148,6 +148,8 @@ var doubts = []reading{
 	{plain + "1,a.,0,0\n", Options{}, "may or may not"},
 	{plain + "1,ａ,0,0\n", Options{}, "may or may not"},
 	{plain + "0.5,Total,4.5,2\n", Options{}, `f:4: "Total" looks like a row of totals`},
+	{"date,time,id,x,y\n2024-05-01,1800,a,1,2\n2024-05-02,600,a,1,2\n", Options{}, `f:3: t begins anew where "date" changes`},
+	{"date,time,id,x,y\n2024-05-01,1800,a,1,2\n", Options{Time: "date+time"}, "must be a time of day"},
 	{"t,id,x,y\n0,a,,\n", Options{}, "no row has a position"},
 }
 
@@ -161,7 +163,8 @@ func TestDoubtsNameTheirFlag(t *testing.T) {
 
 func TestNotes(t *testing.T) {
 	for text, want := range map[string]string{
-		plain: "",
+		plain:        "",
+		plain + rows: "2 rows repeat others, and are left out",
 		published["vans"].text: `t is "gps_time", id is "van", x is "Longitude", y is "Latitude"
 degrees are projected to metres east and north of longitude -1.54, latitude 53.802; distances are true to 0.5%
 2 rows share a time stamp with another of their id, and are spread over its 1m0s in file order

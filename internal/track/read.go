@@ -117,7 +117,7 @@ func (t *table) recording() (*Recording, error) {
 		n.projection(t.project())
 	}
 	newestFirst := t.newestFirst()
-	t.sortRows(newestFirst)
+	duplicates := t.sortRows(newestFirst)
 	if err := t.checkIDs(); err != nil {
 		return nil, err
 	}
@@ -125,6 +125,7 @@ func (t *table) recording() (*Recording, error) {
 	if sharing > 0 {
 		n.sharing(t, sharing, step, newestFirst)
 	}
+	n.count(duplicates, "repeats another, and is left out", "repeat others, and are left out")
 	n.count(t.unplaced, "has no position, and is a gap", "have no position, and are gaps")
 	n.count(t.heightless, "has no height, and takes it from its neighbours", "have no height, and take it from their neighbours")
 

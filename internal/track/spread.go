@@ -23,8 +23,9 @@ func (t *table) newestFirst() bool {
 	return falls > 1
 }
 
-// sortRows puts each entity's rows in order of time, and then of the file. Of exact duplicates it keeps the first.
-func (t *table) sortRows(newestFirst bool) {
+// sortRows puts each entity's rows in order of time, and then of the file. It removes exact
+// duplicates, and returns their number.
+func (t *table) sortRows(newestFirst bool) (duplicates int) {
 	direction := 1
 	if newestFirst {
 		direction = -1
@@ -38,8 +39,10 @@ func (t *table) sortRows(newestFirst bool) {
 		for run := range runs(e.samples) {
 			kept = append(kept, distinct(run)...)
 		}
+		duplicates += len(e.samples) - len(kept)
 		e.samples = kept
 	}
+	return duplicates
 }
 
 // distinct removes the rows that repeat an earlier position.

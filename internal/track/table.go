@@ -175,6 +175,9 @@ func (t *table) addRow(cells []string, line int, ended bool) error {
 	if err != nil {
 		return err
 	}
+	if err := t.checkRestart(e, when, cells, line); err != nil {
+		return err
+	}
 	if lacksHeight(point) {
 		t.heightless++
 	}

@@ -9,6 +9,9 @@ import (
 	"github.com/dunlin-net/dunlin/internal/textfile"
 )
 
+// leastUnixTime is in 1973, in nanoseconds. A time that large is taken to count from 1970.
+const leastUnixTime = 1e8 * int64(time.Second)
+
 // stamp is the time of a row.
 type stamp struct {
 	// nanos counts billionths of a second, or of a frame. It leaves out the day until the calendar is settled.
@@ -55,6 +58,9 @@ func (t *table) time(cells []string, line int) (stamp, error) {
 		return t.dateTime(packedClock.ReplaceAllString(cell, "$1:$2:$3"), cells, line)
 	case packedDateTime.MatchString(cell), len(cell) == len("20240501") && t.namesDate && isDateTime(cell):
 		return t.dateTime(cell, cells, line)
+	}
+	if t.joinsDate {
+		return stamp{}, textfile.ErrorAt(line, "t is %s, but beside a date it must be a time of day, such as 12:00:00 or 120000", textfile.Show(cell))
 	}
 	return t.numericTime(n, cell, line)
 }
@@ -161,6 +167,20 @@ func (t *table) dateCell(cells []string, line int) (string, error) {
 		return "", t.widthError(len(cells), line)
 	}
 	return cells[t.dates[0]], nil
+}
+
+// checkRestart refuses numbers that begin anew on another date, since the days would be played on top of each other.
+func (t *table) checkRestart(e *entity, when stamp, cells []string, line int) error {
+	if t.times.form != asNumber || t.choices[roleT] != "" || len(t.dates) != 1 || t.dates[0] >= len(cells) {
+		return nil
+	}
+	before := e.lastDate
+	e.lastDate = cells[t.dates[0]]
+	if before == "" || before == e.lastDate || when.nanos >= e.samples[len(e.samples)-1].nanos || when.nanos >= leastUnixTime {
+		return nil
+	}
+	return textfile.ErrorAt(line, "t begins anew where %s changes; write it as a time of day, such as 12:00:00, or ignore the dates with --time %s",
+		textfile.Show(t.names[t.dates[0]]), t.show(roleT))
 }
 
 func notATime(cell string, line int) error {

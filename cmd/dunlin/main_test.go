@@ -32,6 +32,17 @@ func writeFile(t *testing.T, text string) string {
 	return path
 }
 
+// expand splits a command line, and replaces the words that stand for something.
+func expand(line string, words map[string]string) []string {
+	args := strings.Fields(line)
+	for i, arg := range args {
+		if word, ok := words[arg]; ok {
+			args[i] = word
+		}
+	}
+	return args
+}
+
 func TestFailures(t *testing.T) {
 	// This port is taken, by something that hangs up on everyone.
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
@@ -85,13 +96,7 @@ func TestFailures(t *testing.T) {
 		{"bench crowd --smoothing wobbly", cli.Usage, "extrapolate"},
 		{"bench hotspot --entities 1000000 --clients 1000", cli.Usage, "room for"},
 	} {
-		args := strings.Fields(c.line)
-		for i, arg := range args {
-			if word, ok := words[arg]; ok {
-				args[i] = word
-			}
-		}
-		status, stdout, stderr := dunlin(t, args...)
+		status, stdout, stderr := dunlin(t, expand(c.line, words)...)
 		if status != c.status || stdout != "" || !strings.Contains(stderr, c.want) || strings.Count(stderr, "\n") != 1 {
 			t.Errorf("dunlin %s: status %d, output %q, error %q; want status %d and one line with %q", c.line, status, stdout, stderr, c.status, c.want)
 		}

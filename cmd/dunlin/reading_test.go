@@ -101,13 +101,7 @@ func TestFlagsForReading(t *testing.T) {
 		{"path XML --blocked Иван --queries QUERIES", cli.Failed, "--encoding"},
 		{"path LEVEL --queries QUERIES --encoding cp1251", cli.Done, "ok 5.0"},
 	} {
-		args := strings.Fields(c.line)
-		for i, arg := range args {
-			if file, ok := files[arg]; ok {
-				args[i] = file
-			}
-		}
-		if status, stdout, stderr := dunlin(t, args...); status != c.status || !strings.Contains(stdout+stderr, c.want) {
+		if status, stdout, stderr := dunlin(t, expand(c.line, files)...); status != c.status || !strings.Contains(stdout+stderr, c.want) {
 			t.Errorf("dunlin %s: status %d, error %q; want status %d and %q", c.line, status, stderr, c.status, c.want)
 		}
 	}

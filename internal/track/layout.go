@@ -149,16 +149,8 @@ func guessSeparator(c textfile.Cursor, seps string) (byte, bool) {
 // adaptTo fits the layout to the first row, since a header that was typed by
 // hand is often spaced or separated in its own way.
 func (l *layout) adaptTo(row, seps string) {
-	if names := textfile.Filled(l.names); l.sep == '\t' && len(names) < len(l.names) && len(textfile.Filled(textfile.SplitLine(row, '\t'))) == len(names) {
-		for r, c := range l.columns {
-			if c.index >= 0 {
-				l.columns[r].index = len(textfile.Filled(l.names[:c.index]))
-			}
-		}
-		for i, date := range l.dates {
-			l.dates[i] = len(textfile.Filled(l.names[:date]))
-		}
-		l.names = names
+	if names := textfile.Filled(l.names); l.sep == '\t' && len(names) < len(l.names) && !l.usesEmptyName() && len(textfile.Filled(textfile.SplitLine(row, '\t'))) == len(names) {
+		l.dropEmptyNames()
 	}
 	for _, sep := range []byte(string(l.sep) + seps) {
 		// Blanks cannot show an empty cell, so they must not stand in for tabs that do.
@@ -168,6 +160,30 @@ func (l *layout) adaptTo(row, seps string) {
 			return
 		}
 	}
+}
+
+// usesEmptyName reports whether a flag has chosen a column that has no name.
+func (l *layout) usesEmptyName() bool {
+	return slices.ContainsFunc(l.columns[:], func(c column) bool { return c.index >= 0 && l.names[c.index] == "" })
+}
+
+// dropEmptyNames closes up a header that was lined up with runs of tabs.
+func (l *layout) dropEmptyNames() {
+	closeUp := func(index *int) {
+		if *index >= 0 {
+			*index = len(textfile.Filled(l.names[:*index]))
+		}
+	}
+	for r := range roles {
+		closeUp(&l.columns[r].index)
+		for i := range l.candidates[r] {
+			closeUp(&l.candidates[r][i].index)
+		}
+	}
+	for i := range l.dates {
+		closeUp(&l.dates[i])
+	}
+	l.names = textfile.Filled(l.names)
 }
 
 // numericCells counts which of t, x and y hold a value in cells.

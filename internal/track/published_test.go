@@ -103,6 +103,7 @@ var published = map[string]reading{
 	"ids that differ in case":  {head + "0,a,0,0\n0,A,0,0\n1,a,0,0\n1,A,0,0\n2,b,0,0\n3,B,0,0\n", Options{}, "a [0 1] [0]; A [0 1] [0]; b [2] []; B [3] []"},
 	"ids that are vouched for": {head + "0,a,0,0\n1,A,0,0\n2,Total,0,0\n", Options{ID: "id"}, "a [0] []; A [1] []; Total [2] []"},
 	"seconds since midnight":   {head + "45413.04,a,0,0\n45413.080000,a,3,4\n", Options{}, "a [0 0.04] [5]"},
+	"lined up with tabs":       {"id\t\tt\t\tx\t\ty\t\tvan\n1\t0\t0\t0\tv\n2\t1\t3\t4\tv\n", Options{}, "v [0 1] [5]"},
 	"a named encoding":         {head + "0,\xc8\xe2\xe0\xed,0,0\n", Options{Encoding: "windows-1251"}, "Иван [0] []"},
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ type demoCommand struct {
 	Entities int      `default:"100000" placeholder:"N" help:"How many ships and birds; ${default} by default."`
 	Map      string   `placeholder:"FILE" help:"A level in place of the generated islands: .map, .tmx, .tmj, .png or .obj."`
 	Blocked  []string `placeholder:"LAYER" sep:"none" help:"The layer of a Tiled map that is land. Repeat it for several."`
+	textFlags
 	worldServing
 }
 
@@ -24,13 +26,13 @@ func (d *demoCommand) AfterApply() error {
 	case d.Map == "" && len(d.Blocked) > 0:
 		return errors.New("--blocked needs --map")
 	}
-	return d.check()
+	return cmp.Or(d.encoding().Check(), d.check())
 }
 
 func (d *demoCommand) Run(ctx context.Context, to console) (err error) {
 	options := game.Options{Entities: d.Entities, Logger: d.Logger(to)}
 	if d.Map != "" {
-		if options.Level, err = mapfile.Load(d.Map, &mapfile.Options{Blocked: d.Blocked}); err != nil {
+		if options.Level, err = mapfile.Load(d.Map, &mapfile.Options{Blocked: d.Blocked, Encoding: d.Encoding}); err != nil {
 			return err
 		}
 	}

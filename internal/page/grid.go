@@ -78,9 +78,9 @@ func (s *Store) Near(pages []*Page, a lod.Area) []*Page {
 			s.PrefetchCell(ahead)
 		}
 		for ; c.X <= last.X; c.X++ {
-			for p := *s.head(c, lod.Normal); p != nil; p = p.next {
+			for p := *s.bucket(c); p != nil; p = p.next {
 				if p.Cell == c {
-					pages = append(pages, p)
+					pages = appendRing(pages, p)
 				}
 			}
 		}
@@ -89,12 +89,12 @@ func (s *Store) Near(pages []*Page, a lod.Area) []*Page {
 }
 
 // PrefetchCell asks for the page that is most likely a cell's.
-func (s *Store) PrefetchCell(c Cell) { cache.Want(*s.head(c, lod.Normal)) }
+func (s *Store) PrefetchCell(c Cell) { cache.Want(*s.bucket(c)) }
 
 // Everywhere appends the pages that are in every view.
 func (s *Store) Everywhere(pages []*Page) []*Page {
-	for p := s.global; p != nil; p = p.next {
-		pages = append(pages, p)
+	if s.global == nil {
+		return pages
 	}
-	return pages
+	return appendRing(pages, s.global)
 }

@@ -36,9 +36,11 @@ type Page struct {
 	vacated uint64
 	// Arrived marks the entities that came to the page in this tick.
 	Arrived uint64
-	next    *Page // in the same bucket
-	empty   int64 // the latest tick that changed the page and left it empty
-	_       [16]byte
+	// next is, for the first page of a ring, that of the next ring in the same bucket.
+	next *Page
+	// before and after are its neighbours in the ring of its cell and class.
+	before, after *Page
+	empty         int64 // the latest tick that changed the page and left it empty
 }
 
 // News is what happened to a page in this tick.
@@ -73,11 +75,12 @@ const Nowhere = -1
 // Place puts an entity in a page of the given cell and class, out of any that it was in.
 func (s *Store) Place(id uint32, cell Cell, class Class) {
 	departure := s.remove(id)
-	p := *s.head(cell, class)
-	for p != nil && (p.Class != class || p.Cell != cell && class != Global || p.Used|p.vacated == ^uint64(0)) {
-		p = p.next
+	first := *s.ring(cell, class)
+	p := first
+	if p != nil && p.full() {
+		p = first.after
 	}
-	if p == nil {
+	if p == nil || p.full() {
 		p = s.create(cell, class)
 	}
 	e := &s.Entities[id]
@@ -87,8 +90,14 @@ func (s *Store) Place(id uint32, cell Cell, class Class) {
 	}
 	p.Used |= 1 << e.Slot
 	p.Arrived |= 1 << e.Slot
+	if p != first && p.full() {
+		p.moveAfter(first.before)
+	}
 	s.Touch(id)
 }
+
+// full reports whether the page can take no more entities in this tick.
+func (p *Page) full() bool { return p.Used|p.vacated == ^uint64(0) }
 
 // remove takes an entity out of its page, if it is in one. Within a tick, an
 // entity is placed or removed at most once.
@@ -138,36 +147,6 @@ func (s *Store) change(p *Page) {
 // Changed returns the pages that have news in this tick.
 func (s *Store) Changed() []*Page { return s.changed }
 
-// head returns the start of the chain that a cell's pages are in. A row of cells has consecutive buckets.
-func (s *Store) head(cell Cell, class Class) **Page {
-	if class == Global {
-		return &s.global
-	}
-	row := uint64(cell.Y) * 0x9e3779b97f4a7c15 >> 32
-	return &s.buckets[(row+uint64(cell.X))&uint64(len(s.buckets)-1)]
-}
-
-// link puts a page at the end of its chain, so that the older ones fill first and this one can drain.
-func (s *Store) link(p *Page) {
-	end := s.head(p.Cell, p.Class)
-	for *end != nil {
-		end = &(*end).next
-	}
-	*end, p.next = p, nil
-}
-
-func (s *Store) rehash() {
-	old := s.buckets
-	s.buckets = make([]*Page, 2*len(old))
-	for _, p := range old {
-		for p != nil {
-			next := p.next
-			s.link(p)
-			p = next
-		}
-	}
-}
-
 // pageBatch pages are allocated together, so that a world whose crowd shifts about rarely allocates.
 const pageBatch = 64
 
@@ -202,7 +181,12 @@ type idlePage struct {
 
 // settle ends a changed page's tick.
 func (s *Store) settle(p *Page) {
+	wasFull := p.full()
 	p.Changed, p.News, p.vacated, p.Arrived = false, News{}, 0, 0
+	if wasFull && !p.full() {
+		// It fills again before the emptier pages do, so that those can drain.
+		p.moveAfter(*s.ring(p.Cell, p.Class))
+	}
 	if p.Retired {
 		s.free = append(s.free, p)
 	} else if p.Used == 0 {
@@ -222,11 +206,7 @@ func (s *Store) retireIdle() {
 }
 
 func (s *Store) retire(p *Page) {
-	from := s.head(p.Cell, p.Class)
-	for *from != p {
-		from = &(*from).next
-	}
-	*from = p.next
+	s.unlink(p)
 	p.Retired = true
 	s.change(p)
 }

@@ -84,9 +84,7 @@ func (s *Store) chain(e *Event, link Link) {
 	case e.ID != 0:
 		p, e.Slot = s.PageOf(&s.Entities[e.ID]), s.Entities[e.ID].Slot
 	default:
-		for p = *s.head(e.Cell, lod.Normal); p != nil && (p.Class != lod.Normal || p.Cell != e.Cell); {
-			p = p.next
-		}
+		p = *s.ring(e.Cell, lod.Normal)
 		if p == nil {
 			p = s.create(e.Cell, lod.Normal)
 		}

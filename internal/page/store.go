@@ -43,7 +43,7 @@ type Store struct {
 	// order and unsorted serve sortRecords.
 	order    []uint64
 	unsorted []Record
-	// buckets are the heads of chains of pages, by a hash of their cells.
+	// buckets are the heads of chains of rings, by a hash of their cells.
 	buckets []*Page
 	global  *Page
 	changed []*Page

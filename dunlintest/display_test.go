@@ -67,7 +67,7 @@ func TestRemovalsAndEventsHappenAtDrawnTime(t *testing.T) {
 	stop := g.drive(e, func(s float64) geom.Vec3 { return geom.V(10*s, 0) })
 	g.run(3 * time.Second)
 	stop()
-	copied, end := g.copyOf(c, e), ecs.Get[motion.Position](g.world, e).X+0.5
+	copied, end := g.copyOf(c, e), ecs.Get[motion.Position](g.world, e).X
 	var places []float64
 	note := func() { places = append(places, ecs.Get[motion.Drawn](c.World(), copied).Position.X) }
 	c.OnRemove(func(ecs.Entity, client.Reason) { note() })

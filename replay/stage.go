@@ -26,6 +26,13 @@ type stage struct {
 	// limit bounds the store's rows, which outlast the parts that they were made for. err is why this tick left something out.
 	limit int
 	err   error
+	// leaving are dismissed once the tick is sealed, since their last records need a page.
+	leaving []leaving
+}
+
+type leaving struct {
+	id  uint32
+	why wire.Reason
 }
 
 // publish makes the store's next tick show a scene at a moment.
@@ -45,7 +52,10 @@ func (g *stage) publish(store *page.Store, s *scene.Scene, m moment) error {
 			g.enter(id, e, s, m)
 		case e == nil || e != was && e.Template.Name != was.Template.Name:
 			// Another that has the same id enters in the next tick.
-			store.Dismiss(id, was.Left)
+			if was.Left == wire.Destroyed {
+				g.update(id, was, s, m)
+			}
+			g.leaving = append(g.leaving, leaving{id, was.Left})
 			g.shown[id] = nil
 		default:
 			if e != was {
@@ -60,6 +70,10 @@ func (g *stage) publish(store *page.Store, s *scene.Scene, m moment) error {
 	}
 	g.count(s.Overview)
 	store.Seal()
+	for _, l := range g.leaving {
+		store.Dismiss(l.id, l.why)
+	}
+	g.leaving = g.leaving[:0]
 	return g.err
 }
 
@@ -117,7 +131,7 @@ func (g *stage) change(id uint32, parts []scene.Part) {
 	for i := range rows {
 		if _, kept := scene.Find(parts, rows[i].Part); !kept && !rows[i].Gone() {
 			store.SetGone(&rows[i])
-			g.tell(id, &rows[i], wire.Drop)
+			g.tell(id, &rows[i])
 		}
 	}
 	for _, p := range parts {
@@ -127,21 +141,20 @@ func (g *stage) change(id uint32, parts []scene.Part) {
 		}
 		if row := store.Row(published, int(p.Index)); row.Gone() || !p.Is(store.Data(row), row.Bits()) {
 			store.SetData(row, p.Data, int(p.Bits))
-			g.tell(id, row, wire.Set)
+			g.tell(id, row)
 		}
 	}
 }
 
 // tell passes a row's new value on to the clients that hold the entity.
-func (g *stage) tell(id uint32, row *page.Row, op wire.Op) {
+func (g *stage) tell(id uint32, row *page.Row) {
 	store, published := g.store, &g.store.Entities[id]
 	store.Trim(row)
 	if row.Implied, published.Custom = row.Gone(), true; !published.Live() {
 		return
 	}
 	from := g.data.Len()
-	store.Format.WriteEntry(&g.data, int(row.Part), op)
-	g.data.Copy(store.Data(row), 0, row.Bits())
+	store.WriteRow(&g.data, row)
 	store.Records = append(store.Records, page.Record{Item: wire.NewItem(id, &g.data, from), Run: wire.Entries, Key: row.Part})
 }
 

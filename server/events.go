@@ -29,7 +29,7 @@ type Target struct {
 // To is an audience, such as a player's ID, a team or audience.Everyone.
 func To(a audience.Audience) Target { return Target{to: mustBeAudience(a)} }
 
-// From is whoever sees an entity at the end of this step or, if the step destroys it, saw it last.
+// From is whoever sees an entity at the end of this step or, if the step destroys it, would have.
 func From(e ecs.Entity) Target { return Target{source: e} }
 
 // At is whoever has a place in view, and not under fog.
@@ -46,18 +46,29 @@ type events struct {
 	types map[reflect.Type]eventType
 	// places are those of this step's events that happened at one, in order.
 	places []geom.Vec2
-	seenBy []audience.Teams
+	// seenBy and seenEarlierBy are working memory.
+	seenBy, seenEarlierBy []audience.Teams
 }
 
-// cover puts the events that happened at a place under the fog, if there is any.
+// cover puts the events that happened at a place, and the deaths, under the fog, if there is any.
 func (v *events) cover(f *vision.Fog, p *publish.Publisher) {
 	if len(v.places) > 0 && f.Used() {
-		v.seenBy = slices.Grow(v.seenBy[:0], len(v.places))[:len(v.places)]
+		v.seenBy = resized(v.seenBy, len(v.places))
 		f.SeenBy(v.places, v.seenBy)
 		p.CoverPlaces(v.seenBy)
 	}
+	v.places = p.CoveredDeaths(v.places[:0])
+	if len(v.places) > 0 {
+		v.seenBy = resized(v.seenBy, len(v.places))
+		v.seenEarlierBy = resized(v.seenEarlierBy, len(v.places))
+		f.SeenBy(v.places, v.seenBy)
+		f.SeenEarlierBy(v.places, v.seenEarlierBy)
+		p.CoverDeaths(v.seenBy, v.seenEarlierBy)
+	}
 	v.places = v.places[:0]
 }
+
+func resized(teams []audience.Teams, n int) []audience.Teams { return slices.Grow(teams[:0], n)[:n] }
 
 // eventType has a value to encode from, so that Emit does not allocate.
 type eventType struct {

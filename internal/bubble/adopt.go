@@ -12,7 +12,7 @@ type adoption struct {
 	ids []uint64
 	// events are all that the client is to get in the tick of the adoption, and dead those of the ids that it may know were destroyed.
 	events []wire.Item
-	dead   map[uint32]bool
+	dead   map[uint32]*page.LastState
 	// tooOld says that an id may since have been given to another entity.
 	tooOld bool
 }
@@ -61,20 +61,21 @@ func (b *Bubble) Suspend() {
 
 // Resume has the next update send the state of all that the client keeps, and the given events in place
 // of the store's. since is the last tick that the client was served.
-func (b *Bubble) Resume(since int64, events []wire.Item, dead map[uint32]bool) {
+func (b *Bubble) Resume(since int64, events []wire.Item, dead map[uint32]*page.LastState) {
 	a, s := b.adoption, b.store
 	a.events, a.dead, a.tooOld = events, dead, s.Tick-since >= s.Format.Ticks(wire.IDQuarantine)
 	b.rescan, b.stream.tick = true, -1
 }
 
 // adopt follows the review, so that a made-up id gets the same answer whether its entity is hidden, far away or unheard of.
-func (w *Scratch) adopt() {
+// Last states are sent until so many bits are spent.
+func (w *Scratch) adopt(limit int) {
 	s, a := w.store, w.adoption
 	for i, word := range a.ids {
 		for bit := range page.Slots(word) {
 			switch id := uint32(64*i) + uint32(bit); {
-			case a.dead[id]:
-				w.sendLeave(id, wire.Destroyed)
+			case a.dead[id] != nil:
+				w.adoptDeath(id, a.dead[id], limit)
 			case a.tooOld || !w.Wants(id):
 				w.sendLeave(id, wire.OutOfView)
 			default:

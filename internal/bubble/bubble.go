@@ -157,6 +157,8 @@ type Allowance struct {
 	// Updates is for all that is sent. Entities enter only within Enters, which is
 	// less, so that a join does not starve those that have arrived.
 	Updates, Enters int
+	// LastStates is for those of destroyed entities. They cannot be sent later, so it may be more than Updates.
+	LastStates int
 }
 
 // Update writes this tick's frames. What the client may no longer have, and reliable
@@ -171,8 +173,11 @@ func (b *Bubble) Update(w *Scratch, out wire.Sink, allowed Allowance) {
 		w.moveOrigin()
 	}
 	w.arrive()
-	if w.review(); b.adoption != nil {
-		w.adopt()
+	w.review()
+	lastStateBits := 8 * max(allowed.LastStates, allowed.Updates)
+	w.sendLastStates(lastStateBits)
+	if b.adoption != nil {
+		w.adopt(lastStateBits)
 	}
 	w.choose(allowed)
 	w.sendOverview(8 * allowed.Enters)

@@ -49,5 +49,13 @@ func (b *Budget) Credit() int {
 func (b *Budget) Allow(room, unsent int) Allowance {
 	const linkReserve = 4096
 	credit := b.Credit() - unsent
-	return Allowance{Updates: min(credit, room), Enters: min(credit-int(b.reserve()), room-linkReserve)}
+	return Allowance{
+		Updates:    min(credit, room),
+		Enters:     min(credit-int(b.reserve()), room-linkReserve),
+		LastStates: maxLastStates - unsent,
+	}
 }
+
+// maxLastStates is how many bytes may wait for a client before it is told of deaths without their last states.
+// It is half the default backlog, so that a massacre does not end a session.
+const maxLastStates = 4 << 20

@@ -168,7 +168,7 @@ func (w *Scratch) catchUp(h *hold) {
 				continue
 			}
 			from := w.data.Len()
-			w.writeRow(row)
+			s.WriteRow(&w.data, row)
 			w.add(wire.Entries, id, from)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/internal/bitio"
-	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/wire"
 )
@@ -42,26 +41,25 @@ func (w *Scratch) depart() {
 		if w.rescan = w.rescan || p.Retired; p.Departures == 0 {
 			continue
 		}
-		var gone, destroyed uint64
+		var gone, witnessed uint64
 		for link := p.Departures; link != 0; link = s.Departures[link-1].Next {
 			d := &s.Departures[link-1]
 			bit := uint64(1) << d.Slot
 			gone |= bit
 			switch {
 			case d.To == page.Nowhere:
-				destroyed |= bit
 				if !w.relayed { // else the world says when a pin ends
 					delete(w.sight.Pins, d.ID)
 				}
-				if h.has&bit != 0 {
-					w.sendLeave(d.ID, d.Why)
+				if w.end(h, d) {
+					witnessed |= bit
 				}
 			case h.has&bit != 0:
 				w.carries = append(w.carries, h.pack(d))
 			}
 		}
-		if destroyed&h.want != 0 {
-			w.entityEvents(p, destroyed&h.want)
+		if witnessed != 0 {
+			w.entityEvents(p, witnessed)
 		}
 		h.release(gone)
 		if h.want &^= gone; h.pinned&gone != 0 {
@@ -123,7 +121,7 @@ func (w *Scratch) reviewSlots(h *hold, slots uint64) {
 	for i := range h.scopes {
 		m, scope := &h.scopes[i], s.Format.Scopes[i+1]
 		may := visible
-		if scope.Band != codec.AnyBand && int(h.band) > scope.Band {
+		if !scope.Reaches(int(h.band)) {
 			may &= h.pinned
 		}
 		if scope.To != "" {
@@ -167,7 +165,12 @@ func (w *Scratch) reason(p *page.Page, slot uint8, id uint32) wire.Reason {
 }
 
 func (w *Scratch) sendLeave(id uint32, reason wire.Reason) {
-	w.own[wire.Leaves] = append(w.own[wire.Leaves], wire.Item{ID: id, Bits: wire.ReasonBits, Word: uint64(reason)})
+	w.own[wire.Leaves] = append(w.own[wire.Leaves], w.leaveItem(id, reason))
+}
+
+// leaveItem returns the record of a leave, and counts it as sent.
+func (w *Scratch) leaveItem(id uint32, reason wire.Reason) wire.Item {
 	w.spent += wire.ReasonBits + idBits
 	w.stats.Held--
+	return wire.Item{ID: id, Bits: wire.ReasonBits, Word: uint64(reason)}
 }

@@ -154,7 +154,7 @@ func (h *hold) release(slots uint64) {
 	}
 }
 
-// carry is what a client has of an entity that is between pages.
+// carry is what a client has of an entity that is between pages, or has been destroyed.
 type carry struct {
 	to                         *page.Departure
 	since, revealed            int64

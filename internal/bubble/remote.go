@@ -24,7 +24,7 @@ func (b *Bubble) addRemoteNearness(pages []Nearness) {
 	for _, v := range b.sight.Views {
 		b.near = s.Near(b.near[:0], v.Area)
 		for _, p := range b.near {
-			band, _ := b.bandOf(p, &v)
+			band, _ := s.BandIn(&v, p.Cell)
 			pages[p.Index].closeness = max(pages[p.Index].closeness, ^band)
 		}
 	}

@@ -30,7 +30,7 @@ func (l *lastFrames) Write(message []byte) {
 }
 
 func (w *Scratch) onlyShared() bool {
-	return w.events.count == 0 && !slices.ContainsFunc(w.own[:], func(items []wire.Item) bool { return len(items) > 0 })
+	return w.events.count == 0 && len(w.deaths) == 0 && !slices.ContainsFunc(w.own[:], func(items []wire.Item) bool { return len(items) > 0 })
 }
 
 // writeShared is writeFrames where onlyShared holds.

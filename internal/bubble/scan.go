@@ -67,7 +67,7 @@ func (w *Scratch) nominate(a page.View) {
 	first := len(w.candidates)
 	w.pages = s.Near(w.pages[:0], a.Area)
 	for _, p := range w.pages {
-		band, distance := w.bandOf(p, &a)
+		band, distance := s.BandIn(&a, p.Cell)
 		c := candidate{page: p, band: band, farness: float32(distance) * remoteness[p.Class-lod.Minor]}
 		if c.natural = c.band; c.farness > w.limiter.reach {
 			c.band, c.demoted = off, true
@@ -77,16 +77,6 @@ func (w *Scratch) nominate(a page.View) {
 	if w.hasCaps() {
 		w.applyCaps(w.candidates[first:], a)
 	}
-}
-
-// bandOf returns the band that a view puts a page in, and the page's distance from its center.
-func (b *Bubble) bandOf(p *page.Page, v *page.View) (band uint8, distance float64) {
-	s := b.store
-	band, distance = uint8(max(v.Band, 0)), s.Grid.Distance(p.Cell, lod.Area{Center: v.Center})
-	for v.Band == page.ByDistance && int(band)+1 < len(s.Bands) && distance >= s.Bands[band+1].From {
-		band++
-	}
-	return band, distance
 }
 
 // applyCaps fills the bands nearest first, and moves down what does not fit.

@@ -18,6 +18,7 @@ type Scratch struct {
 	where, chosen []int32
 	active        []*hold
 	carries       []carry
+	dying         []carry
 	pages         []*page.Page
 	candidates    []candidate
 	fresh         []hold
@@ -29,9 +30,11 @@ type Scratch struct {
 	records, events indexSet
 	optional        []page.Link
 	// own holds the items that are encoded for this client alone, by run, with their bits in data.
-	own   [wire.RunCount][]wire.Item
-	data  bitio.Writer
-	items []wire.Item
+	own [wire.RunCount][]wire.Item
+	// deaths are the leaves that follow the entries, so that last values come first and can name each other.
+	deaths []wire.Item
+	data   bitio.Writer
+	items  []wire.Item
 	// spent is about how many bits have been chosen.
 	spent  int
 	frames wire.FrameWriter
@@ -46,6 +49,7 @@ func (w *Scratch) begin(b *Bubble) {
 		w.where, w.chosen = make([]int32, n+n/4), make([]int32, n+n/4)
 	}
 	w.carries, w.jobs, w.optional = w.carries[:0], w.jobs[:0], w.optional[:0]
+	w.dying, w.deaths = w.dying[:0], w.deaths[:0]
 	w.records.reset(len(b.store.Records))
 	w.events.reset(len(b.store.Events))
 	for run := range w.own {

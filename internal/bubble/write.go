@@ -6,7 +6,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/page"
 	"github.com/dunlin-net/dunlin/internal/reliable"
 	"github.com/dunlin-net/dunlin/internal/wire"
 )
@@ -32,7 +31,7 @@ func (w *Scratch) enter(h *hold, slot uint8) {
 	for i := 0; e.Custom && i < len(s.Rows(e)); i++ {
 		if row := &s.Rows(e)[i]; !row.Implied && h.granted(s.Format.Parts[row.Part].Scope)&(1<<slot) != 0 {
 			w.data.Bool(true)
-			w.writeRow(row)
+			s.WriteRow(&w.data, row)
 		}
 	}
 	w.data.Bool(false)
@@ -55,19 +54,10 @@ func (w *Scratch) introduce(index uint32) {
 	w.data.Bool(t.Placed)
 	for i := range t.Rows {
 		w.data.Bool(true)
-		w.writeRow(&t.Rows[i])
+		w.store.WriteRow(&w.data, &t.Rows[i])
 	}
 	w.data.Bool(false)
 	w.add(wire.Templates, index, from)
-}
-
-func (w *Scratch) writeRow(row *page.Row) {
-	op := wire.Set
-	if row.Gone() {
-		op = wire.Drop
-	}
-	w.store.Format.WriteEntry(&w.data, int(row.Part), op)
-	w.data.Copy(w.store.Data(row), 0, row.Bits())
 }
 
 func (w *Scratch) writeWhole(h *hold, slot uint8) {
@@ -147,6 +137,7 @@ func (w *Scratch) writeFrames(out wire.Sink, previous int64, complete bool) {
 	// Shared entries go first: where both touch a part, the client's own is its whole, current value.
 	w.frames.Add(wire.Entries, shared)
 	w.writeOwn(wire.Entries)
+	w.writeSorted(wire.Leaves, w.deaths)
 
 	w.items = w.items[:0]
 	for i := range w.events.all {
@@ -171,8 +162,10 @@ func (w *Scratch) writeFrames(out wire.Sink, previous int64, complete bool) {
 	w.frames.End(complete)
 }
 
-func (w *Scratch) writeOwn(run wire.Run) {
-	if items := w.own[run]; len(items) > 0 {
+func (w *Scratch) writeOwn(run wire.Run) { w.writeSorted(run, w.own[run]) }
+
+func (w *Scratch) writeSorted(run wire.Run, items []wire.Item) {
+	if len(items) > 0 {
 		slices.SortFunc(items, func(a, b wire.Item) int {
 			return cmp.Compare(uint64(a.ID)<<32|uint64(a.From), uint64(b.ID)<<32|uint64(b.From))
 		})

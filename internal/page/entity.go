@@ -38,14 +38,18 @@ func (s *Store) Add(id uint32, template int) {
 	}
 }
 
-// Destroy takes an entity out of its page, and frees what it holds for the next.
+// Destroy takes an entity out of its page. Its last state can be read until the next tick begins.
 func (s *Store) Destroy(id uint32) {
-	e := &s.Entities[id]
-	if s.OnDestroy != nil && e.Live() {
+	if s.OnDestroy != nil && s.Entities[id].Live() {
 		s.OnDestroy(id)
 	}
 	s.remove(id)
-	s.freeRows(e)
+	s.destroyed = append(s.destroyed, id)
+}
+
+// release frees what an entity that is in no page holds, for the next one.
+func (s *Store) release(id uint32) {
+	s.freeRows(&s.Entities[id])
 	if x := s.Extra(id); x != nil {
 		clear(x.Access.Rules)
 		*x = Extra{Access: Access{Rules: x.Access.Rules[:0]}, Plans: x.Plans[:0]}

@@ -19,10 +19,14 @@ func (s *Store) Reach(id uint32) {
 	}
 }
 
-// Dismiss is Destroy for a live entity, with another reason for clients than its death.
+// Dismiss takes a live entity out of the store, with a reason for clients. Unless that is its death, the id is free at once.
 func (s *Store) Dismiss(id uint32, why wire.Reason) {
-	s.Destroy(id)
-	s.Departures[len(s.Departures)-1].Why = why
+	if why == wire.Destroyed {
+		s.Destroy(id)
+		return
+	}
+	s.remove(id).Why = why
+	s.release(id)
 }
 
 // Trim gives back the memory that an earlier, longer value of a row took.

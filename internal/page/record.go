@@ -7,7 +7,6 @@ import (
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/internal/wire"
-	"github.com/dunlin-net/dunlin/lod"
 )
 
 // Record is one change to one entity, encoded once for all the clients that get it.
@@ -21,13 +20,14 @@ type Record struct {
 }
 
 // Event is an encoded event and who gets it: To if that is set, else whoever sees
-// the entity with its ID if that is set, else whoever sees Cell and passes Access.
+// the entity with its ID if that is set, else whoever has the pages of Cell and Class in view and passes Access.
 type Event struct {
 	wire.Item
 	Reliable bool
 
 	To     audience.Audience
 	Cell   Cell
+	Class  Class
 	Access Access
 
 	Next Link
@@ -84,12 +84,12 @@ func (s *Store) chain(e *Event, link Link) {
 	case e.ID != 0:
 		p, e.Slot = s.PageOf(&s.Entities[e.ID]), s.Entities[e.ID].Slot
 	default:
-		p = *s.ring(e.Cell, lod.Normal)
+		p = *s.ring(e.Cell, e.Class)
 		if p == nil {
-			p = s.create(e.Cell, lod.Normal)
+			p = s.create(e.Cell, e.Class)
 		}
 	}
-	if p != nil { // else the source came and went within the tick
+	if p != nil { // else a copy has been told of a source that it lacks
 		s.change(p)
 		e.Next, p.Events = p.Events, link
 	}

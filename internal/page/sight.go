@@ -35,3 +35,27 @@ func (s *Sight) Takes(g Grid, id uint32, c Cell, class Class, a *Access) bool {
 	_, pinned := s.Pins[id]
 	return (pinned || s.Covers(g, c, class)) && s.Viewer.Sees(a)
 }
+
+// BandIn returns the band that a view puts a cell in, and the cell's distance from its center.
+func (s *Store) BandIn(v *View, c Cell) (band uint8, distance float64) {
+	band, distance = uint8(max(v.Band, 0)), s.Grid.Distance(c, lod.Area{Center: v.Center})
+	for v.Band == ByDistance && int(band)+1 < len(s.Bands) && distance >= s.Bands[band+1].From {
+		band++
+	}
+	return band, distance
+}
+
+// BandOf returns the band that the sight puts an entity in, caps aside. Out of view, that is the last.
+func (s *Sight) BandOf(store *Store, id uint32, c Cell, class Class) int {
+	if _, pinned := s.Pins[id]; pinned || class == Global {
+		return 0
+	}
+	nearest := len(store.Bands) - 1
+	for i := range s.Views {
+		if store.Grid.Distance(c, s.Views[i].Area) == 0 {
+			band, _ := store.BandIn(&s.Views[i], c)
+			nearest = min(nearest, int(band))
+		}
+	}
+	return nearest
+}

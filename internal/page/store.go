@@ -49,6 +49,8 @@ type Store struct {
 	changed []*Page
 	idle    []idlePage
 	free    []*Page
+	// destroyed are this tick's dead, whose state is kept for the clients that hold them.
+	destroyed []uint32
 }
 
 // Band is a lod.Band with its interval in ticks.
@@ -98,6 +100,10 @@ func (s *Store) Begin(tick int64) {
 	s.changed, s.Created = s.changed[:0], s.Created[:0]
 	s.Records, s.Departures, s.Events = Brief(s.Records), Brief(s.Departures), s.Events[:0]
 	clear(s.Addressed)
+	for _, id := range s.destroyed {
+		s.release(id)
+	}
+	s.destroyed = Brief(s.destroyed)
 	s.retireIdle()
 }
 

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/audience"
@@ -40,12 +41,31 @@ func (p *Publisher) publishEvents() {
 	for i := range p.events {
 		e := &p.events[i]
 		e.Data = &p.eventData[1]
-		if !e.source.IsZero() {
-			if e.ID = p.NetID(e.source); e.ID == 0 {
-				continue
-			}
+		if e.source.IsZero() || p.resolveSource(e) {
+			p.Store.Events = append(p.Store.Events, e.Event)
 		}
-		p.Store.Events = append(p.Store.Events, e.Event)
 	}
 	p.events = p.events[:0]
+}
+
+// resolveSource says who gets an event from an entity, and reports whether anybody can.
+func (p *Publisher) resolveSource(e *pendingEvent) bool {
+	s, id := p.Store, p.NetID(e.source)
+	if s.Entities[id].Live() {
+		e.ID = id
+		return true
+	}
+	d := p.deathOf(id)
+	if d == nil {
+		return false
+	}
+	// No client has the source, so the event happens at its place, for those who would have seen it there.
+	e.Class, e.Access.Facts = d.class, d.facts
+	if finite := within(d.position, math.MaxFloat64); finite {
+		e.Cell = s.Grid.CellOf(d.position.XY())
+	}
+	if a := s.Access(id); a != nil {
+		e.Access.Rules = a.Rules
+	}
+	return true
 }

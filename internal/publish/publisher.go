@@ -38,7 +38,7 @@ type Publisher struct {
 	events     []pendingEvent
 	// Game code writes events to one of these while the last tick's are read from the other.
 	eventData [2]bitio.Writer
-	destroyed []uint32
+	deaths    deaths
 	moves     []move
 }
 
@@ -132,11 +132,6 @@ func (p *Publisher) added(e ecs.Entity, r *replica) {
 	p.Store.Add(r.id, template)
 }
 
-func (p *Publisher) removed(e ecs.Entity, r *replica) {
-	p.destroyed = append(p.destroyed, r.id)
-	p.ids.retire(e, r.id)
-}
-
 // Publish brings the store up to date with the world, as the given tick.
 func (p *Publisher) Publish(tick int64) Flaws {
 	s := p.Store
@@ -149,6 +144,7 @@ func (p *Publisher) Publish(tick int64) Flaws {
 		}
 		w.moved, w.touched, w.flaws = page.Brief(w.moved), page.Brief(w.touched), Flaws{}
 	}
+	p.workers[0].publishDeaths()
 	p.workers[0].matchShadows()
 	p.workers[0].applyRules()
 	p.addFollowers()
@@ -156,10 +152,7 @@ func (p *Publisher) Publish(tick int64) Flaws {
 	flaws := p.gather()
 	p.publishEvents()
 	s.Seal()
-	for _, id := range p.destroyed {
-		s.Destroy(id)
-	}
-	p.destroyed = p.destroyed[:0]
+	p.destroyDead()
 	s.TakeCensus()
 	return flaws
 }

@@ -115,7 +115,7 @@ func (c *Copy) Apply(message []byte) error {
 		case op == opRecord:
 			c.record(id)
 		case op == opDestroy:
-			c.destroyed = append(c.destroyed, death{id, wire.Reason(r.Bits(wire.ReasonBits))})
+			c.death(id)
 		default:
 			r.Fail(fmt.Errorf("unknown operation %d", op))
 		}
@@ -144,6 +144,26 @@ func (c *Copy) whole(id uint32) {
 			return
 		}
 		c.entityRow(e, part)
+	}
+}
+
+func (c *Copy) death(id uint32) {
+	s, r := c.Store, &c.r
+	c.destroyed = append(c.destroyed, death{id, wire.Reason(r.Bits(wire.ReasonBits))})
+	if r.Bool() {
+		readAccess(r, &s.More(id).Access)
+		s.Touch(id)
+	}
+	if r.Bool() {
+		c.motion(id)
+		s.Reset(id)
+	}
+	for r.Bool() {
+		part := below(r, 2, len(s.Format.Parts))
+		if r.Err() != nil {
+			return
+		}
+		c.entityRow(&s.Entities[id], part)
 	}
 }
 
@@ -238,7 +258,7 @@ func (c *Copy) event(source uint32) {
 	if r.Bool() {
 		t.event.To = readAudience(r)
 	} else if source == 0 {
-		t.event.Cell, _ = readPlace(r)
+		t.event.Cell, t.event.Class = readPlace(r)
 		readAccess(r, &t.event.Access)
 	}
 	c.events = append(c.events, t)

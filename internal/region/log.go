@@ -26,7 +26,8 @@ type Log struct {
 	weight     int
 	number     uint64
 	// dead holds this tick's deaths, whose last events are still to be noted.
-	dead map[uint32]*entry
+	dead    map[uint32]*entry
+	scratch bitio.Writer
 }
 
 // entry is an event or, without any bits, a death.
@@ -40,20 +41,25 @@ type entry struct {
 	cell         page.Cell
 	class        page.Class
 	access       page.Access
+	// last is a death's last state, as noteLastState gave it.
+	last bitio.Writer
 }
 
 // MaxLog is about how many bytes a log takes at most.
 const MaxLog = 64 << 20
 
-func (e *entry) weight() int { return 256 + e.bits.Len()/8 + 40*len(e.access.Rules) }
+func (e *entry) weight() int { return 256 + e.bits.Len()/8 + e.last.Len()/8 + 40*len(e.access.Rules) }
 
 // NewLog returns a log that keeps so many ticks. From now on, the store tells it of deaths.
 func NewLog(s *page.Store, span int64) *Log {
 	l := &Log{Latest: -1, Lost: -1, store: s, span: span, byAudience: map[audience.Audience][]*entry{}, dead: map[uint32]*entry{}}
 	s.OnDestroy = func(id uint32) {
 		p := s.PageOf(&s.Entities[id])
-		l.dead[id] = l.add(id, nil, p.Cell, p.Class, s.Access(id))
-		l.dead[id].judged--
+		e := l.add(id, nil, p.Cell, p.Class, s.Access(id))
+		e.judged--
+		l.noteLastState(&e.last, id)
+		l.weight += e.last.Len() / 8
+		l.dead[id] = e
 	}
 	return l
 }
@@ -67,7 +73,7 @@ func (l *Log) Note() {
 		switch p, dead := s.PageOf(&s.Entities[v.ID]), l.dead[v.ID]; {
 		case !v.Reliable:
 		case v.ID == 0:
-			e = l.add(0, v.To, v.Cell, 0, &v.Access)
+			e = l.add(0, v.To, v.Cell, v.Class, &v.Access)
 		case p != nil:
 			e = l.add(v.ID, nil, p.Cell, p.Class, s.Access(v.ID))
 		case dead != nil:
@@ -92,7 +98,8 @@ func (l *Log) add(id uint32, to audience.Audience, cell page.Cell, class page.Cl
 	e := l.spare[len(l.spare)-1]
 	l.spare, l.number, l.Latest = l.spare[:len(l.spare)-1], l.number+1, l.store.Tick
 	e.bits.Reset()
-	*e = entry{number: l.number, tick: l.store.Tick, judged: l.store.Tick, id: id, bits: e.bits, to: to, cell: cell, class: class}
+	e.last.Reset()
+	*e = entry{number: l.number, tick: l.store.Tick, judged: l.store.Tick, id: id, bits: e.bits, last: e.last, to: to, cell: cell, class: class}
 	if a != nil {
 		e.access = page.Access{Facts: a.Facts, Rules: slices.Clone(a.Rules)}
 	}
@@ -120,7 +127,7 @@ func (l *Log) forget() {
 	} else if l.byAudience[e.to] = rest(l.byAudience[e.to]); len(l.byAudience[e.to]) == 0 {
 		delete(l.byAudience, e.to)
 	}
-	if len(l.spare) < 4096 && e.bits.Len() < 1024 {
+	if len(l.spare) < 4096 && e.bits.Len()+e.last.Len() < 1024 {
 		l.spare = append(l.spare, e)
 	}
 }
@@ -149,12 +156,19 @@ func (l *Log) WriteMissed(w *bitio.Writer, after int64, h *History) (looked int)
 		looked += spanLooks + len(spans[i].sight)/8
 	}
 
+	sightAt := func(tick int64) *Sight {
+		next, _ := slices.BinarySearchFunc(spans, tick+1, func(s span, tick int64) int { return cmp.Compare(s.from, tick) })
+		if next == 0 {
+			return nil
+		}
+		return &sights[next-1]
+	}
 	var found []*entry
 	search := func(list []*entry) {
 		for i := len(list) - 1; i >= 0 && list[i].tick > after; i-- {
 			e := list[i]
-			next, _ := slices.BinarySearchFunc(spans, e.judged+1, func(s span, tick int64) int { return cmp.Compare(s.from, tick) })
-			if looked++; next > 0 && e.reaches(&sights[next-1], l.store.Grid) {
+			looked++
+			if sight := sightAt(e.judged); sight != nil && e.reaches(sight, l.store.Grid) {
 				found = append(found, e)
 			}
 		}
@@ -171,6 +185,9 @@ func (l *Log) WriteMissed(w *bitio.Writer, after int64, h *History) (looked int)
 		w.Uint(uint64(e.id), idOrder)
 		w.Bool(e.bits.Len() > 0)
 		w.Copy(e.bits.Bytes(), 0, e.bits.Len())
+		if e.bits.Len() == 0 {
+			l.writeLastState(w, e, sightAt(e.tick))
+		}
 	}
 	return looked + len(found)
 }
@@ -186,17 +203,17 @@ func (e *entry) reaches(s *Sight, g page.Grid) bool {
 type Missed struct {
 	// Events are in order of tick, and within a tick in that of frames.
 	Events []wire.Item
-	Dead   map[uint32]bool
+	Dead   map[uint32]*page.LastState
 }
 
 // ReadMissed reads what WriteMissed wrote.
 func ReadMissed(r *bitio.Reader) *Missed {
-	m, data := &Missed{Dead: map[uint32]bool{}}, new(bitio.Writer)
+	m, data := &Missed{Dead: map[uint32]*page.LastState{}}, new(bitio.Writer)
 	for r.Bool() {
 		if id := uint32(below(r, idOrder, wire.MaxID)); r.Bool() {
 			m.Events = append(m.Events, readItem(r, id, data))
 		} else {
-			m.Dead[id] = true
+			m.Dead[id] = readLastState(r, id, data)
 		}
 	}
 	return m

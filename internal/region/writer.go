@@ -125,13 +125,37 @@ func (e *Writer) encodePage(w *bitio.Writer, p *page.Page) {
 	}
 	for link := p.Departures; link != 0; link = s.Departures[link-1].Next {
 		if d := &s.Departures[link-1]; d.To == page.Nowhere {
-			begin(w, opDestroy, d.ID)
-			w.Bits(uint64(d.Why), wire.ReasonBits)
+			e.death(w, p, d)
 		} else if ofPage(s.Pages[d.To]) != ofPage(p) {
 			// A copy without the other region still has to know whether the entity went into hiding.
 			e.touch(w, d.ID)
 		}
 	}
+}
+
+// death writes a departure to nowhere, with what changed about the entity in its last step.
+func (e *Writer) death(w *bitio.Writer, p *page.Page, d *page.Departure) {
+	s, bit := e.store, uint64(1)<<d.Slot
+	begin(w, opDestroy, d.ID)
+	w.Bits(uint64(d.Why), wire.ReasonBits)
+	touched := p.Touched&bit != 0 && s.Access(d.ID) != nil
+	w.Bool(touched)
+	if touched {
+		writeAccess(w, s.Access(d.ID))
+	}
+	w.Bool(p.Reset&bit != 0)
+	if p.Reset&bit != 0 {
+		e.motion(w, d.ID)
+	}
+	rows := s.Rows(&s.Entities[d.ID])
+	for i := range rows {
+		if s.ChangedSince(&rows[i], s.Tick) {
+			w.Bool(true)
+			w.Uint(uint64(rows[i].Part), 2)
+			e.row(w, &rows[i])
+		}
+	}
+	w.Bool(false)
 }
 
 // Snapshot returns a message with all of a region's state, valid until the next call.
@@ -248,7 +272,7 @@ func (e *Writer) Event(w *bitio.Writer, link page.Link) {
 	if w.Bool(v.To != nil); v.To != nil {
 		writeAudience(w, v.To)
 	} else if v.ID == 0 {
-		writePlace(w, v.Cell, 0)
+		writePlace(w, v.Cell, v.Class)
 		writeAccess(w, &v.Access)
 	}
 }

@@ -42,9 +42,9 @@ func (s *search) add(at geom.Vec2, seen *audience.Teams) {
 	}
 }
 
-func (s *search) run() {
+func (s *search) run(eyes []eye) {
 	if len(s.targets) > 0 {
-		s.split(s.targets, s.eyes, audience.Teams{})
+		s.split(s.targets, eyes, audience.Teams{})
 	}
 }
 

@@ -20,6 +20,8 @@ type Fog struct {
 	used    bool
 	search  search
 	routed  []motion.Position
+	// earlierEyes are those of the Update before the last.
+	earlierEyes []eye
 }
 
 // New returns the fog of a world.
@@ -41,7 +43,8 @@ func (f *Fog) Update(now float64) {
 		}
 	})
 	s := &f.search
-	s.eyes, s.targets = s.eyes[:0], s.targets[:0]
+	s.eyes, f.earlierEyes = f.earlierEyes[:0], s.eyes
+	s.targets = s.targets[:0]
 	f.seers.Chunks(func(c *ecs.Chunk, sights []fog.Sight, teams []audience.Team) {
 		f.used = true
 		for i, p := range f.positions(c, now) {
@@ -57,7 +60,7 @@ func (f *Fog) Update(now float64) {
 			s.add(p.XY(), &seen[i].By)
 		}
 	})
-	s.run()
+	s.run(s.eyes)
 }
 
 // positions returns those of a chunk's entities, if they have any.
@@ -85,11 +88,20 @@ func (f *Fog) Use() { f.used = true }
 // SeenBy sets each of teams to those that had the place with the same index in sight at
 // the last Update. Many places at once cost little more than one.
 func (f *Fog) SeenBy(places []geom.Vec2, teams []audience.Teams) {
+	f.seenWith(f.search.eyes, places, teams)
+}
+
+// SeenEarlierBy is SeenBy as of the Update before the last.
+func (f *Fog) SeenEarlierBy(places []geom.Vec2, teams []audience.Teams) {
+	f.seenWith(f.earlierEyes, places, teams)
+}
+
+func (f *Fog) seenWith(eyes []eye, places []geom.Vec2, teams []audience.Teams) {
 	s := &f.search
 	s.targets = s.targets[:0]
 	for i, at := range places {
 		teams[i] = audience.Teams{}
 		s.add(at, &teams[i])
 	}
-	s.run()
+	s.run(eyes)
 }

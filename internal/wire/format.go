@@ -190,3 +190,6 @@ func (f *Format) Time(tick int64) time.Duration {
 func (f *Format) Ticks(d time.Duration) int64 {
 	return max(1, int64(math.Round(d.Seconds()*float64(f.TickRate))))
 }
+
+// Reaches reports whether the scope's fields are sent in a band.
+func (s Scope) Reaches(band int) bool { return s.Band == codec.AnyBand || band <= s.Band }

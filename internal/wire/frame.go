@@ -13,7 +13,7 @@ import (
 // of one kind in order of id.
 type Run uint8
 
-// The runs, in the order in which a tick sends them.
+// The runs, in the order in which a tick sends them. The Leaves of the destroyed follow the Entries.
 const (
 	// Corrections come first, where a client can find them in a frame that it cannot apply yet.
 	Corrections Run = iota + 1

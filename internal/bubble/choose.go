@@ -83,7 +83,7 @@ func (w *Scratch) rank(cost func(*hold) float32) {
 // A page is served whole, so that none of its entities can starve.
 func (w *Scratch) serve(h *hold, afford bool) bool {
 	s := w.store
-	if afford && h.detail == noDetail && len(s.Bands) == 1 && s.Bands[0].Every == 1 {
+	if afford && h.detail == noDetail && w.oneBand {
 		w.serveAll(h)
 		return true
 	}
@@ -101,7 +101,7 @@ func (w *Scratch) serve(h *hold, afford bool) bool {
 		bit := uint64(1) << r.Slot & h.has
 		var current bool
 		if r.Run != wire.Entries {
-			bit &= h.inBand(uint8(r.Key))
+			bit &= h.following(r.Key)
 			current = afford && (h.loose|h.staleLeg)&bit == 0
 		} else {
 			scope := s.Format.Parts[r.Key].Scope
@@ -129,12 +129,12 @@ func (w *Scratch) serve(h *hold, afford bool) bool {
 	return afford
 }
 
-// serveAll is serve where every record about an entity that the client has is for it.
+// serveAll is serve where the client is up to date, and has all of a page in the only band, with its plans.
 func (w *Scratch) serveAll(h *hold) {
 	records, spent := w.store.Records, 0
 	for link := h.page.Records; link != 0; {
 		r := &records[link-1]
-		if h.has>>(r.Slot&63)&1 != 0 {
+		if h.has>>(r.Slot&63)&1 != 0 && r.Key != page.UnplannedKey {
 			w.records.add(link)
 			spent += int(r.Bits) + idBits
 		}

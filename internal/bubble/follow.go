@@ -117,6 +117,10 @@ func (w *Scratch) reviewSlots(h *hold, slots uint64) {
 	if h.has&^h.want != 0 {
 		w.leave(h, h.has&^h.want)
 	}
+	if h.page.Guarded|h.unplanned != 0 {
+		changed := w.setUnplanned(h, slots, s.Unplanned(h.page, visible, &w.sight.Viewer))
+		w.missLegs(h, changed&h.has&h.inBand(0), s.Tick)
+	}
 
 	for i := range h.scopes {
 		m, scope := &h.scopes[i], s.Format.Scopes[i+1]

@@ -26,6 +26,8 @@ type detail struct {
 	staleLeg, staleRows uint64
 	// loose marks what the client has a rebased leg of, which no shared record fits.
 	loose uint64
+	// unplanned marks the entities whose Unplanned leg the client gets in band 0, and no plans.
+	unplanned uint64
 	// pinned entities are in band 0, whatever the page's.
 	pinned uint64
 	// scopes[s-1] is about scope s. If the schema has any, every hold has a detail.
@@ -79,6 +81,17 @@ func (h *hold) inBand(band uint8) uint64 {
 		return h.pinned
 	}
 	return 0
+}
+
+// following returns the slots whose legs follow the records with a key.
+func (h *hold) following(key uint16) uint64 {
+	switch key {
+	case page.UnplannedKey:
+		return h.inBand(0) & h.unplanned
+	case 0:
+		return h.inBand(0) &^ h.unplanned
+	}
+	return h.inBand(uint8(key))
 }
 
 func (h *hold) bandOf(slot uint8) uint8 {
@@ -141,6 +154,15 @@ func (h *hold) miss(mask *uint64, slots uint64, tick int64) {
 	*mask |= slots
 }
 
+// setUnplanned says which of some slots are unplanned, and returns those for which that is a change.
+func (b *Bubble) setUnplanned(h *hold, slots, unplanned uint64) (changed uint64) {
+	changed = h.unplanned&slots ^ unplanned
+	if changed != 0 {
+		b.detailed(h).unplanned ^= changed
+	}
+	return changed
+}
+
 // release forgets that the client has some slots.
 func (h *hold) release(slots uint64) {
 	if h.has &^= slots; h.detail == noDetail {
@@ -156,11 +178,11 @@ func (h *hold) release(slots uint64) {
 
 // carry is what a client has of an entity that is between pages, or has been destroyed.
 type carry struct {
-	to                         *page.Departure
-	since, revealed            int64
-	granted, owed              uint16 // by index into scopes
-	band                       uint8
-	staleLeg, staleRows, loose uint8 // 0 or 1
+	to                                    *page.Departure
+	since, revealed                       int64
+	granted, owed                         uint16 // by index into scopes
+	band                                  uint8
+	staleLeg, staleRows, loose, unplanned uint8 // 0 or 1
 }
 
 func (h *hold) pack(d *page.Departure) carry {
@@ -171,6 +193,7 @@ func (h *hold) pack(d *page.Departure) carry {
 	}
 	c.since, c.revealed = h.since, h.revealed
 	c.staleLeg, c.staleRows, c.loose = uint8(h.staleLeg>>slot&1), uint8(h.staleRows>>slot&1), uint8(h.loose>>slot&1)
+	c.unplanned = uint8(h.unplanned >> slot & 1)
 	for i, m := range h.scopes {
 		c.granted |= uint16(m.granted>>slot&1) << i
 		c.owed |= uint16(m.owed>>slot&1) << i
@@ -184,6 +207,7 @@ func (b *Bubble) unpack(h *hold, c *carry) {
 		b.detailed(h)
 		h.loose, h.revealed = h.loose|uint64(c.loose)<<slot, max(h.revealed, c.revealed)
 	}
+	b.setUnplanned(h, 1<<slot, uint64(c.unplanned)<<slot)
 	b.missLegs(h, uint64(c.staleLeg)<<slot, c.since)
 	b.missRows(h, uint64(c.staleRows)<<slot, c.since)
 	if c.band != h.bandOf(slot) {

@@ -191,7 +191,7 @@ func (w *Scratch) retune(h *hold, c *candidate) {
 		}
 		w.missLegs(h, h.has&^(nearest&h.inBand(0)|same&h.inBand(c.band)), w.store.Tick)
 	}
-	if h.detail != noDetail && len(h.scopes) == 0 && h.behind()|h.loose|h.pinned == 0 && h.revealed == 0 {
+	if h.detail != noDetail && len(h.scopes) == 0 && h.behind()|h.loose|h.unplanned|h.pinned == 0 && h.revealed == 0 {
 		w.dropDetail(h)
 	}
 	h.farness, h.demoted, h.natural = c.farness, c.demoted, c.natural

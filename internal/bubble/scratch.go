@@ -12,6 +12,8 @@ import (
 // which keeps each of those small. The zero value is ready.
 type Scratch struct {
 	*Bubble
+	// oneBand says that the store has a single band, which is served on every tick.
+	oneBand bool
 
 	// where and chosen go by page index, and point into the holds and the candidates. Neither
 	// is ever cleared: an entry counts only if what it points to is of that page.
@@ -45,6 +47,7 @@ type Scratch struct {
 
 func (w *Scratch) begin(b *Bubble) {
 	w.Bubble = b
+	w.oneBand = len(b.store.Bands) == 1 && b.store.Bands[0].Every == 1
 	if n := len(b.store.Pages); n > len(w.where) {
 		w.where, w.chosen = make([]int32, n+n/4), make([]int32, n+n/4)
 	}

@@ -65,7 +65,9 @@ func (w *Scratch) writeWhole(h *hold, slot uint8) {
 	e := &s.Entities[id]
 	m := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: band}, Leg: s.Legs[band][id]}
 	x := s.Extra(id)
-	if band == 0 && x != nil {
+	if band == 0 && h.unplanned&(1<<slot) != 0 {
+		m.Leg = x.Unplanned
+	} else if band == 0 && x != nil {
 		m.Plans = x.Plans
 	}
 	// A driven leg tells where it began, and that may have been under cover.

@@ -7,10 +7,11 @@ import (
 	"github.com/dunlin-net/dunlin/internal/wire"
 )
 
-// correct publishes a new leg in one band, if the old one is too far off or the entity has come to rest.
-func (w *worker) correct(r *replica, now *pose, band int) {
+// correct replaces a leg of a band, if it is too far off or the entity has come to rest, and publishes
+// that under a key. It reports whether the leg is now the exact pose of rest.
+func (w *worker) correct(r *replica, now *pose, leg *wire.Leg, band, key int) (settled bool) {
 	s := w.Store
-	leg, grain := &s.Legs[band][r.id], &s.Format.Grains[band]
+	grain := &s.Format.Grains[band]
 	settling, limit := r.still == restTicks && (band > 0 || !now.underWay), w.limits[band]
 	if leg.Driven() && s.Access(r.id).Veiled {
 		limit *= 0.91 * 0.91 // leaves room for the rounding of wire.Rebase
@@ -19,11 +20,9 @@ func (w *worker) correct(r *replica, now *pose, band int) {
 		distance := now.plain.Distance * s.Format.Scale
 		limit = min(limit, distance*distance)
 	}
-	if settling {
-		r.settled |= 1 << band
-	} else if miss(leg, now.position, s.Format.Scale, s.Tick) <= limit &&
+	if !settling && miss(leg, now.position, s.Format.Scale, s.Tick) <= limit &&
 		(!needsHeading(r, leg) || w.headingMiss(leg, now, band) <= 1) {
-		return
+		return false
 	}
 
 	next := wire.Leg{Tick: s.Tick, Speed: leg.Speed, Accel: leg.Accel}
@@ -56,12 +55,13 @@ func (w *worker) correct(r *replica, now *pose, band int) {
 	// While the heading follows the velocity, a client is not told the one that it replaces.
 	c.Turns = c.Turns || stops
 	if !leg.Moving() && !leg.Driven() && next.Pos == leg.Pos && !next.Moving() && !c.Turns {
-		return
+		return settling
 	}
 	grain.Apply(leg, &c, s.Tick)
 	from := w.data.Len()
 	c.Write(&w.data)
-	w.record(wire.Corrections, r.id, band, from)
+	w.record(wire.Corrections, r.id, key, from)
+	return settling
 }
 
 func needsHeading(r *replica, l *wire.Leg) bool {

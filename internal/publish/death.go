@@ -232,7 +232,7 @@ func (w *worker) publishLastPose(d *death) {
 		}
 	}
 	if x := s.Extra(d.id); x != nil {
-		x.Plans = x.Plans[:0]
+		changed = changed || x.HasUnplanned && !x.Unplanned.Resting()
 	}
 	if changed {
 		s.Reset(d.id)

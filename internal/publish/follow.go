@@ -67,8 +67,8 @@ func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
 		first = 1
 	}
 	for band := first; band < len(s.Bands); band++ {
-		if shape&placed != 0 && r.settled&(1<<band) == 0 && w.due(r, band) {
-			w.correct(r, now, band)
+		if shape&placed != 0 && r.settled&(1<<band) == 0 && w.due(r, band) && w.correct(r, now, &s.Legs[band][r.id], band, band) {
+			r.settled |= 1 << band
 		}
 	}
 	if all := uint8(1<<len(s.Bands) - 1); r.settled&all == all {
@@ -95,6 +95,10 @@ func (w *worker) strayed(r *replica, now *pose) bool {
 	s := w.Store
 	now.center = s.Grid.Center(s.PageOf(&s.Entities[r.id]).Cell)
 	half := s.Grid.Size/2 + max(s.Grid.Slack-2*s.Bands[0].Tolerance, s.Grid.Slack/2)
+	if r.shape&(derived|guarded) == derived|guarded {
+		// Only at the very edge is it sure to be looked at. Any earlier look would depend on the rest of its route.
+		half = s.Grid.Size/2 + s.Grid.Slack
+	}
 	return math.Abs(now.position.X-now.center.X) > half || math.Abs(now.position.Y-now.center.Y) > half
 }
 
@@ -128,6 +132,7 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 	e.Placed, e.Faces = r.shape&placed != 0, r.shape&faces != 0
 	if x := s.Extra(r.id); x != nil {
 		x.Plans = x.Plans[:0]
+		w.endUnplanned(r)
 	}
 	if now.follower != nil {
 		now.follower.planned = unplanned

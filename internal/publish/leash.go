@@ -33,7 +33,7 @@ func (w *worker) tether(r *replica, now *pose) {
 func (w *worker) ticksToNews(r *replica, line *pose, first int, margin float64) int64 {
 	s, ticks := w.Store, int64(never)
 	for band := first; band < len(s.Bands); band++ {
-		n, every := w.ticksToMiss(r, line, band, margin), s.Bands[band].Every
+		n, every := w.ticksToMiss(r, line, &s.Legs[band][r.id], band, margin), s.Bands[band].Every
 		ticks = min(ticks, n+(every-(s.Tick+n+int64(r.phase))%every)%every)
 	}
 	if r.class == page.Global {
@@ -48,9 +48,8 @@ func (w *worker) ticksToNews(r *replica, line *pose, first int, margin float64) 
 		ticksToCover(half-way.Y*math.Copysign(1, line.step.Y), math.Abs(line.step.Y)))
 }
 
-func (w *worker) ticksToMiss(r *replica, line *pose, band int, margin float64) int64 {
+func (w *worker) ticksToMiss(r *replica, line *pose, leg *wire.Leg, band int, margin float64) int64 {
 	s, scale := w.Store, w.Store.Format.Scale
-	leg := &s.Legs[band][r.id]
 	unsettled := r.still == restTicks && r.settled&(1<<band) == 0
 	// Nobody watches the heading of an entity that faces the way it moves, though a coarse leg may be at rest.
 	unwatched := r.shape&(faces|derived) == faces

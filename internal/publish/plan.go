@@ -19,14 +19,8 @@ func (w *worker) plan(r *replica, now *pose) (started bool) {
 	fresh, onRoute := len(plans), w.onRoute(r, now)
 	if onRoute {
 		plans, fresh = w.forecast(r, now, plans)
-	} else if f.planned = unplanned; leg.Driven() || len(plans) > 0 || leg.Turn != 0 && r.shape&headed == 0 {
-		// No correction would end a drive, a plan, or the turn of an entity without a heading.
-		free := motion.Leg{Position: now.position, Heading: now.heading}
-		if w.pace(now, 0) != wire.Rest {
-			free.Velocity = now.step.Scale(float64(s.Format.TickRate))
-		}
-		want, pace := w.quantise(r, &free, s.Tick, 0)
-		plans, fresh = append(plans[:0], grain.PlanFor(leg, &want, pace)), 0
+	} else if f.planned = unplanned; len(plans) > 0 || onlyPlanEnds(r, leg) {
+		plans, fresh = append(plans[:0], w.planOffRoute(r, now, leg)), 0
 	}
 	if fresh < len(plans) {
 		from := w.data.Len()
@@ -48,6 +42,30 @@ func (w *worker) plan(r *replica, now *pose) (started bool) {
 		f.wake = min(f.wake, w.boundary(now.route, f.planned)-s.Format.Lead())
 	}
 	return started
+}
+
+// onlyPlanEnds reports whether a leg has what no correction would end: a drive, or the turn of an entity without a heading.
+func onlyPlanEnds(r *replica, leg *wire.Leg) bool {
+	return leg.Driven() || leg.Turn != 0 && r.shape&headed == 0
+}
+
+// planOffRoute returns the plan that starts now, and leads from a leg to the motion that was measured.
+func (w *worker) planOffRoute(r *replica, now *pose, leg *wire.Leg) wire.Plan {
+	s := w.Store
+	free := motion.Leg{Position: now.position, Heading: now.heading}
+	if w.pace(now, 0) != wire.Rest {
+		free.Velocity = now.step.Scale(float64(s.Format.TickRate))
+	}
+	want, pace := w.quantise(r, &free, s.Tick, 0)
+	return s.Format.Grains[0].PlanFor(leg, &want, pace)
+}
+
+// pushed reports whether an entity that is on a leg has been moved off its route.
+func (w *worker) pushed(now *pose, leg *wire.Leg) bool {
+	s := w.Store
+	time := s.Format.Seconds(s.Tick)
+	source, _ := now.route.At(time)
+	return now.position.Sub(source.PositionAt(time)).Len() > s.Bands[0].Tolerance/10 || leg.Driven() && leg.Moving()
 }
 
 // onRoute reports whether the route is any guide to the entity's motion.
@@ -96,8 +114,7 @@ func (w *worker) forecast(r *replica, now *pose, plans []wire.Plan) (all []wire.
 		tick = w.boundary(now.route, f.planned)
 	}
 	// An entity that is pushed off its route stays as far off it on the next leg.
-	source, _ := now.route.At(s.Format.Seconds(s.Tick))
-	pushed := now.position.Sub(source.PositionAt(s.Format.Seconds(s.Tick))).Len() > s.Bands[0].Tolerance/10 || leg.Driven() && leg.Moving()
+	pushed := w.pushed(now, leg)
 
 	fresh = math.MaxInt
 	for tail, kept := *leg, 0; tick <= end; {
@@ -107,7 +124,8 @@ func (w *worker) forecast(r *replica, now *pose, plans []wire.Plan) (all []wire.
 			grain.Follow(&tail, &plans[kept])
 		}
 		time, next := s.Format.Seconds(tick), w.boundary(now.route, tick)
-		if source, _ = now.route.At(time); !w.fits(&source, time) {
+		source, _ := now.route.At(time)
+		if !w.fits(&source, time) {
 			end = tick - 1
 			break
 		}

@@ -3,6 +3,7 @@ package publish
 import (
 	"math"
 
+	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/cache"
 	"github.com/dunlin-net/dunlin/internal/page"
@@ -18,6 +19,8 @@ type follower struct {
 	planned int64
 	// underWay is as in its last pose.
 	underWay bool
+	// watched says that another team had it in sight at the last look.
+	watched bool
 }
 
 const (
@@ -37,6 +40,7 @@ func (p *Publisher) addFollowers() {
 func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 	routes, followers := ecs.Column[motion.Route](c), ecs.Column[follower](c)
 	positions, headings, classes := ecs.Column[motion.Position](c), ecs.Column[motion.Heading](c), classesOf(c, shape)
+	seen, teams := ecs.Column[audience.Seen](c), ecs.Column[audience.Team](c)
 	w.unsure = w.unsure[:0]
 	for i := range rs {
 		r, f := &rs[i], &followers[i]
@@ -44,6 +48,10 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 		if asleep && positions != nil {
 			asleep = r.settled == allBands && !f.underWay && w.quantised(positions[i].Vec3) == r.last &&
 				(headings == nil || quantisedAngle(headings[i].Angle) == r.heading)
+		}
+		if watched := seenByOthers(seen, teams, i); watched != f.watched {
+			f.watched, asleep = watched, false
+			w.endUnplanned(r)
 		}
 		if !asleep {
 			w.unsure = append(w.unsure, int32(i))
@@ -64,6 +72,12 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 			w.followRoute(r, &now, shape, classes.of(int(i)))
 		case r.shape != shape&(published|guarded):
 			w.follow(r, &pose{}, shape&(published|guarded), page.Global)
+		}
+		if f := now.follower; f.watched && r.shape&placed != 0 {
+			ticks := w.followUnplanned(r, now)
+			if positions == nil {
+				f.wake = min(f.wake, w.Store.Tick+ticks)
+			}
 		}
 	}
 }

@@ -171,7 +171,12 @@ func (c *Copy) standing(id uint32) {
 	s, r := c.Store, &c.r
 	cell, class := readPlace(r)
 	if r.Bool() {
-		readAccess(r, &s.More(id).Access)
+		x := s.More(id)
+		readAccess(r, &x.Access)
+		x.HasUnplanned = r.Bool()
+		if x.HasUnplanned {
+			x.Unplanned = readLeg(r, s.Tick)
+		}
 	}
 	if p := s.PageOf(&s.Entities[id]); p != nil && p.Class == class && (p.Cell == cell || class == page.Global) {
 		s.Touch(id)
@@ -237,6 +242,13 @@ func (c *Copy) record(id uint32) {
 		keys = len(s.Format.Parts)
 	} else if run != wire.Corrections && run != wire.Plans {
 		r.Fail(errRange)
+	}
+	if unplanned := r.Bool(); unplanned && run == wire.Entries {
+		r.Fail(errRange)
+	} else if unplanned && r.Err() == nil {
+		s.Records = append(s.Records, page.Record{Item: readItem(r, id, &c.data), Run: run, Key: page.UnplannedKey})
+		s.More(id).Unplanned = readLeg(r, s.Tick)
+		return
 	}
 	key := below(r, 1, keys)
 	if r.Err() != nil {

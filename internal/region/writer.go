@@ -205,10 +205,16 @@ func (e *Writer) whole(w *bitio.Writer, id uint32) {
 }
 
 func (e *Writer) standing(w *bitio.Writer, id uint32) {
-	p, a := e.store.PageOf(&e.store.Entities[id]), e.store.Access(id)
+	p, x := e.store.PageOf(&e.store.Entities[id]), e.store.Extra(id)
 	writePlace(w, p.Cell, p.Class)
-	if w.Bool(a != nil); a != nil {
-		writeAccess(w, a)
+	w.Bool(x != nil)
+	if x == nil {
+		return
+	}
+	writeAccess(w, &x.Access)
+	w.Bool(x.HasUnplanned)
+	if x.HasUnplanned {
+		writeLeg(w, &x.Unplanned, e.store.Tick)
 	}
 }
 
@@ -251,6 +257,12 @@ func (e *Writer) record(w *bitio.Writer, r *page.Record) {
 	s := e.store
 	begin(w, opRecord, r.ID)
 	w.Uint(uint64(r.Run), 1)
+	w.Bool(r.Key == page.UnplannedKey)
+	if r.Key == page.UnplannedKey {
+		writeItem(w, &r.Item)
+		writeLeg(w, &s.Extra(r.ID).Unplanned, s.Tick)
+		return
+	}
 	w.Uint(uint64(r.Key), 1)
 	writeItem(w, &r.Item)
 	if r.Run == wire.Entries {

@@ -17,6 +17,7 @@ type node struct {
 	radius   float64 // the greatest among them
 	from, to uint32  // its items
 	skip     uint32  // the next node that is not below it
+	least    uint32  // the lowest entity index among its items
 }
 
 func (n *node) isLeaf(index int) bool { return int(n.skip) == index+1 }
@@ -58,6 +59,7 @@ func (x *Index) branch(from, to int) {
 	n, other := x.nodes[self+1], &x.nodes[second]
 	n.include(other.low, other.high)
 	n.radius, n.to, n.skip = max(n.radius, other.radius), other.to, other.skip
+	n.least = min(n.least, other.least)
 	x.nodes[self] = n
 }
 
@@ -66,11 +68,12 @@ func (x *Index) leaf(from, to int) {
 		x.items[i] = x.added[x.order[i].item()]
 	}
 	first := x.items[from].Position
-	n := node{box: box{first, first}, from: uint32(from), to: uint32(to), skip: uint32(len(x.nodes) + 1)}
+	n := node{box: box{first, first}, from: uint32(from), to: uint32(to), skip: uint32(len(x.nodes) + 1), least: math.MaxUint32}
 	for i := from; i < to; i++ {
 		item := &x.items[i]
 		n.include(item.Position, item.Position)
 		n.radius = max(n.radius, item.Radius)
+		n.least = min(n.least, item.Entity.Index())
 	}
 	x.nodes = append(x.nodes, n)
 }

@@ -73,6 +73,10 @@ func (p *probe) toItem(item *Item) float64 {
 
 // toNode is never more than toItem for any item of n.
 func (p *probe) toNode(n *node) float64 {
+	if n.low == n.high {
+		// An exact distance lets a tie rule out most of a pile.
+		return p.toItem(&Item{Position: n.low, Radius: n.radius})
+	}
 	if !p.moves {
 		return max(0, n.distanceTo(p.from)-n.radius)
 	}
@@ -139,16 +143,24 @@ func (x *Index) descend(hits []Hit, s *search, i int, keep func(Item) bool) []Hi
 	// The nearer child goes first, as it may rule out the other.
 	near, far := i+1, int(x.nodes[i+1].skip)
 	toNear, toFar := s.toNode(&x.nodes[near]), s.toNode(&x.nodes[far])
-	if toFar < toNear {
+	if toFar < toNear || toFar == toNear && x.nodes[far].least < x.nodes[near].least {
 		near, far, toNear, toFar = far, near, toFar, toNear
 	}
-	if toNear <= s.limit {
+	if s.mayImprove(hits, &x.nodes[near], toNear) {
 		hits = x.descend(hits, s, near, keep)
 	}
-	if toFar <= s.limit {
+	if s.mayImprove(hits, &x.nodes[far], toFar) {
 		hits = x.descend(hits, s, far, keep)
 	}
 	return hits
+}
+
+// mayImprove reports whether a node at some distance can hold an item that belongs among the hits.
+func (s *search) mayImprove(hits []Hit, n *node, distance float64) bool {
+	if distance == s.limit && len(hits)-s.start == s.k {
+		return n.least < hits[s.start].Entity.Index()
+	}
+	return distance <= s.limit
 }
 
 func (s *search) offer(hits []Hit, h Hit) []Hit {

@@ -1,21 +1,11 @@
 package page
 
-import (
-	"slices"
-
-	"github.com/dunlin-net/dunlin/internal/wire"
-)
+import "github.com/dunlin-net/dunlin/internal/wire"
 
 // Reach makes room for an id that was given out elsewhere.
 func (s *Store) Reach(id uint32) {
-	if more := int(id) + 1 - len(s.Entities); more > 0 {
-		s.Entities = slices.Grow(s.Entities, more)
-		for b := range s.Legs {
-			s.Legs[b] = slices.Grow(s.Legs[b], more)
-		}
-		for range more {
-			s.Grow()
-		}
+	for int(id) >= len(s.Entities) {
+		s.Grow()
 	}
 }
 

@@ -38,6 +38,7 @@ type Event struct {
 // chains them to their pages. An entity that is destroyed in this tick is removed
 // afterwards, so that its last events reach those who saw it.
 func (s *Store) Seal() {
+	s.endGrowth()
 	s.sortRecords()
 	for i := range s.Records {
 		if far := i + 2*cache.Lead; far < len(s.Records) {

@@ -51,6 +51,8 @@ type Template struct {
 // rows holds those of all entities in one list, which has no pointers for the collector to follow.
 type rows struct {
 	all []Row
+	// grown counts those added since the last Seal.
+	grown int
 	// free holds the starts of unused stretches, by their length.
 	free      [][]uint32
 	blobs     [][]byte
@@ -147,7 +149,8 @@ func (r *rows) reserve(n int) (first uint32) {
 	}
 	first = uint32(len(r.all))
 	for range n {
-		r.all = Append(r.all, Row{})
+		r.grown++
+		r.all = appendWithRoom(r.all, r.grown, Row{})
 	}
 	return first
 }

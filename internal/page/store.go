@@ -38,6 +38,8 @@ type Store struct {
 	// OnDestroy, if set, is shown each live entity just before it is destroyed.
 	OnDestroy func(id uint32)
 
+	// grown counts the new ids since the last Seal.
+	grown   int
 	rows    rows
 	shelves []shelf
 	// order and unsorted serve sortRecords.
@@ -81,11 +83,22 @@ func (s *Store) Grow() uint32 {
 	if len(s.Entities)%shelfSize == 0 {
 		s.shelves = append(s.shelves, shelf{})
 	}
-	s.Entities = Append(s.Entities, Entity{})
+	s.grown++
+	s.Entities = appendWithRoom(s.Entities, s.grown, Entity{})
 	for b := range s.Legs {
-		s.Legs[b] = Append(s.Legs[b], wire.Leg{})
+		s.Legs[b] = appendWithRoom(s.Legs[b], s.grown, wire.Leg{})
 	}
 	return uint32(len(s.Entities) - 1)
+}
+
+// endGrowth gives back the room that a burst of new ids or rows did not use.
+func (s *Store) endGrowth() {
+	s.Entities = trimmed(s.Entities)
+	for b := range s.Legs {
+		s.Legs[b] = trimmed(s.Legs[b])
+	}
+	s.rows.all = trimmed(s.rows.all)
+	s.grown, s.rows.grown = 0, 0
 }
 
 // Begin forgets the last tick's changes and starts a new tick.
@@ -105,21 +118,4 @@ func (s *Store) Begin(tick int64) {
 	}
 	s.destroyed = Brief(s.destroyed)
 	s.retireIdle()
-}
-
-// Append is append with little room to spare, for the lists that are as long as the world is large.
-func Append[T any](list []T, values ...T) []T {
-	if n := len(list) + len(values); n > cap(list) {
-		list = append(make([]T, 0, n+n/32+256), list...)
-	}
-	return append(list, values...)
-}
-
-// Brief empties a list that is filled anew each tick, and gives back the memory that a burst
-// took, such as populating a world. It keeps room for four times the latest use.
-func Brief[T any](list []T) []T {
-	if cap(list) > 16384 && len(list) < cap(list)/16 {
-		return make([]T, 0, 4*len(list))
-	}
-	return list[:0]
 }

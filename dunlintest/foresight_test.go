@@ -1,6 +1,7 @@
 package dunlintest_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/steer"
 	"github.com/dunlin-net/dunlin/transport/sim"
 )
 
@@ -159,4 +161,60 @@ func TestAnEnemyIsWithinToleranceOfARouteAtEveryTick(t *testing.T) {
 			t.Errorf("made %d checks, and the ships' own side holds %d entities", checked, friend.World().Len())
 		}
 	})
+}
+
+// BenchmarkShipsInSight reports what a fleet under fog costs its own side and an enemy, and how far off each draws it on the bad link.
+func BenchmarkShipsInSight(b *testing.B) {
+	for _, side := range []struct {
+		name string
+		team audience.Team
+	}{{"own", 2}, {"enemy", 1}} {
+		b.Run(side.name, func(b *testing.B) {
+			for b.Loop() {
+				measureShipsInSight(b, side.team)
+			}
+		})
+	}
+}
+
+func measureShipsInSight(b *testing.B, team audience.Team) {
+	const seconds = 60
+	g, random := newGame(b, nil), rand.New(rand.NewPCG(1, 1))
+	g.view.Radius = 1000
+	g.spawnWatcher(1000)
+	steering, err := steer.New(g.world, g.Server.Systems(), nil)
+	g.must(err)
+	frigate := g.define("frigate", steer.Ship{MaxSpeed: 5, Accel: 2, TurnRate: math.Pi / 2}, fog.Covered{}, audience.Team(2))
+	place := func() geom.Vec3 { return geom.V(random.Float64()*200, random.Float64()*200) }
+	var ships []ecs.Entity
+	for range 300 {
+		ships = append(ships, g.Server.Spawn(frigate, place()))
+		_, err = steering.Patrol(ships[len(ships)-1:], []geom.Vec2{place().XY(), place().XY(), place().XY()}, nil)
+		g.must(err)
+	}
+	c := g.join(sim.Bad())
+	c.Player.Join(team)
+	g.run(5 * time.Second)
+
+	var misses []float64
+	var sum float64
+	g.AfterFrame = func() {
+		now := c.Time().Now
+		for _, e := range ships {
+			route := ecs.Get[motion.Route](g.world, e)
+			if legs := route.Legs(); len(legs) == 0 || legs[0].Start > now {
+				continue // the route has forgotten that moment
+			}
+			leg, _ := route.At(now)
+			miss := seen[motion.Drawn](g, c, e).Position.Sub(leg.PositionAt(now)).Len()
+			misses, sum = append(misses, miss), sum+miss
+		}
+	}
+	before := c.Player.Stats().SentBytes
+	g.run(seconds * time.Second)
+	slices.Sort(misses)
+	b.ReportMetric(float64(c.Player.Stats().SentBytes-before)/float64(len(ships)*seconds), "B/ship/s")
+	b.ReportMetric(100*sum/float64(len(misses)), "mean-cm")
+	b.ReportMetric(100*misses[len(misses)*99/100], "p99-cm")
+	b.ReportMetric(100*misses[len(misses)-1], "worst-cm")
 }

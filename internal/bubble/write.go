@@ -66,7 +66,7 @@ func (w *Scratch) writeWhole(h *hold, slot uint8) {
 	m := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: band}, Leg: s.Legs[band][id]}
 	x := s.Extra(id)
 	if band == 0 && h.unplanned&(1<<slot) != 0 {
-		m.Leg = x.Unplanned
+		m.Leg = *x.Unplanned
 	} else if band == 0 && x != nil {
 		m.Plans = x.Plans
 	}

@@ -52,6 +52,6 @@ func (s *Store) release(id uint32) {
 	s.freeRows(&s.Entities[id])
 	if x := s.Extra(id); x != nil {
 		clear(x.Access.Rules)
-		*x = Extra{Access: Access{Rules: x.Access.Rules[:0]}, Plans: x.Plans[:0]}
+		*x = Extra{Access: Access{Rules: x.Access.Rules[:0]}, Plans: x.Plans[:0], Unplanned: x.Unplanned}
 	}
 }

@@ -13,7 +13,7 @@ type Extra struct {
 	Plans []wire.Plan
 	// Unplanned takes the place of band 0's leg and plans, if HasUnplanned is set, for viewers who may lose
 	// sight of the entity. It is worked out from the present alone, so it tells nothing of what is to come.
-	Unplanned    wire.Leg
+	Unplanned    *wire.Leg
 	HasUnplanned bool
 	// Teleported is one more than the tick of the latest teleport, or 0.
 	Teleported int64

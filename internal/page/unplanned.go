@@ -1,9 +1,22 @@
 package page
 
-import "math"
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/internal/wire"
+)
 
 // UnplannedKey is the Key of the records that change an entity's Unplanned leg. No band or part has it.
 const UnplannedKey = math.MaxUint16
+
+// SetUnplanned gives the entity an Unplanned leg.
+func (x *Extra) SetUnplanned(leg wire.Leg) {
+	if x.Unplanned == nil {
+		x.Unplanned = new(wire.Leg)
+	}
+	*x.Unplanned = leg
+	x.HasUnplanned = true
+}
 
 // Foresees reports whether a viewer sees an entity wherever it goes, and so may be told of its route ahead.
 func (v *Viewer) Foresees(a *Access) bool {

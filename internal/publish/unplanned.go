@@ -34,12 +34,12 @@ func (w *worker) endUnplanned(r *replica) {
 func (w *worker) followUnplanned(r *replica, now pose) (ticks int64) {
 	s := w.Store
 	x := s.More(r.id)
-	leg, grain := &x.Unplanned, &s.Format.Grains[0]
+	grain := &s.Format.Grains[0]
 	if !x.HasUnplanned {
-		x.HasUnplanned = true
-		*leg = wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, grain.Resting), Heading: angle(now.heading)}
+		x.SetUnplanned(wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, grain.Resting), Heading: angle(now.heading)})
 		w.touched = append(w.touched, r.id)
 	}
+	leg := x.Unplanned
 	onRoute := w.onRoute(r, &now)
 	var plan wire.Plan
 	var starts bool

@@ -173,9 +173,9 @@ func (c *Copy) standing(id uint32) {
 	if r.Bool() {
 		x := s.More(id)
 		readAccess(r, &x.Access)
-		x.HasUnplanned = r.Bool()
-		if x.HasUnplanned {
-			x.Unplanned = readLeg(r, s.Tick)
+		x.HasUnplanned = false
+		if r.Bool() {
+			x.SetUnplanned(readLeg(r, s.Tick))
 		}
 	}
 	if p := s.PageOf(&s.Entities[id]); p != nil && p.Class == class && (p.Cell == cell || class == page.Global) {
@@ -247,7 +247,7 @@ func (c *Copy) record(id uint32) {
 		r.Fail(errRange)
 	} else if unplanned && r.Err() == nil {
 		s.Records = append(s.Records, page.Record{Item: readItem(r, id, &c.data), Run: run, Key: page.UnplannedKey})
-		s.More(id).Unplanned = readLeg(r, s.Tick)
+		s.More(id).SetUnplanned(readLeg(r, s.Tick))
 		return
 	}
 	key := below(r, 1, keys)

@@ -214,7 +214,7 @@ func (e *Writer) standing(w *bitio.Writer, id uint32) {
 	writeAccess(w, &x.Access)
 	w.Bool(x.HasUnplanned)
 	if x.HasUnplanned {
-		writeLeg(w, &x.Unplanned, e.store.Tick)
+		writeLeg(w, x.Unplanned, e.store.Tick)
 	}
 }
 
@@ -260,7 +260,7 @@ func (e *Writer) record(w *bitio.Writer, r *page.Record) {
 	w.Bool(r.Key == page.UnplannedKey)
 	if r.Key == page.UnplannedKey {
 		writeItem(w, &r.Item)
-		writeLeg(w, &s.Extra(r.ID).Unplanned, s.Tick)
+		writeLeg(w, s.Extra(r.ID).Unplanned, s.Tick)
 		return
 	}
 	w.Uint(uint64(r.Key), 1)

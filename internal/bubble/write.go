@@ -134,12 +134,12 @@ func (w *Scratch) writeFrames(out wire.Sink, previous int64, complete bool) {
 		shared = shared[counts[run]:]
 	}
 	for run := wire.Leaves; run <= wire.Legs; run++ {
-		w.writeOwn(run)
+		w.writeOwn(run, w.own[run])
 	}
 	// Shared entries go first: where both touch a part, the client's own is its whole, current value.
 	w.frames.Add(wire.Entries, shared)
-	w.writeOwn(wire.Entries)
-	w.writeSorted(wire.Leaves, w.deaths)
+	w.writeOwn(wire.Entries, w.own[wire.Entries])
+	w.writeOwn(wire.Leaves, w.deaths)
 
 	w.items = w.items[:0]
 	for i := range w.events.all {
@@ -160,17 +160,20 @@ func (w *Scratch) writeFrames(out wire.Sink, previous int64, complete bool) {
 		w.frames.Add(wire.Events, events[:n])
 		events = events[n:]
 	}
-	w.writeOwn(wire.Overviews)
+	w.writeOwn(wire.Overviews, w.own[wire.Overviews])
 	w.frames.End(complete)
 }
 
-func (w *Scratch) writeOwn(run wire.Run) { w.writeSorted(run, w.own[run]) }
+// writeOwn adds items that were encoded for this client alone. Most runs have none.
+func (w *Scratch) writeOwn(run wire.Run, items []wire.Item) {
+	if len(items) > 0 {
+		w.writeSorted(run, items)
+	}
+}
 
 func (w *Scratch) writeSorted(run wire.Run, items []wire.Item) {
-	if len(items) > 0 {
-		slices.SortFunc(items, func(a, b wire.Item) int {
-			return cmp.Compare(uint64(a.ID)<<32|uint64(a.From), uint64(b.ID)<<32|uint64(b.From))
-		})
-		w.frames.Add(run, items)
-	}
+	slices.SortFunc(items, func(a, b wire.Item) int {
+		return cmp.Compare(uint64(a.ID)<<32|uint64(a.From), uint64(b.ID)<<32|uint64(b.From))
+	})
+	w.frames.Add(run, items)
 }

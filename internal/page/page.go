@@ -181,12 +181,7 @@ type idlePage struct {
 
 // settle ends a changed page's tick.
 func (s *Store) settle(p *Page) {
-	wasFull := p.full()
 	p.Changed, p.News, p.vacated, p.Arrived = false, News{}, 0, 0
-	if wasFull && !p.full() {
-		// It fills again before the emptier pages do, so that those can drain.
-		p.moveAfter(*s.ring(p.Cell, p.Class))
-	}
 	if p.Retired {
 		s.free = append(s.free, p)
 	} else if p.Used == 0 {

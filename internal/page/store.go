@@ -108,6 +108,10 @@ func (s *Store) Begin(tick int64) {
 		if ahead := i + cache.Lead; ahead < len(s.changed) {
 			cache.Want(s.changed[ahead])
 		}
+		if p.vacated != 0 && p.full() {
+			// It has room again, and fills before the emptier pages do, so that those can drain.
+			p.moveAfter(*s.ring(p.Cell, p.Class))
+		}
 		s.settle(p)
 	}
 	s.changed, s.Created = s.changed[:0], s.Created[:0]

@@ -56,6 +56,9 @@ func (p *Publisher) removed(e ecs.Entity, r *replica) {
 	if p.Store.Entities[r.id].Live() {
 		p.noteLastValues(e, r.id)
 	}
+	if n := len(p.deaths.all); n == cap(p.deaths.all) {
+		p.deaths.all = slices.Grow(p.deaths.all, n) // doubling leaves less garbage after a massacre than append does
+	}
 	p.deaths.all = append(p.deaths.all, d)
 	p.ids.retire(e, r.id)
 }

@@ -137,7 +137,8 @@ var usualStyle = smooth.Extrapolated()
 func styleOr(style *smooth.Style) *smooth.Style { return cmp.Or(style, &usualStyle) }
 
 func (r *rewind) recall(p *Player, e ecs.Entity, t *trail, m *moment) (pose motion.Drawn, ok bool) {
-	if r.updates = r.trails.updates(r.updates[:0], t, m); len(r.updates) == 0 || e == p.Hero() {
+	ahead := p.bubble.Viewer().Foresees(r.trails.store.Access(t.id))
+	if r.updates = r.trails.updates(r.updates[:0], t, m, ahead); len(r.updates) == 0 || e == p.Hero() {
 		return pose, false
 	}
 	style := styleOr(ecs.Shared[smooth.Style](p.server.world, e))

@@ -143,7 +143,8 @@ func (t *trails) measure(r *trail) {
 }
 
 // updates appends the legs that a client had been given at a moment, oldest first, or none if it had not heard of the entity.
-func (t *trails) updates(dst []smoothing.Update, r *trail, m *moment) []smoothing.Update {
+// ahead says that the client is sent the entity's route before its time.
+func (t *trails) updates(dst []smoothing.Update, r *trail, m *moment, ahead bool) []smoothing.Update {
 	f, e := t.store.Format, &t.store.Entities[r.id]
 	if r.born > m.heard || !e.Placed {
 		return dst
@@ -152,7 +153,7 @@ func (t *trails) updates(dst []smoothing.Update, r *trail, m *moment) []smoothin
 	for n := r.latest; n >= t.expired; n = t.changes[n-t.base].previous {
 		c := &t.changes[n-t.base]
 		old, arrived, known := f.Motion(&c.old, e.Faces), min(f.Seconds(c.tick)+m.late, m.shown), c.tick <= m.heard
-		if x := t.store.Extra(r.id); r.band == 0 && x != nil && cap(x.Plans) > 0 && !c.snap { // a route is sent ahead, and shown on time
+		if x := t.store.Extra(r.id); ahead && r.band == 0 && x != nil && cap(x.Plans) > 0 && !c.snap { // a route is sent ahead, and shown on time
 			arrived = wire.Handover(&old, &leg, f.Seconds(1))
 			known = arrived <= m.shown
 		}

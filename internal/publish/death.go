@@ -184,8 +184,8 @@ func (w *worker) publishDeaths() {
 		}
 		w.publishLastPose(d)
 	}
-	for i := range w.rules {
-		w.applyLastRule(&w.rules[i])
+	for e, changes := range byEntity(w.rules) {
+		w.applyLastRules(e, changes)
 	}
 	data := w.deaths.data.Bytes()
 	for _, v := range w.deaths.values {
@@ -201,13 +201,13 @@ func (w *worker) publishDeaths() {
 	w.flaws = w.deaths.flaws
 }
 
-// applyLastRule applies a change of rule if its entity was despawned in this step.
-func (w *worker) applyLastRule(change *ruleChange) {
-	id := w.NetID(change.entity)
+// applyLastRules applies the changes to an entity's rules if it was despawned in this step.
+func (w *worker) applyLastRules(e ecs.Entity, changes []ruleChange) {
+	id := w.NetID(e)
 	if w.deathOf(id) == nil {
 		return
 	}
-	change.apply(&w.Store.More(id).Access)
+	applyChanges(&w.Store.More(id).Access, changes)
 	if w.Store.Entities[id].Live() {
 		w.Store.Touch(id)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"math"
 	"math/big"
 	"reflect"
@@ -57,7 +58,7 @@ func TestFieldsAndComponentsChange(t *testing.T) {
 	var log strings.Builder
 	to := must(server.New(nil, &server.Options{Workers: 1, Logger: slog.New(slog.NewTextHandler(&log, nil))}))
 	must(to.Define("thing", Stats{Slots: [3]int{9, 9, 9}, Titles: []string{"rookie"}, HP: 100}, Shield{50}, ecs.Share(Rank{Medals: 2})))
-	notes := carry(t, from, to, nil)
+	notes := carry(t, from, to, dropping("save_test.Stats.Mana", "save_test.Item.Weight", "save_test.Rank.Stripes", "save_test.Curse"))
 	w := to.World()
 	got := []any{*ecs.Get[Stats](w, e), *ecs.Get[Shield](w, e), *ecs.Shared[Rank](w, e)}
 	if want := []any{Stats{[3]int{1, 2, 9}, []Item{{Count: 300}}, 0.5, []string{"rookie"}, -7}, Shield{50}, Rank{2, 4}}; !reflect.DeepEqual(got, want) {
@@ -87,6 +88,7 @@ func TestRenames(t *testing.T) {
 	o := &save.Options{Renamed: map[string]string{"template thing": "unit", "save_test.Curse": "save_test.Typo", "save_test.Curse.Level": "Depth"}}
 	refused(t, to, fileOf(t, from), o, "renamed to save_test.Typo")
 	o.Renamed["save_test.Curse"] = "save_test.Hex"
+	maps.Copy(o.Renamed, dropping("save_test.Stats", "save_test.Rank").Renamed)
 	carry(t, from, to, o)
 	if w := to.World(); w.TemplateOf(e) != unit || ecs.Get[Hex](w, e).Depth != 0 {
 		t.Errorf("got %v of %v", ecs.Get[Hex](w, e), w.TemplateOf(e))
@@ -136,8 +138,12 @@ func TestIncompatibleChanges(t *testing.T) {
 		refused(t, to, file, nil, want)
 	}
 	to, _ := newServer(nil, ecs.Share(picky{}))
-	refused(t, to, file, &save.Options{Renamed: map[string]string{"save_test.Rank": "save_test.picky"}}, "too many stars")
-	must(save.RestoreFrom(to, bytes.NewReader(file), nil)) // the server is still as good as new
+	o := dropping("save_test.Stats", "save_test.Curse")
+	o.Renamed["save_test.Rank"] = "save_test.picky"
+	o.Renamed["save_test.Rank.Stripes"] = ""
+	refused(t, to, file, o, "too many stars")
+	o.Renamed["save_test.Rank"] = ""
+	must(save.RestoreFrom(to, bytes.NewReader(file), o)) // the server is still as good as new
 }
 
 // A number of any type opens as one of any other if, and only if, it stays the same.
@@ -216,6 +222,7 @@ func TestWhatIsLeftOutComesFromTheTemplate(t *testing.T) {
 
 func TestForgottenSetUpLosesNothing(t *testing.T) {
 	from, thing := newServer(nil)
+	save.Declare[Burning](from)
 	e, score := from.World().Spawn(thing, Burning{}), 7
 	save.Keep(from, "score", &score)
 	must(steer.New(from.World(), from.Systems(), nil))

@@ -2,17 +2,17 @@ package save
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"runtime"
+	"math"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/dunlin-net/dunlin/save/internal/value"
 )
 
 const (
@@ -28,23 +28,52 @@ func (s *Snapshot) WriteTo(w io.Writer) (int64, error) {
 	for _, piece := range s.pieces {
 		length += uint64(len(piece))
 	}
-	file := bytes.NewBuffer(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32([]byte(magic), version), length))
-	z, err := zstd.NewWriter(file, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
-	for i := 0; i < len(s.pieces) && err == nil; i++ {
-		_, err = z.Write(s.pieces[i])
+	file := &checksumWriter{to: w}
+	header := binary.LittleEndian.AppendUint32([]byte(magic), version)
+	header = binary.LittleEndian.AppendUint64(header, length)
+	if _, err := file.Write(header); err != nil {
+		return file.written, err
 	}
-	if err == nil {
-		err = z.Close()
+	if err := s.compress(file); err != nil {
+		return file.written, err
 	}
-	if err != nil {
-		return 0, err
-	}
-	n, err := w.Write(binary.LittleEndian.AppendUint32(file.Bytes(), crc32.ChecksumIEEE(file.Bytes())))
-	return int64(n), err
+	_, err := file.Write(binary.LittleEndian.AppendUint32(nil, file.checksum))
+	return file.written, err
 }
 
-// unpack checks a file, and returns its body. Neither may be longer than the limit.
-func unpack(r io.Reader, limit int64) ([]byte, error) {
+func (s *Snapshot) compress(w io.Writer) error {
+	z, err := zstd.NewWriter(w,
+		zstd.WithEncoderLevel(zstd.SpeedFastest),
+		zstd.WithEncoderConcurrency(1),
+		zstd.WithEncoderPadding(leastFileSize(s.memory)),
+	)
+	if err != nil {
+		return err
+	}
+	for _, piece := range s.pieces {
+		if _, err := z.Write(piece); err != nil {
+			return err
+		}
+	}
+	return z.Close()
+}
+
+// checksumWriter counts and sums what passes through it.
+type checksumWriter struct {
+	to       io.Writer
+	written  int64
+	checksum uint32
+}
+
+func (w *checksumWriter) Write(b []byte) (int, error) {
+	n, err := w.to.Write(b)
+	w.written += int64(n)
+	w.checksum = crc32.Update(w.checksum, crc32.IEEETable, b[:n])
+	return n, err
+}
+
+// unpack checks a file, and returns a reader of its body. memory is as in Options.
+func unpack(r io.Reader, memory int64) (*value.Reader, error) {
 	header := make([]byte, headerSize)
 	n, err := io.ReadFull(r, header)
 	switch {
@@ -59,7 +88,8 @@ func unpack(r io.Reader, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("it is of format version %d, and this release of Dunlin reads only version %d", v, version)
 	}
 	length := binary.LittleEndian.Uint64(header[len(magic)+4:])
-	rest, err := io.ReadAll(io.LimitReader(r, limit))
+	rest, err := io.ReadAll(io.LimitReader(r, cmp.Or(memory, math.MaxInt64)))
+	limit := min(cmp.Or(memory, defaultMemory(len(rest))), math.MaxInt)
 	end := len(rest) - crc32.Size
 	switch {
 	case err != nil:
@@ -71,7 +101,11 @@ func unpack(r io.Reader, limit int64) ([]byte, error) {
 	case length > uint64(limit):
 		return nil, fmt.Errorf("it holds %d bytes, more than the %d that Options.Memory allows", length, limit)
 	}
-	z, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
+	z, err := zstd.NewReader(nil,
+		zstd.WithDecoderConcurrency(1),
+		zstd.WithDecoderMaxMemory(math.MaxInt64), // the capacity is the limit
+		zstd.WithDecodeAllCapLimit(true),
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -80,58 +114,7 @@ func unpack(r io.Reader, limit int64) ([]byte, error) {
 	if err != nil || uint64(len(body)) != length {
 		return nil, fmt.Errorf("the file is damaged: its body does not unpack to %d bytes", length)
 	}
-	return body, nil
+	return value.NewReader(body, limit), nil
 }
 
 var errCut = errors.New("the file is damaged or cut short: its checksum is wrong")
-
-// WriteFile writes the snapshot to a file, and returns once that is on the disk. After an error, or
-// a crash, a file that was there before is whole. A new file is for its owner alone to read.
-func (s *Snapshot) WriteFile(path string) error {
-	if err := replace(path, s); err != nil {
-		return fmt.Errorf("save: %s: %w", path, err)
-	}
-	return nil
-}
-
-// replace gives a file new contents, all at once or not at all.
-func replace(path string, contents io.WriterTo) error {
-	mode := fs.FileMode(0o600)
-	if old, err := os.Stat(path); err == nil {
-		if mode = old.Mode().Perm(); !old.Mode().IsRegular() {
-			return errors.New("it is not a regular file")
-		}
-		// A rename would replace a link itself.
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-	}
-	folder := filepath.Dir(path)
-	f, err := os.CreateTemp(folder, ".dunlin-*.tmp")
-	if err != nil {
-		return err
-	}
-	_ = f.Chmod(mode) // some file systems have no modes
-	if _, err = contents.WriteTo(f); err == nil {
-		err = f.Sync()
-	}
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return syncFolder(folder)
-}
-
-// syncFolder makes a rename last.
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil // it cannot sync a folder
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
-}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/save/internal/value"
 )
 
 // group is entities of one template with the same components, as a file has them.
@@ -23,7 +24,7 @@ type column struct {
 }
 
 func readGroups(l *loader, ids int) []group {
-	n := l.Count(4, 1024)
+	n := l.Count(4, groupCost)
 	if n > maxGroups {
 		l.Damaged("it has %d groups", n)
 		return nil
@@ -31,11 +32,11 @@ func readGroups(l *loader, ids int) []group {
 	groups := make([]group, n)
 	for i := range groups {
 		g := &groups[i]
-		g.template, g.lost = l.Text(), make([]string, l.Count(1, 64))
+		g.template, g.lost = l.Text(), make([]string, l.Count(1, lostCost))
 		for j := range g.lost {
 			g.lost[j] = l.Name()
 		}
-		g.indexes = make([]uint32, l.Count(1, 4))
+		g.indexes = make([]uint32, l.Count(1, indexCost))
 		var index int64
 		for j := range g.indexes {
 			if index += l.Int(); index < 0 || index >= int64(ids) {
@@ -44,7 +45,7 @@ func readGroups(l *loader, ids int) []group {
 			}
 			g.indexes[j] = uint32(index)
 		}
-		g.columns = make([]column, l.Count(4, 256))
+		g.columns = make([]column, l.Count(4, columnCost))
 		for j := range g.columns {
 			g.columns[j] = column{l.Name(), l.Below(flagLimit), l.decoder.Type(), l.Bytes()}
 		}
@@ -57,32 +58,30 @@ func (m *matcher) batches(groups []group, generations []uint32) []keep.Batch {
 	var batches []keep.Batch
 	for i := 0; i < len(groups) && m.Err() == nil; i++ {
 		g := &groups[i]
-		template, err := m.Template(g.template)
-		switch {
-		case err != nil:
-			m.Fail("%w", err)
-		case template == nil && g.template != "":
+		template, dropped := m.template(g.template)
+		if dropped {
 			m.Note("template %.200q: its entities are dropped", g.template)
 			for _, index := range g.indexes {
 				generations[index]++
 			}
-		default:
-			batches = append(batches, m.batch(g, template))
+			continue
 		}
+		batches = append(batches, m.batch(g, template))
 	}
 	return batches
 }
 
-// entityCost is about what a server needs for an entity, beside its components.
-const entityCost = 128
-
 func (m *matcher) batch(g *group, template *ecs.Template) keep.Batch {
 	b := keep.Batch{Template: template, Indexes: g.indexes}
-	m.Reserve(len(m.types), 16) // each type has a place for each chunk
+	m.Reserve(len(m.types), typeCost)
 	m.Reserve(len(g.indexes), entityCost)
+	var unknown []string
 	for _, name := range g.lost {
-		if info := m.find(name); info != nil {
+		info, dropped := m.find(name)
+		if info != nil {
 			b.Without = append(b.Without, info.ID)
+		} else if !dropped {
+			unknown = append(unknown, name)
 		}
 	}
 	for _, c := range g.columns {
@@ -95,9 +94,17 @@ func (m *matcher) batch(g *group, template *ecs.Template) keep.Batch {
 			continue
 		}
 		info := &m.types[id-1]
-		if m.Reserve(len(g.indexes)+1, info.Type.Size()); !info.Omitted {
-			m.Note("%v: the component is new in template %q, and has its default", info.Type, template.Name())
+		m.Reserve(len(g.indexes)+1, info.Type.Size())
+		if info.Omitted {
+			continue
 		}
+		m.Note("%v: the component is new in template %q, and has its default", info.Type, template.Name())
+		m.renames.defaulted[value.Name(info.Type)] = true
+		// If the new one is a removed one under another name, the entities would get it back.
+		for _, name := range unknown {
+			m.refuse(name, "the file has entities from which %s was removed, which this server does not know", name)
+		}
+		unknown = nil
 	}
 	return b
 }
@@ -117,6 +124,6 @@ func (m *matcher) decode(c *column, info *keep.Type, b *keep.Batch) keep.Values 
 		world.CopyDefault(b.Template, info.ID, staged.Index(i).Addr().UnsafePointer())
 	}
 	values.First = staged.UnsafePointer()
-	m.decoder.Decode(c.data, c.typ, info.Type, info.Type.String(), values.First, n)
+	m.decoder.Decode(c.data, c.typ, info.Type, c.name, values.First, n)
 	return values
 }

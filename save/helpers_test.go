@@ -57,6 +57,15 @@ func carry(t T, from, to *server.Server, o *save.Options) string {
 	return strings.Join(notes, "\n")
 }
 
+// dropping returns options that drop what has some keys.
+func dropping(keys ...string) *save.Options {
+	o := &save.Options{Renamed: map[string]string{}}
+	for _, key := range keys {
+		o.Renamed[key] = ""
+	}
+	return o
+}
+
 // refused checks that a restore fails with some words, and leaves no trace.
 func refused(t *testing.T, s *server.Server, file []byte, o *save.Options, want string) {
 	t.Helper()

@@ -1,6 +1,7 @@
 package save
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -48,15 +49,22 @@ func newMatcher(l *loader, groups []group) *matcher {
 	for _, t := range own {
 		l.world.ID(t)
 	}
-	named := map[string]bool{}
+	named, undeclared := map[string]bool{}, map[string]bool{}
 	for _, g := range groups {
 		for _, c := range g.columns {
 			named[c.name] = true
+			if c.flags&isDeclared == 0 {
+				undeclared[c.name] = true
+			}
 		}
 		for _, name := range g.lost {
 			named[name] = true
 		}
 	}
+	for _, today := range l.renames.entries {
+		undeclared[today] = true
+	}
+	registerLinked(l.world, undeclared)
 	m := &matcher{loader: l, types: keep.Of(l.world).Types(), byName: map[string][]*keep.Type{}, moved: map[string][]*keep.Type{}}
 	for i := range m.types {
 		info := &m.types[i]
@@ -75,41 +83,47 @@ func bare(name string) string {
 	return rest
 }
 
-// find returns the type for a name in the file, or nil.
-func (m *matcher) find(saved string) *keep.Type {
-	name, dropped := m.rename("", saved)
+// find returns the type for a name in the file, or nil if that is unknown or to be dropped.
+func (m *matcher) find(saved string) (info *keep.Type, dropped bool) {
+	name := m.renames.today("", saved, m.byName[saved] != nil)
+	if name == "" {
+		return nil, true
+	}
 	found := m.byName[name]
+	if len(found) > 1 && slices.ContainsFunc(found, func(t *keep.Type) bool { return t.Declared }) {
+		found = slices.DeleteFunc(slices.Clone(found), func(t *keep.Type) bool { return !t.Declared })
+	}
 	switch moved := m.moved[bare(name)]; {
-	case dropped:
-		return nil
 	case len(found) > 1:
-		m.Fail("two components have the name %s, from the packages %s and %s", name, found[0].Type.PkgPath(), found[1].Type.PkgPath())
+		m.Fail("%w", sameName(found[0].Type, found[1].Type))
 	case len(found) == 1:
-		return found[0]
+		return found[0], false
 	case len(moved) == 1 && bare(name) != "":
 		m.Note("%s: the component is now %v", saved, moved[0].Type)
-		return moved[0]
+		return moved[0], false
 	case name != saved:
-		m.Fail("%s was renamed to %s, which this server does not know", saved, name)
+		m.refuse(saved, "%s was renamed to %s, which this server does not know", saved, name)
 	}
-	return nil
+	return nil, false
+}
+
+func sameName(a, b reflect.Type) error {
+	return fmt.Errorf("two components have the name %s, from the packages %s and %s", value.Name(a), a.PkgPath(), b.PkgPath())
 }
 
 // match returns the type that a column is restored as, or nil if it is not.
 func (m *matcher) match(c *column) *keep.Type {
-	info, shared := m.find(c.name), c.flags&isShared != 0
-	_, dropped := m.rename("", c.name)
+	info, dropped := m.find(c.name)
+	shared := c.flags&isShared != 0
 	switch {
-	case info == nil && !dropped && c.flags&isDeclared == 0:
-		// It was in no template then either, so it may well be that the game still has it.
-		m.Fail("the file has the component %s, which this server does not know: "+
-			"call save.Declare for it before restoring, or drop it in Options.Renamed", c.name)
-	case info == nil || info.Omitted:
+	case dropped || info != nil && info.Omitted:
 		m.Note("%s: the component is gone, and its values are dropped", c.name)
+	case info == nil:
+		m.refuse(c.name, "the file has the component %s, which this server does not know: call save.Declare for it if the game still has it", c.name)
 	case shared && info.Component:
-		m.Fail("%v was saved as a shared value, and is now a component", info.Type)
+		m.refuse(c.name, "%v was saved as a shared value, and is now a component", info.Type)
 	case !shared && info.Shared:
-		m.Fail("%v was saved as a component, and is now a shared value", info.Type)
+		m.refuse(c.name, "%v was saved as a component, and is now a shared value", info.Type)
 	default:
 		return info
 	}

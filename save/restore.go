@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"io/fs"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -22,64 +23,86 @@ type Options struct {
 	// Renamed gives today's name for one in the file, or "" to drop what has it. The keys are like
 	// "game.Health", "game.Health.HP" (whose value is just the field), "template ship" and
 	// "variable score" (whose values lack the first word). Nil means that nothing was renamed.
+	//
+	// Pass the same map at every start. A save records the entries that its server was restored
+	// with, and they do not touch the names that it was written under.
 	Renamed map[string]string
-	// Memory is about how many bytes the file and its world may take. Zero means 1 GiB.
+	// Memory is about how many bytes the file and its world may take. Zero means 1 GiB and 256 times
+	// the size of the file, which is enough for any file that this package writes.
 	Memory int64
 }
 
 // Restore fills a server's world from a file. The server has its templates, systems and
 // steering, but has neither spawned nor stepped. If there is no file, the error is fs.ErrNotExist.
 //
-// The notes say what was dropped, and what got a default, because the game has changed. They
-// are logged as warnings too. After an error, nothing has changed.
+// A saved value that today's game has no place for is an error, unless Options.Renamed, Skip or
+// the tag `save:"-"` asks to drop it. The notes say what was dropped, and what got a default. They
+// are logged as warnings too.
+//
+// After an error, nothing has changed. Until it has restored another file, the server will not
+// write over the one that it failed to restore, unless that is damaged.
 func Restore(s *server.Server, path string, o *Options) (notes []string, err error) {
+	o = cmp.Or(o, &Options{})
+	start := startOf(s.World())
 	f, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("save: %w", err)
+	if err == nil {
+		notes, err = restore(s, f, o)
+		_ = f.Close() // it was only read
 	}
-	defer func() { _ = f.Close() }() // it was only read
-	if notes, err = restore(s, f, o); err != nil {
-		return nil, fmt.Errorf("save: %s: %w", path, err)
+	switch {
+	case err == nil:
+		return notes, nil
+	case errors.Is(err, fs.ErrNotExist):
+		start.renamed = maps.Clone(o.Renamed)
+	case !errors.Is(err, errCut) && !start.restored:
+		start.protect(path)
 	}
-	return notes, nil
+	if f == nil {
+		return nil, fmt.Errorf("save: %w", err) // it has the path
+	}
+	return nil, fmt.Errorf("save: %s: %w", path, err)
 }
 
 // RestoreFrom is Restore for the bytes of a file.
 func RestoreFrom(s *server.Server, r io.Reader, o *Options) (notes []string, err error) {
-	if notes, err = restore(s, r, o); err != nil {
+	if notes, err = restore(s, r, cmp.Or(o, &Options{})); err != nil {
 		return nil, fmt.Errorf("save: %w", err)
 	}
 	return notes, nil
 }
 
 func restore(s *server.Server, file io.Reader, o *Options) ([]string, error) {
-	o = cmp.Or(o, &Options{})
-	limit := min(cmp.Or(o.Memory, 1<<30), math.MaxInt)
-	if limit < 0 {
-		return nil, fmt.Errorf("the Memory option is %d, but must not be negative", limit)
+	start := startOf(s.World())
+	if o.Memory < 0 {
+		return nil, fmt.Errorf("the Memory option is %d, but must not be negative", o.Memory)
 	}
-	body, err := unpack(file, limit)
+	body, err := unpack(file, o.Memory)
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{Reader: value.NewReader(body, limit), world: s.World(), renamed: o.Renamed, noted: map[string]bool{}}
+	l := &loader{Reader: body, world: s.World(), renames: newRenames(o.Renamed)}
 	if err := l.load(); err != nil {
 		return nil, err
 	}
-	for _, note := range l.notes {
+	start.renamed = maps.Clone(o.Renamed)
+	start.restored = true
+	start.protected = nil
+	for _, note := range l.notes.lines {
 		s.Options().Logger.Warn("the restored world differs from the saved one", "note", note)
 	}
-	return l.notes, nil
+	return l.notes.lines, nil
 }
 
 // loader reads and checks all of a file before it changes anything.
 type loader struct {
 	*value.Reader
 	world   *ecs.World
-	renamed map[string]string
+	renames *renames
 	decoder *value.Decoder
-	notes   []string
-	noted   map[string]bool
+	// notes are the differences that a restore goes on with, and refusals those that stop it.
+	notes, refusals findings
+	// inOwnSection says that the values being read are Dunlin's, whose changes are not the game's to settle.
+	inOwnSection bool
 }
 
 // section is one keeper's part of a file.
@@ -92,11 +115,11 @@ type section struct {
 
 func (l *loader) load() error {
 	l.decoder = value.NewDecoder(l.Reader, l)
-	sections := make([]section, l.Count(3, 128))
+	sections := make([]section, l.Count(3, sectionCost))
 	for i := range sections {
 		sections[i] = section{l, l.Text(), l.decoder.Type(), l.Bytes()}
 	}
-	generations := make([]uint32, l.Count(1, 32))
+	generations := make([]uint32, l.Count(1, generationCost))
 	for i := range generations {
 		generations[i] = l.Uint32()
 	}
@@ -104,13 +127,17 @@ func (l *loader) load() error {
 	if l.End(); l.Err() != nil {
 		return l.Err()
 	}
+	sections = l.takeRenamed(sections)
 	applies, err := l.keepers(sections)
 	if err != nil {
-		return err
+		return l.withRefusals(err)
 	}
 	batches := newMatcher(l, groups).batches(groups, generations)
-	if l.Err() != nil {
-		return l.Err()
+	if l.Err() == nil {
+		l.checkUnusedRenames()
+	}
+	if err := l.withRefusals(l.Err()); err != nil {
+		return err
 	}
 	return keep.Of(l.world).Restore(generations, batches, func() {
 		for _, apply := range applies {
@@ -122,44 +149,65 @@ func (l *loader) load() error {
 // keepers has each load its section, and returns what they will do.
 func (l *loader) keepers(sections []section) (applies []func(), err error) {
 	const essential = "server"
-	unserved := slices.Clone(keep.Of(l.world).Keepers())
+	unserved := keepersOf(l.world)
 	for _, s := range sections {
-		name, dropped := s.name, false
-		if old, ok := strings.CutPrefix(name, variablePrefix); ok {
-			name, dropped = l.rename(variablePrefix, old)
-			name = variablePrefix + name
-		} else if name != essential {
-			name, dropped = l.rename("", name)
+		name := s.name
+		if name != essential {
+			name = l.sectionName(s.name)
 		}
-		i := slices.IndexFunc(unserved, func(k keep.Keeper) bool { return k.Name() == name })
-		switch {
-		case dropped:
+		if name == "" {
 			l.Note("%.200q is dropped", s.name)
 			continue
-		case i < 0:
-			return nil, fmt.Errorf("the file has %.200q, which this server has no place for: "+
-				"call save.Keep or steer.New before restoring, or drop it in Options.Renamed", s.name)
 		}
-		s.name = name
+		i := slices.IndexFunc(unserved, func(k keep.Keeper) bool { return k.Name() == name })
+		if i < 0 {
+			l.refuse(s.name, "the file has %.200q, and this server has no place for it as %.200q: "+
+				"call save.Keep or steer.New before restoring", s.name, name)
+			continue
+		}
 		apply, err := unserved[i].Load(s)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		applies, unserved = append(applies, apply), slices.Delete(unserved, i, i+1)
+		applies = append(applies, apply)
+		unserved = slices.Delete(unserved, i, i+1)
 	}
 	for _, k := range unserved {
 		if k.Name() == essential {
 			return nil, errors.New("the file is damaged: it has no time and no rules of secrecy")
 		}
 		l.Note("%q is new, and stays as it is", k.Name())
+		l.renames.defaulted[k.Name()] = true
 	}
 	return applies, nil
+}
+
+// sectionName returns today's name of a section, or "" if it is to be dropped.
+func (l *loader) sectionName(saved string) string {
+	inUse := hasKeeper(l.world, saved)
+	if !strings.HasPrefix(saved, variablePrefix) {
+		return l.renames.today("", saved, inUse)
+	}
+	today, renamed := l.renames.lookUp(saved, inUse)
+	switch {
+	case !renamed:
+		return saved
+	case today == "":
+		return ""
+	}
+	return variablePrefix + today
+}
+
+func hasKeeper(w *ecs.World, name string) bool {
+	return slices.ContainsFunc(keep.Of(w).Keepers(), func(k keep.Keeper) bool { return k.Name() == name })
 }
 
 // Decode implements keep.Saved.
 func (s section) Decode(into any) error {
 	v := reflect.ValueOf(into)
-	s.decoder.Decode(s.data, s.typ, v.Type().Elem(), v.Type().Elem().String(), v.UnsafePointer(), 1)
+	s.inOwnSection = !strings.HasPrefix(s.name, variablePrefix)
+	s.decoder.Decode(s.data, s.typ, v.Type().Elem(), s.name, v.UnsafePointer(), 1)
+	s.inOwnSection = false
 	return s.Err()
 }
 
@@ -167,48 +215,4 @@ func (s section) Decode(into any) error {
 func (s section) Reserve(bytes int) error {
 	s.Reader.Reserve(bytes, 1)
 	return s.Err()
-}
-
-// rename returns today's name for one of a kind.
-func (l *loader) rename(kind, name string) (today string, dropped bool) {
-	if today, ok := l.renamed[kind+name]; ok {
-		return today, today == ""
-	}
-	return name, false
-}
-
-// Field implements value.Game.
-func (l *loader) Field(typ, name string) string {
-	if len(l.renamed) > 0 {
-		name, _ = l.rename(typ+".", name)
-	}
-	return name
-}
-
-// Template implements value.Game. It returns nil for no name, and for one that is dropped.
-func (l *loader) Template(name string) (*ecs.Template, error) {
-	today, _ := l.rename("template ", name)
-	t := l.world.Template(today)
-	if t == nil && today != "" {
-		return nil, fmt.Errorf("the template %.200q is not defined: define it before restoring, or give %.200q in Options.Renamed", today, "template "+name)
-	}
-	return t, nil
-}
-
-// maxNotes keeps a file from flooding the log.
-const maxNotes = 1000
-
-// Note implements value.Game and keep.Saved.
-func (l *loader) Note(format string, args ...any) {
-	if len(l.notes) > maxNotes {
-		return
-	}
-	note := fmt.Sprintf(format, args...)
-	if l.noted[note] {
-		return
-	}
-	if l.noted[note] = true; len(l.notes) == maxNotes {
-		note = "there are more differences than these"
-	}
-	l.notes = append(l.notes, note)
 }

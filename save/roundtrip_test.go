@@ -113,7 +113,12 @@ func TestAnyValueComesBack(t *testing.T) {
 
 		for _, typ := range []reflect.Type{typ, reflect.StructOf([]reflect.StructField{last})} {
 			to, _ := newServer(nil, reflect.Zero(typ).Interface())
-			carry(t, from, to, &save.Options{Renamed: map[string]string{fmt.Sprintf("%.1000s", v.Type()): fmt.Sprintf("%.1000s", typ)}})
+			saved := fmt.Sprintf("%.1000s", v.Type())
+			o := &save.Options{Renamed: map[string]string{saved: fmt.Sprintf("%.1000s", typ)}}
+			if typ != v.Type() {
+				o.Renamed[saved+".First"] = ""
+			}
+			carry(t, from, to, o)
 			got := reflect.NewAt(typ, to.World().Pointer(e, to.World().ID(typ))).Elem()
 			for f := range typ.Fields() {
 				if a, b := got.FieldByName(f.Name).Interface(), v.FieldByName(f.Name).Interface(); !reflect.DeepEqual(a, b) {

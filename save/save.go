@@ -52,8 +52,9 @@ func WriteLive(ctx context.Context, s *server.Server, path string) error {
 	}
 }
 
-// Declare makes a component known that no template has, and that entities only gain later.
-// It is not needed for one that is in the schema.
+// Declare makes a component known that no template has, and that entities only gain later. A
+// restore finds such a component among the program's types, so Declare is needed only if
+// several of those have its name, or if the file was saved while a template had it.
 func Declare[T any](s *server.Server) { keep.Of(s.World()).Declare(reflect.TypeFor[T]()) }
 
 // Skip leaves a component or shared value out of saves. A restored entity has its template's,
@@ -77,6 +78,8 @@ type variable[T any] struct {
 const variablePrefix = "variable "
 
 func (v variable[T]) Name() string { return variablePrefix + v.name }
+
+func (variable[T]) valueType() reflect.Type { return reflect.TypeFor[T]() }
 
 func (v variable[T]) Save() (any, error) { return v.at, nil }
 

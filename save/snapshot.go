@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -21,6 +24,11 @@ import (
 type Snapshot struct {
 	// pieces are the body of a file, not yet compressed.
 	pieces [][]byte
+	// memory is at least what restoring it reserves.
+	memory int64
+	age    age
+	// protected are the files that it must not replace.
+	protected []fs.FileInfo
 }
 
 // The flags of a component in a file.
@@ -46,11 +54,14 @@ func Take(s *server.Server) (*Snapshot, error) {
 // taker encodes one world.
 type taker struct {
 	world   *ecs.World
+	start   *start
 	types   []keep.Type
 	encoder value.Encoder
-	// names finds types that a file could not tell apart.
+	// names has the types that the file names so far.
 	names  map[string]reflect.Type
 	groups [][]byte
+	// memory is what a restore reserves, beside what the encoder counts.
+	memory int64
 	err    error
 
 	rows          []int
@@ -62,7 +73,7 @@ func take(w *ecs.World) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &taker{world: w, types: keep.Of(w).Types(), names: map[string]reflect.Type{}}
+	t := &taker{world: w, start: findStart(w), types: keep.Of(w).Types(), names: map[string]reflect.Type{}}
 	sections, err := t.sections()
 	if err != nil {
 		return nil, err
@@ -73,26 +84,53 @@ func take(w *ecs.World) (*Snapshot, error) {
 	}
 	ecs.NewQuery(w).Chunks(t.chunk)
 	tables, err := t.encoder.Tables()
-	if err = cmp.Or(t.err, err); err != nil {
+	if err = cmp.Or(err, t.err); err != nil {
 		return nil, err
 	}
-	pieces := slices.Concat([][]byte{tables}, sections, [][]byte{value.AppendUint(ids, len(t.groups))}, t.groups)
-	if len(t.groups) > maxGroups || slices.ContainsFunc(pieces, func(p []byte) bool { return len(p) >= math.MaxInt32 }) {
-		return nil, fmt.Errorf("the world has more than %d chunks, or 2 GiB in one of them", maxGroups)
+	pieces := slices.Concat(sections, [][]byte{value.AppendUint(ids, len(t.groups))}, t.groups)
+	if len(t.groups) > maxGroups {
+		return nil, fmt.Errorf("the world has more than %d chunks", maxGroups)
 	}
-	return &Snapshot{pieces}, nil
+	if slices.ContainsFunc(slices.Concat(sections, t.groups), func(p []byte) bool { return len(p) >= math.MaxInt32 }) {
+		return nil, errors.New("one chunk or one kept variable takes more than 2 GiB")
+	}
+	pieces = slices.Insert(pieces, 0, tables)
+	for _, piece := range pieces {
+		t.reserve(len(piece), 1)
+	}
+	t.reserve(len(generations), generationCost)
+	return &Snapshot{
+		pieces:    pieces,
+		memory:    t.memory + t.encoder.Memory(),
+		age:       newAge(),
+		protected: slices.Clone(t.start.protected),
+	}, nil
 }
 
+func (t *taker) reserve(n int, each uintptr) { t.memory += int64(n) * int64(each) }
+
 func (t *taker) sections() ([][]byte, error) {
-	pieces := [][]byte{value.AppendUint(nil, len(keep.Of(t.world).Keepers()))}
-	for _, k := range keep.Of(t.world).Keepers() {
+	keepers := keepersOf(t.world)
+	if len(t.start.renamed) > 0 {
+		keepers = append(keepers, t.start)
+	}
+	pieces := [][]byte{value.AppendUint(nil, len(keepers))}
+	for _, k := range keepers {
 		state, err := k.Save()
 		if err != nil {
 			return nil, err
 		}
 		v := reflect.ValueOf(state)
 		typ := t.encoder.Type(v.Type().Elem())
+		before := t.encoder.Memory()
 		data := typ.Append(nil, v.UnsafePointer(), 1, 0)
+		t.reserve(1, sectionCost+uintptr(len(k.Name())))
+		if !strings.HasPrefix(k.Name(), variablePrefix) {
+			t.memory += keep.ReserveFactor * (t.encoder.Memory() - before)
+		}
+		if costly, ok := state.(keep.Costly); ok {
+			t.memory += costly.Reserves()
+		}
 		pieces = append(pieces, value.AppendUint(value.AppendUint(value.AppendBytes(nil, k.Name()), typ.Number), len(data)), data)
 	}
 	return pieces, nil
@@ -135,11 +173,18 @@ func (t *taker) head(b []byte, c *ecs.Chunk, template *ecs.Template) []byte {
 	if template != nil {
 		name = template.Name()
 		for _, id := range keep.Of(t.world).Parts(template) {
+			info := t.types[id-1]
 			if first, _ := c.Pointer(ecs.ID(id)); first == nil {
-				lost = append(lost, value.Name(t.types[id-1].Type))
+				lost = append(lost, t.name(info))
+			} else if info.Omitted {
+				t.reserve(len(t.rows)+1, info.Type.Size())
 			}
 		}
 	}
+	t.reserve(1, groupCost+uintptr(len(name)))
+	t.reserve(len(lost), lostCost)
+	t.reserve(len(t.types)+len(own), typeCost)
+	t.reserve(len(t.rows), indexCost+entityCost)
 	b = value.AppendUint(value.AppendBytes(b, name), len(lost))
 	for _, name := range lost {
 		b = value.AppendBytes(b, name)
@@ -154,18 +199,16 @@ func (t *taker) head(b []byte, c *ecs.Chunk, template *ecs.Template) []byte {
 }
 
 func (t *taker) column(b []byte, c *ecs.Chunk, info keep.Type) []byte {
-	typ, name := t.encoder.Type(info.Type), value.Name(info.Type)
-	if other := t.names[name]; other != nil && other != info.Type {
-		t.err = fmt.Errorf("two components have the name %s, from the packages %s and %s", name, other.PkgPath(), info.Type.PkgPath())
-	}
-	t.names[name] = info.Type
+	typ, name := t.encoder.Type(info.Type), t.name(info)
 	flags, rows := 0, t.rows
 	if info.Shared {
 		flags, rows = isShared, rows[:1]
 	}
-	if info.Declared {
+	if t.start.declares(info) {
 		flags |= isDeclared
 	}
+	t.reserve(1, columnCost)
+	t.reserve(len(rows)+1, 2*info.Type.Size())
 	first, stride := c.Pointer(ecs.ID(info.ID))
 	t.values = t.values[:0]
 	for _, row := range rows {
@@ -173,4 +216,41 @@ func (t *taker) column(b []byte, c *ecs.Chunk, info keep.Type) []byte {
 	}
 	b = value.AppendUint(value.AppendUint(value.AppendBytes(b, name), flags), typ.Number)
 	return value.AppendBytes(b, t.values)
+}
+
+// name returns the name of a type in the file, and makes sure that a restore finds the type by it.
+func (t *taker) name(info keep.Type) string {
+	name := value.Name(info.Type)
+	t.reserve(len(name), 1)
+	if other := t.names[name]; other != info.Type {
+		if err := t.checkName(info, other); err != nil {
+			t.err = err
+		}
+		t.names[name] = info.Type
+	}
+	return name
+}
+
+// checkName returns an error if a restore could not tell which type a name means. namesake is
+// the type that the file has under that name so far, if any.
+func (t *taker) checkName(info keep.Type, namesake reflect.Type) error {
+	if namesake != nil {
+		return sameName(namesake, info.Type)
+	}
+	name := value.Name(info.Type)
+	known := slices.Clone(own)
+	for _, other := range t.types {
+		if t.start.declares(other) {
+			known = append(known, other.Type)
+		}
+	}
+	for _, other := range known {
+		if other != info.Type && value.Name(other) == name {
+			return sameName(other, info.Type)
+		}
+	}
+	if !slices.Contains(known, info.Type) && linked(name) != info.Type {
+		return fmt.Errorf("the component %s is in no template, and a restore could not find it by its name: call save.Declare for it while setting up", name)
+	}
+	return nil
 }

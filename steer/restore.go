@@ -19,7 +19,7 @@ func (k keeper) Load(from keep.Saved) (apply func(), err error) {
 	if err := from.Decode(&state); err != nil {
 		return nil, err
 	}
-	if err := state.check(from); err != nil {
+	if err := state.check(from.Reserve); err != nil {
 		return nil, err
 	}
 	return func() {
@@ -46,8 +46,8 @@ func (k keeper) Load(from keep.Saved) (apply func(), err error) {
 	}, nil
 }
 
-// check holds the orders to the limits of those that a game gives.
-func (s *saved) check(from keep.Saved) error {
+// check holds the orders to the limits of those that a game gives, and reserves the memory to restore them.
+func (s *saved) check(reserve func(bytes int) error) error {
 	for _, o := range s.Orders {
 		how := Order{Face: o.Face, Spacing: o.Spacing, Leeway: o.Leeway, Via: o.Via}
 		err := cmp.Or(how.check(o.Points), check(setting{"the distance", o.Distance, true}))
@@ -67,7 +67,7 @@ func (s *saved) check(from keep.Saved) error {
 		if len(ship.Ahead) > 2*MaxVia || slices.ContainsFunc(ship.Ahead, func(w savedWaypoint) bool { return !finite(w.At) }) {
 			return fmt.Errorf("ship %v has too many waypoints, or one that is nowhere", ship.Ship)
 		}
-		if err := from.Reserve(128 * len(ship.Ahead)); err != nil {
+		if err := reserve(128 * len(ship.Ahead)); err != nil {
 			return err
 		}
 		seen[ship.Ship] = true
@@ -81,7 +81,7 @@ func (s *saved) check(from keep.Saved) error {
 				return fmt.Errorf("ship %v has order %d out of turn, or is past its end", ship.Ship, o.ID)
 			}
 			// A member of each stretch, and at worst an order of its own.
-			if err := from.Reserve(384 + 32*len(o.Points)); err != nil {
+			if err := reserve(384 + 32*len(o.Points)); err != nil {
 				return err
 			}
 			last = o.ID

@@ -17,7 +17,12 @@ type saved struct {
 	Ships     []savedShip
 	Walkers   []savedWalker
 	Outcomes  []Outcome
+
+	reserves int64 `save:"-"`
 }
+
+// Reserves implements keep.Costly. The points of a patrol are saved once, but restored for each ship.
+func (s *saved) Reserves() int64 { return s.reserves }
 
 // savedOrder is an order, or the share of one for the ships that go by the same Via.
 type savedOrder struct {
@@ -90,7 +95,12 @@ func (k keeper) Save() (any, error) {
 			w.Walkers = append(w.Walkers, savedWalker{e, g.velocity})
 		}
 	})
-	return &w.saved, nil
+	// What a restore would refuse must not replace a good file.
+	err := w.check(func(bytes int) error {
+		w.reserves += int64(bytes)
+		return nil
+	})
+	return &w.saved, err
 }
 
 func (s *Steering) saveShip(e ecs.Entity, h *helm) savedShip {

@@ -94,6 +94,16 @@ type Keeper interface {
 	Load(from Saved) (apply func(), err error)
 }
 
+// ReserveFactor bounds what a Keeper's Load may reserve: so many times the memory of the slices,
+// maps and strings in its state. A save is written so that it opens within that.
+const ReserveFactor = 16
+
+// Costly is the state of a Keeper whose Load may reserve more than ReserveFactor allows for.
+type Costly interface {
+	// Reserves returns how many bytes more.
+	Reserves() int64
+}
+
 // Saved is one Keeper's part of a file.
 type Saved interface {
 	// Decode overwrites the fields that the file has of the value that into points to.

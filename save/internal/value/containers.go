@@ -12,28 +12,36 @@ func (d *Decoder) record(s *stored, t reflect.Type, label string) get {
 		offset uintptr
 	}
 	var steps []step
-	unmatched := map[string]reflect.StructField{}
+	fields := map[string]reflect.StructField{}
 	for f := range t.Fields() {
-		if !leftOut(f) {
-			unmatched[f.Name] = f
-		}
+		fields[f.Name] = f
 	}
+	matched := map[string]bool{}
+	outerKey := d.key
 	for _, saved := range s.fields {
-		name := d.game.Field(s.name, saved.name)
+		_, inUse := fields[saved.name]
+		name := d.game.Field(s.name, saved.name, inUse)
+		f, exists := fields[name]
+		hasValues := d.types[saved.typ].least > 0
 		next := step{plan: &plan{func(unsafe.Pointer) { d.skip(saved.typ) }}}
-		if f, ok := unmatched[name]; ok {
-			delete(unmatched, name)
+		switch {
+		case exists && !leftOut(f) && !matched[name]:
+			matched[name] = true
+			d.key = s.name + "." + saved.name
 			next = step{d.plan(saved.typ, f.Type, label+"."+name), f.Offset}
-		} else {
+		case name == "" || exists && leftOut(f) || !hasValues:
 			d.game.Note("%s.%s: the field is gone, and its values are dropped", label, saved.name)
+		default:
+			d.game.FieldGone(s.name, saved.name, name)
 		}
-		if d.types[saved.typ].least > 0 {
+		if hasValues {
 			steps = append(steps, next)
 		}
 	}
+	d.key = outerKey
 	for f := range t.Fields() {
-		if _, ok := unmatched[f.Name]; ok {
-			d.game.Note("%s.%s: the field is new, and has its default", label, f.Name)
+		if !leftOut(f) && !matched[f.Name] {
+			d.game.FieldAdded(s.name, f.Name, label+"."+f.Name)
 		}
 	}
 	return func(p unsafe.Pointer) {
@@ -81,12 +89,11 @@ func (d *Decoder) slice(s *stored, t reflect.Type, label string) get {
 func (d *Decoder) table(s *stored, t reflect.Type, label string) get {
 	key, elem := d.plan(s.key, t.Key(), label), d.plan(s.elem, t.Elem(), label)
 	least := min(maxLength-d.types[s.key].least, d.types[s.elem].least) + d.types[s.key].least
-	// A Go map has up to half its slots free, and at least eight.
-	slot := 2 * (t.Key().Size() + t.Elem().Size() + 8)
+	slot := slotCost(t)
 	return func(p unsafe.Pointer) {
 		v := reflect.NewAt(t, p).Elem()
 		n, isNil := d.length(least, slot)
-		if v.SetZero(); isNil || !d.r.Reserve(6, slot) {
+		if v.SetZero(); isNil || !d.r.Reserve(spareSlots, slot) {
 			return
 		}
 		v.Set(reflect.MakeMapWithSize(t, n))
@@ -108,7 +115,7 @@ func (d *Decoder) pointer(s *stored, t reflect.Type, label string) get {
 	elem := d.plan(s.elem, t.Elem(), label)
 	return func(p unsafe.Pointer) {
 		o := pair{d.r.Below(len(d.objects) + 1), t.Elem()}
-		if o.number > 0 && d.made[o] == nil && d.r.Reserve(1, o.typ.Size()+128+uintptr(len(d.objects[o.number-1]))) {
+		if o.number > 0 && d.made[o] == nil && d.r.Reserve(1, o.typ.Size()+objectCost+uintptr(len(d.objects[o.number-1]))) {
 			d.made[o] = reflect.New(o.typ).UnsafePointer()
 			d.unread = append(d.unread, pending{d.objects[o.number-1], elem, d.made[o]})
 		}

@@ -5,6 +5,8 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -13,11 +15,19 @@ import (
 
 // Game is what a Decoder has to ask of the program that the values are for.
 type Game interface {
-	// Field returns today's name of a saved field, or "" if it is to be dropped.
-	Field(typ, name string) string
+	// Field returns today's name of a saved field, or "" if it is to be dropped. inUse says that
+	// today's type has a field of the saved name.
+	Field(typ, name string, inUse bool) string
 	// Template returns the template for a saved name. It may be nil.
-	Template(name string) (*ecs.Template, error)
-	// Note tells of a field that was added or removed.
+	Template(name string) *ecs.Template
+	// FieldAdded tells of a field that the saved type lacks. The label names it in today's type.
+	FieldAdded(typ, name, label string)
+	// FieldGone tells of a saved field for which today's type has no field of the name that Field gave.
+	FieldGone(typ, name, today string)
+	// Misfit tells of values that cannot become today's type. The key is the saved name of their
+	// field, component or variable.
+	Misfit(key, problem string)
+	// Note tells of a difference that the game has asked for.
 	Note(format string, args ...any)
 }
 
@@ -34,6 +44,8 @@ type Decoder struct {
 	unread []pending
 	// depth counts the slices and maps being read, and planning the plans being made.
 	depth, planning int
+	// key is the saved name of the innermost field, component or variable that is being planned.
+	key string
 }
 
 // pair is the number of a type or an object in the file, and the type that it is read as.
@@ -58,7 +70,7 @@ type get func(p unsafe.Pointer)
 // NewDecoder reads what Encoder.Tables wrote.
 func NewDecoder(r *Reader, game Game) *Decoder {
 	d := &Decoder{r: r, game: game, types: readTypes(r), plans: map[pair]*plan{}, made: map[pair]unsafe.Pointer{}}
-	d.objects = make([][]byte, r.Count(1, 24))
+	d.objects = make([][]byte, r.Count(1, objectEntryCost))
 	for i := range d.objects {
 		d.objects[i] = r.Bytes()
 	}
@@ -68,12 +80,25 @@ func NewDecoder(r *Reader, game Game) *Decoder {
 // Type reads the number of a type.
 func (d *Decoder) Type() int { return d.r.Below(len(d.types)) }
 
-// Decode reads data, which holds n values of a saved type, into an array of t. Errors begin with the label.
-func (d *Decoder) Decode(data []byte, saved int, t reflect.Type, label string, first unsafe.Pointer, n int) {
+// Has reports whether the file has a type of some name, or a field if that is like "game.Health.HP".
+func (d *Decoder) Has(name string) bool {
+	for i := range d.types {
+		t := &d.types[i]
+		rest, ok := strings.CutPrefix(name, t.name)
+		if ok && (rest == "" || slices.ContainsFunc(t.fields, func(f field) bool { return rest == "."+f.name })) {
+			return true
+		}
+	}
+	return false
+}
+
+// Decode reads data, which holds n values of a saved type, into an array of t. The key is the name that they were saved under.
+func (d *Decoder) Decode(data []byte, saved int, t reflect.Type, key string, first unsafe.Pointer, n int) {
 	if d.r.Err() != nil {
 		return
 	}
-	p := d.plan(saved, t, label)
+	d.key = key
+	p := d.plan(saved, t, t.String())
 	d.r.Within(data, func() { d.each(p, first, n, t.Size()) })
 	for len(d.unread) > 0 { // a loop, so that a long chain of pointers takes no stack
 		o := d.unread[len(d.unread)-1]
@@ -102,11 +127,12 @@ func (d *Decoder) plan(saved int, t reflect.Type, label string) *plan {
 	if d.planning++; d.planning > 10*maxDepth {
 		d.r.Damaged("its types nest too deep")
 	}
-	if s := &d.types[saved]; d.r.Reserve(1+len(s.fields), 256) {
+	if s := &d.types[saved]; d.r.Reserve(1+len(s.fields), planCost) {
 		if get := d.convert(s, t, label); get != nil {
 			p.get = get
 		} else {
-			d.r.Fail("%s: it was saved as %s, which cannot become %v", label, s.name, t)
+			d.game.Misfit(d.key, fmt.Sprintf("%s: it was saved as %s, which cannot become %v", label, s.name, t))
+			p.get = func(unsafe.Pointer) { d.skip(saved) }
 		}
 	}
 	d.planning--
@@ -143,12 +169,7 @@ func (d *Decoder) convert(s *stored, t reflect.Type, label string) get {
 	case s.kind == kindEntity && t == entityType:
 		return func(p unsafe.Pointer) { *(*ecs.Entity)(p) = ecs.EntityOf(r.Uint32(), r.Uint32()) }
 	case s.kind == kindTemplate && t == templateType:
-		return func(p unsafe.Pointer) {
-			var err error
-			if *(**ecs.Template)(p), err = d.game.Template(string(r.Bytes())); err != nil {
-				r.Fail("%s: %w", label, err)
-			}
-		}
+		return func(p unsafe.Pointer) { *(**ecs.Template)(p) = d.game.Template(string(r.Bytes())) }
 	case s.kind == kindOpaque && marshals(t):
 		return func(p unsafe.Pointer) { d.unmarshal(reflect.NewAt(t, p), label) }
 	case !s.mayBe(t):
@@ -174,7 +195,7 @@ func (d *Decoder) unmarshal(into reflect.Value, label string) {
 		}
 	}()
 	data := d.r.Bytes()
-	if !d.r.Reserve(len(data), 2) {
+	if !d.r.Reserve(len(data), opaqueCost) {
 		return
 	}
 	into.Elem().SetZero()
@@ -188,7 +209,7 @@ func (d *Decoder) route(s *stored) get {
 	get := d.record(s, reflect.TypeFor[route](), routeType.String())
 	return func(p unsafe.Pointer) {
 		form = route{}
-		if get(unsafe.Pointer(&form)); d.r.Reserve(2*len(form.Legs), unsafe.Sizeof(motion.Leg{})) {
+		if get(unsafe.Pointer(&form)); d.r.Reserve(len(form.Legs), legCost) {
 			*(*motion.Route)(p) = motion.NewRoute(form.Legs...)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"reflect"
 	"unsafe"
 
@@ -13,12 +14,15 @@ import (
 
 // Encoder writes values, and gathers the types and the objects that they need. The zero value works.
 type Encoder struct {
-	types []stored
-	known map[reflect.Type]*Type
+	// types and writers are in order of number.
+	types   []stored
+	writers []*Type
+	known   map[reflect.Type]*Type
 	// objects are what pointers point to. Each is written once, so sharing and cycles survive.
 	objects []object
 	numbers map[object]int
 	depth   int
+	memory  int64
 	err     error
 }
 
@@ -32,6 +36,8 @@ type Type struct {
 	// Number is its place in the file's list.
 	Number int
 	put    put
+	// planning is the memory that a Decoder reserves each time that it is asked for this type.
+	planning int64
 }
 
 type put func(b []byte, p unsafe.Pointer) []byte
@@ -51,7 +57,12 @@ func (t *Type) Append(b []byte, first unsafe.Pointer, n int, stride uintptr) []b
 func Name(t reflect.Type) string { return fmt.Sprintf("%.1000s", t) }
 
 // Type returns the writer of a type. If the type cannot be saved, Tables returns an error.
-func (e *Encoder) Type(t reflect.Type) *Type { return e.typeAt(t, t.String()) }
+// Call it once for each Decode that will read the values.
+func (e *Encoder) Type(t reflect.Type) *Type {
+	typ := e.typeAt(t, t.String())
+	e.memory += typ.planning
+	return typ
+}
 
 func (e *Encoder) fail(path, format string, args ...any) {
 	e.err = cmp.Or(e.err, fmt.Errorf("%s: "+format, append([]any{path}, args...)...))
@@ -62,14 +73,31 @@ func (e *Encoder) Tables() ([]byte, error) {
 	var objects, scratch []byte
 	for i := 0; i < len(e.objects) && e.err == nil; i++ { // an object may add more
 		scratch = e.objects[i].typ.put(scratch[:0], e.objects[i].at)
+		if len(scratch) >= maxLength {
+			e.fail(e.types[e.objects[i].typ.Number].name, "what one pointer points to takes more than 2 GiB")
+		}
+		e.reserve(1, objectEntryCost+objectCost+uintptr(len(scratch)))
 		objects = AppendBytes(objects, scratch)
 	}
 	b := AppendUint(nil, len(e.types))
 	for i := range e.types {
 		b = e.types[i].append(b)
 	}
+	// The types are read back, so that every limit on reading them holds for writing too.
+	r := NewReader(b, math.MaxInt64)
+	readTypes(r)
+	if r.Err() != nil && e.err == nil {
+		e.err = fmt.Errorf("the game's types are beyond what a file can describe, and a restore would say: %w", r.Err())
+	}
+	e.memory += r.Reserved()
 	return append(AppendUint(b, len(e.objects)), objects...), e.err
 }
+
+// Memory returns how much a Decoder reserves for all that has been written, beside the bytes
+// themselves and the places that it is given to fill.
+func (e *Encoder) Memory() int64 { return e.memory }
+
+func (e *Encoder) reserve(n int, each uintptr) { e.memory += int64(n) * int64(each) }
 
 func (e *Encoder) typeAt(t reflect.Type, path string) *Type {
 	t = plain(t)
@@ -81,9 +109,18 @@ func (e *Encoder) typeAt(t reflect.Type, path string) *Type {
 	}
 	made := &Type{Number: len(e.types)}
 	e.known[t], e.types = made, append(e.types, stored{})
+	e.writers = append(e.writers, made)
 	s := stored{name: Name(t)}
 	made.put = e.describe(&s, t, path)
 	e.types[made.Number] = s
+	made.planning = planCost * int64(1+len(s.fields))
+	for _, part := range s.parts() {
+		made.planning += e.writers[part].planning
+	}
+	if t.Name() != "" && s.mayBe(t) { // a Decoder plans such a type only once
+		e.memory += made.planning
+		made.planning = 0
+	}
 	return made
 }
 
@@ -107,6 +144,7 @@ func (e *Encoder) describe(s *stored, t reflect.Type, path string) put {
 		put := e.record(s, reflect.TypeFor[route](), path)
 		return func(b []byte, p unsafe.Pointer) []byte {
 			form.Legs = (*motion.Route)(p).Legs()
+			e.reserve(len(form.Legs), legCost)
 			return put(b, unsafe.Pointer(&form))
 		}
 	case opaque(t):
@@ -116,10 +154,17 @@ func (e *Encoder) describe(s *stored, t reflect.Type, path string) put {
 			if err != nil {
 				e.fail(path, "%w", err)
 			}
+			e.reserve(len(data), opaqueCost)
 			return AppendBytes(b, data)
 		}
 	}
 	switch t = halves(t); t.Kind() {
+	case reflect.String:
+		s.kind = kindString
+		return func(b []byte, p unsafe.Pointer) []byte {
+			e.reserve(len(*(*string)(p)), 1)
+			return AppendBytes(b, *(*string)(p))
+		}
 	case reflect.Struct:
 		return e.record(s, t, path)
 	case reflect.Array:
@@ -183,6 +228,11 @@ func (e *Encoder) slice(s *stored, t reflect.Type, path string) put {
 		if items == nil || !e.descend(path) {
 			return append(b, 0)
 		}
+		if len(items) >= maxLength-1 {
+			e.fail(path, "a slice has %d items, which is more than a file can hold", len(items))
+			items = nil
+		}
+		e.reserve(len(items), size)
 		b = elem.Append(AppendUint(b, len(items)+1), unsafe.Pointer(unsafe.SliceData(items)), len(items), size)
 		e.depth--
 		return b
@@ -192,17 +242,28 @@ func (e *Encoder) slice(s *stored, t reflect.Type, path string) put {
 func (e *Encoder) table(s *stored, t reflect.Type, path string) put {
 	key, elem := e.typeAt(t.Key(), path), e.typeAt(t.Elem(), path)
 	s.kind, s.key, s.elem = kindMap, key.Number, elem.Number
+	keysMayMerge := inexact(t.Key())
 	return func(b []byte, p unsafe.Pointer) []byte {
 		m := reflect.NewAt(t, p).Elem()
 		if m.IsNil() || !e.descend(path) {
 			return append(b, 0)
 		}
+		e.reserve(m.Len()+spareSlots, slotCost(t))
 		b = AppendUint(b, m.Len()+1)
 		k, v := reflect.New(t.Key()), reflect.New(t.Elem())
+		written := map[string]bool{}
 		for it := m.MapRange(); it.Next(); {
 			k.Elem().SetIterKey(it)
 			v.Elem().SetIterValue(it)
-			b = elem.put(key.put(b, k.UnsafePointer()), v.UnsafePointer())
+			start := len(b)
+			b = key.put(b, k.UnsafePointer())
+			if keysMayMerge {
+				if written[string(b[start:])] {
+					e.fail(path, "two keys of a map differ only in what is not saved of a %v", t.Key())
+				}
+				written[string(b[start:])] = true
+			}
+			b = elem.put(b, v.UnsafePointer())
 		}
 		e.depth--
 		return b
@@ -215,6 +276,7 @@ func (e *Encoder) pointer(s *stored, t reflect.Type, path string) put {
 	return func(b []byte, p unsafe.Pointer) []byte {
 		o := object{elem, *(*unsafe.Pointer)(p)}
 		if o.at != nil && e.numbers[o] == 0 {
+			e.reserve(1, t.Elem().Size())
 			e.objects = append(e.objects, o)
 			e.numbers[o] = len(e.objects)
 		}
@@ -224,9 +286,6 @@ func (e *Encoder) pointer(s *stored, t reflect.Type, path string) put {
 
 func scalar(s *stored, t reflect.Type) put {
 	switch k, size := t.Kind(), t.Size(); {
-	case k == reflect.String:
-		s.kind = kindString
-		return func(b []byte, p unsafe.Pointer) []byte { return AppendBytes(b, *(*string)(p)) }
 	case k == reflect.Float32:
 		s.kind = kindFloat32
 		return func(b []byte, p unsafe.Pointer) []byte { return binary.LittleEndian.AppendUint32(b, *(*uint32)(p)) }

@@ -46,6 +46,9 @@ func (r *Reader) Reserve(n int, each uintptr) bool {
 	return r.err == nil
 }
 
+// Reserved returns how much memory has been taken.
+func (r *Reader) Reserved() int64 { return r.limit - r.left }
+
 // Within has read take some bytes apart, to their end, and then goes on where it was.
 func (r *Reader) Within(data []byte, read func()) {
 	if r.err != nil {

@@ -52,6 +52,20 @@ type field struct {
 	typ  int
 }
 
+// parts returns the types that a type refers to.
+func (s *stored) parts() (types []int) {
+	switch s.kind {
+	case kindMap:
+		return []int{s.key, s.elem}
+	case kindArray, kindSlice, kindPointer:
+		return []int{s.elem}
+	}
+	for _, f := range s.fields {
+		types = append(types, f.typ)
+	}
+	return types
+}
+
 const (
 	maxTypes = 1 << 16
 	// maxDepth bounds structs and arrays within each other, and slices and maps within each other.
@@ -114,6 +128,24 @@ func pointsElsewhere(t reflect.Type) bool {
 	case reflect.Struct:
 		for f := range t.Fields() {
 			if !leftOut(f) && pointsElsewhere(f.Type) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// inexact reports whether two values of a comparable type can differ, and yet be saved alike.
+func inexact(t reflect.Type) bool {
+	if opaque(plain(t)) {
+		return true
+	}
+	switch t.Kind() {
+	case reflect.Array:
+		return inexact(t.Elem())
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if leftOut(f) || inexact(f.Type) {
 				return true
 			}
 		}

@@ -22,6 +22,8 @@ type Route struct {
 	edition uint64
 	// end saves a look at the legs.
 	end float64
+	// bearing is only for the route of a Feed. Nil means that it starts from the last leg.
+	bearing *bearing
 }
 
 // NewRoute returns a route of some legs.

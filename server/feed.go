@@ -13,26 +13,48 @@ import (
 const maxFeedLead = 3600
 
 // Feed tells where an entity with a motion.Feed was at a server time, in seconds. Positions
-// may come at any intervals, and out of order. From another goroutine, use Post.
+// may come at any intervals, and out of order. One that is still ahead of the server's time, and
+// over a minute ahead of one that comes after it, is forgotten. From another goroutine, use Post.
 func (s *Server) Feed(e ecs.Entity, t float64, at geom.Vec3) error {
-	feed, route, now := ecs.Shared[motion.Feed](s.world, e), ecs.Get[motion.Route](s.world, e), s.Time().Now
+	feed, route := s.feedOf(e)
+	now := s.Time().Now
 	switch {
-	case feed == nil || route == nil || ecs.Has[motion.Position](s.world, e):
+	case feed == nil:
 		return fmt.Errorf("server: entity %v cannot be fed: it must be alive, with a motion.Feed and no motion.Position, as from World().Spawn", e)
 	case !finite(at.XY()) || at.Z*0+t*0 != 0 || t > now+maxFeedLead:
 		return fmt.Errorf("server: %v at %g s: both must be finite, and the time at most an hour after the server's, which is %g s", at, t, now)
 	}
-	t += feed.Delay
-	if ecs.Has[motion.Stale](s.world, e) {
-		if len(route.Legs()) > 0 && t <= route.End() {
+	stale := ecs.Has[motion.Stale](s.world, e)
+	if stale && len(route.Legs()) > 0 {
+		if t+feed.Delay <= route.End() {
 			return nil
 		}
-		route.Clear()
-		defer ecs.Remove[motion.Stale](s.world, e) // last, since it moves the route
+		feed.Jump(route, t+feed.Delay, at)
+		s.publisher.Teleport(e)
+	} else if feed.Take(route, now, t, at) {
 		s.publisher.Teleport(e)
 	}
-	route.Pass(now, t, at)
+	// The tags come last, since changing them moves the route. With
+	// FaceVelocity, clients would turn the entity with every wandering position.
+	if ecs.Has[motion.FaceVelocity](s.world, e) {
+		ecs.Remove[motion.FaceVelocity](s.world, e)
+	}
+	if stale {
+		ecs.Remove[motion.Stale](s.world, e)
+	}
 	return nil
+}
+
+// feedOf returns an entity's feed and route, or nil if it cannot be fed.
+func (s *Server) feedOf(e ecs.Entity) (*motion.Feed, *motion.Route) {
+	if ecs.Has[motion.Position](s.world, e) {
+		return nil, nil
+	}
+	route := ecs.Get[motion.Route](s.world, e)
+	if route == nil {
+		return nil, nil
+	}
+	return ecs.Shared[motion.Feed](s.world, e), route
 }
 
 // TimeOf returns the server time of a moment, such as a timestamp to give to Feed. Server time

@@ -6,8 +6,13 @@ import (
 	"github.com/dunlin-net/dunlin/motion"
 )
 
-// Teleport moves an entity so that no client draws it on the way.
+// Teleport moves an entity so that no client draws it on the way. A fed
+// entity forgets the positions that it had for the past, and its feed goes on.
 func (s *Server) Teleport(e ecs.Entity, to geom.Vec3) {
-	ecs.Set(s.world, e, motion.Position{Vec3: to})
+	if feed, route := s.feedOf(e); feed != nil {
+		feed.Jump(route, s.Time().Now, to)
+	} else {
+		ecs.Set(s.world, e, motion.Position{Vec3: to})
+	}
 	s.publisher.Teleport(e)
 }

@@ -16,6 +16,7 @@ import (
 // prepareBytes sets up a string, or a type with its own encoding: a hook.
 func (n *node) prepareBytes() error {
 	n.op, n.minBits, n.maxBits = opString, lengthOrder+1, bitio.UintLen(uint64(n.Len), lengthOrder)+8*n.Len
+	n.hasHeap = true
 	if n.Type == "opaque" {
 		n.op, n.minBits = opHook, 1
 		n.maxBits++

@@ -21,6 +21,13 @@ type Refs interface {
 	Entity(id uint32) ecs.Entity
 }
 
+// RefTracker is a Refs that wants to know where Decode has put each reference.
+type RefTracker interface {
+	Refs
+	// Track is called once the entity that has an id, or the zero Entity, is in its place.
+	Track(id uint32, place *ecs.Entity)
+}
+
 // Kind says what a type is declared as.
 type Kind uint8
 

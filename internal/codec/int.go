@@ -207,12 +207,15 @@ func netID(p unsafe.Pointer, refs Refs) uint64 {
 	return 0
 }
 
-func readEntity(r *bitio.Reader, refs Refs) ecs.Entity {
+func decodeEntity(r *bitio.Reader, e *ecs.Entity, refs Refs) {
+	*e = ecs.Entity{}
 	switch id := r.Uint(entityOrder); {
 	case id > math.MaxUint32:
 		r.Fail(fmt.Errorf("entity id %d does not fit in 32 bits", id))
 	case id != 0 && refs != nil:
-		return refs.Entity(uint32(id))
+		*e = refs.Entity(uint32(id))
+		if tracker, ok := refs.(RefTracker); ok {
+			tracker.Track(uint32(id), e)
+		}
 	}
-	return ecs.Entity{}
 }

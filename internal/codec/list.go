@@ -34,6 +34,7 @@ func (n *node) prepareList() error {
 		return err
 	}
 	n.maxBits, n.hasRefs = n.Len*n.Of.maxBits, n.Of.hasRefs
+	n.hasHeap = n.Type == "list" || n.Of.hasHeap
 	if n.Type == "array" {
 		n.op, n.minBits, n.flat, n.plain = opArray, n.Len*n.Of.minBits, n.Of.flat, n.Of.plain
 		return nil

@@ -61,6 +61,7 @@ type node struct {
 	op               op
 	minBits, maxBits int
 	flat, hasRefs    bool
+	hasHeap          bool // it can hold a string, a slice or a hook
 	plain            bool // its encoding is its memory
 	ints             intRange
 	grid             *grid
@@ -136,6 +137,7 @@ func (n *node) sumFields() error {
 		n.maxBits += f.maxBits
 		n.flat = n.flat && f.flat
 		n.hasRefs = n.hasRefs || f.hasRefs
+		n.hasHeap = n.hasHeap || f.hasHeap
 		if n.maxBits > maxValueBits {
 			return fmt.Errorf("with %s, it %w", f.Name, errTooLarge)
 		}
@@ -202,7 +204,7 @@ func (n *node) decode(r *bitio.Reader, p unsafe.Pointer, refs Refs) {
 	case opQuat:
 		n.decodeQuat(r, p)
 	case opEntity:
-		*(*ecs.Entity)(p) = readEntity(r, refs)
+		decodeEntity(r, (*ecs.Entity)(p), refs)
 	case opString:
 		n.decodeString(r, (*string)(p))
 	case opHook:

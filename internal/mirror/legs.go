@@ -36,7 +36,10 @@ func (m *Mirror) correct(h *held) {
 
 func (m *Mirror) plan(h *held) {
 	m.advance(h)
-	if m.format.ReadPlans(&m.frame.Reader, &h.Whole, m.tick); m.frame.Err() == nil {
+	capacity := cap(h.Plans)
+	m.format.ReadPlans(&m.frame.Reader, &h.Whole, m.tick)
+	m.chargePlans(h, capacity)
+	if m.frame.Err() == nil {
 		m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
 	}
 }
@@ -57,7 +60,10 @@ func (m *Mirror) replaceLeg(h *held, snap bool) {
 	wasPlaced := h.Placed
 	m.showPlans(h, m.at)
 	h.next = math.Inf(1)
-	if m.format.ReadWhole(&m.frame.Reader, &h.Whole, &m.origin, m.tick); m.frame.Err() != nil {
+	capacity := cap(h.Plans)
+	m.format.ReadWhole(&m.frame.Reader, &h.Whole, &m.origin, m.tick)
+	m.chargePlans(h, capacity)
+	if m.frame.Err() != nil {
 		return
 	}
 	h.forgetPreviews(m.tick)

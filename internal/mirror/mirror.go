@@ -28,6 +28,8 @@ type Mirror struct {
 	Newest int64
 	// Overview is the latest that has arrived whole.
 	Overview Overview
+	// MaxMemory is as in client.Options.
+	MaxMemory int64
 
 	world    *ecs.World
 	format   *wire.Format
@@ -36,18 +38,23 @@ type Mirror struct {
 	remotes  ecs.Access[remote]
 	values   []value // by type
 	// limit bounds the entities and the notices, which cost far more memory than the bits that announce them.
-	limit int
+	limit  int
+	memory memory
 
 	byID      map[uint32]*held
 	spare     []*held
 	templates map[uint32]*template
 	// departed are the entities that have left, and stay in the world until Sweep.
 	departed map[uint32]ecs.Entity
-	// previewed have early corrections, planned have plans, and linked have references. Each may list some that no longer do.
-	previewed, planned, linked []*held
-	sparePreviews              [][]preview
-	relink                     bool
-	eventData                  []byte
+	// previewed have early corrections, and planned have plans. Each may list some that no longer do.
+	previewed, planned []*held
+	sparePreviews      [][]preview
+	references         references
+	tracker            tracker
+	eventData          []byte
+
+	// sweeps counts the client's frames.
+	sweeps uint64
 
 	frame  wire.FrameReader
 	again  bitio.Reader
@@ -72,16 +79,19 @@ type held struct {
 	// Its plans have been shown up to the time shownTo. next is when another is due, or infinite.
 	shownTo, next float64
 	// parts are those that it has of the components that come in several.
-	parts []uint16
-	links []link
+	parts      []uint16
+	references []fieldReferences
+	heaps      []fieldHeap
 
-	isPreviewed, isPlanned, isLinked bool
+	isPreviewed, isPlanned bool
 }
 
 // remote is the component of every entity that came from the server.
 type remote struct {
 	id       uint32
 	template *template
+	// heapBytes is what its strings and slices have been charged.
+	heapBytes int64
 }
 
 // New returns a mirror that fills a world, and moves its entities through a smoother.
@@ -92,6 +102,8 @@ func New(w *ecs.World, f *wire.Format, s *smooth.Smoother) *Mirror {
 		limit: wire.MaxHeld,
 	}
 	m.init = m.fill
+	m.references.byTarget = map[uint32]*reference{}
+	m.startMetering()
 	return m
 }
 
@@ -122,11 +134,17 @@ func (m *Mirror) Apply(frame []byte, at float64) error {
 		m.tick, m.at = h.Tick, max(at, m.format.Seconds(h.Tick))
 		m.hear(h.Tick, m.at)
 	}
+	// The client's own systems may have moved the server's entities to new columns.
+	r.Fail(m.checkMemory())
 	for r.Next() {
 		told := len(m.Notices)
 		m.applyRecord()
 		if max(len(m.byID), len(m.Notices)) > m.limit {
 			r.Fail(fmt.Errorf("more than %d entities, or as many changes at once", m.limit))
+		}
+		// Corrections are most of a steady frame, and take no memory.
+		if r.Run != wire.Corrections {
+			r.Fail(m.checkMemory())
 		}
 		if r.Err() != nil {
 			m.Notices = m.Notices[:told] // the game must not hear of what was half read
@@ -197,7 +215,8 @@ func (m *Mirror) enter(id uint32) {
 	h := m.spare[len(m.spare)-1]
 	m.spare = m.spare[:len(m.spare)-1]
 	h.id, h.Mode, h.next, h.parts = id, wire.Mode{Placed: t.placed}, math.Inf(1), append(h.parts[:0], t.parts...)
-	m.byID[id], m.entering, m.relink = h, h, true
+	m.byID[id], m.entering = h, h
+	m.references.noteMove(id)
 	m.world.SpawnBatch(t.Template, 1, m.init)
 	m.entering = nil
 	m.Notices = append(m.Notices, Notice{Kind: Added, Entity: h.entity, Tick: m.tick})
@@ -207,7 +226,9 @@ func (m *Mirror) enter(id uint32) {
 func (m *Mirror) fill(_ int, e ecs.Entity) {
 	h := m.entering
 	h.entity = e
-	m.remotes.Get(e).id = h.id
+	r := m.remotes.Get(e)
+	r.id = h.id
+	m.chargeEntity(h, r)
 	m.replaceLeg(h, true)
 	open := none
 	for m.frame.Bool() {
@@ -223,8 +244,10 @@ func (m *Mirror) leave(h *held) {
 	}
 	m.Notices = append(m.Notices, Notice{Kind: Removed, Entity: h.entity, Reason: reason, Tick: m.tick, id: h.id})
 	delete(m.byID, h.id)
-	m.departed[h.id], m.relink = h.entity, true
-	h.early, h.links, h.next = h.early[:0], h.links[:0], math.Inf(1)
+	m.departed[h.id] = h.entity
+	m.dropAllReferences(h)
+	m.references.noteMove(h.id)
+	h.early, h.next = h.early[:0], math.Inf(1)
 	m.spare = append(m.spare, h)
 }
 

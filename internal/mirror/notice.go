@@ -58,6 +58,8 @@ func (m *Mirror) Sweep(now float64) {
 		}
 	}
 	m.Notices, m.eventData = waiting, data
+	m.memory.keptEventHeap = 0
+	m.sweeps++
 }
 
 func (m *Mirror) end(n *Notice, now float64) {

@@ -15,12 +15,15 @@ type template struct {
 	*ecs.Template
 	name   string
 	placed bool
-	parts  []uint16 // as in held
+	// parts and heaps are what its entities start with, as in held.
+	parts []uint16
+	heaps []fieldHeap
 }
 
 func (m *Mirror) define(index uint32) {
 	r := &m.frame.Reader
 	t := &template{name: string(r.Blob(nil, wire.MaxTemplateName)), placed: r.Bool()}
+	m.memory.used += templateBytes
 	var parts []any
 	if t.placed {
 		parts = append(parts, smooth.Pose{})
@@ -70,7 +73,14 @@ func (m *Mirror) readDefault(t *template, index int, parts []any) []any {
 	value := reflect.New(v.Go)
 	for _, f := range part.Fields {
 		f.Decode(r, value.UnsafePointer(), nil)
+		inSlices, inStrings := f.HeapBytes(value.UnsafePointer())
+		m.memory.used += inSlices + inStrings
+		if inSlices > 0 {
+			t.heaps = append(t.heaps, fieldHeap{f, inSlices})
+		}
 	}
+	m.memory.used += int64(v.Go.Size()) + defaultBytes
+	r.Fail(m.checkMemory())
 	if v.Kind == codec.Shared {
 		return append(parts, ecs.Share(value.Elem().Interface()))
 	}

@@ -22,6 +22,9 @@ type value struct {
 	shapes bool
 	// draft is where a value is put together that cannot be written in place.
 	draft reflect.Value
+	// keptEvents counts the calls of ReadKeptEvent in the frame keptIn, and peakKeptEvents the most in any frame.
+	keptEvents, peakKeptEvents int
+	keptIn                     uint64
 }
 
 func newValues(w *ecs.World, f *wire.Format) []value {
@@ -126,13 +129,23 @@ func (m *Mirror) applyEntry(h *held, o opened) opened {
 		case fields&(1<<i) == 0:
 		case v.id == 0:
 			f.Skip(r)
-		case f.HasRefs:
-			m.decodeLinked(h, index, f, o.base)
 		default:
-			f.Decode(r, o.base, nil)
+			m.decodeField(h, index, f, o.base)
 		}
 	}
 	return o
+}
+
+func (m *Mirror) decodeField(h *held, part int, f *codec.Field, base unsafe.Pointer) {
+	if f.HasRefs {
+		m.decodeReferences(h, part, f, base)
+	} else {
+		f.Decode(&m.frame.Reader, base, nil)
+	}
+	if f.HasHeap() {
+		m.chargeField(h, f, heapBytes(f, base))
+		m.frame.Fail(m.checkMemory())
+	}
 }
 
 // drop takes a part away, and with the last part the component.
@@ -142,7 +155,12 @@ func (m *Mirror) drop(h *held, index int) {
 	if v.id == 0 || v.split && !slices.Contains(h.parts, uint16(index)) {
 		return
 	}
-	h.links = slices.DeleteFunc(h.links, func(l link) bool { return l.part == index })
+	m.dropReferences(h, index)
+	for _, f := range part.Fields {
+		if f.HasHeap() {
+			m.chargeField(h, f, 0)
+		}
+	}
 	h.parts = slices.DeleteFunc(h.parts, func(p uint16) bool { return int(p) == index })
 	live := m.world.Pointer(h.entity, v.id)
 	if live == nil {

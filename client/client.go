@@ -41,6 +41,8 @@ type Client struct {
 	outbox   outbox
 	inputs   inputs
 	hero     hero
+	// maxMemory is as in Options.
+	maxMemory int64
 	// learner is nil unless the types come from the server.
 	learner backstage.Learner
 
@@ -69,12 +71,16 @@ func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client,
 	if o.Timeout < 0 {
 		return nil, fmt.Errorf("client options: Timeout is %v, but must not be negative", o.Timeout)
 	}
+	if o.MaxMemory < 0 {
+		return nil, fmt.Errorf("client options: MaxMemory is %d, but must not be negative", o.MaxMemory)
+	}
 	hello := wire.Hello{Version: wire.Version, Match: o.Match, Ticket: o.Ticket}
 	if err := hello.Check(); err != nil {
 		return nil, fmt.Errorf("client options: %w", err)
 	}
 	c := &Client{types: types, exact: declared != nil, world: ecs.NewWorld(nil), attached: map[string][]any{}, styles: map[string]smooth.Style{}}
 	c.systems, c.smoother = ecs.NewSchedule(c.world, ecs.Client), smooth.New(c.world)
+	c.maxMemory = o.MaxMemory
 	c.network = smoothing.RemoteOf(c.smoother)
 	join := wire.Join{Payload: o.Payload}
 	if c.exact {
@@ -103,13 +109,23 @@ func (c *Client) Attach(template string, parts ...any) {
 // A lost connection is not an error: the client dials again and the session carries on.
 // An error means that the session is over. It is an *Ended, and every later call returns it too.
 func (c *Client) Update(now time.Time) error {
-	if c.session.ended != nil {
-		return c.session.ended
-	}
 	if !c.started {
 		c.epoch, c.started = now, true
 	}
 	c.local = max(c.local, now.Sub(c.epoch))
+	if c.session.ended == nil {
+		c.runFrame()
+	}
+	if c.session.closing {
+		c.finishClosing()
+	}
+	if c.session.ended != nil {
+		return c.session.ended
+	}
+	return nil
+}
+
+func (c *Client) runFrame() {
 	c.shown = c.clock.Advance(c.local)
 	c.session.receive(c.local, (*receiver)(c))
 	if c.mirror != nil {
@@ -123,13 +139,11 @@ func (c *Client) Update(now time.Time) error {
 		c.mirror.Sweep(c.time.Now)
 		c.systems.Run(c.time)
 	}
-	c.sendInputs()
-	c.outbox.flush(&c.session, c.local)
-	c.session.send(c.local)
-	if c.session.ended != nil {
-		return c.session.ended
+	if c.session.ended == nil {
+		c.sendInputs()
+		c.outbox.flush(&c.session, c.local)
+		c.session.send(c.local)
 	}
-	return nil
 }
 
 // advance settles the server time that this frame shows.
@@ -170,7 +184,7 @@ func (c *Client) Connect(ctx context.Context) error {
 func (c *Client) Time() ecs.Time { return c.time }
 
 // Connected reports whether the client has joined, and has not lost its connection since it last had one.
-func (c *Client) Connected() bool { return c.mirror != nil && c.session.greeted }
+func (c *Client) Connected() bool { return c.mirror != nil && c.session.greeted && !c.session.closing }
 
 // Complete reports whether the client has every entity that the server means it to have.
 // It first becomes true when the join has finished.
@@ -199,10 +213,4 @@ func (c *Client) Template(e ecs.Entity) string {
 		return ""
 	}
 	return c.mirror.Template(e)
-}
-
-// Close leaves the game, after one attempt to send the commands that wait. The world can still be read.
-func (c *Client) Close() {
-	c.session.send(c.local)
-	c.session.end(&wire.Bye{Code: wire.Left}, nil)
 }

@@ -65,6 +65,7 @@ func (c *Client) send(typ int, command unsafe.Pointer) (uint64, error) {
 	if c.session.link.Write(w.Bytes()); c.welcome == nil || c.welcome.Relayed {
 		c.outbox.unconfirmed.add(w.Bytes())
 	}
+	c.session.commandsInFlight = true
 	c.outbox.count++
 	return c.outbox.count, nil
 }

@@ -12,4 +12,7 @@ type Options struct {
 	Payload []byte
 	// Timeout is how long the server may be silent before the connection is taken for lost. Zero means 10 s.
 	Timeout time.Duration
+	// MaxMemory is roughly how many bytes the server may make the client keep. Past it, the session ends
+	// as Malformed. Zero means 128 MiB and 1 KiB more for each entity, up to 1 GiB in all.
+	MaxMemory int64
 }

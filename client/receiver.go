@@ -18,6 +18,9 @@ func (c *receiver) Message(message []byte) error {
 	if (c.mirror == nil) != (kind == wire.WelcomeMessage) {
 		return errors.New("a session has one welcome, which comes first")
 	}
+	if c.session.closing && (kind == wire.FrameMessage || kind == wire.HeroMessage) {
+		return nil // the world of a closed client stays as it is
+	}
 	switch kind {
 	case wire.WelcomeMessage:
 		return c.greet(message)
@@ -55,10 +58,13 @@ func (c *receiver) Message(message []byte) error {
 
 // Early implements reliable.Handler.
 func (c *receiver) Early(message []byte) {
-	if c.mirror != nil && wire.KindOf(message) == wire.FrameMessage {
+	if c.mirror == nil || c.session.closing {
+		return
+	}
+	if wire.KindOf(message) == wire.FrameMessage {
 		c.mirror.Preview(message, c.arrival())
 		c.noteFrame()
-	} else if c.mirror != nil && wire.KindOf(message) == wire.HeroMessage {
+	} else if wire.KindOf(message) == wire.HeroMessage {
 		_ = c.hearHero(message) // a fault is found again in its turn
 	}
 }
@@ -89,6 +95,7 @@ func (c *receiver) greet(message []byte) error {
 	}
 	c.mirror = mirror.New(c.world, &welcome.Format, c.smoother)
 	c.mirror.Attached = attached
+	c.mirror.MaxMemory = c.maxMemory
 	if c.session.relayed = welcome.Relayed; !welcome.Relayed {
 		c.outbox.unconfirmed = unconfirmed{}
 	}

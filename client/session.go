@@ -22,14 +22,25 @@ type session struct {
 	ended *Ended
 	// relayed says that the session goes through gateways, so that a stream ends with its connection.
 	relayed bool
+	// commandsInFlight says that the link may hold a command that has not been acknowledged.
+	commandsInFlight bool
+	// closing lasts from Client.Close, which sets ended, until the last commands are delivered or closeDeadline has come.
+	closing       bool
+	closeDeadline time.Duration
+	// receiving is true during receive, which cannot be entered twice.
+	receiving bool
 
+	// dialed says that there has been a connection. The latest began at dialedAt, and simulated is from its Info.
+	dialed    bool
+	dialedAt  time.Duration
+	simulated bool
 	// conn is nil between connections, and greeted says that the server has answered on it.
 	conn    transport.Conn
 	greeted bool
 	// failures counts the connections lost since one was answered, the first of them at lost.
 	failures int
 	lost     time.Duration
-	// heard is when something was last read. arrival is when the packet being read arrived, and latest the latest arrival.
+	// heard is when the server's silence began. arrival is when the packet being read arrived, and latest the latest arrival.
 	heard, arrival, latest time.Duration
 
 	nextDial, nextHello, nextPing time.Duration
@@ -56,6 +67,8 @@ func newLink() *reliable.Link {
 
 // receive hands over all that has arrived.
 func (s *session) receive(now time.Duration, h *receiver) {
+	s.receiving = true
+	defer func() { s.receiving = false }()
 	// A window's worth of segments is the most that an honest server can have under way.
 	for range 4 * reliable.ServerWindow {
 		if s.conn == nil {
@@ -85,9 +98,16 @@ func (s *session) receive(now time.Duration, h *receiver) {
 		}
 		s.greeted, s.failures, s.heard, s.arrival = true, 0, now, max(0, now-packet.Waited)
 		s.latest = max(s.latest, s.arrival)
+		if s.grace > 0 {
+			// After a long pause between updates, old packets must not hide a silence while there is still time to resume.
+			s.heard = max(s.latest, s.dialedAt)
+		}
 		if !restart {
 			s.fail(s.link.Receive(packet.Data, s.arrival, h))
 		}
+	}
+	if s.link.Backlog() == 0 {
+		s.commandsInFlight = false
 	}
 	if s.conn != nil && now-s.heard > s.timeout {
 		s.drop(now, fmt.Errorf("no answer for %v", s.timeout))
@@ -106,22 +126,23 @@ func (s *session) drop(now time.Duration, cause error) {
 	switch {
 	case s.hello.Token == wire.Token{}:
 		s.end(&wire.Bye{Code: wire.Code(Unreachable), Text: cause.Error()}, cause)
-	// The server may notice the loss a timeout later, and only then begin to count.
-	case s.grace == 0 || now-s.lost > s.grace+s.timeout:
+	// The server may notice the loss a timeout later, and only then begin to count. Only an attempt
+	// that began after that time is the last, so a client that was suspended tries again when it wakes.
+	case s.grace == 0 || s.dialedAt-s.lost > s.grace+s.timeout:
 		s.end(&wire.Bye{Code: wire.TimedOut, Text: cause.Error()}, cause)
 	}
 }
 
 // send dials if need be, and sends what is due.
 func (s *session) send(now time.Duration) {
-	if s.ended != nil || s.conn == nil && now < s.nextDial {
+	if s.ended != nil && !s.closing {
 		return
 	}
 	if s.conn == nil {
-		s.conn, s.heard, s.nextHello, s.nextPing, s.pings = s.dialer.Dial(), now, now, now, 0
-		if s.failures > 0 {
-			s.link.Reconnect()
+		if now < s.nextDial {
+			return
 		}
+		s.dial(now)
 	}
 	// Errors are left for receive, which reads the server's last words first.
 	if !s.greeted && now >= s.nextHello {
@@ -135,7 +156,7 @@ func (s *session) send(now time.Duration) {
 		return // the stream is over, and the gateway will ask for a new one
 	}
 	// A ping that waited for the connection would count that wait as its trip.
-	if s.greeted && now >= s.nextPing {
+	if s.greeted && !s.closing && now >= s.nextPing {
 		s.buffer = wire.AppendTime(s.buffer[:0], wire.PingMessage, now)
 		s.link.Write(s.buffer)
 		if s.nextPing, s.pings = now+pingInterval, s.pings+1; s.pings < firstPings {
@@ -143,6 +164,18 @@ func (s *session) send(now time.Duration) {
 		}
 	}
 	_, _ = s.link.Flush(s.conn, now, math.MaxInt, &s.buffer)
+}
+
+func (s *session) dial(now time.Duration) {
+	s.conn = s.dialer.Dial()
+	s.dialed = true
+	s.dialedAt = now
+	s.simulated = s.conn.Info().Simulated
+	s.heard, s.nextHello, s.nextPing = now, now, now
+	s.pings = 0
+	if s.failures > 0 {
+		s.link.Reconnect()
+	}
 }
 
 // fail ends the session if err is not nil.
@@ -163,6 +196,7 @@ func (s *session) end(bye *wire.Bye, cause error) {
 		bye.Close(s.conn)
 	}
 	s.conn, s.greeted = nil, false
+	s.closing = false
 	if s.ended == nil {
 		s.ended = &Ended{Cause: Cause(bye.Code), Text: bye.Text, err: cause}
 	}

@@ -50,7 +50,6 @@ func (b *botsCommand) Run(ctx context.Context, to console) error {
 		end = "\x1b[K\r"
 		defer func() { _, _ = io.WriteString(to.Log, "\x1b[K") }()
 	}
-	defer sayGoodbye()
 	var last bots.Report
 	r, err := bots.Run(ctx, bots.Options{
 		Dialer: b.dialer(b.Address), Client: joining, Count: b.Count, Rate: b.Rate, Span: b.For, Speed: b.Speed, Seed: b.Seed,

@@ -25,7 +25,6 @@ func fetchDescription(ctx context.Context, address string, f dialingFlags) ([]by
 	if err != nil {
 		return nil, err
 	}
-	defer sayGoodbye()
 	defer c.Close()
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()

@@ -35,7 +35,6 @@ func (w *watchCommand) AfterApply() error {
 }
 
 func (w *watchCommand) Run(ctx context.Context, to console) error {
-	defer sayGoodbye()
 	err := w.watch(ctx, playSchema, to.Out)
 	if endedBy(err, client.Mismatch) {
 		err = w.watch(ctx, nil, to.Out)

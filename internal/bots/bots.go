@@ -4,6 +4,7 @@ package bots
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/dunlin-net/dunlin/client"
@@ -95,10 +96,13 @@ type load struct {
 	busy  time.Duration
 }
 
+// close has the bots leave side by side, since each waits for the server's answer.
 func (l *load) close() {
+	var closing sync.WaitGroup
 	for _, b := range l.bots {
-		b.client.Close()
+		closing.Go(b.client.Close)
 	}
+	closing.Wait()
 }
 
 func (l *load) report() Report {

@@ -63,7 +63,13 @@ type Client struct {
 
 	schema *schema.Schema
 	clock  time.Time
+	// expectedEnd is nil unless ExpectEnd was called.
+	expectedEnd *client.Cause
 }
+
+// ExpectEnd tells Converge that the client's session is to end for a cause. Any other end is then
+// an error, and so is a session that goes on.
+func (c *Client) ExpectEnd(cause client.Cause) { c.expectedEnd = &cause }
 
 // New returns a harness whose server has not yet stepped. The schema may be nil.
 func New(declared *schema.Schema, o *Options) (*Harness, error) {
@@ -156,8 +162,9 @@ func (h *Harness) tick() error {
 func (h *Harness) frame() {
 	h.frames++
 	for _, c := range h.Clients {
-		if c.Err == nil && !c.Paused {
-			c.Err = c.Update(c.clock)
+		// One that has been closed may still have commands to deliver.
+		if !c.Paused {
+			c.Err = cmp.Or(c.Err, c.Update(c.clock))
 		}
 	}
 	if h.AfterFrame != nil {
@@ -192,8 +199,9 @@ func (h *Harness) Heal() {
 	}
 }
 
-// Converge runs until no client that is still in the game has anything wrong, for
-// half a minute at most, and then returns what is. The world must be at rest.
+// Converge runs until no client has anything wrong, for half a minute at most, and then returns
+// what is. The world must be at rest. A session that has ended is wrong, unless that was by the
+// client's own Close, or as Client.ExpectEnd said.
 func (h *Harness) Converge() error {
 	var faults []error
 	for range 30 {
@@ -202,13 +210,8 @@ func (h *Harness) Converge() error {
 		}
 		faults = faults[:0]
 		for i, c := range h.Clients {
-			if c.Err != nil {
-				continue
-			}
-			if !c.Complete() {
-				faults = append(faults, fmt.Errorf("client %d: its view is not complete", i))
-			} else if wrong := h.Wrong(c); len(wrong) > 0 {
-				faults = append(faults, fmt.Errorf("client %d: %d entities are wrong, among them: %w", i, len(wrong), errors.Join(wrong[:min(len(wrong), 5)]...)))
+			if err := h.fault(c); err != nil {
+				faults = append(faults, fmt.Errorf("client %d: %w", i, err))
 			}
 		}
 		if len(faults) == 0 {
@@ -216,6 +219,35 @@ func (h *Harness) Converge() error {
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// fault returns what keeps a client from having converged, or nil.
+func (h *Harness) fault(c *Client) error {
+	switch {
+	case c.Err != nil:
+		return c.checkEnd()
+	case c.expectedEnd != nil:
+		return fmt.Errorf("its session goes on, but should have ended as %q", *c.expectedEnd)
+	case !c.Complete():
+		return errors.New("its view is not complete")
+	}
+	wrong := h.Wrong(c)
+	if len(wrong) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d entities are wrong, among them: %w", len(wrong), errors.Join(wrong[:min(len(wrong), 5)]...))
+}
+
+// checkEnd returns an error unless the session has ended as the test meant it to.
+func (c *Client) checkEnd() error {
+	expected := client.Left
+	if c.expectedEnd != nil {
+		expected = *c.expectedEnd
+	}
+	if ended, ok := errors.AsType[*client.Ended](c.Err); ok && ended.Cause == expected {
+		return nil
+	}
+	return fmt.Errorf("its session ended in a way that Client.ExpectEnd did not announce: %w", c.Err)
 }
 
 // Close closes the server.

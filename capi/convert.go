@@ -53,7 +53,9 @@ func converting[T any](from, to C.int32_t, first *T, count C.uint32_t, f func(sp
 }
 
 //export dunlin_convert_points
+//go:nosplit
 func dunlin_convert_points(from, to C.int32_t, points *C.dunlin_vec3, count C.uint32_t) C.dunlin_result {
+	points = nilIfEmpty(points, count)
 	return converting(from, to, points, count, func(c space.Change, points []C.dunlin_vec3) {
 		for i, p := range points {
 			points[i] = cVec(c.Point(vec(p)))
@@ -62,7 +64,9 @@ func dunlin_convert_points(from, to C.int32_t, points *C.dunlin_vec3, count C.ui
 }
 
 //export dunlin_convert_poses
+//go:nosplit
 func dunlin_convert_poses(from, to C.int32_t, poses *C.dunlin_pose, count C.uint32_t) C.dunlin_result {
+	poses = nilIfEmpty(poses, count)
 	return converting(from, to, poses, count, func(c space.Change, poses []C.dunlin_pose) {
 		for i, p := range poses {
 			poses[i] = C.dunlin_pose{
@@ -74,7 +78,9 @@ func dunlin_convert_poses(from, to C.int32_t, poses *C.dunlin_pose, count C.uint
 }
 
 //export dunlin_convert_matrices
+//go:nosplit
 func dunlin_convert_matrices(from, to C.int32_t, matrices *C.float, count C.uint32_t) C.dunlin_result {
+	matrices = nilIfEmpty(matrices, count)
 	return converting(from, to, (*[16]float32)(unsafe.Pointer(matrices)), count, func(c space.Change, all [][16]float32) {
 		floats := unsafe.Slice((*float32)(matrices), 16*len(all))
 		c.Matrices(floats, floats)

@@ -9,7 +9,7 @@
  * Buffers  A buffer comes with its capacity, in items, and a count for the function to set, which may
  *          be NULL. If it is too short, the result is DUNLIN_ERROR_BUFFER and the count is still set.
  *          Text ends with a NUL, which needs room but is not counted, and as much of it as fits is
- *          written. A buffer or an array of no items may be NULL, but no other invalid pointer.
+ *          written. A buffer or an array of no items may be NULL or dangling, as in Rust.
  * Handles  A handle is a number, and 0 is none. It is checked on each use, and never comes back to life.
  * Structs  One that begins with struct_size may grow at its end. Zero it, which gives the defaults, and
  *          set struct_size to its sizeof. The others never change.
@@ -90,6 +90,7 @@ typedef struct dunlin_options {
 	const void *payload;     /* for the server's OnJoin */
 	const char *match;       /* the world to join, on a host that runs several */
 	const char *ticket;      /* the proof of the right to join */
+	uint64_t max_memory;     /* bytes that the server may make the client keep; 0 means 128 MiB and 1 KiB an entity, up to 1 GiB */
 } dunlin_options;
 
 enum {
@@ -138,9 +139,10 @@ typedef struct dunlin_camera {
 } dunlin_camera;
 
 /* Makes a client, which dials in its first update. The address is HOST:PORT or a ws:// or wss:// URL.
- * The options may be NULL. No function waits for the network. */
+ * The options may be NULL. No function but dunlin_destroy waits for the network. */
 dunlin_result dunlin_connect(const char *address, const dunlin_options *options, dunlin_client *client);
-/* Leaves the game and frees the client. Its actors get no more events. */
+/* Leaves the game and frees the client. Its actors get no more events. It waits up to 2 s for the server to
+ * take the commands that were sent, and up to 250 ms more for it to hear the goodbye. */
 dunlin_result dunlin_destroy(dunlin_client client);
 /* Takes in what has arrived, moves the entities, and sends what is due. Call it once a frame. The world
  * changes nowhere else. After DUNLIN_ERROR_ENDED, the events and the world can still be read. */

@@ -147,7 +147,9 @@ func newPoses(w *ecs.World) poses {
 }
 
 //export dunlin_list_entities
+//go:nosplit
 func dunlin_list_entities(client C.dunlin_client, entities *C.dunlin_entity, capacity C.uint32_t, count *C.uint32_t) C.dunlin_result {
+	entities = nilIfEmpty(entities, capacity)
 	return with(client, func(s *session) error {
 		to, err := room(s.all.Count(), entities, capacity, count)
 		if err == nil {
@@ -192,7 +194,10 @@ func dunlin_get_entity_info(client C.dunlin_client, entity C.dunlin_entity, info
 }
 
 //export dunlin_get_poses
+//go:nosplit
 func dunlin_get_poses(client C.dunlin_client, entities *C.const_entity, count C.uint32_t, poses *C.dunlin_pose) C.dunlin_result {
+	entities = nilIfEmpty(entities, count)
+	poses = nilIfEmpty(poses, count)
 	return with(client, func(s *session) error {
 		handles, err := s.entities(entities, count)
 		to, missing := array(poses, count, "poses")

@@ -88,7 +88,7 @@ func compileTest(t *testing.T, code string) string {
 }
 
 func TestCPrograms(t *testing.T) {
-	for _, name := range []string{"fields", "session", "drawing", "misuse"} {
+	for _, name := range []string{"fields", "session", "drawing", "misuse", "memory", "empty"} {
 		t.Run(name, func(t *testing.T) {
 			program := compileTest(t, source("testdata/"+name+".c"))
 			both, plain := serve(t, newGame())

@@ -21,6 +21,18 @@ func view(s *C.char) string {
 	return unsafe.String((*byte)(unsafe.Pointer(s)), n)
 }
 
+// nilIfEmpty returns nil in place of the pointer to an array of no items, which may be anything: Rust gives
+// the items' alignment. Go ends the process if it finds such a pointer on a stack that it is moving. So
+// an export that takes an array calls this first, and is marked nosplit, so that its stack cannot move sooner.
+//
+//go:nosplit
+func nilIfEmpty[T any](first *T, count C.uint32_t) *T {
+	if count == 0 {
+		return nil
+	}
+	return first
+}
+
 // array returns the caller's items, which may be NULL if there are none.
 func array[T any](first *T, count C.uint32_t, name string) ([]T, error) {
 	if first == nil && count > 0 {
@@ -98,23 +110,40 @@ func sized[T any](p *T, name string) ([]byte, error) {
 	return unsafe.Slice((*byte)(unsafe.Pointer(p)), size), nil
 }
 
+// leastAddress is the lowest that Go takes for a pointer.
+const leastAddress = 4096
+
 // load copies in a struct that may grow. What the caller's lacks is zero, and what T lacks must be.
-func load[T any](p *T, name string) (value T, err error) {
+// arrays are the offsets of its pointers to arrays, in order. Those that Go could not hold become nil; see nilIfEmpty.
+func load[T any](p *T, name string, arrays ...uintptr) (value T, err error) {
 	theirs, err := sized(p, name)
 	if err != nil {
 		return value, err
 	}
-	if n := copy(bytesOf(&value), theirs); slices.ContainsFunc(theirs[n:], func(b byte) bool { return b != 0 }) {
+	ours := bytesOf(&value)
+	from := uintptr(0)
+	for _, at := range arrays {
+		if int(at) < len(theirs) && *(*uintptr)(unsafe.Pointer(&theirs[at])) < leastAddress {
+			copy(ours[from:at], theirs[from:])
+			from = at + unsafe.Sizeof(p)
+		}
+	}
+	copy(ours[from:], theirs[from:])
+	if unknown := theirs[min(len(ours), len(theirs)):]; slices.ContainsFunc(unknown, func(b byte) bool { return b != 0 }) {
 		err = fail(C.DUNLIN_ERROR_ARGUMENT, "%s sets a field that this release of the library does not have", name)
 	}
 	return value, err
 }
 
 // store is the reverse of load. It leaves the size as it is.
-func store[T any](p, value *T, name string) error {
+func store[T any](p, value *T, name string) error { return storeFrom(4, p, value, name) }
+
+// storeFrom is store for the fields from an offset on.
+func storeFrom[T any](offset uintptr, p, value *T, name string) error {
 	theirs, err := sized(p, name)
-	if err == nil {
-		clear(theirs[4+copy(theirs[4:], bytesOf(value)[4:]):])
+	if err == nil && int(offset) < len(theirs) {
+		rest := theirs[offset:]
+		clear(rest[copy(rest, bytesOf(value)[offset:]):])
 	}
 	return err
 }

@@ -99,7 +99,9 @@ func dunlin_get_entity(client C.dunlin_client, from C.dunlin_record, path *C.con
 }
 
 //export dunlin_get_numbers
+//go:nosplit
 func dunlin_get_numbers(client C.dunlin_client, from C.dunlin_record, path *C.const_char, values *C.double, capacity C.uint32_t, count *C.uint32_t) C.dunlin_result {
+	values = nilIfEmpty(values, capacity)
 	return reading(client, from, path, func(_ *session, v field.Value) error {
 		n, err := v.Count()
 		if err != nil {
@@ -114,7 +116,9 @@ func dunlin_get_numbers(client C.dunlin_client, from C.dunlin_record, path *C.co
 }
 
 //export dunlin_get_entities
+//go:nosplit
 func dunlin_get_entities(client C.dunlin_client, from C.dunlin_record, path *C.const_char, values *C.dunlin_entity, capacity C.uint32_t, count *C.uint32_t) C.dunlin_result {
+	values = nilIfEmpty(values, capacity)
 	return reading(client, from, path, func(s *session, v field.Value) error {
 		entities, err := v.Entities()
 		if err != nil {
@@ -129,7 +133,9 @@ func dunlin_get_entities(client C.dunlin_client, from C.dunlin_record, path *C.c
 }
 
 //export dunlin_get_string
+//go:nosplit
 func dunlin_get_string(client C.dunlin_client, from C.dunlin_record, path *C.const_char, text *C.char, capacity C.uint32_t, length *C.uint32_t) C.dunlin_result {
+	text = nilIfEmpty(text, capacity)
 	return reading(client, from, path, func(_ *session, v field.Value) error {
 		s, err := v.Text()
 		if err != nil {
@@ -140,7 +146,9 @@ func dunlin_get_string(client C.dunlin_client, from C.dunlin_record, path *C.con
 }
 
 //export dunlin_get_bytes
+//go:nosplit
 func dunlin_get_bytes(client C.dunlin_client, from C.dunlin_record, path *C.const_char, bytes unsafe.Pointer, capacity C.uint32_t, count *C.uint32_t) C.dunlin_result {
+	bytes = unsafe.Pointer(nilIfEmpty((*byte)(bytes), capacity))
 	return reading(client, from, path, func(_ *session, v field.Value) error {
 		b, err := v.Bytes()
 		if err != nil {
@@ -171,7 +179,10 @@ func dunlin_has(client C.dunlin_client, entity C.dunlin_entity, component *C.con
 }
 
 //export dunlin_get_column
+//go:nosplit
 func dunlin_get_column(client C.dunlin_client, entities *C.const_entity, count C.uint32_t, path *C.const_char, absent C.double, values *C.double) C.dunlin_result {
+	entities = nilIfEmpty(entities, count)
+	values = nilIfEmpty(values, count)
 	return with(client, func(s *session) error {
 		if path == nil {
 			return null("path")

@@ -71,7 +71,9 @@ func contain(f func() error) (err error) {
 }
 
 //export dunlin_get_error
+//go:nosplit
 func dunlin_get_error(text *C.char, capacity C.uint32_t, length *C.uint32_t) C.dunlin_result {
+	text = nilIfEmpty(text, capacity)
 	if err := contain(func() error { return putText(errorText(), text, capacity, length) }); err != nil {
 		return resultOf(err)
 	}

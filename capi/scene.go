@@ -37,7 +37,7 @@ func dunlin_new_mesh(client C.dunlin_client, options *C.const_mesh_options, mesh
 			return null("mesh")
 		}
 		if options != nil {
-			if o, err = load(options, "options"); err != nil {
+			if o, err = load(options, "options", unsafe.Offsetof(o.loops)); err != nil {
 				return err
 			}
 		}
@@ -66,7 +66,9 @@ func (s *session) batch(mesh handle) (*represent.Batch, error) {
 }
 
 //export dunlin_set_viewers
+//go:nosplit
 func dunlin_set_viewers(client C.dunlin_client, viewers *C.const_viewer, count C.uint32_t) C.dunlin_result {
+	viewers = nilIfEmpty(viewers, count)
 	return with(client, func(s *session) error {
 		s.viewers = s.viewers[:0]
 		for i := range uintptr(count) {
@@ -98,7 +100,9 @@ func dunlin_set_origin(client C.dunlin_client, origin *C.const_vec3) C.dunlin_re
 }
 
 //export dunlin_set_instance_data
+//go:nosplit
 func dunlin_set_instance_data(client C.dunlin_client, entity C.dunlin_entity, data *C.const_float, count C.uint32_t) C.dunlin_result {
+	data = nilIfEmpty(data, count)
 	return with(client, func(s *session) error {
 		var value represent.Data
 		e, stale := s.entity(entity)
@@ -121,14 +125,16 @@ func dunlin_set_instance_data(client C.dunlin_client, entity C.dunlin_entity, da
 func dunlin_get_instances(client C.dunlin_client, mesh C.dunlin_mesh, instances *C.dunlin_instances) C.dunlin_result {
 	return with(client, func(s *session) error {
 		b, stale := s.batch(mesh)
-		to, err := load(instances, "instances")
+		var to C.dunlin_instances
+		to, err := load(instances, "instances",
+			unsafe.Offsetof(to.current), unsafe.Offsetof(to.previous), unsafe.Offsetof(to.entities), unsafe.Offsetof(to.data))
 		change, unknown := between(C.DUNLIN_SPACE_DUNLIN, to.space)
 		if err := cmp.Or(stale, err, unknown, unused("instances", to.reserved)); err != nil {
 			return err
 		}
 		n := len(b.Entities)
 		to.count, to.stride, to.unchanged = C.uint32_t(n), C.uint32_t(b.Stride), C.uint32_t(b.Unchanged)
-		switch err := store(instances, &to, "instances"); {
+		switch err := storeFrom(unsafe.Offsetof(to.count), instances, &to, "instances"); {
 		case err != nil:
 			return err
 		case to.count > to.capacity:

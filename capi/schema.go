@@ -109,7 +109,9 @@ func (s *schema) component(path string) (d *declared, rest string, err error) {
 }
 
 //export dunlin_get_schema
+//go:nosplit
 func dunlin_get_schema(client C.dunlin_client, text *C.char, capacity C.uint32_t, length *C.uint32_t) C.dunlin_result {
+	text = nilIfEmpty(text, capacity)
 	return with(client, func(s *session) error {
 		if s.set == nil {
 			return errNoSchema

@@ -83,7 +83,9 @@ func dunlin_set_entity(client C.dunlin_client, message C.dunlin_message, path *C
 }
 
 //export dunlin_set_entities
+//go:nosplit
 func dunlin_set_entities(client C.dunlin_client, message C.dunlin_message, path *C.const_char, values *C.const_entity, count C.uint32_t) C.dunlin_result {
+	values = nilIfEmpty(values, count)
 	return writing(client, message, path, func(s *session, v field.Value) error {
 		from, err := array(values, count, "values")
 		if err != nil {
@@ -114,7 +116,9 @@ func (s *session) checkReferences(handles ...handle) error {
 }
 
 //export dunlin_set_numbers
+//go:nosplit
 func dunlin_set_numbers(client C.dunlin_client, message C.dunlin_message, path *C.const_char, values *C.const_double, count C.uint32_t) C.dunlin_result {
+	values = nilIfEmpty(values, count)
 	return writing(client, message, path, func(_ *session, v field.Value) error {
 		from, err := array((*float64)(values), count, "values")
 		if err != nil {
@@ -135,7 +139,9 @@ func dunlin_set_string(client C.dunlin_client, message C.dunlin_message, path *C
 }
 
 //export dunlin_set_bytes
+//go:nosplit
 func dunlin_set_bytes(client C.dunlin_client, message C.dunlin_message, path *C.const_char, bytes *C.const_void, count C.uint32_t) C.dunlin_result {
+	bytes = nilIfEmpty(bytes, count)
 	return writing(client, message, path, func(_ *session, v field.Value) error {
 		from, err := array((*byte)(unsafe.Pointer(bytes)), count, "bytes")
 		if err != nil {

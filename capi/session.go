@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/ecs"
@@ -68,7 +69,7 @@ func dunlin_connect(address *C.const_char, options *C.const_options, client *C.d
 		case client == nil:
 			return null("client")
 		case options != nil:
-			if o, err = load(options, "options"); err != nil {
+			if o, err = load(options, "options", unsafe.Offsetof(o.payload)); err != nil {
 				return err
 			}
 		}
@@ -98,6 +99,7 @@ func open(dialer transport.Dialer, o *C.dunlin_options, opened *handle) error {
 	s := &session{salt: saltOf(h), dialer: watchedDialer{Dialer: dialer}}
 	s.client, err = client.New(nil, &s.dialer, &client.Options{
 		Match: strings.Clone(view(o.match)), Ticket: strings.Clone(view(o.ticket)), Payload: payload, Timeout: timeout,
+		MaxMemory: int64(min(o.max_memory, math.MaxInt64)),
 	})
 	if err != nil {
 		return err

@@ -1,11 +1,12 @@
 // Builds the JavaScript that Go programs embed: the shared bundles, and the pages in pages.json.
 // Arguments pick the outputs whose path holds one of them. With --check, it only compares.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { internalNames } from "./names.js";
 import pages from "./pages.json" with { type: "json" };
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -42,16 +43,6 @@ function licences(inputs) {
 	return [...new Set(folders)].sort().map((folder) => read(`${folder}/LICENSE`).trim());
 }
 
-/** Matches the private members whose names the sources use in no other way than on `this`. So they can be shortened. */
-function privateNames() {
-	const files = readdirSync(join(root, "web/src"), { recursive: true, encoding: "utf8" });
-	const ours = files.filter((name) => name.endsWith(".ts") && !/^(represent|three)\b/.test(name));
-	const code = ours.map((name) => read(`web/src/${name}`).replace(/^\s*(\/\/|\/\*|\*).*/gm, "")).join("");
-	const names = [...code.matchAll(/private (?:readonly )?(\w+)/g)].map(([, name]) => name);
-	const own = names.filter((name) => !new RegExp(`(?<!this\\.|private |private readonly )\\b${name}\\b`).test(code));
-	return new RegExp(`^(${own.join("|")})$`);
-}
-
 /** @param {string} source */
 async function bundle(source) {
 	const { outputFiles, metafile } = await build({
@@ -64,7 +55,7 @@ async function bundle(source) {
 		format: "esm",
 		target: "es2022",
 		minify: true,
-		mangleProps: source === sources[sdk] ? privateNames() : undefined,
+		mangleProps: source === sources[sdk] ? internalNames() : undefined,
 		legalComments: "none",
 		metafile: true,
 		write: false,

@@ -21,7 +21,7 @@ export interface Options extends SocketOptions {
 	fingerprint?: string;
 	/** Milliseconds of silence after which the connection is taken for lost. Absent means 10,000. */
 	timeout?: number;
-	/** How many bytes a server may make the client keep, roughly. Absent means 1 GiB. */
+	/** How many bytes a server may make the client keep, roughly. Absent means 128 MiB and 1 KiB more for each row, up to 1 GiB. */
 	maxMemory?: number;
 	/** How to reach an address. Absent means "auto": WebTransport where it is offered and gets through, else WebSocket. */
 	transport?: "auto" | "websocket" | "webtransport";
@@ -60,7 +60,7 @@ export class Client<G extends Game = AnyGame> extends Entities<G> {
 
 	/** The server is an address such as "ws://localhost:8080", a path on the page's own server, or a transport. Absent means ".". */
 	constructor(server: string | Dialer = ".", options: Options = {}) {
-		super(positive("maxMemory", options.maxMemory ?? 2 ** 30));
+		super(options.maxMemory === undefined ? undefined : positive("maxMemory", options.maxMemory));
 		const dialer = typeof server === "string" ? dialerFor(server, options) : server;
 		this.clock = options.clock ?? (() => performance.now());
 		this.engine = new Engine(this.world, dialer, positive("timeout", options.timeout ?? 10_000), this.clock);
@@ -91,7 +91,7 @@ export class Client<G extends Game = AnyGame> extends Entities<G> {
 		this.engine.update(now);
 	}
 
-	/** Leaves the game, after one attempt to send the commands that wait. The entities can still be read. */
+	/** Leaves the game. Commands that are under way get up to 2 s more, in the background. The entities can still be read. */
 	close(): void {
 		this.engine.close();
 	}

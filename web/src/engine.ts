@@ -1,3 +1,4 @@
+import { Alarm } from "./alarm.js";
 import { Hero } from "./hero/hero.js";
 import { Inputs } from "./hero/inputs.js";
 import type { State } from "./hooks.js";
@@ -19,7 +20,6 @@ const CONFIRM = 12;
 
 /** After so many microseconds without a frame, the client updates itself. */
 const unattended = 1e6;
-const timerMs = 100;
 
 /**
  * Decides what runs when. The session answers the server as packets arrive, with or without frames. The world changes
@@ -38,9 +38,7 @@ export class Engine {
 	private readonly refusals: [number, string][] = [];
 	private busy = false;
 	private closed = false;
-	/** The last frame has been run, after the end of the session. */
-	private over = false;
-	private timer: ReturnType<typeof setTimeout> | undefined;
+	private alarm: Alarm | undefined;
 
 	constructor(
 		private readonly world: World,
@@ -58,7 +56,12 @@ export class Engine {
 		this.outbox = new Outbox(this.session);
 	}
 
-	/** Is called by the transport and by the timer. */
+	/** The last frame has been run, after the end of the session, and nothing is left to deliver. */
+	private get over(): boolean {
+		return this.state === "ended" && !this.session.closing;
+	}
+
+	/** Is called by the transport and by the alarm. */
 	wake(): void {
 		if (!this.busy && !this.over) this.turn(this.readClock(), false);
 	}
@@ -75,10 +78,17 @@ export class Engine {
 		if (this.session.ended) return;
 		const { busy } = this;
 		this.busy = this.closed = true;
-		if (this.session.conn) this.session.send();
-		this.session.end(new Ended("left"));
+		this.session.close(1000 * (this.readClock() - this.epoch));
+		this.finishClosing();
 		this.busy = busy;
 		this.wake();
+	}
+
+	/** Says goodbye once the commands are safe, since a server reads nothing that a goodbye has overtaken. */
+	private finishClosing(): void {
+		const { session } = this;
+		if (this.outbox.undelivered) session.send();
+		if (!this.outbox.undelivered || session.now > session.closeDeadline) session.end(new Ended("left"));
 	}
 
 	/** Returns what makes inputs and predicts, which needs the schema. */
@@ -98,34 +108,23 @@ export class Engine {
 			if (session.welcome && !world.mirror) this.admit(session.welcome);
 			const due = attended || this.local - this.clock.local > unattended || session.inbox.full || session.ended;
 			if (due && !this.closed) this.frame(attended);
-			if (attended || !session.hasty) session.send();
+			if (session.closing) this.finishClosing();
+			else if (attended || !session.hasty) session.send();
 			// A callback may close the client.
 			while (this.noteState());
 		} finally {
 			this.busy = false;
 		}
-		this.schedule(attended);
+		if (this.over) this.alarm?.stop();
+		else this.alarm ??= new Alarm(() => this.wake());
 		world.hooks.rethrow();
 	}
-
-	/** A hidden tab slows a chain of timers to one a minute, but not a timer that a socket's event has set. */
-	private schedule(attended: boolean): void {
-		if (this.timer !== undefined && !this.over && (attended || this.session.conn)) return;
-		clearTimeout(this.timer);
-		if (!this.over) this.timer = setTimeout(this.ring, timerMs);
-	}
-
-	private readonly ring = () => {
-		this.timer = undefined;
-		this.wake();
-	};
 
 	private noteState(): boolean {
 		const { ended, greeted } = this.session;
 		const state = ended ? "ended" : !this.world.mirror ? "connecting" : greeted ? "connected" : "reconnecting";
 		if (state === this.state) return false;
 		this.state = state;
-		this.over = state === "ended";
 		this.world.hooks.state.call(state);
 		return true;
 	}

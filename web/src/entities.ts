@@ -18,7 +18,7 @@ export class Entities<G extends Game> {
 	protected readonly world: World;
 
 	/** @internal */
-	protected constructor(maxMemory: number) {
+	protected constructor(maxMemory?: number) {
 		this.world = new World(maxMemory);
 	}
 

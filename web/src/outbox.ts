@@ -48,11 +48,22 @@ export class Outbox {
 		if ((this.keptBytes || sender.backlog) + w.length > maxBacklog)
 			throw new RangeError("too many commands are waiting for the server");
 		sender.write(w);
+		this.session.commandsInFlight = true;
 		if (relayed) {
 			this.kept.push(w.data.slice(0, w.length));
 			this.keptBytes += w.length;
 		}
 		return ++this.commands;
+	}
+
+	/**
+	 * Whether a goodbye now could lose a command. On a reliable connection it is enough to have sent them, which lets a page
+	 * that is being left say goodbye at once.
+	 */
+	get undelivered(): boolean {
+		const { greeted, conn, sender, commandsInFlight } = this.session;
+		if (!greeted) return commandsInFlight || this.kept.length > 0;
+		return commandsInFlight && !(conn?.reliable && sender.flushed);
 	}
 
 	/** Reads and returns the number of a command, up to which the world has dealt with them all. */
@@ -77,6 +88,7 @@ export class Outbox {
 		w.uvarint(mirror.whole + 1).uvarint(this.commands - kept.length);
 		sender.write(w);
 		for (const command of kept) sender.write(w.reset().bytes(command));
+		this.session.commandsInFlight = kept.length > 0;
 		this.cameraDue ||= this.looked;
 		this.looked = false;
 	}

@@ -22,7 +22,7 @@ export class World {
 	/** There is none until the server has admitted the player. */
 	mirror: Mirror | undefined;
 
-	constructor(maxMemory: number) {
+	constructor(maxMemory?: number) {
 		this.table = new Table(new Memory(maxMemory));
 		this.rows = new Rows(this.table);
 		this.bands = this.table.column(Uint8Array);

@@ -22,6 +22,11 @@ export class Session {
 	/** There is none between connections. `greeted` says that the server has answered on it. */
 	conn: Conn | undefined;
 	greeted = false;
+	/** The stream may hold a command that has not been acknowledged. */
+	commandsInFlight = false;
+	/** It lasts from `close`, which sets `ended`, until the last commands are delivered or the deadline has come. */
+	closing = false;
+	closeDeadline = 0;
 	bytesReceived = 0;
 	bytesSent = 0;
 	resumes = 0;
@@ -42,6 +47,7 @@ export class Session {
 	/** The connections lost since one was answered, the first of them at `lost`. */
 	private failures = 0;
 	private lost = 0;
+	private dialledAt = 0;
 	private heard = 0;
 	private sentAt = 0;
 	private nextDial = 0;
@@ -89,6 +95,7 @@ export class Session {
 				this.fail(fault);
 			}
 		}
+		if (!this.sender.backlog) this.commandsInFlight = false;
 		if (this.conn && this.now - this.heard > this.timeout) this.drop(`no answer for ${this.timeout / 1e6} s`);
 	}
 
@@ -140,8 +147,9 @@ export class Session {
 		this.nextDial = this.now + Math.min(100e3 * (2 ** this.failures++ - 1), 2e6);
 		const grace = this.welcome?.graceMs;
 		if (grace === undefined) this.end(new Ended("unreachable", cause));
-		// The server may notice the loss a timeout later, and only then begin to count.
-		else if (!grace || this.now - this.lost > 1000 * grace + this.timeout) this.end(new Ended("timed out", cause));
+		// The server may notice the loss a timeout later, and only then begin to count. Only an attempt that began after
+		// that time is the last, so a page that was frozen tries again when it wakes.
+		else if (!grace || this.dialledAt - this.lost > 1000 * grace + this.timeout) this.end(new Ended("timed out", cause));
 	}
 
 	/**
@@ -155,7 +163,7 @@ export class Session {
 	/** Dials if need be, and sends what is due. */
 	send(): void {
 		const w = this.writer;
-		if (this.ended || (!this.conn && this.now < this.nextDial)) return;
+		if ((this.ended && !this.closing) || (!this.conn && this.now < this.nextDial)) return;
 		const conn = this.conn ?? this.dial();
 		if (!conn) return;
 		if (!this.greeted && this.now >= this.nextHello) {
@@ -165,7 +173,7 @@ export class Session {
 		// The stream is over, and the gateway will ask for a new one.
 		if (!this.greeted && this.welcome?.relayed) return;
 		// A ping that waited for the connection would count that wait as its trip.
-		if (this.greeted && this.now >= this.nextPing && this.sender.backlog < maxBacklog) {
+		if (this.greeted && !this.closing && this.now >= this.nextPing && this.sender.backlog < maxBacklog) {
 			this.sender.write(w.reset().bits(6, 8).varint(this.now));
 			this.nextPing = this.now + (++this.pings < 20 ? 50e3 : 500e3);
 		}
@@ -180,6 +188,7 @@ export class Session {
 	}
 
 	private dial(): Conn | undefined {
+		this.dialledAt = this.now;
 		this.heard = this.nextHello = this.nextPing = this.now;
 		this.pings = 0;
 		if (this.failures) {
@@ -216,9 +225,17 @@ export class Session {
 		this.end(fault instanceof Ended ? fault : new Ended("malformed", textOf(fault)));
 	}
 
+	/** Ends the session for the game, and leaves the stream 2 s to deliver its commands. */
+	close(now: number): void {
+		this.ended = new Ended("left");
+		this.closing = true;
+		this.closeDeadline = now + 2e6;
+	}
+
 	/** Closes the session for good, and tells the server if it can. The first cause stands. */
 	end(ended: Ended): void {
 		this.ended ??= ended;
+		this.closing = false;
 		const code = (causes as readonly string[]).indexOf(ended.cause);
 		const bye = this.writer.reset().bytes([BYE, code]);
 		bye.bytes(new TextEncoder().encode(ended.text.slice(0, 300)));

@@ -71,6 +71,7 @@ export class Table {
 	}
 
 	private grow(): void {
+		this.memory.rows = 2 * this.capacity;
 		this.memory.spend(this.rowBytes * this.capacity);
 		this.capacity *= 2;
 		for (const column of this.typed) {

@@ -92,6 +92,14 @@ test("a client dials again at growing intervals, until the grace period is over"
 	expect([script.client.ended?.message, Math.floor(script.now / 4000)]).toEqual(["timed out: down", 10]);
 });
 
+test("a page that was frozen while it dialled tries again before it gives up", () => {
+	const script = joined().packet(new Error("down"));
+	script.update();
+	expect(script.update(100_000).state).toBe("reconnecting");
+	script.update(200);
+	expect(script.say(frame(2)).update().state).toBe("connected");
+});
+
 test("a full server turns a new player away, but one who resumes keeps dialling", () => {
 	const full = hex("42 03 6e6f");
 	expect(new Script().packet(full).update().ended?.message).toBe("full: no");

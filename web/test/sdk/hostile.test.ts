@@ -92,6 +92,34 @@ test("entities without end stop at the limit on memory", () => {
 	expect(c.count).toBeLessThan(20_000);
 });
 
+test("by default, a few thousand entities cannot take hundreds of megabytes", () => {
+	const fields = Array.from({ length: 64 }, (_, i) => ({ name: `F${i}`, type: "array", len: 16, of: bool }));
+	const types = ["A", "B", "C", "D"].map((name) => ({ name, kind: "component", fields }));
+	const defaults = run(frame(1), 5, 1).uint(0, 0).uint(0, 3).bits(0, 1);
+	for (let part = 0; part < 4; part++) defaults.bits(1, 1).bits(part, 3).uint(0, 0).bytes(new Uint8Array(128));
+	const script = new Script().say(welcome(types), defaults.bits(0, 1));
+	for (let first = 1; first < 10_000; first += 1000) {
+		const w = run(frame(1), 6, 1000);
+		for (let i = 0; i < 1000; i++) w.uint(i ? 1 : first, 0).bits(0b0101, 4);
+		script.say(w);
+	}
+	// Each row takes 32 kB.
+	const c = script.update();
+	expect(c.ended?.message).toMatch(/malformed.*maxMemory/);
+	expect(c.count).toBe(4096);
+});
+
+test("by default, there is room for a million plain entities", () => {
+	const script = new Script().say(welcome(), withTemplate());
+	for (let first = 1; first < 1_000_000; first += 1000) {
+		const w = run(frame(1), 6, 1000);
+		for (let i = 0; i < 1000; i++) w.uint(i ? 1 : first, 0).bits(0b0101, 4);
+		script.say(w);
+	}
+	const c = script.update();
+	expect([c.ended, c.count]).toEqual([undefined, 1_000_000]);
+});
+
 test("the memory of values that are gone is given back", () => {
 	const script = new Script({ maxMemory: 1 << 20 }).say(welcome(field({ type: "string", len: 9000 })), withTemplate());
 	for (let i = 0; i < 200; i++) {

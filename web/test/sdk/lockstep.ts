@@ -13,6 +13,7 @@ export function lockstep(program: string, crowd: number) {
 	const child = spawn(program, ["--crowd", `${crowd}`], { stdio: ["pipe", "pipe", "inherit"] });
 	const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
 	let socket: WebSocket | undefined;
+	let silent = false;
 
 	class WebSocket extends EventTarget {
 		binaryType = "blob";
@@ -40,9 +41,14 @@ export function lockstep(program: string, crowd: number) {
 		WebSocket,
 		/** Breaks the connection. */
 		cut: () => socket?.close(),
+		/** Has the link carry nothing, with no word to either end. A connection that has met the silence never recovers. */
+		setSilent(value: boolean): void {
+			silent = value;
+		},
 		stop: () => child.stdin.end(),
 		/** Runs the server for 50 ms, and delivers what it sent. */
 		async tick(truth = false): Promise<Reply> {
+			if (silent) socket = undefined;
 			const current = socket;
 			const dial = current?.readyState === 0;
 			if (current && dial) {

@@ -55,6 +55,8 @@ export class Script<G extends Game = AnyGame> {
 	readonly sent: Uint8Array[] = [];
 	now = 0;
 	dials = 0;
+	/** Says what kind of connection the next dial makes. */
+	reliable = true;
 	wake = () => {};
 	private readonly arrived: (Packet | Error)[] = [];
 	private segments = 0;
@@ -64,7 +66,7 @@ export class Script<G extends Game = AnyGame> {
 			this.dials++;
 			this.wake = wake;
 			const send = (data: Uint8Array) => this.sent.push(data) > 0;
-			return { reliable: true, maxPayload: 65536, send, receive: () => this.arrived.shift(), close() {} };
+			return { reliable: this.reliable, maxPayload: 65536, send, receive: () => this.arrived.shift(), close() {} };
 		};
 		this.client = new Client<G>({ dial }, { clock: () => this.now, ...options });
 		onTestFinished(() => this.client.close());

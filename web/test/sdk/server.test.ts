@@ -9,6 +9,7 @@ import { WebSocket } from "ws";
 import { buildGo, type Program, start } from "../../e2e/program.js";
 import { type Game, step } from "./game.js";
 import { lockstep } from "./lockstep.js";
+import { throttleTimers } from "./throttling.js";
 
 let folder = "";
 let program = "";
@@ -197,4 +198,29 @@ test("a hidden tab keeps up with 2,000 units for five minutes in bounded memory,
 	// They walk at 3 m/s, and the style draws them a tenth of a second and a little more in the past.
 	expect(errors).toHaveLength(2000);
 	expect(Math.max(...errors)).toBeLessThan(1);
+});
+
+test.each([1, 25])("a hidden tab with throttled timers resumes after its link was silent for %d s", async (seconds) => {
+	const server = lockstep(program, 10);
+	let now = 0;
+	const runTimers = throttleTimers(() => now);
+	const c = new Client<Game>("ws://game.test", { WebSocket: server.WebSocket, clock: () => now });
+	onTestFinished(() => {
+		c.close();
+		server.stop();
+	});
+	const pass = async (span: number) => {
+		for (const end = now + 1000 * span; now < end; now += 50) {
+			await server.tick();
+			await runTimers();
+		}
+	};
+	// The silence begins just after a whole minute, so the next is too late for the server's 10 s and 30 s of grace.
+	await pass(62);
+	expect(c.state).toBe("connected");
+	server.setSilent(true);
+	await pass(seconds);
+	server.setSilent(false);
+	await pass(65);
+	expect([c.ended, c.state, c.stats.resumes]).toEqual([undefined, "connected", 1]);
 });

@@ -88,6 +88,11 @@ test.each(names)("the client of the first release understands today's session %s
 	replay(`session-${name}`, understands, released.Client);
 });
 
+test.each(names)("the bundle, whose internal names are shortened, understands the session %s", async (name) => {
+	const bundled: { Client: typeof Client } = await import(new URL("../../bundle/dunlin.js", import.meta.url).href);
+	replay(`session-${name}`, understands, bundled.Client);
+});
+
 test("a route says where its entity will be", () => {
 	const forecasts: { id: number; time: number; legs: ReturnType<Client["route"]> }[] = [];
 	const errors: number[] = [];

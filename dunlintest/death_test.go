@@ -32,7 +32,7 @@ func lastReads(c *dunlintest.Client) map[uint32]lastRead {
 	reads, w := map[uint32]lastRead{}, c.World()
 	c.OnRemove(func(e ecs.Entity, why client.Reason) {
 		read := lastRead{why: why, hp: ecs.Get[Health](w, e).HP, burning: ecs.Has[Burning](w, e)}
-		read.at = ecs.Get[motion.Leg](w, e).PositionAt(c.Time().Now)
+		read.at = ecs.Get[motion.Position](w, e).Vec3
 		if target := ecs.Get[Target](w, e); target != nil {
 			read.killer = c.ID(target.Entity)
 		}

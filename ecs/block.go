@@ -103,6 +103,7 @@ func (c *component) cell(p place) unsafe.Pointer { return c.index(c.columns[p.bl
 func (b *block) resize(rows int) {
 	for _, c := range b.table.columns {
 		c.setColumn(b.number, c.grown(c.column(b.number), len(b.entities), rows))
+		c.meterRows(rows - cap(b.entities))
 	}
 	b.entities = append(make([]Entity, 0, rows), b.entities...)
 }
@@ -161,6 +162,7 @@ func (s *storage) fullBlock(t *table) *block {
 // stock adds n spare columns, to be taken in order of address.
 func (c *component) stock(n int) {
 	run := c.alloc(n * maxRows)
+	c.meterRows(n * maxRows)
 	for i := n - 1; i >= 0; i-- {
 		c.spare = append(c.spare, c.index(run, i*maxRows))
 	}

@@ -37,6 +37,8 @@ type component struct {
 	id   ID
 	mode atomic.Uint32
 
+	meter *int64 // as given to World.Meter, or nil
+
 	isTrait           bool // the type, or a pointer to it, is a Trait
 	declared, omitted bool // as in TypeInfo
 
@@ -82,6 +84,7 @@ func (c *component) column(block uint32) unsafe.Pointer {
 func (c *component) setColumn(block uint32, first unsafe.Pointer) {
 	for int(block) >= len(c.columns) {
 		c.columns = append(c.columns, nil)
+		c.meterBytes(int64(unsafe.Sizeof(first)))
 	}
 	c.columns[block] = first
 }

@@ -95,6 +95,7 @@ func (w *World) intern(c *component, v any) (*sharedValue, error) {
 	if c.values[v] == nil {
 		w.sweeper.serial++
 		c.values[v] = &sharedValue{value: value.UnsafePointer(), serial: w.sweeper.serial}
+		c.meterBytes(c.sharedBytes())
 	}
 	return c.values[v], nil
 }
@@ -124,7 +125,9 @@ func (w *World) sweep() {
 	clear(w.edges)
 	w.tables = slices.DeleteFunc(w.tables, w.sweepTable)
 	for _, c := range w.types.Load().byID {
+		before := len(c.values)
 		maps.DeleteFunc(c.values, func(_ any, s *sharedValue) bool { return !s.pinned && s.swept != w.sweeper.count })
+		c.meterBytes(int64(len(c.values)-before) * c.sharedBytes())
 	}
 	// Waiting for as many new values as there are tables keeps the cost per value level.
 	w.sweeper.due = w.sweeper.serial + uint64(len(w.tables))
@@ -135,7 +138,13 @@ func (w *World) sweepTable(t *table) (freed bool) {
 	t.lastStep, t.lastTo = part{}, nil
 	if t.len == 0 && !t.pinned && slices.ContainsFunc(t.parts, func(p part) bool { return p.shared != nil }) {
 		delete(w.byKey, tableKey(t.parts))
+		for _, p := range t.parts {
+			p.meterBytes(-bookkeepingBytes)
+		}
 		for _, b := range t.blocks {
+			for _, c := range t.columns {
+				c.meterRows(-cap(b.entities))
+			}
 			b.detach()
 			b.entities = nil
 			w.sweeper.freed = append(w.sweeper.freed, b)

@@ -77,6 +77,7 @@ func (s *storage) table(parts []part) *table {
 	}
 	t := &table{parts: parts}
 	for _, p := range parts {
+		p.meterBytes(bookkeepingBytes)
 		if p.shared == nil && p.size > 0 {
 			t.columns = append(t.columns, p.component)
 		}

@@ -69,12 +69,13 @@ type taker struct {
 }
 
 func take(w *ecs.World) (*Snapshot, error) {
-	generations, err := keep.Of(w).Generations()
+	t := &taker{world: w, start: findStart(w), types: keep.Of(w).Types(), names: map[string]reflect.Type{}}
+	// The server's section comes first, since its error names a panic that has left a loop unfinished.
+	sections, err := t.sections()
 	if err != nil {
 		return nil, err
 	}
-	t := &taker{world: w, start: findStart(w), types: keep.Of(w).Types(), names: map[string]reflect.Type{}}
-	sections, err := t.sections()
+	generations, err := keep.Of(w).Generations()
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,8 @@ type Info struct {
 	Remote string
 	// Identity is who the peer is, if the listener has found that out.
 	Identity any
+	// Simulated is true if packets travel on a virtual clock, so that nothing is gained by waiting for them.
+	Simulated bool
 }
 
 // Packet is one received message.

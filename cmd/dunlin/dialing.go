@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/internal/wire"
@@ -42,7 +41,3 @@ func (f dialingFlags) dialer(address string) transport.Dialer {
 	_ = os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true") // it fails only for a bad name
 	return webtransport.Dialer(address, &webtransport.DialOptions{Required: f.Transport == "webtransport"})
 }
-
-// sayGoodbye lets closed connections, which write in the background, tell the server before
-// the process ends. Otherwise it would keep their places for its grace period.
-func sayGoodbye() { time.Sleep(200 * time.Millisecond) }

@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/motion"
 )
 
 // preview is a correction from a frame that arrived ahead of its turn. It is drawn
@@ -75,6 +77,13 @@ func (m *Mirror) replaceLeg(h *held, snap bool) {
 	case wasPlaced:
 		m.network.Unplace(h.entity)
 	}
+}
+
+// showLastPose lets the game read where an entity died, since no frame is drawn before it hears of that.
+func (m *Mirror) showLastPose(h *held) {
+	leg, died := m.format.Motion(&h.Leg, h.Faces), m.format.Seconds(m.tick)
+	ecs.Set(m.world, h.entity, motion.Position{Vec3: leg.PositionAt(died)})
+	ecs.Set(m.world, h.entity, motion.Heading{Angle: leg.HeadingAt(died)})
 }
 
 // forgetPreviews drops those up to a tick, and reports whether there were any.

@@ -242,6 +242,9 @@ func (m *Mirror) leave(h *held) {
 	if reason > wire.Destroyed {
 		m.frame.Fail(fmt.Errorf("unknown reason %d", reason))
 	}
+	if reason == wire.Destroyed && h.Placed {
+		m.showLastPose(h)
+	}
 	m.Notices = append(m.Notices, Notice{Kind: Removed, Entity: h.entity, Reason: reason, Tick: m.tick, id: h.id})
 	delete(m.byID, h.id)
 	m.departed[h.id] = h.entity

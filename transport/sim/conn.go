@@ -28,7 +28,7 @@ func newSession(p *Path) *session {
 	s.server = conn{peer: &s.client, sends: ToClient}
 	for _, c := range s.ends() {
 		c.session = s
-		c.info = transport.Info{Reliable: link.Reliable, MaxPayload: link.maxPayload(), Remote: "sim:server"}
+		c.info = transport.Info{Reliable: link.Reliable, MaxPayload: link.maxPayload(), Remote: "sim:server", Simulated: true}
 		c.rand = stream(p.net.seed, p.index, s.index, c.sends)
 	}
 	s.server.info.Remote = fmt.Sprintf("%v/%d", p, s.index)

@@ -170,6 +170,7 @@ export class Mirror {
 		if (reason > 2) malformed("an entity leaves for an unknown reason");
 		this.notices.add(DEPARTED, row, reason, this.tick);
 		this.world.rows.stages.data[row] |= LEFT;
+		if (reason === 2) this.movement.showLastPose(row);
 		this.movement.leave(row);
 	}
 

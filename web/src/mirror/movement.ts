@@ -93,6 +93,15 @@ export class Movement {
 		else if (was) this.smoother.unplace(row);
 	}
 
+	/** Lets the game read where an entity died, since no frame is drawn before it hears of that. */
+	showLastPose(row: number): void {
+		if (!(this.modes.data[row] & PLACED)) return;
+		copy(this.legs.data, row * LEG, leg, 0, LEG);
+		toGame(leg, (this.modes.data[row] & FACES) !== 0, this.welcome, next);
+		sample.time = this.moment.tick / this.welcome.tickRate;
+		this.smoother.poses.setTrue(row, sample.of(next, 0));
+	}
+
 	leave(row: number): void {
 		this.plans.cut(row);
 		this.early.cut(row);

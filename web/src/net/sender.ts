@@ -58,6 +58,11 @@ export class Sender {
 
 	constructor(private readonly times: Times) {}
 
+	/** Whether every segment has been sent on this connection. */
+	get flushed(): boolean {
+		return !this.count || this.segments[this.count - 1].tries > 0;
+	}
+
 	write(message: Writer): void {
 		const { data, length } = message;
 		this.backlog += length;

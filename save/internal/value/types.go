@@ -177,20 +177,20 @@ func AppendUint[T int | uint32 | uint64](b []byte, n T) []byte {
 // AppendBytes appends a length and so many bytes.
 func AppendBytes[T string | []byte](b []byte, s T) []byte { return append(AppendUint(b, len(s)), s...) }
 
-func (t *stored) append(b []byte) []byte {
-	b = AppendBytes(append(b, byte(t.kind)), t.name)
-	switch t.kind {
+func (s *stored) append(b []byte) []byte {
+	b = AppendBytes(append(b, byte(s.kind)), s.name)
+	switch s.kind {
 	case kindStruct:
-		b = AppendUint(b, len(t.fields))
-		for _, f := range t.fields {
+		b = AppendUint(b, len(s.fields))
+		for _, f := range s.fields {
 			b = AppendUint(AppendBytes(b, f.name), f.typ)
 		}
 	case kindArray:
-		b = AppendUint(AppendUint(b, t.length), t.elem)
+		b = AppendUint(AppendUint(b, s.length), s.elem)
 	case kindMap:
-		b = AppendUint(AppendUint(b, t.key), t.elem)
+		b = AppendUint(AppendUint(b, s.key), s.elem)
 	case kindSlice, kindPointer:
-		b = AppendUint(b, t.elem)
+		b = AppendUint(b, s.elem)
 	}
 	return b
 }

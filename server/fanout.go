@@ -105,8 +105,9 @@ func (w *fanoutWorker) serve(s *session) {
 	w.aim(p)
 	p.bubble.Shed(s.server.figures.Shedding)
 	p.budget.Earn(s.server.format.Seconds(1))
-	w.tellHero(p, p.budget.Allow(room, s.Link.Unsent()))
-	p.bubble.Update(&w.scratch, s, p.budget.Allow(room, s.Link.Unsent()))
+	backlog := s.server.options.Limits.Backlog
+	w.tellHero(p, p.budget.Allow(room, s.Link.Unsent(), backlog))
+	p.bubble.Update(&w.scratch, s, p.budget.Allow(room, s.Link.Unsent(), backlog))
 	if !s.server.sends(p) {
 		return
 	}

@@ -53,28 +53,18 @@ type savedRule struct {
 
 // savedPlayer is a player who is there, or an absent one.
 type savedPlayer struct {
-	ID audience.Player
-	// Audiences may be followed by items of the two kinds below, which are none.
+	ID        audience.Player
 	Audiences []savedAudience
+	// Earlier are the ids of the sessions that this one carries on.
+	Earlier []audience.Player
+	// Visitor says that it may be forgotten.
+	Visitor bool
 }
 
-const (
-	// earlierKind has the id of a session that the player's carries on.
-	earlierKind = "earlier"
-	// visitorKind marks a player who may be forgotten.
-	visitorKind = "visitor"
-)
-
 func savePlayer(entry *rosterEntry) savedPlayer {
-	player := savedPlayer{ID: entry.id}
+	player := savedPlayer{ID: entry.id, Earlier: entry.earlier, Visitor: entry.weight > 0}
 	for _, a := range entry.currentAudiences() {
 		player.Audiences = append(player.Audiences, saveAudience(a))
-	}
-	for _, id := range entry.earlier {
-		player.Audiences = append(player.Audiences, savedAudience{Kind: earlierKind, Number: uint64(id)})
-	}
-	if entry.weight > 0 {
-		player.Audiences = append(player.Audiences, savedAudience{Kind: visitorKind})
 	}
 	return player
 }
@@ -88,21 +78,9 @@ func (p savedPlayer) restore(from keep.Saved, last audience.Player) (restoredPla
 	if p.ID > last {
 		return restoredPlayer{}, fmt.Errorf("there cannot be a player %d among %d", p.ID, last)
 	}
-	restored := restoredPlayer{entry: &rosterEntry{id: p.ID}}
-	var audiences []savedAudience
-	for _, a := range p.Audiences {
-		switch a.Kind {
-		case earlierKind:
-			restored.entry.earlier = append(restored.entry.earlier, audience.Player(a.Number))
-		case visitorKind:
-			restored.visitor = true
-		default:
-			audiences = append(audiences, a)
-		}
-	}
-	var err error
-	restored.entry.audiences, err = restoreAll(from, audiences, savedAudience.restore)
-	return restored, err
+	audiences, err := restoreAll(from, p.Audiences, savedAudience.restore)
+	entry := &rosterEntry{id: p.ID, audiences: audiences, earlier: p.Earlier}
+	return restoredPlayer{entry: entry, visitor: p.Visitor}, err
 }
 
 type savedAudience struct {

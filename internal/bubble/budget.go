@@ -45,17 +45,14 @@ func (b *Budget) Credit() int {
 	return int(b.balance + b.reserve())
 }
 
-// Allow returns a tick's allowance, given the room on the link and the bytes that already wait for credit.
-func (b *Budget) Allow(room, unsent int) Allowance {
+// Allow returns a tick's allowance, given the room on the link, the bytes that already wait for credit,
+// and the backlog at which the session would end.
+func (b *Budget) Allow(room, unsent, maxBacklog int) Allowance {
 	const linkReserve = 4096
 	credit := b.Credit() - unsent
 	return Allowance{
 		Updates:    min(credit, room),
 		Enters:     min(credit-int(b.reserve()), room-linkReserve),
-		LastStates: maxLastStates - unsent,
+		LastStates: maxBacklog/2 - unsent, // so that a massacre does not end a session
 	}
 }
-
-// maxLastStates is how many bytes may wait for a client before it is told of deaths without their last states.
-// It is half the default backlog, so that a massacre does not end a session.
-const maxLastStates = 4 << 20

@@ -70,13 +70,13 @@ func (s *seat) serve(w *worker) {
 	s.passed = max(0, s.passed-passRate/r.setup.TickRate)
 	s.budget.Earn(r.store.Format.Seconds(1))
 	room := s.Link.Room(r.now)
-	s.tellHero(s.budget.Allow(room, s.Link.Unsent()))
+	s.tellHero(s.budget.Allow(room, s.Link.Unsent(), r.setup.Backlog))
 	if s.missed != nil {
 		s.bubble.Resume(s.served, s.missed.Events, s.missed.Dead)
 		s.live, s.missed = true, nil
 	}
 	if s.live {
-		s.bubble.Update(&w.scratch, s.Link, s.budget.Allow(room, s.Link.Unsent()))
+		s.bubble.Update(&w.scratch, s.Link, s.budget.Allow(room, s.Link.Unsent(), r.setup.Backlog))
 		s.served, s.used = r.tick, s.needed
 	}
 }

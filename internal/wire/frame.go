@@ -37,8 +37,8 @@ const (
 	Heartbeat = 250 * time.Millisecond
 	// PreviewSpan is how far an early frame may be ahead of the last whole tick and still be drawn.
 	PreviewSpan = 2 * time.Second
-	// IDQuarantine is how long an id stays unused. Being longer than PreviewSpan
-	// and than a command is in flight, it keeps both from reaching the wrong entity.
+	// IDQuarantine is how long an id stays unused. Being longer than PreviewSpan, it keeps
+	// an early frame from reaching the wrong entity. Commands are dated by peer.Horizon.
 	IDQuarantine = 60 * time.Second
 )
 

@@ -36,7 +36,7 @@ func (f Feed) Validate() error {
 }
 
 // Build implements ecs.Trait.
-func (f Feed) Build(b *ecs.Builder) { b.Add(ecs.Share(f), Route{}) }
+func (f Feed) Build(b *ecs.Builder) { b.Add(ecs.Share(f), Route{}, FaceVelocity{}) }
 
 func (f Feed) wander() float64 { return cmp.Or(f.Wander, defaultWander) }
 

@@ -34,11 +34,7 @@ func (s *Server) Feed(e ecs.Entity, t float64, at geom.Vec3) error {
 	} else if feed.Take(route, now, t, at) {
 		s.publisher.Teleport(e)
 	}
-	// The tags come last, since changing them moves the route. With
-	// FaceVelocity, clients would turn the entity with every wandering position.
-	if ecs.Has[motion.FaceVelocity](s.world, e) {
-		ecs.Remove[motion.FaceVelocity](s.world, e)
-	}
+	s.headings.review(e, route, now) // the tags come last, since changing them moves the route
 	if stale {
 		ecs.Remove[motion.Stale](s.world, e)
 	}
@@ -75,6 +71,7 @@ func (s *Server) markStale() {
 		return
 	}
 	now := s.Time().Now
+	s.headings.reviewDoubtful(now)
 	s.fed.Chunks(func(c *ecs.Chunk, routes []motion.Route) {
 		limit := ecs.ChunkShared[motion.Feed](c).Stale
 		for i := 0; i < len(routes) && limit > 0; i++ {

@@ -45,6 +45,7 @@ type Server struct {
 	fog      *vision.Fog
 	tagger   *tagger
 	fed      *ecs.Query1[motion.Route]
+	headings fedHeadings
 	fanout   *fanout
 	rules    *publish.Rules
 	roster   *roster
@@ -113,6 +114,7 @@ func assemble(options Options, format *wire.Format) *Server {
 	}
 	s.door, s.fanout, s.fog, s.tagger = newDoor(s), newFanout(s), vision.New(s.world), newTagger(s)
 	s.fed = ecs.NewQuery1[motion.Route](s.world, ecs.All[motion.Feed](), ecs.None[motion.Stale]())
+	s.headings = fedHeadings{world: s.world, listed: map[ecs.Entity]bool{}}
 	s.rewind, s.publish = newRewind(s), s.publisher.Publish
 	s.rules = publish.NewRules(s.publisher)
 	s.roster = newRoster(s.rules)

@@ -11,6 +11,7 @@ import (
 func (s *Server) Teleport(e ecs.Entity, to geom.Vec3) {
 	if feed, route := s.feedOf(e); feed != nil {
 		feed.Jump(route, s.Time().Now, to)
+		s.headings.review(e, route, s.Time().Now)
 	} else {
 		ecs.Set(s.world, e, motion.Position{Vec3: to})
 	}

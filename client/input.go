@@ -150,6 +150,9 @@ func (c *Client) playInputs() {
 		}
 		c.hero.tick(c, ok)
 	}
+	if tick < c.time.Tick {
+		c.hero.rest(c)
+	}
 	x.tick = c.time.Tick
 	late, lag := c.network.Lateness()
 	x.screen = wire.Moment{Shown: duration(c.time.Now), Heard: max(c.mirror.Newest, 0), Late: duration(late), Lag: duration(lag)}

@@ -176,6 +176,15 @@ func (h *hero) tick(c *Client, made bool) {
 	h.head(c, h.pose, c.welcome.Seconds(c.inputs.tick), c.inputs.tick+1)
 }
 
+// rest stops a hero that waits for news at its goal. Old news would otherwise carry it on along its last leg.
+func (h *hero) rest(c *Client) {
+	if h.entity.IsZero() || h.leg.Velocity == (geom.Vec3{}) && h.leg.TurnRate == 0 {
+		return
+	}
+	h.aim(h.goal, h.goal, h.leg.Start, h.leg.Start)
+	c.network.Lead(h.entity, h.leg, c.time.Now-c.time.Delta, false)
+}
+
 // head leaves the present leg at a time, for one that gets to a pose by a tick.
 func (h *hero) head(c *Client, goal wire.Pose, at float64, tick int64) {
 	from := h.goal

@@ -125,6 +125,7 @@ export class Hero implements Prediction<Fields> {
 			}
 			this.head(this.pose, this.tick / tickRate, this.tick + 1);
 		}
+		if (Math.floor(horizon * tickRate) < now) this.rest();
 		this.tick = now;
 		inputs.screen.shown = Math.round(Math.min(world.time, 2 ** 32) * 1000);
 		inputs.screen.heard = Math.max(newest, 0);
@@ -202,6 +203,14 @@ export class Hero implements Prediction<Fields> {
 		this.aimed = none;
 		this.aim(from, pose, this.tick / tickRate, (this.tick + 1) / tickRate);
 		this.lead(at, snap);
+	}
+
+	/** Stops a hero that waits for news at its goal. Old news would otherwise carry it on along its last leg. */
+	private rest(): void {
+		const { leg, goal, world } = this;
+		if (this.row < 0 || !(leg[VEL] || leg[VEL + 1] || leg[VEL + 2] || leg[TURN])) return;
+		this.aim(goal, goal, leg[START], leg[START]);
+		this.lead(world.time - world.delta, false);
 	}
 
 	/** Leaves the present leg at a time, for one that gets to a pose by a tick. */

@@ -30,7 +30,8 @@ func Write(s *server.Server, path string) error {
 }
 
 // WriteLive is Write for any goroutine but that of a server which is being stepped.
-// The next step takes the snapshot, and the caller does the rest. ctx ends the wait for that step.
+// The next step takes the snapshot, and the caller does the rest. ctx ends the wait for that step,
+// and so does the server's closing, with server.ErrClosed.
 func WriteLive(ctx context.Context, s *server.Server, path string) error {
 	var snapshot *Snapshot
 	taken := make(chan error, 1)
@@ -44,6 +45,8 @@ func WriteLive(ctx context.Context, s *server.Server, path string) error {
 	select {
 	case <-ctx.Done():
 		return fmt.Errorf("save: waiting for a step: %w", context.Cause(ctx))
+	case <-s.Context().Done():
+		return fmt.Errorf("save: waiting for a step: %w", context.Cause(s.Context()))
 	case err := <-taken:
 		if err != nil {
 			return err

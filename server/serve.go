@@ -83,9 +83,7 @@ func (s *Server) close(farewell string) error {
 	if s.busy {
 		return nil
 	}
-	if failure := s.failure; failure != nil {
-		s.closedByFailure.Store(&failure)
-	}
+	defer func() { s.endLifetime(s.whyClosed()) }() // after endBusy, since OnLeave may yet panic
 	s.busy = true
 	defer s.endBusy()
 	err := s.door.close(farewell)
@@ -93,6 +91,13 @@ func (s *Server) close(farewell string) error {
 	s.world.Workers().Close()
 	s.showStats()
 	return err
+}
+
+func (s *Server) whyClosed() error {
+	if s.failure == nil {
+		return ErrClosed
+	}
+	return fmt.Errorf("%w: %w", ErrClosed, s.failure)
 }
 
 // endBusy is deferred by what sets busy. It notes a panic, which may have left the world half changed, and lets it go on.

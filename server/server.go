@@ -6,13 +6,13 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"reflect"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -68,8 +68,9 @@ type Server struct {
 	// closed says that Close has been called, and failure is set once a panic has broken off a step.
 	closed  bool
 	failure error
-	// closedByFailure is that failure, for other goroutines, once the server has closed.
-	closedByFailure atomic.Pointer[error]
+	// lifetime ends when the server has closed. Its cause is the failure, or else ErrClosed.
+	lifetime    context.Context
+	endLifetime context.CancelCauseFunc
 	// zero is when server time was zero, to judge by the latest step.
 	zero time.Time
 	// quietUntil is the tick before which clamped values are not logged again.
@@ -102,6 +103,7 @@ func New(declared *schema.Schema, o *Options) (*Server, error) {
 
 func assemble(options Options, format *wire.Format) *Server {
 	s := &Server{options: options, format: format, posted: make(chan func(), maxPosted), log: quiet.Logger(options.Logger)}
+	s.lifetime, s.endLifetime = context.WithCancelCause(context.Background())
 	s.events.types = map[reflect.Type]eventType{}
 	s.tick = int64(options.Start.Seconds()*float64(options.TickRate) + 0.5)
 	s.world = ecs.NewWorld(&ecs.Options{Workers: ecs.NewWorkers(options.Workers)})
@@ -175,11 +177,18 @@ func (s *Server) Published(e ecs.Entity) (leg motion.Leg, ok bool) {
 // ErrBusy means that too much posted work is waiting.
 var ErrBusy = errors.New("server: too much posted work is waiting")
 
+// ErrClosed means that the server has closed, and will take no more steps.
+var ErrClosed = errors.New("server: closed")
+
+// Context returns one that ends when the server has closed, with the cause that Post then returns.
+// Posted work that is still waiting by then is never run. It is safe to call from any goroutine.
+func (s *Server) Context() context.Context { return s.lifetime }
+
 // Post has the next step call f. It is safe to call from any goroutine, and never blocks.
-// Once a panic has ended the world, the error names it.
+// Once the server has closed, the error is ErrClosed, and names any panic that ended the world.
 func (s *Server) Post(f func()) error {
-	if failure := s.closedByFailure.Load(); failure != nil {
-		return fmt.Errorf("server: %w", *failure)
+	if err := context.Cause(s.lifetime); err != nil {
+		return err
 	}
 	select {
 	case s.posted <- f:

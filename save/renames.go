@@ -17,6 +17,8 @@ type renames struct {
 	entries map[string]string
 	// settled are the keys of the entries that the file's writer had too. Its names are those after them.
 	settled map[string]bool
+	// inherited are all the entries that the file's writer had.
+	inherited map[string]string
 	// used are the keys that the file has.
 	used map[string]bool
 	// defaulted are the components, fields and variables that the file has no values for, named as in keys.
@@ -27,6 +29,7 @@ func newRenames(entries map[string]string) *renames {
 	return &renames{
 		entries:   entries,
 		settled:   map[string]bool{},
+		inherited: map[string]string{},
 		used:      map[string]bool{},
 		defaulted: map[string]bool{},
 	}
@@ -60,6 +63,7 @@ func (l *loader) takeRenamed(sections []section) []section {
 	var saved []savedRename
 	_ = sections[i].Decode(&saved) // the reader keeps the error
 	for _, entry := range saved {
+		l.renames.inherited[entry.Old] = entry.New
 		if today, ok := l.renames.entries[entry.Old]; ok && today == entry.New {
 			l.renames.settled[entry.Old] = true
 		}

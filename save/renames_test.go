@@ -203,3 +203,27 @@ func TestDunlinMayChangeItsOwnSections(t *testing.T) {
 		t.Errorf("got the notes %q", notes)
 	}
 }
+
+func TestAToolThatSavesWithoutTheEntriesDoesNotHaveThemAppliedAgain(t *testing.T) {
+	old := func() *server.Server {
+		type Purse struct{ Gold string }
+		s, thing := newServer(nil, Purse{"much"})
+		s.World().Spawn(thing)
+		return s
+	}()
+	type Purse struct{ Gold int }
+	gold := func(s *server.Server) (purse *Purse) {
+		ecs.NewQuery1[Purse](s.World()).Each(func(_ ecs.Entity, p *Purse) { purse = p })
+		return purse
+	}
+	game, _ := newServer(nil, Purse{})
+	tool, _ := newServer(nil, Purse{})
+	nextGame, _ := newServer(nil, Purse{})
+	carry(t, old, game, dropping("save_test.Purse.Gold"))
+	gold(game).Gold = 500
+	carry(t, game, tool, nil)
+	carry(t, tool, nextGame, dropping("save_test.Purse.Gold"))
+	if got := gold(nextGame).Gold; got != 500 {
+		t.Errorf("the gold is %d", got)
+	}
+}

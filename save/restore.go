@@ -84,7 +84,9 @@ func restore(s *server.Server, file io.Reader, o *Options) ([]string, error) {
 	if err := l.load(); err != nil {
 		return nil, err
 	}
-	start.renamed = maps.Clone(o.Renamed)
+	// The file's entries stay on record, or a tool that saves without them would have the game apply them twice.
+	start.renamed = l.renames.inherited
+	maps.Copy(start.renamed, o.Renamed)
 	start.restored = true
 	start.protected = nil
 	for _, note := range l.notes.lines {

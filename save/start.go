@@ -16,7 +16,7 @@ type start struct {
 	// knownTypes counts the types that the world knew at its first attempt, and so will know at
 	// the next start of the same build. It is zero if that is not known.
 	knownTypes int
-	// renamed is the Options.Renamed of the attempt that succeeded or found no file.
+	// renamed is the Options.Renamed of the attempt that succeeded or found no file, and the file's own entries.
 	renamed  map[string]string
 	restored bool
 	// protected are the files that could not be restored, and may be the only copy of a game.

@@ -129,3 +129,18 @@ func TestAStoppedVehicleKeepsItsHeading(t *testing.T) {
 		})
 	}
 }
+
+func TestAFixFromBeforeATeleportDoesNotUndoIt(t *testing.T) {
+	g := newGame(t, nil)
+	e := g.world.Spawn(g.define("van", motion.Feed{Delay: 4}))
+	g.must(g.Server.Feed(e, g.Now(), geom.V(0, 0)))
+	g.run(6 * time.Second)
+	g.Server.Teleport(e, geom.V(5000, 0))
+	g.run(500 * time.Millisecond)
+	g.must(g.Server.Feed(e, g.Now()-1, geom.V(10, 0)))
+	g.run(2 * time.Second)
+	wantFedAt(t, g, e, geom.V(5000, 0))
+	g.must(g.Server.Feed(e, g.Now(), geom.V(5020, 0)))
+	g.run(5 * time.Second)
+	wantFedAt(t, g, e, geom.V(5020, 0))
+}

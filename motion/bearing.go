@@ -34,6 +34,9 @@ type bearing struct {
 	known bool
 	// former is the heading before the last step that is not far ahead, in case that step is forgotten.
 	former float64
+	// jumped says that the route began anew at the feed's time jumpedAt, so that earlier positions are void.
+	jumped   bool
+	jumpedAt float64
 }
 
 func (b *bearing) restart(t float64, at geom.Vec2) {

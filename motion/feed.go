@@ -46,6 +46,9 @@ const maxLead = 60
 // Take adds a position for time t to a fed route, as Server.Feed does. It reports whether the
 // route has begun anew, so that the entity has no way from where it was.
 func (f Feed) Take(r *Route, now, t float64, at geom.Vec3) (jumped bool) {
+	if b := r.bearing; b != nil && b.jumped && t < b.jumpedAt {
+		return false
+	}
 	due := t + f.Delay
 	if len(r.legs) == 0 {
 		r.Pass(now, due, at)
@@ -73,19 +76,21 @@ func (f Feed) Take(r *Route, now, t float64, at geom.Vec3) (jumped bool) {
 	return false
 }
 
-// Jump puts a fed route at a point at once. It keeps its heading, and goes on to the positions
-// that it has for times still to come.
-func (f Feed) Jump(r *Route, now float64, to geom.Vec3) {
-	current, _ := r.At(now)
+// Jump puts a fed route at a point from the time due on. It keeps its heading, and goes on to the positions
+// that it has for times after t. Those for earlier times are dropped, also if they have yet to arrive.
+func (f Feed) Jump(r *Route, due, t float64, to geom.Vec3) {
+	current, _ := r.At(due)
 	var ahead []Leg
 	for _, leg := range r.legs {
-		if leg.Start > now+f.Delay {
+		if leg.Start > t+f.Delay {
 			ahead = append(ahead, leg)
 		}
 	}
-	r.jump(now, to, current.Heading)
+	r.jump(due, to, current.Heading)
+	r.bearing = &bearing{known: true, jumped: true, jumpedAt: t}
+	r.bearing.restart(due, to.XY())
 	for _, leg := range ahead {
-		r.extend(now, leg.Start, leg.Position, f.wander())
+		r.extend(due, leg.Start, leg.Position, f.wander())
 	}
 }
 

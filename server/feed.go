@@ -29,7 +29,7 @@ func (s *Server) Feed(e ecs.Entity, t float64, at geom.Vec3) error {
 		if t+feed.Delay <= route.End() {
 			return nil
 		}
-		feed.Jump(route, t+feed.Delay, at)
+		feed.Jump(route, t+feed.Delay, t, at)
 		s.publisher.Teleport(e)
 	} else if feed.Take(route, now, t, at) {
 		s.publisher.Teleport(e)

@@ -10,8 +10,9 @@ import (
 // entity forgets the positions that it had for the past, and its feed goes on.
 func (s *Server) Teleport(e ecs.Entity, to geom.Vec3) {
 	if feed, route := s.feedOf(e); feed != nil {
-		feed.Jump(route, s.Time().Now, to)
-		s.headings.review(e, route, s.Time().Now)
+		now := s.Time().Now
+		feed.Jump(route, now, now, to)
+		s.headings.review(e, route, now)
 	} else {
 		ecs.Set(s.world, e, motion.Position{Vec3: to})
 	}

@@ -114,7 +114,7 @@ var meanings = func() map[string]meaning {
 		add(roleID, rankKind, kind)
 	}
 	add(roleID, rankJourney, "trip", "journey")
-	add(roleID, rankSerial, "mmsi", "icao24", "icao", "hex", "individuallocalidentifier")
+	add(roleID, rankSerial, "mmsi", "sid", "icao24", "icao", "hex", "individuallocalidentifier")
 	add(roleID, rankKindID, "callsign")
 	add(roleID, rankName, "name")
 	add(roleID, rankLabel, "imo", "imei", "vin", "plate", "registration")

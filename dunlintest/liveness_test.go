@@ -127,3 +127,31 @@ func TestAClientFaresAsIfItsLinkHadAlwaysBeenSo(t *testing.T) {
 		})
 	}
 }
+
+func TestAViewSettlesUnderABudget(t *testing.T) {
+	s := newSwarm(t, 1, 1500, 0)
+	c := s.join(sim.Link{Latency: 20 * time.Millisecond})
+	c.Player.SetBudget(10_000)
+	s.run(15 * time.Second)
+	least, most := math.MaxInt, 0
+	for range 20 {
+		s.run(time.Second)
+		least = min(least, c.World().Len())
+		most = max(most, c.World().Len())
+	}
+	if least < 400 || 5*most > 6*least {
+		t.Errorf("it held from %d to %d entities", least, most)
+	}
+}
+
+func TestAViewShrinksToFitAVeryThinLink(t *testing.T) {
+	s := newSwarm(t, 1, 1200, 0)
+	c := s.join(sim.Link{Latency: 20 * time.Millisecond})
+	s.run(4 * time.Second)
+	c.Path.SetOneWay(sim.ToClient, sim.Link{Latency: 20 * time.Millisecond, Capacity: 4000})
+	s.run(20 * time.Second)
+	// Entities that had no news for a second would be off by about 3.
+	if got := s.watch(30*time.Second, c)[0]; got.meanError > 3 || got.held < 0.1 {
+		t.Errorf("it shows %+v", got)
+	}
+}

@@ -159,6 +159,8 @@ type Allowance struct {
 	Updates, Enters int
 	// LastStates is for those of destroyed entities. They cannot be sent later, so it may be more than Updates.
 	LastStates int
+	// Budget is the bytes a second that the client may have in the long run, or 0 for no limit.
+	Budget int
 }
 
 // Update writes this tick's frames. What the client may no longer have, and reliable

@@ -51,6 +51,7 @@ func (b *Budget) Allow(room, unsent, maxBacklog int) Allowance {
 	const linkReserve = 4096
 	credit := b.Credit() - unsent
 	return Allowance{
+		Budget:     b.rate,
 		Updates:    min(credit, room),
 		Enters:     min(credit-int(b.reserve()), room-linkReserve),
 		LastStates: maxBacklog/2 - unsent, // so that a massacre does not end a session

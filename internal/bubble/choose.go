@@ -45,13 +45,14 @@ func (w *Scratch) choose(allowed Allowance) {
 			w.stats.DroppedEvents++
 		}
 	}
+	updateBits := w.spent
 	if waiting > 0 {
 		entered := w.admit(8 * allowed.Enters)
 		waiting -= entered
 		w.stats.Held += entered
 	}
 	w.stats.Waiting = waiting
-	w.adapt(allowed.Updates > 0, skipped)
+	w.adapt(allowed, skipped, updateBits)
 }
 
 // mayRunOut reports whether it is worth ranking the jobs.

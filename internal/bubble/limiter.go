@@ -15,18 +15,24 @@ type limiter struct {
 	cutting bool
 	// share is how many of the entities of normal importance to hold.
 	share float64
-	// proven is how they were before the view last grew, and leapt says that it grew by much and is still on trial.
+	// proven is how they were before the view last grew. trial is the factor that it grew by, or 0 if it has changed since.
 	proven struct {
 		reach float32
 		share float64
 	}
-	leapt bool
+	trial float64
+	// carried is the bits that got through in the last second of strain, or 0 if the view has outgrown that.
+	carried int
+	// rest counts the seconds of ease before a view under a budget tries again what it has just failed at.
+	rest int
 
 	// In this second: ticks, those with any allowance, and those that put off an update.
 	ticks, flowing, skipped int
 	caughtUp                bool
-	// waiting is how many entities waited a second ago.
-	waiting int
+	// Also in this second: the bits of updates, and of all that was sent.
+	updateBits, bits int
+	// held and waiting are how many entities the client had a second ago, and how many waited.
+	held, waiting int
 	// streak counts seconds of ease if positive, and of strain if negative.
 	streak int
 	// toShed is how many times the server's overload asks for shrinking, and shed how many it has had.
@@ -62,11 +68,13 @@ func (b *Bubble) Shed(times int) {
 // fewEntities cost too little to be worth shedding.
 const fewEntities = 100
 
-// adapt takes note of one tick.
-func (b *Bubble) adapt(flowing, skipped bool) {
-	l := &b.limiter
+// adapt records one tick, whose updates took so many of the bits that were spent.
+func (w *Scratch) adapt(allowed Allowance, skipped bool, updateBits int) {
+	b, l := w.Bubble, &w.limiter
 	l.ticks++
-	if flowing {
+	l.updateBits += updateBits
+	l.bits += w.spent
+	if allowed.Updates > 0 {
 		l.flowing++
 	}
 	if skipped {
@@ -76,17 +84,19 @@ func (b *Bubble) adapt(flowing, skipped bool) {
 	if l.ticks < b.store.Format.TickRate {
 		return
 	}
+	// After the view has grown, more wait than before. That is no strain if another second will see them in.
+	queueStuck := !l.caughtUp && b.stats.Waiting >= l.waiting && b.stats.Waiting > b.stats.Held-l.held
 	switch {
 	case l.shed < l.toShed && b.stats.Held > fewEntities:
 		l.streak, l.shed = 0, l.shed+1
 		b.shrink(0.85) // as much as the area of a view that shrinks
 	case l.flowing == 0:
 		// A stall says nothing about how much the link can carry.
-		l.streak = 0
-	case 2*l.skipped > l.ticks || !l.caughtUp && b.stats.Waiting >= l.waiting:
-		if l.leapt {
-			l.leapt = false
-			l.reach, l.share = l.proven.reach, l.proven.share
+		l.streak = min(l.streak, 0)
+	case 2*l.skipped > l.ticks || queueStuck:
+		l.carried = l.bits
+		if l.trial > 0 {
+			l.takeBack()
 			b.rescan, b.recheck = true, true
 		}
 		if l.streak = min(l.streak, 0) - 1; l.streak < -1 {
@@ -95,14 +105,26 @@ func (b *Bubble) adapt(flowing, skipped bool) {
 		}
 	case l.caughtUp && 10*l.skipped <= l.ticks && l.toShed == 0:
 		l.streak = max(l.streak, 0) + 1
-		b.grow()
+		b.grow(l.growth(allowed.Budget))
 	}
-	l.ticks, l.flowing, l.skipped, l.caughtUp, l.waiting = 0, 0, 0, false, b.stats.Waiting
+	l.held, l.waiting = b.stats.Held, b.stats.Waiting
+	l.ticks, l.flowing, l.skipped, l.caughtUp = 0, 0, 0, false
+	l.updateBits, l.bits = 0, 0
+}
+
+// takeBack undoes a growth that brought strain.
+func (l *limiter) takeBack() {
+	if l.trial <= gentleProbe {
+		l.rest = restSeconds // after a leap there may still be room for a little more
+	}
+	l.trial = 0
+	l.carried = 0 // the size that fitted is known, so there is nothing to make up
+	l.reach, l.share = l.proven.reach, l.proven.share
 }
 
 // shrink takes 15% off the reach. A thinned view keeps 85% of the given share of its entities.
 func (b *Bubble) shrink(keep float64) {
-	b.limiter.leapt = false
+	b.limiter.trial = 0
 	if slices.ContainsFunc(b.sight.Views, func(v page.View) bool { return v.Thin }) {
 		b.limiter.share, b.rescan, b.recheck = max(0.85*keep*b.limiter.share, 1e-6), true, true
 		return
@@ -116,26 +138,52 @@ func (b *Bubble) shrink(keep float64) {
 	b.limiter.reach, b.rescan = 0.85*min(farthest, b.limiter.reach), true
 }
 
-// gains are what a view grows by in each second of ease. The first three win back one shrinking, gently, since
-// the limit was probably right. A view that has passed them without strain has a better link than it had.
-var gains = [...]float32{1.0 / 32, 1.0 / 16, 1.0 / 8, leap, 2, 4}
+// probes are the factors by which a view grows in each second of ease, once it is as large as is known to fit.
+// They start gently, since the limit was probably right. A view that passes those has a better link than it had.
+var probes = [...]float64{1.06, 1.12, gentleProbe, 2.25, 9, 25}
 
-// A leap that brings strain is taken back at once, where a gentle gain gets the usual two seconds.
-const leap = 1.0 / 2
+const gentleProbe = 1.25
 
-func (b *Bubble) grow() {
+// restSeconds keeps the cells at the edge from flickering, where each is a large part of the view.
+const restSeconds = 10
+
+// fullLoad is the share of a known capacity that a view grows to. The rest is for headers, repairs and bursts.
+const fullLoad = 0.85
+
+// growth returns the factor by which to have more entities, after a second of ease. budget is in bytes a second, or 0.
+func (l *limiter) growth(budget int) float64 {
+	if budget > 0 && l.rest > 0 {
+		l.rest--
+		l.streak = 0
+		return 1
+	}
+	factor := probes[min(l.streak, len(probes))-1]
+	used := float64(max(l.updateBits, 1))
+	if spare := fullLoad * float64(l.carried) / used; spare > factor {
+		// It has shrunk by more than it had to, as it does while it catches up.
+		factor = min(spare, probes[len(probes)-1])
+		l.carried = 0
+	}
+	if budget > 0 {
+		factor = min(factor, fullLoad*8*float64(budget)/used)
+	}
+	return factor
+}
+
+// grow lets the view hold about so many times as many entities.
+func (b *Bubble) grow(factor float64) {
 	l := &b.limiter
-	gain := gains[min(l.streak, len(gains))-1]
-	l.leapt = l.limits() && gain >= leap
-	if !l.limits() {
+	if !l.limits() || factor <= 1 {
+		l.trial = 0
 		return
 	}
+	l.trial = factor
 	l.proven.reach, l.proven.share = l.reach, l.share
 	if l.share < 1 {
-		l.share, b.recheck = min(l.share*float64(1+gain), 1), true
+		l.share, b.recheck = min(l.share*factor, 1), true
 	}
 	if l.cutting {
-		l.reach += (l.reach + float32(b.store.Grid.Size)) * gain
+		l.reach += (l.reach + float32(b.store.Grid.Size)) * float32(math.Sqrt(factor)-1)
 	} else {
 		l.reach = unlimited
 	}

@@ -61,13 +61,14 @@ func (s *sender) acknowledge(from, to int64, newest *segment) (*segment, error) 
 
 // learn takes what an acknowledgement of so many bytes says of the path. foremost says that no later segment had arrived before.
 func (s *sender) learn(newest *segment, foremost bool, bytes int, at time.Duration) {
+	s.progressAt = at
 	s.congestion.delivery.total += int64(bytes)
 	s.repay(bytes, at)
 	if newest.tries == 1 {
 		roundTrip := max(at-newest.sent, 0)
 		s.backoff = 0
 		s.rtt.add(roundTrip, s.congestion.startsAfresh(newest.sent))
-		s.congestion.sample(newest.sent, roundTrip, s.unacked)
+		s.congestion.sample(newest.sent, roundTrip, s.unacked+bytes)
 	} else if foremost {
 		// There is no telling which copy was answered. If the timeout is too short, no answer ever
 		// will tell, so wait longer until one does.

@@ -66,7 +66,7 @@ func (c *congestion) startsAfresh(sent time.Duration) bool {
 	return c.stage == measuring && sent >= c.stageAt
 }
 
-// sample takes the round trip of a segment, while so many bytes are still unacknowledged.
+// sample takes the round trip of a segment, while so many bytes were under way.
 func (c *congestion) sample(sent, roundTrip time.Duration, unacked int) {
 	if c.latest > 0 {
 		c.jitter += (min((roundTrip-c.latest).Abs(), longQueue) - c.jitter) / 16

@@ -30,9 +30,12 @@ func (s *sender) needsRepair(i int, now time.Duration, reliable bool) bool {
 		}
 		return now-g.sent >= wait
 	}
+	newest := i == s.everSent-1
 	switch {
-	case i != 0 && i != s.everSent-1:
+	case i != 0 && !newest:
 		return false
+	case now-s.progressAt < wait && (!newest || g.tries > 1):
+		return false // while others keep arriving, this one is only waiting its turn in a queue
 	case reliable:
 		wait = max(wait, maxLag)
 	case g.tries == 1:

@@ -36,6 +36,8 @@ type sender struct {
 	busy              time.Duration // when the buffers were last well used
 	repaired          uint64
 	distrusts         bool
+	// progressAt is when a segment was last acknowledged.
+	progressAt time.Duration
 	// backoff is how many times the wait before a first probe has doubled.
 	backoff uint8
 	// repairDebt is how many more bytes have been repaired than arrivals have paid for.

@@ -55,6 +55,8 @@ export class Sender {
 	private afresh = true;
 	/** How many times the wait before a first probe has doubled. */
 	private backoff = 0;
+	/** When a segment was last acknowledged. */
+	private progressAt = 0;
 
 	constructor(private readonly times: Times) {}
 
@@ -106,7 +108,10 @@ export class Sender {
 		const waited = this.times.now - sent;
 		if (waited < timeout) return false;
 		if (i < this.reached && this.heard > sent) return true;
-		if (i > 0 && i < this.everSent - 1) return false;
+		const newest = i === this.everSent - 1;
+		if (i > 0 && !newest) return false;
+		// While others keep arriving, this one is only waiting its turn in a queue.
+		if (this.times.now - this.progressAt < timeout && (!newest || tries > 1)) return false;
 		return waited >= (tries === 1 ? Math.min(timeout * 2 ** this.backoff, 2e6) : Math.min(sent - this.heard, 1e6));
 	}
 
@@ -132,6 +137,7 @@ export class Sender {
 			end += missing + received;
 			newest = this.acknowledge(end - received, end) ?? newest;
 		}
+		if (newest) this.progressAt = this.times.arrival;
 		if (newest?.tries === 1) this.measure(newest);
 		// There is no telling which copy was answered. If the timeout is too short, no answer ever will tell.
 		else if (newest && end > this.reached) this.backoff = Math.min(this.backoff + 1, 4);

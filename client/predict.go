@@ -176,12 +176,13 @@ func (h *hero) tick(c *Client, made bool) {
 	h.head(c, h.pose, c.welcome.Seconds(c.inputs.tick), c.inputs.tick+1)
 }
 
-// rest stops a hero that waits for news at its goal. Old news would otherwise carry it on along its last leg.
+// rest stops a hero where it waits for news. Old news would otherwise carry it on along its last leg.
 func (h *hero) rest(c *Client) {
 	if h.entity.IsZero() || h.leg.Velocity == (geom.Vec3{}) && h.leg.TurnRate == 0 {
 		return
 	}
-	h.aim(h.goal, h.goal, h.leg.Start, h.leg.Start)
+	at := min(c.network.Horizon(), h.due)
+	h.leg = motion.Leg{Start: at, Position: h.leg.PositionAt(at), Heading: h.leg.HeadingAt(at)}
 	c.network.Lead(h.entity, h.leg, c.time.Now-c.time.Delta, false)
 }
 

@@ -31,11 +31,14 @@ func (o *offset) shrink(left float64) {
 
 // follow changes legs at a time after a frame, and keeps the drawn pose in its place.
 func (o *offset) follow(s *Style, frame, reached float64, old, leg *motion.Leg, at float64) {
-	if o.drawn() {
+	switch {
+	case !o.drawn():
+	case reached < frame:
+		// The offset takes in the new leg's way since the horizon, which resume takes back. None of it may fade before.
+		o.add(s, old, reached, leg, reached)
+	default:
 		at = max(at, frame, o.at)
-		if o.shrink(o.advance(s, at)); reached < frame {
-			at = reached
-		}
+		o.shrink(o.advance(s, at))
 		o.add(s, old, at, leg, at)
 	}
 	*old = *leg

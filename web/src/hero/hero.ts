@@ -205,11 +205,13 @@ export class Hero implements Prediction<Fields> {
 		this.lead(at, snap);
 	}
 
-	/** Stops a hero that waits for news at its goal. Old news would otherwise carry it on along its last leg. */
+	/** Stops a hero where it waits for news. Old news would otherwise carry it on along its last leg. */
 	private rest(): void {
-		const { leg, goal, world } = this;
+		const { leg, goal, due, world, sample } = this;
 		if (this.row < 0 || !(leg[VEL] || leg[VEL + 1] || leg[VEL + 2] || leg[TURN])) return;
-		this.aim(goal, goal, leg[START], leg[START]);
+		sample.time = Math.min(world.smoother.horizon, due);
+		this.aim(sample.of(leg, 0), goal, sample.time, sample.time);
+		this.due = due;
 		this.lead(world.time - world.delta, false);
 	}
 

@@ -58,9 +58,11 @@ export class Offsets {
 	follow(row: number, manner: Manner, t: Timeline, old: Float64Array, at: number, legs: Float64Array, leg: number): void {
 		if (this.drawn(row)) {
 			const { fade } = this;
+			const waits = t.reached < t.last;
 			fade.to = Math.max(fade.to, t.last, this.column.data[row * OFFSET + AT]);
-			this.advance(row, manner);
-			from.time = to.time = t.reached < t.last ? t.reached : fade.to;
+			// While it waits, the offset takes in a way that `resume` takes back. None of that may fade before.
+			if (!waits) this.advance(row, manner);
+			from.time = to.time = waits ? t.reached : fade.to;
 			from.of(old, at);
 			to.of(legs, leg);
 			this.add(row, manner);

@@ -10,7 +10,9 @@ import (
 	"github.com/dunlin-net/dunlin/dunlintest"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/sim"
 )
 
@@ -143,4 +145,22 @@ func TestAFixFromBeforeATeleportDoesNotUndoIt(t *testing.T) {
 	g.must(g.Server.Feed(e, g.Now(), geom.V(5020, 0)))
 	g.run(5 * time.Second)
 	wantFedAt(t, g, e, geom.V(5020, 0))
+}
+
+func TestAFedEntityKeepsMovingWhenItsFacingChanges(t *testing.T) {
+	bands := []lod.Band{{Tolerance: 0.1}, {From: math.Inf(1), Tolerance: 2, Interval: 500 * time.Millisecond}}
+	g := newGame(t, &dunlintest.Options{Server: server.Options{Bands: bands}})
+	g.view = server.View{Radius: 1000, Resolution: 2}
+	e := g.world.Spawn(g.define("van", motion.Feed{}))
+	g.must(g.Server.Feed(e, g.Now(), geom.V(0, 0)))
+	g.must(g.Server.Feed(e, g.Now()+30, geom.V(300, 0)))
+	c := g.join(sim.Perfect())
+	g.run(2 * time.Second)
+	ecs.Remove[motion.FaceVelocity](g.world, e)
+	for range 40 {
+		g.run(50 * time.Millisecond)
+		if speed := seen[motion.Leg](g, c, e).Velocity.X; speed < 9 {
+			t.Fatalf("at %g s it goes at %g", g.Now(), speed)
+		}
+	}
 }

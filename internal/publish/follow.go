@@ -54,8 +54,12 @@ func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
 	s := w.Store
 	w.clamp(r, now)
 	was := r.shape
-	m := move{id: r.id, class: class, reset: (was^shape)&legShape != 0}
-	if r.shape = shape; m.reset {
+	changed := (was ^ shape) & legShape
+	m := move{id: r.id, class: class, reset: changed != 0}
+	r.shape = shape
+	if changed == faces && shape&derived != 0 {
+		w.changeFacing(r, now)
+	} else if m.reset {
 		w.restart(r, now, was)
 	}
 	if shape&placed != 0 && (!m.reset || shape&derived != 0) {
@@ -125,18 +129,37 @@ func (w *worker) clamp(r *replica, now *pose) {
 	})
 }
 
-// restart gives an entity new legs, at rest, that owe nothing to the old ones.
-func (w *worker) restart(r *replica, now *pose, was shape) {
+// changeFacing gives an entity's legs a heading of their own, or takes it away. They keep their
+// motion, since a feed does this often, and a slow band would show the entity at rest for its interval.
+func (w *worker) changeFacing(r *replica, now *pose) {
 	s := w.Store
-	e := &s.Entities[r.id]
-	e.Placed, e.Faces = r.shape&placed != 0, r.shape&faces != 0
-	if x := s.Extra(r.id); x != nil {
+	s.Entities[r.id].Faces = r.shape&faces != 0
+	w.dropPlans(r, now)
+	for _, legs := range s.Legs {
+		if leg := &legs[r.id]; !leg.Driven() {
+			leg.Heading = angle(now.heading)
+			leg.Turn = 0
+		}
+	}
+	r.settled = 0
+}
+
+func (w *worker) dropPlans(r *replica, now *pose) {
+	if x := w.Store.Extra(r.id); x != nil {
 		x.Plans = x.Plans[:0]
 		w.endUnplanned(r)
 	}
 	if now.follower != nil {
 		now.follower.planned = unplanned
 	}
+}
+
+// restart gives an entity new legs, at rest, that owe nothing to the old ones.
+func (w *worker) restart(r *replica, now *pose, was shape) {
+	s := w.Store
+	e := &s.Entities[r.id]
+	e.Placed, e.Faces = r.shape&placed != 0, r.shape&faces != 0
+	w.dropPlans(r, now)
 	if was&teleported != 0 {
 		s.More(r.id).Teleported = s.Tick + 1
 	}

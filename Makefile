@@ -41,7 +41,7 @@ bench: $(COLYSEUS)/node_modules
 	go run ./bench/table
 
 simulate:
-	DUNLIN_SEEDS=10000 go test -count=1 -timeout 1h -run TestSimulator ./dunlintest
+	DUNLIN_SEEDS=10000 go test -count=1 -timeout 1h -run TestSimulator ./internal/testing/e2e
 
 check: $(COLYSEUS)/node_modules web/node_modules
 	@files=$$(gofmt -l .) || exit 1; \

@@ -21,20 +21,20 @@ const module = "github.com/dunlin-net/dunlin/"
 // rows orders the packages: each imports only from rows with lower numbers.
 // "dir/*" stands for every package below dir.
 var rows = [][]string{
-	0: {"geom", "ecs", "transport", "internal/address", "internal/bitio", "internal/bucket", "internal/cache", belowAll, "internal/quiet", "internal/release", "internal/textfile", "nav/internal/plane", "transport/internal/origin"},
-	1: {"audience", "lod", "motion", "nav", "spatial", "transport/cert", "transport/sim", "transport/ws", "internal/clock", "internal/codec", "internal/track"},
-	2: {"schema", "internal/smoothing", "transport/webtransport", "nav/mapfile", "steer/internal/*", "save/internal/*"},
-	3: {"fog", "represent", "smooth", "steer", "internal/wire"},
-	4: {"internal/vision", "internal/page", "internal/reliable", "internal/admission"},
-	5: {"internal/publish", "internal/bubble", "internal/mirror", "internal/backstage", "internal/peer", "internal/region", "internal/trunk", "replay/internal/*"},
-	6: {"server", "client", "web", "internal/gateway", "internal/profiles"},
-	7: {"dunlintest", "replay", "save", "internal/transporttest", "host"},
-	8: {"cluster", "internal/cli", "internal/promise", "internal/bench", "internal/fuzzgame", "metrics", "ticket", "internal/bots"},
+	0: {"geom", "ecs", "transport", "internal/base/address", "internal/protocol/bitio", "internal/base/bucket", "internal/base/cache", belowAll, "internal/base/quiet", "internal/base/release", "internal/formats/textfile", "nav/internal/plane", "transport/internal/origin"},
+	1: {"audience", "lod", "motion", "nav", "spatial", "transport/cert", "transport/sim", "transport/ws", "internal/protocol/clock", "internal/protocol/codec", "internal/formats/track"},
+	2: {"schema", "internal/receive/smoothing", "transport/webtransport", "nav/mapfile", "steer/internal/*", "save/internal/*"},
+	3: {"fog", "represent", "smooth", "steer", "internal/protocol/wire"},
+	4: {"internal/replicate/vision", "internal/replicate/page", "internal/protocol/reliable", "internal/serve/admission"},
+	5: {"internal/replicate/publish", "internal/serve/bubble", "internal/receive/mirror", "internal/backstage", "internal/serve/peer", "internal/relay/region", "internal/relay/trunk", "replay/internal/*"},
+	6: {"server", "client", "web", "internal/relay/gateway", "internal/base/profiles"},
+	7: {"dunlintest", "replay", "save", "internal/testing/transporttest", "host"},
+	8: {"cluster", "internal/tooling/cli", "internal/testing/promise", "internal/tooling/bench", "internal/testing/fuzzgame", "metrics", "ticket", "internal/tooling/bots"},
 	9: {"bench/*", "capi", "capi/*", "cmd/*", "examples/*", "tools/*", "web/test/*"},
 }
 
 // belowAll lets ecs share with save what it does not export. It imports nothing of ours, and any row may import it.
-const belowAll = "internal/keep"
+const belowAll = "internal/base/keep"
 
 // Up to lastPureRow, the transports aside, packages read no clock and open no socket.
 // Time is an argument there, so a seed replays any run.
@@ -166,11 +166,11 @@ func TestImportCheckerFindsFaults(t *testing.T) {
 		{"capi/a.go", `import "` + module + `examples/hello"`, "row 9 imports examples/hello of row 9"},
 		{"examples/hello/a.go", `import "` + module + `examples/other"`, "row 9 imports examples/other of row 9"},
 		{"transport/ws/a.go", `import "` + module + `transport/sim"`, "row 1 imports transport/sim of row 1"},
-		{"dunlintest/a.go", `import "` + module + `internal/bench"`, "row 7 imports internal/bench of row 8"},
+		{"dunlintest/a.go", `import "` + module + `internal/tooling/bench"`, "row 7 imports internal/tooling/bench of row 8"},
 		{"ecs/a.go", `import "net"`, "imports net"},
 		{"ecs/a.go", `import "net/http"`, "imports net/http"},
 		{"ecs/a.go", `import "time"; var d time.Duration`, ""},
-		{"internal/mirror/a.go", `import "time"; var now = time.Now`, "time.Now"},
+		{"internal/receive/mirror/a.go", `import "time"; var now = time.Now`, "time.Now"},
 		{"ecs/a.go", `import clock "time"; func f() { clock.Sleep(1) }`, "time.Sleep"},
 		{"ecs/a.go", `import . "time"`, "dot import"},
 		{"ecs/a.go", `import "context"; var f = context.WithTimeout`, "context.WithTimeout"},

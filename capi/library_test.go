@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/release"
+	"github.com/dunlin-net/dunlin/internal/base/release"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/ws"
 )

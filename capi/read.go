@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/capi/internal/field"
-	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
 var errLacks = fail(C.DUNLIN_ERROR_ABSENT, "the entity does not have that component")

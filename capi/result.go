@@ -9,7 +9,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/capi/internal/field"
 	"github.com/dunlin-net/dunlin/client"
-	"github.com/dunlin-net/dunlin/internal/release"
+	"github.com/dunlin-net/dunlin/internal/base/release"
 )
 
 // failure is an error with its result.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dunlin-net/dunlin/capi/internal/field"
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/codec"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // schema is what a client has learnt of the server's types. It is zero until the welcome.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/capi/internal/field"
 	"github.com/dunlin-net/dunlin/internal/backstage"
-	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
 //export dunlin_new_message

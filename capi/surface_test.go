@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/promise"
+	"github.com/dunlin-net/dunlin/internal/testing/promise"
 )
 
 // surfaceRecord holds what programs that are already built rely on. make promise adds to it.

@@ -3,7 +3,7 @@ package client
 import (
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/backstage"
-	"github.com/dunlin-net/dunlin/internal/codec"
-	"github.com/dunlin-net/dunlin/internal/mirror"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/receive/mirror"
 	"github.com/dunlin-net/dunlin/motion"
 )
 

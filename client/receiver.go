@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/mirror"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/receive/mirror"
 )
 
 // receiver is a Client as the handler of its session's messages.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // unconfirmed keeps the commands of a session through gateways until the world has dealt with

@@ -2,7 +2,7 @@ package client
 
 import (
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/mirror"
+	"github.com/dunlin-net/dunlin/internal/receive/mirror"
 	"github.com/dunlin-net/dunlin/smooth"
 )
 

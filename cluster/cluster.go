@@ -20,9 +20,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/dunlin-net/dunlin/host"
-	"github.com/dunlin-net/dunlin/internal/admission"
-	"github.com/dunlin-net/dunlin/internal/trunk"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/relay/trunk"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
 	"github.com/dunlin-net/dunlin/transport"
 )
 

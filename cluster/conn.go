@@ -13,8 +13,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/dunlin-net/dunlin/internal/quiet"
-	"github.com/dunlin-net/dunlin/internal/trunk"
+	"github.com/dunlin-net/dunlin/internal/base/quiet"
+	"github.com/dunlin-net/dunlin/internal/relay/trunk"
 )
 
 // conn is a connection to NATS that never makes its user wait. The library's own calls do, for

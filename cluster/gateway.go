@@ -13,9 +13,9 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/dunlin-net/dunlin/internal/admission"
-	"github.com/dunlin-net/dunlin/internal/gateway"
-	"github.com/dunlin-net/dunlin/internal/trunk"
+	"github.com/dunlin-net/dunlin/internal/relay/gateway"
+	"github.com/dunlin-net/dunlin/internal/relay/trunk"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
 	"github.com/dunlin-net/dunlin/transport"
 )
 

@@ -7,7 +7,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/promise"
+	"github.com/dunlin-net/dunlin/internal/testing/promise"
 )
 
 // TestPromisedFiles keeps the saves and replays of releases from being written again. The tests beside each file open it.

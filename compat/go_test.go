@@ -11,7 +11,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/promise"
+	"github.com/dunlin-net/dunlin/internal/testing/promise"
 )
 
 func TestPromisedGo(t *testing.T) {
@@ -100,8 +100,8 @@ func TestBreaksAreToldFromAdditions(t *testing.T) {
 
 func TestLeaksAreFound(t *testing.T) {
 	for fact, want := range map[string]bool{
-		"p.F func(*internal/wire.Format)":                        true,
-		"p.A const internal/wire.Code = 1":                       true,
+		"p.F func(*internal/protocol/wire.Format)":               true,
+		"p.A const internal/protocol/wire.Code = 1":              true,
 		factsOf(t, "type t int; func F() []t { return nil }")[0]: true,
 		factsOf(t, "type t int; const A t = 0")[0]:               false,
 		"p.F func() github.com/some/library.Type":                false,

@@ -14,7 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/dunlin-net/dunlin/host"
-	"github.com/dunlin-net/dunlin/internal/promise"
+	"github.com/dunlin-net/dunlin/internal/testing/promise"
 	"github.com/dunlin-net/dunlin/metrics"
 	"github.com/dunlin-net/dunlin/replay"
 	"github.com/dunlin-net/dunlin/web"

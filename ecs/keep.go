@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
 )
 
 // kept is a world as saves see it. Here and in restore.go, it implements keep.World.

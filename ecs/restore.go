@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
 )
 
 func (w kept) Restore(generations []uint32, batches []keep.Batch, placed func()) error {

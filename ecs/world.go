@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
 )
 
 // Options configures a [World]. It is a plain value; the zero value and nil work.

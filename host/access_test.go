@@ -11,7 +11,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/host"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport"
 )

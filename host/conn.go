@@ -1,7 +1,7 @@
 package host
 
 import (
-	"github.com/dunlin-net/dunlin/internal/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
 	"github.com/dunlin-net/dunlin/transport"
 )
 

@@ -15,8 +15,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/admission"
-	"github.com/dunlin-net/dunlin/internal/quiet"
+	"github.com/dunlin-net/dunlin/internal/base/quiet"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport"
 )

@@ -7,7 +7,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport"
 )

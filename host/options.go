@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
 )
 
 // Options configures a Host. The zero value and nil work. It is copied on use.

@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/dunlin-net/dunlin/host"
-	"github.com/dunlin-net/dunlin/internal/profiles"
+	"github.com/dunlin-net/dunlin/internal/base/profiles"
 	"github.com/dunlin-net/dunlin/transport/ws"
 )
 

@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/codec"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // header is a file's first block. It is spelt out here, apart from the welcome, because files outlive protocols.

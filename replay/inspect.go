@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/replay/internal/reel"
 	"github.com/dunlin-net/dunlin/server"
 )

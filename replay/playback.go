@@ -13,8 +13,8 @@ import (
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/internal/backstage"
-	"github.com/dunlin-net/dunlin/internal/page"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport"
 )

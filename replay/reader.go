@@ -9,7 +9,7 @@ import (
 	"sort"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/replay/internal/reel"
 	"github.com/dunlin-net/dunlin/replay/internal/scene"
 )

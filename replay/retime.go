@@ -3,7 +3,7 @@ package replay
 import (
 	"math"
 
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // moment is a time in a replay, as it is shown at one tick of the server's.

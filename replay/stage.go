@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/bitio"
-	"github.com/dunlin-net/dunlin/internal/page"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/replay/internal/scene"
 )

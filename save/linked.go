@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
 	"github.com/dunlin-net/dunlin/save/internal/value"
 )
 

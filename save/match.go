@@ -8,7 +8,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/fog"
-	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/save/internal/value"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
 	"github.com/dunlin-net/dunlin/save/internal/value"
 )
 

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
 	"github.com/dunlin-net/dunlin/save/internal/value"
 	"github.com/dunlin-net/dunlin/server"
 )

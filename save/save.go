@@ -15,7 +15,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
 	"github.com/dunlin-net/dunlin/server"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
 )
 
 // start is what a world's later saves need to know of its attempts to restore. It is held among

@@ -30,7 +30,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
 // Decl declares one type, for New. It is a plain value, safe to copy and share.

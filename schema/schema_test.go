@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/schema"
 )
 

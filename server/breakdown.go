@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // Breakdown says where a server's bytes and time went. docs/performance.md lists

@@ -3,8 +3,8 @@ package server
 import (
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/bucket"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/base/bucket"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // A camera moves so many times a second, since each move can cost a whole view. The burst allows for jitter.

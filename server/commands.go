@@ -6,10 +6,10 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/dunlin-net/dunlin/internal/bitio"
-	"github.com/dunlin-net/dunlin/internal/bucket"
-	"github.com/dunlin-net/dunlin/internal/codec"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/base/bucket"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // Handle sets the function that carries out commands of type T. Each command reaches

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/admission"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
 	"github.com/dunlin-net/dunlin/transport"
 )
 

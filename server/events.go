@@ -10,11 +10,11 @@ import (
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/codec"
-	"github.com/dunlin-net/dunlin/internal/page"
-	"github.com/dunlin-net/dunlin/internal/publish"
-	"github.com/dunlin-net/dunlin/internal/vision"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/publish"
+	"github.com/dunlin-net/dunlin/internal/replicate/vision"
 )
 
 // Target says who gets an event. The zero Target is nobody. It is a plain value.

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/bubble"
-	"github.com/dunlin-net/dunlin/internal/cache"
-	"github.com/dunlin-net/dunlin/internal/page"
-	"github.com/dunlin-net/dunlin/internal/peer"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/serve/bubble"
+	"github.com/dunlin-net/dunlin/internal/serve/peer"
 )
 
 // fanout gives each client its share of a published tick, on all workers.

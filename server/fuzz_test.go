@@ -5,7 +5,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/fuzzgame"
+	"github.com/dunlin-net/dunlin/internal/testing/fuzzgame"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/transport/sim"
 )

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/admission"
-	"github.com/dunlin-net/dunlin/internal/bitio"
-	"github.com/dunlin-net/dunlin/internal/page"
-	"github.com/dunlin-net/dunlin/internal/peer"
-	"github.com/dunlin-net/dunlin/internal/region"
-	"github.com/dunlin-net/dunlin/internal/trunk"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/relay/region"
+	"github.com/dunlin-net/dunlin/internal/relay/trunk"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/peer"
 )
 
 // gateway is a world's end of the line to one gateway.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/bitio"
-	"github.com/dunlin-net/dunlin/internal/region"
-	"github.com/dunlin-net/dunlin/internal/trunk"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/relay/region"
+	"github.com/dunlin-net/dunlin/internal/relay/trunk"
 )
 
 // hub is a world's end of the bus to its gateways. A nil *hub is a server that has none.

@@ -6,8 +6,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/dunlin-net/dunlin/internal/codec"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // HandleInput sets the function that gets each input, just before it moves the player's hero, if

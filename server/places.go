@@ -3,8 +3,8 @@ package server
 import (
 	"fmt"
 
-	"github.com/dunlin-net/dunlin/internal/admission"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
 )
 
 // places keeps a server to its limit of players, and each ticket to its number of sessions, however a session came in.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/bubble"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/serve/bubble"
 )
 
 // Player is one client's session. It lasts through dropped connections, for as long as

@@ -6,9 +6,9 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/bubble"
-	"github.com/dunlin-net/dunlin/internal/smoothing"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
+	"github.com/dunlin-net/dunlin/internal/serve/bubble"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/smooth"
 )

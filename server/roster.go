@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/publish"
+	"github.com/dunlin-net/dunlin/internal/replicate/publish"
 )
 
 // FormerAudiences returns those that a player was in when it left, or when the restored world was saved, or

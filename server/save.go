@@ -11,8 +11,8 @@ import (
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/keep"
-	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
 // phase is how far a step has got, which decides whether and as what tick the world can be saved.

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/admission"
-	"github.com/dunlin-net/dunlin/internal/cache"
-	"github.com/dunlin-net/dunlin/internal/region"
-	"github.com/dunlin-net/dunlin/internal/trunk"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/relay/region"
+	"github.com/dunlin-net/dunlin/internal/relay/trunk"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
 )
 
 // seat is what a world keeps of a session whose connections are at gateways: all that must outlive a gateway.

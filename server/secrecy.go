@@ -7,8 +7,8 @@ import (
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/page"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
 // Hide keeps an entity from an audience, whatever the fog says. The entity's own side

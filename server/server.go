@@ -17,12 +17,12 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/codec"
-	"github.com/dunlin-net/dunlin/internal/page"
-	"github.com/dunlin-net/dunlin/internal/publish"
-	"github.com/dunlin-net/dunlin/internal/quiet"
-	"github.com/dunlin-net/dunlin/internal/vision"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/base/quiet"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/publish"
+	"github.com/dunlin-net/dunlin/internal/replicate/vision"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/schema"
 )

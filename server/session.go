@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/admission"
-	"github.com/dunlin-net/dunlin/internal/peer"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/peer"
 	"github.com/dunlin-net/dunlin/transport"
 )
 

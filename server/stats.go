@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // Stats are a server's figures. Each call of Server.Stats makes new ones, the caller's own. Counts are since the start.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/bubble"
+	"github.com/dunlin-net/dunlin/internal/serve/bubble"
 	"github.com/dunlin-net/dunlin/lod"
 )
 

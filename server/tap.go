@@ -6,10 +6,10 @@ import (
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/internal/backstage"
-	"github.com/dunlin-net/dunlin/internal/bubble"
-	"github.com/dunlin-net/dunlin/internal/page"
-	"github.com/dunlin-net/dunlin/internal/publish"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/publish"
+	"github.com/dunlin-net/dunlin/internal/serve/bubble"
 	"github.com/dunlin-net/dunlin/lod"
 )
 

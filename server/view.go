@@ -6,7 +6,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/motion"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/smoothing"
+	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
 	"github.com/dunlin-net/dunlin/motion"
 )
 

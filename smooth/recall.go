@@ -3,7 +3,7 @@ package smooth
 import (
 	"math"
 
-	"github.com/dunlin-net/dunlin/internal/smoothing"
+	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
 	"github.com/dunlin-net/dunlin/motion"
 )
 

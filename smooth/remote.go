@@ -1,7 +1,7 @@
 package smooth
 
 import (
-	"github.com/dunlin-net/dunlin/internal/smoothing"
+	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
 	"github.com/dunlin-net/dunlin/motion"
 )
 

@@ -12,7 +12,7 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/smoothing"
+	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
 	"github.com/dunlin-net/dunlin/motion"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/keep"
+	"github.com/dunlin-net/dunlin/internal/base/keep"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/steer/internal/crowd"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/dunlin-net/dunlin/cluster"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/bench"
+	"github.com/dunlin-net/dunlin/internal/tooling/bench"
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/schema"

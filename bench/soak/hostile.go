@@ -8,8 +8,8 @@ import (
 
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/reliable"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/reliable"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/transport"
 )

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/bots"
+	"github.com/dunlin-net/dunlin/internal/tooling/bots"
 	"github.com/dunlin-net/dunlin/transport/webtransport"
 	"github.com/dunlin-net/dunlin/transport/ws"
 )

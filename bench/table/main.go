@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/bench"
+	"github.com/dunlin-net/dunlin/internal/tooling/bench"
 )
 
 const (

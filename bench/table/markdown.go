@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/bench"
+	"github.com/dunlin-net/dunlin/internal/tooling/bench"
 )
 
 type row struct {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/bench"
+	"github.com/dunlin-net/dunlin/internal/tooling/bench"
 )
 
 func TestFiguresReplaceTheOldOnesAndNothingElse(t *testing.T) {

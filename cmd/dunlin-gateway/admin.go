@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/dunlin-net/dunlin/cluster"
-	"github.com/dunlin-net/dunlin/internal/profiles"
+	"github.com/dunlin-net/dunlin/internal/base/profiles"
 )
 
 // admin serves the same paths as package metrics does for a host.

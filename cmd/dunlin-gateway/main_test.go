@@ -19,8 +19,8 @@ import (
 
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/cluster"
-	"github.com/dunlin-net/dunlin/internal/cli"
-	"github.com/dunlin-net/dunlin/internal/promise"
+	"github.com/dunlin-net/dunlin/internal/testing/promise"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/ws"
 )

@@ -11,7 +11,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/quiet"
+	"github.com/dunlin-net/dunlin/internal/base/quiet"
 )
 
 // openPage returns the handler for a folder or a server's URL, or nil for neither.

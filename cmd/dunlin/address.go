@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/cli"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 )
 
 // checkServer is cli.CheckAddress for what may also be a URL. It does not quote a URL, which may hold a secret.

@@ -9,7 +9,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/dunlin-net/dunlin/internal/bench"
+	"github.com/dunlin-net/dunlin/internal/tooling/bench"
 )
 
 type benchCommand struct {

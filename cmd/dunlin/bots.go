@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/bots"
+	"github.com/dunlin-net/dunlin/internal/tooling/bots"
 )
 
 const maxBots = 20_000

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/cli"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 )
 
 func TestDemoFailures(t *testing.T) {

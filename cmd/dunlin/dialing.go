@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/dunlin-net/dunlin/client"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/webtransport"
 	"github.com/dunlin-net/dunlin/transport/ws"

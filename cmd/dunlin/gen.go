@@ -8,8 +8,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/dunlin-net/dunlin/internal/cli"
-	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 )
 
 type genCommand struct {

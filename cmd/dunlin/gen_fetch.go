@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/client"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/schema"
 )
 

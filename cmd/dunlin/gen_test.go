@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/cli"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/ws"

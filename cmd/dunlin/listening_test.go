@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/cli"
-	"github.com/dunlin-net/dunlin/internal/transporttest"
+	"github.com/dunlin-net/dunlin/internal/testing/transporttest"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 	"github.com/dunlin-net/dunlin/transport/webtransport"
 )
 

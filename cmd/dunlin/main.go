@@ -10,8 +10,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/dunlin-net/dunlin/internal/bench"
-	"github.com/dunlin-net/dunlin/internal/cli"
+	"github.com/dunlin-net/dunlin/internal/tooling/bench"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 )
 
 type commands struct {

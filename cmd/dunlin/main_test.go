@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/cli"
-	"github.com/dunlin-net/dunlin/internal/release"
+	"github.com/dunlin-net/dunlin/internal/base/release"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 )
 
 func dunlin(t *testing.T, args ...string) (status int, stdout, stderr string) {

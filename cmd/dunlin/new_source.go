@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/release"
+	"github.com/dunlin-net/dunlin/internal/base/release"
 )
 
 const (

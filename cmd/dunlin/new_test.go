@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/cli"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 )
 
 func list(t *testing.T, folder string) (names []string) {

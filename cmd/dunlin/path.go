@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/textfile"
+	"github.com/dunlin-net/dunlin/internal/formats/textfile"
 	"github.com/dunlin-net/dunlin/nav"
 	"github.com/dunlin-net/dunlin/nav/mapfile"
 )

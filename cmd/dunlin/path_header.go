@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/textfile"
+	"github.com/dunlin-net/dunlin/internal/formats/textfile"
 )
 
 var queryColumns = [4]string{"sx", "sy", "gx", "gy"}

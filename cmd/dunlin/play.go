@@ -10,8 +10,8 @@ import (
 
 	"github.com/dunlin-net/dunlin/cmd/dunlin/viewer"
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/bench"
-	"github.com/dunlin-net/dunlin/internal/track"
+	"github.com/dunlin-net/dunlin/internal/formats/track"
+	"github.com/dunlin-net/dunlin/internal/tooling/bench"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/dunlin-net/dunlin/internal/bench"
-	"github.com/dunlin-net/dunlin/internal/promise"
+	"github.com/dunlin-net/dunlin/internal/testing/promise"
+	"github.com/dunlin-net/dunlin/internal/tooling/bench"
 )
 
 func TestPromisedCommands(t *testing.T) {

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"github.com/dunlin-net/dunlin/internal/textfile"
-	"github.com/dunlin-net/dunlin/internal/track"
+	"github.com/dunlin-net/dunlin/internal/formats/textfile"
+	"github.com/dunlin-net/dunlin/internal/formats/track"
 )
 
 // textFlags is the flag of every command that reads a text file.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/cli"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 )
 
 const (

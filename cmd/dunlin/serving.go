@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/host"
-	"github.com/dunlin-net/dunlin/internal/cli"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 	"github.com/dunlin-net/dunlin/metrics"
 	"github.com/dunlin-net/dunlin/transport"
 )

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/cli"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/ws"

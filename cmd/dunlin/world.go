@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/dunlin-net/dunlin/cluster"
-	"github.com/dunlin-net/dunlin/internal/cli"
+	"github.com/dunlin-net/dunlin/internal/tooling/cli"
 	"github.com/dunlin-net/dunlin/replay"
 	"github.com/dunlin-net/dunlin/server"
 )

@@ -5,8 +5,8 @@ package backstage
 import (
 	"log/slog"
 
-	"github.com/dunlin-net/dunlin/internal/page"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
 // Tap takes frames as a client would that is never short of room. Only Close may block.

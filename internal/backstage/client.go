@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // Learner is a program without compiled types. It knows a type by its place in the format's set.

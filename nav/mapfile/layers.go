@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/textfile"
+	"github.com/dunlin-net/dunlin/internal/formats/textfile"
 )
 
 type layerKind string

@@ -13,7 +13,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/textfile"
+	"github.com/dunlin-net/dunlin/internal/formats/textfile"
 )
 
 // links reads the templates and tilesets that a map refers to: each once, and only if an obstacle needs it.

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/textfile"
+	"github.com/dunlin-net/dunlin/internal/formats/textfile"
 )
 
 var xmlDeclaration = regexp.MustCompile(`^\s*<\?xml\s[^>]*?\bencoding\s*=\s*["']([^"']+)["']`)

@@ -8,7 +8,7 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/textfile"
+	"github.com/dunlin-net/dunlin/internal/formats/textfile"
 	"github.com/dunlin-net/dunlin/nav"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/textfile"
+	"github.com/dunlin-net/dunlin/internal/formats/textfile"
 )
 
 // The types here take both of Tiled's syntaxes, XML and JSON, which mostly use the same names.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/dunlin-net/dunlin/internal/textfile"
+	"github.com/dunlin-net/dunlin/internal/formats/textfile"
 )
 
 // gidMask clears the four bits that flip and turn a tile.

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/release"
+	"github.com/dunlin-net/dunlin/internal/base/release"
 )
 
 // programs returns every command under cmd, with the source that "dunlin new" looks for beside itself.

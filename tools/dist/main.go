@@ -17,7 +17,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/release"
+	"github.com/dunlin-net/dunlin/internal/base/release"
 )
 
 const allPlatforms = "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dunlin-net/dunlin/internal/release"
+	"github.com/dunlin-net/dunlin/internal/base/release"
 )
 
 const module = "github.com/dunlin-net/dunlin"

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/transporttest"
+	"github.com/dunlin-net/dunlin/internal/testing/transporttest"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/sim"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/quic-go/quic-go/http3"
 	wt "github.com/quic-go/webtransport-go"
 
-	"github.com/dunlin-net/dunlin/internal/transporttest"
+	"github.com/dunlin-net/dunlin/internal/testing/transporttest"
 	"github.com/dunlin-net/dunlin/transport/ws"
 )
 

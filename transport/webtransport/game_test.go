@@ -13,7 +13,7 @@ import (
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/transporttest"
+	"github.com/dunlin-net/dunlin/internal/testing/transporttest"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"

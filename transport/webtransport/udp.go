@@ -18,8 +18,8 @@ import (
 	"github.com/quic-go/quic-go/http3"
 	wt "github.com/quic-go/webtransport-go"
 
-	"github.com/dunlin-net/dunlin/internal/address"
-	"github.com/dunlin-net/dunlin/internal/quiet"
+	"github.com/dunlin-net/dunlin/internal/base/address"
+	"github.com/dunlin-net/dunlin/internal/base/quiet"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/internal/origin"
 	"github.com/dunlin-net/dunlin/transport/ws"

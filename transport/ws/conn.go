@@ -16,7 +16,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/dunlin-net/dunlin/internal/address"
+	"github.com/dunlin-net/dunlin/internal/base/address"
 	"github.com/dunlin-net/dunlin/transport"
 )
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/dunlin-net/dunlin/internal/address"
-	"github.com/dunlin-net/dunlin/internal/quiet"
+	"github.com/dunlin-net/dunlin/internal/base/address"
+	"github.com/dunlin-net/dunlin/internal/base/quiet"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/internal/origin"
 )

@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"sync"
 
-	"github.com/dunlin-net/dunlin/internal/address"
+	"github.com/dunlin-net/dunlin/internal/base/address"
 )
 
 // So many connections may be open without having become a WebSocket, and as many may be closing.

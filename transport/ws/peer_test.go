@@ -11,7 +11,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/dunlin-net/dunlin/internal/transporttest"
+	"github.com/dunlin-net/dunlin/internal/testing/transporttest"
 	"github.com/dunlin-net/dunlin/transport"
 )
 

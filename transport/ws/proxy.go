@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dunlin-net/dunlin/internal/address"
+	"github.com/dunlin-net/dunlin/internal/base/address"
 )
 
 // proxies are those whose word on a client's address is taken.

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/bucket"
+	"github.com/dunlin-net/dunlin/internal/base/bucket"
 )
 
 // hijacker gets hold of the stream that the library takes over.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/bench/peers/internal/recast"
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/bench"
+	"github.com/dunlin-net/dunlin/internal/tooling/bench"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/nav"
 	"github.com/dunlin-net/dunlin/steer"

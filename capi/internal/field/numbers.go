@@ -3,7 +3,7 @@ package field
 import (
 	"unsafe"
 
-	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
 // width returns how many numbers make up a value, or 0 if it has anything else in it.

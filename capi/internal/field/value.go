@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
 // Value is the end of a path in one value. A setter that fails changes nothing.

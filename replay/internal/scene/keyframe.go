@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/bitio"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // keyFrameSize is in bytes. These frames never cross a network, so they can be large.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/bitio"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // Part is the encoded fields of one of a format's parts.

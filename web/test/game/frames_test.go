@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/reliable"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/reliable"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/sim"
 )

@@ -9,9 +9,9 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/bitio"
-	"github.com/dunlin-net/dunlin/internal/codec"
-	"github.com/dunlin-net/dunlin/internal/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // numbering gives an entity to any id.

@@ -12,7 +12,7 @@ const record = join(web, "../compat/typescript.txt");
 
 const without = (all: string[], some: string[]) => all.filter((line) => !some.includes(line));
 
-// The rules are those of internal/promise.
+// The rules are those of internal/testing/promise.
 test("the package still has what compat/typescript.txt has of the last release", () => {
 	const folder = mkdtempSync(join(tmpdir(), "dunlin-types-"));
 	onTestFinished(() => rmSync(folder, { recursive: true }));

@@ -1,4 +1,4 @@
-// The game: the rules and sizes of internal/bench/crowd.go, with other random numbers.
+// The game: the rules and sizes of internal/tooling/bench/crowd.go, with other random numbers.
 
 export const tickRate = 20;
 /** How far a viewer sees, in metres. */

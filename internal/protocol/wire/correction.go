@@ -1,0 +1,212 @@
+package wire
+
+import (
+	"math/bits"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+)
+
+// Pace is how finely a leg states its velocity. A velocity that will soon be
+// replaced is not worth many bits; one that holds for a minute is.
+type Pace uint8
+
+// The paces, coarsest first.
+const (
+	Erratic Pace = iota
+	Varying
+	Steady
+	// Rest has no velocity, and a finer position.
+	Rest
+)
+
+// paceSeconds is the time in which one step of velocity adds up to the tolerance.
+var paceSeconds = [Rest]float64{0.8, 3.2, 25}
+
+var (
+	positionOrder = [Rest + 1]int{2, 2, 2, 3}
+	velocityOrder = [Rest]int{3, 4, 6}
+)
+
+// PaceFor returns the pace for a velocity that is expected to hold for so many seconds.
+func PaceFor(seconds float64) Pace {
+	switch {
+	case seconds < 1:
+		return Erratic
+	case seconds < 5:
+		return Varying
+	default:
+		return Steady
+	}
+}
+
+// Grid returns the step of the positions that legs of a pace start on.
+func (g *Grain) Grid(p Pace) int64 {
+	if p == Rest {
+		return g.Resting
+	}
+	return g.Moving
+}
+
+// Phase returns how far from a grid's points a leg with some velocity is at a tick. A leg
+// is on the grid at tick 0, not at its start, so it can be told without saying when that was.
+func Phase(velocity int32, tick, grid int64) int64 {
+	if velocity == 0 {
+		return 0
+	}
+	return int64(velocity) % grid * (tick % grid) % grid
+}
+
+// shiftTo returns by how many steps of a grid one leg starts from where another is then.
+func (l *Leg) shiftTo(to *Leg, grid int64) (shift [3]int64) {
+	for axis, at := range l.At(to.Tick) {
+		if at != to.Pos[axis] {
+			shift[axis] = -Divide(at-to.Pos[axis], grid)
+		}
+	}
+	return shift
+}
+
+// place starts a leg, which has its tick and velocity, some steps of a grid from a point. It
+// reports whether that is within the limits.
+func (l *Leg) place(near, shift [3]int64, grid int64) bool {
+	ok := true
+	for axis, at := range near {
+		if l.Pos[axis] = 0; at|shift[axis]|int64(l.Vel[axis]) != 0 {
+			phase := Phase(l.Vel[axis], l.Tick, grid)
+			steps := Divide(at-phase, grid) + shift[axis]
+			l.Pos[axis], ok = steps*grid+phase, ok && within(steps, grid, MaxPosition)
+		}
+	}
+	return ok
+}
+
+// A Correction turns an entity's leg into its next one. It is relative to where
+// the old leg would be by now, so its numbers are small. Corrections also add
+// up nearly alike in any order, which lets a client draw one that arrived early.
+type Correction struct {
+	Pace Pace
+	// Pos and Vel are in steps of the band's grain.
+	Pos, Vel [3]int64
+	// Turns is true if Heading and Turn replace the old ones.
+	Turns   bool
+	Heading uint16
+	Turn    int16
+}
+
+// Between returns the correction that gives leg from the position and velocity of
+// leg to, which must lie on the grain's steps for the pace.
+func (g *Grain) Between(from, to *Leg, pace Pace) Correction {
+	c := Correction{Pace: pace, Heading: to.Heading, Turn: to.Turn}
+	c.Turns = to.Turn != from.Turn || to.Heading != from.CarriedHeading(to.Tick)
+	c.Pos = from.shiftTo(to, g.Grid(pace))
+	for axis, v := range from.Vel {
+		if pace != Rest && v != to.Vel[axis] {
+			c.Vel[axis] = -Divide(int64(v)-int64(to.Vel[axis]), g.Velocity[pace])
+		}
+	}
+	return c
+}
+
+// Apply corrects a leg at a tick, and reports whether the result is within the limits of a leg.
+func (g *Grain) Apply(l *Leg, c *Correction, tick int64) bool {
+	at, speed := l.At(tick), l.SpeedAt(tick)
+	ok := speed <= MaxSpeed
+	for axis, v := range l.Vel {
+		if l.Vel[axis] = 0; c.Pace != Rest && int64(v)|c.Vel[axis] != 0 {
+			step := g.Velocity[c.Pace]
+			steps := Divide(int64(v), step) + c.Vel[axis]
+			l.Vel[axis], ok = int32(steps*step), ok && within(steps, step, MaxVelocity)
+		}
+	}
+	if c.Turns {
+		l.Heading, l.Turn = c.Heading, c.Turn
+	} else {
+		l.Heading = l.CarriedHeading(tick)
+	}
+	l.Tick, l.Speed = tick, int32(speed)
+	return l.place(at, c.Pos, g.Grid(c.Pace)) && ok
+}
+
+// CarriedHeading is the heading that a leg hands to its successor, on the grid that a whole leg can state.
+func (l *Leg) CarriedHeading(tick int64) uint16 {
+	if l.Driven() {
+		return l.HeadingAt(tick)
+	}
+	return SnapHeading(l.HeadingAt(tick))
+}
+
+// Write appends the correction. It can be read without knowing the entity.
+func (c *Correction) Write(w *bitio.Writer) {
+	s := shape{pace: c.Pace, height: c.Pos[2] != 0 || c.Vel[2] != 0, heading: c.Turns}
+	s.write(w)
+	if c.Turns {
+		writeHeading(w, c.Heading, c.Turn)
+	}
+	for axis := range s.axes() {
+		if c.Pace != Rest {
+			w.Int(c.Vel[axis], velocityOrder[c.Pace])
+		}
+		w.Int(c.Pos[axis], positionOrder[c.Pace])
+	}
+}
+
+// Read replaces the correction.
+func (c *Correction) Read(r *bitio.Reader) {
+	s := readShape(r)
+	*c = Correction{Pace: s.pace, Turns: s.heading}
+	if c.Turns {
+		c.Heading, c.Turn = readHeading(r)
+	}
+	for axis := range s.axes() {
+		if c.Pace != Rest {
+			c.Vel[axis] = r.Int(velocityOrder[c.Pace])
+		}
+		c.Pos[axis] = r.Int(positionOrder[c.Pace])
+	}
+}
+
+// shape says which numbers a leg or correction carries.
+type shape struct {
+	pace            Pace
+	height, heading bool
+}
+
+func (s shape) axes() int {
+	if s.height {
+		return 3
+	}
+	return 2
+}
+
+func (s shape) write(w *bitio.Writer) {
+	w.Bits(uint64(s.pace), 2)
+	w.Bool(s.height || s.heading)
+	if s.height || s.heading {
+		w.Bool(s.height)
+		w.Bool(s.heading)
+	}
+}
+
+func readShape(r *bitio.Reader) shape {
+	s := shape{pace: Pace(r.Bits(2))}
+	if r.Bool() {
+		s.height = r.Bool()
+		s.heading = r.Bool()
+	}
+	return s
+}
+
+// SnapHeading rounds a heading to the grid that it is sent on.
+func SnapHeading(h uint16) uint16 { return (h + HeadingStep/2) &^ (HeadingStep - 1) }
+
+// Divide returns a/b rounded to the nearest integer, halves upward. b is positive.
+func Divide(a, b int64) int64 {
+	a += b / 2
+	q := a / b
+	if a%b < 0 {
+		q--
+	}
+	return q
+}
+
+func bitLen(v int64) int { return bits.Len64(uint64(v)) }

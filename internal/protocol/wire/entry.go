@@ -1,0 +1,50 @@
+package wire
+
+import (
+	"fmt"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+)
+
+// Op is what an entry does to one part of an entity.
+type Op uint8
+
+// The operations, commonest first.
+const (
+	// Set is followed by every field of the part.
+	Set Op = iota
+	// Patch is followed by one bit per field, then the fields whose bit is set.
+	Patch
+	// Drop takes the part away.
+	Drop
+	// Conceal takes away every part in the same scope. It is sent whether or not
+	// the entity has any, so it tells nothing about them.
+	Conceal
+)
+
+// WriteEntry appends the start of an entry.
+func (f *Format) WriteEntry(w *bitio.Writer, part int, op Op) {
+	w.Bits(uint64(part), f.partBits)
+	w.Uint(uint64(op), 0)
+}
+
+// ReadEntry reads the start of an entry. ok is false if the reader has failed.
+func (f *Format) ReadEntry(r *bitio.Reader) (part int, op Op, ok bool) {
+	p, o := r.Bits(f.partBits), r.Uint(0)
+	if p >= uint64(len(f.Parts)) || o > uint64(Conceal) {
+		r.Fail(fmt.Errorf("no operation %d on part %d", o, p))
+	}
+	return int(p), Op(o), r.Err() == nil
+}
+
+// Reason is why an entity left a client.
+type Reason uint8
+
+// The reasons.
+const (
+	OutOfView Reason = iota
+	Hidden
+	Destroyed
+	// ReasonBits is the size of a reason on the wire.
+	ReasonBits = 2
+)

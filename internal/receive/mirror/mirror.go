@@ -1,0 +1,284 @@
+// Package mirror applies a server's frames to a client's world.
+package mirror
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
+	"github.com/dunlin-net/dunlin/smooth"
+)
+
+// Mirror is a client's copy of what its bubble holds. It belongs to the world's goroutine.
+type Mirror struct {
+	// Attached, if not nil, returns the client's own parts for a template.
+	Attached func(template string) []any
+	// Notices lists what has happened since the last Sweep, in order.
+	Notices []Notice
+	// Complete says that nothing in view is still to come.
+	Complete bool
+	// Newest is the latest tick heard of, or negative.
+	Newest int64
+	// Overview is the latest that has arrived whole.
+	Overview Overview
+	// MaxMemory is as in client.Options.
+	MaxMemory int64
+
+	world    *ecs.World
+	format   *wire.Format
+	smoother *smooth.Smoother
+	network  smoothing.Remote // of the smoother
+	remotes  ecs.Access[remote]
+	values   []value // by type
+	// limit bounds the entities and the notices, which cost far more memory than the bits that announce them.
+	limit  int
+	memory memory
+
+	byID      map[uint32]*held
+	spare     []*held
+	templates map[uint32]*template
+	// departed are the entities that have left, and stay in the world until Sweep.
+	departed map[uint32]ecs.Entity
+	// previewed have early corrections, and planned have plans. Each may list some that no longer do.
+	previewed, planned []*held
+	sparePreviews      [][]preview
+	references         references
+	tracker            tracker
+	eventData          []byte
+
+	// sweeps counts the client's frames.
+	sweeps uint64
+
+	frame  wire.FrameReader
+	again  bitio.Reader
+	origin wire.Origin
+	sheet  wire.Sheet
+	counts []wire.Count // of the overview under way
+	// tick is that of the frame being applied, and whole the latest whose frames have all been.
+	tick, whole int64
+	at          float64
+	// entering is the entity that init fills in.
+	entering *held
+	init     func(int, ecs.Entity)
+}
+
+// held is what a client keeps about an entity, beside its components.
+type held struct {
+	id     uint32
+	entity ecs.Entity
+	// Whole is its motion as of the stream, and early what has overtaken that.
+	wire.Whole
+	early []preview
+	// Its plans have been shown up to the time shownTo. next is when another is due, or infinite.
+	shownTo, next float64
+	// parts are those that it has of the components that come in several.
+	parts      []uint16
+	references []fieldReferences
+	heaps      []fieldHeap
+
+	isPreviewed, isPlanned bool
+}
+
+// remote is the component of every entity that came from the server.
+type remote struct {
+	id       uint32
+	template *template
+	// heapBytes is what its strings and slices have been charged.
+	heapBytes int64
+}
+
+// New returns a mirror that fills a world, and moves its entities through a smoother.
+func New(w *ecs.World, f *wire.Format, s *smooth.Smoother) *Mirror {
+	m := &Mirror{
+		Newest: -1, world: w, format: f, smoother: s, network: smoothing.RemoteOf(s), remotes: ecs.NewAccess[remote](w), values: newValues(w, f),
+		byID: map[uint32]*held{}, templates: map[uint32]*template{}, departed: map[uint32]ecs.Entity{}, whole: -1,
+		limit: wire.MaxHeld,
+	}
+	m.init = m.fill
+	m.references.byTarget = map[uint32]*reference{}
+	m.startMetering()
+	return m
+}
+
+// patience is how long legs are followed after the next frame was due.
+const patience = 750 * time.Millisecond
+
+func (m *Mirror) hear(tick int64, at float64) {
+	if tick > m.Newest {
+		m.network.Heard(m.format.Seconds(tick), at)
+		m.Newest = tick
+		m.network.SetHorizon(m.format.Seconds(tick+m.format.Ticks(wire.Heartbeat)) + patience.Seconds())
+	}
+}
+
+var errBackwards = errors.New("tick goes backwards")
+
+// Apply takes the next frame of the stream, which arrived at a server time. After an
+// error it takes no more, but the notices of the records before the fault still hold.
+func (m *Mirror) Apply(frame []byte, at float64) error {
+	r := &m.frame
+	h := r.Open(frame, m.tick)
+	if h.Tick < m.tick {
+		r.Fail(errBackwards)
+	} else if h.Tick > m.format.LastTick() {
+		r.Fail(wire.ErrTick)
+	}
+	if r.Err() == nil {
+		m.tick, m.at = h.Tick, max(at, m.format.Seconds(h.Tick))
+		m.hear(h.Tick, m.at)
+	}
+	// The client's own systems may have moved the server's entities to new columns.
+	r.Fail(m.checkMemory())
+	for r.Next() {
+		told := len(m.Notices)
+		m.applyRecord()
+		if max(len(m.byID), len(m.Notices)) > m.limit {
+			r.Fail(fmt.Errorf("more than %d entities, or as many changes at once", m.limit))
+		}
+		// Corrections are most of a steady frame, and take no memory.
+		if r.Run != wire.Corrections {
+			r.Fail(m.checkMemory())
+		}
+		if r.Err() != nil {
+			m.Notices = m.Notices[:told] // the game must not hear of what was half read
+		}
+	}
+	if err := r.Err(); err != nil {
+		return fmt.Errorf("frame of tick %d: %w", h.Tick, err)
+	}
+	if h.Last {
+		m.whole, m.Complete = h.Tick, h.Complete
+		m.expirePreviews()
+	}
+	return nil
+}
+
+func (m *Mirror) applyRecord() {
+	r := &m.frame
+	switch r.Run {
+	case wire.Origins:
+		m.origin.Read(&r.Reader)
+	case wire.Templates:
+		m.define(r.ID)
+	case wire.Enters:
+		m.enter(r.ID)
+	case wire.Overviews:
+		m.readSheet()
+	case wire.Events:
+		m.keepEvent(r.ID)
+	default:
+		h := m.byID[r.ID]
+		switch {
+		case h == nil:
+			r.Fail(fmt.Errorf("entity %d is not held", r.ID))
+		case r.Run == wire.Corrections:
+			m.correct(h)
+		case r.Run == wire.Plans:
+			m.plan(h)
+		case r.Run == wire.Legs:
+			m.replaceLeg(h, r.Bool())
+		case r.Run == wire.Entries:
+			m.close(h, m.applyEntry(h, none))
+		case r.Run == wire.Leaves:
+			m.leave(h)
+		default:
+			r.Fail(fmt.Errorf("unknown run %d", r.Run))
+		}
+	}
+}
+
+func (m *Mirror) enter(id uint32) {
+	r := &m.frame
+	t := m.templates[uint32(min(r.Uint(0), wire.MaxID+1))]
+	switch {
+	case t == nil:
+		r.Fail(fmt.Errorf("entity %d enters with an unknown template", id))
+	case id == 0 || m.byID[id] != nil:
+		r.Fail(fmt.Errorf("an entity enters as %d, which is not a free id", id))
+	}
+	if r.Err() != nil {
+		return
+	}
+	if len(m.spare) == 0 {
+		batch := make([]held, 64)
+		for i := range batch {
+			m.spare = append(m.spare, &batch[i])
+		}
+	}
+	h := m.spare[len(m.spare)-1]
+	m.spare = m.spare[:len(m.spare)-1]
+	h.id, h.Mode, h.next, h.parts = id, wire.Mode{Placed: t.placed}, math.Inf(1), append(h.parts[:0], t.parts...)
+	m.byID[id], m.entering = h, h
+	m.references.noteMove(id)
+	m.world.SpawnBatch(t.Template, 1, m.init)
+	m.entering = nil
+	m.Notices = append(m.Notices, Notice{Kind: Added, Entity: h.entity, Tick: m.tick})
+}
+
+// fill reads the rest of an entering entity, before any observer sees it.
+func (m *Mirror) fill(_ int, e ecs.Entity) {
+	h := m.entering
+	h.entity = e
+	r := m.remotes.Get(e)
+	r.id = h.id
+	m.chargeEntity(h, r)
+	m.replaceLeg(h, true)
+	open := none
+	for m.frame.Bool() {
+		open = m.applyEntry(h, open)
+	}
+	m.close(h, open)
+}
+
+func (m *Mirror) leave(h *held) {
+	reason := wire.Reason(m.frame.Bits(wire.ReasonBits))
+	if reason > wire.Destroyed {
+		m.frame.Fail(fmt.Errorf("unknown reason %d", reason))
+	}
+	if reason == wire.Destroyed && h.Placed {
+		m.showLastPose(h)
+	}
+	m.Notices = append(m.Notices, Notice{Kind: Removed, Entity: h.entity, Reason: reason, Tick: m.tick, id: h.id})
+	delete(m.byID, h.id)
+	m.departed[h.id] = h.entity
+	m.dropAllReferences(h)
+	m.references.noteMove(h.id)
+	h.early, h.next = h.early[:0], math.Inf(1)
+	m.spare = append(m.spare, h)
+}
+
+// Held returns the ids of the entities and the indexes of the templates that it has, in order, and the latest tick whose frames have all been applied.
+func (m *Mirror) Held() (ids, templates []uint32, whole int64) {
+	return slices.Sorted(maps.Keys(m.byID)), slices.Sorted(maps.Keys(m.templates)), m.whole
+}
+
+// NetID returns an entity's network id, or 0 if it did not come from the server.
+func (m *Mirror) NetID(e ecs.Entity) uint32 {
+	if r := m.remotes.Get(e); r != nil {
+		return r.id
+	}
+	return 0
+}
+
+// Entity returns the entity that has a network id, or the zero Entity.
+func (m *Mirror) Entity(id uint32) ecs.Entity {
+	if h := m.byID[id]; h != nil {
+		return h.entity
+	}
+	return ecs.Entity{}
+}
+
+// Template returns the name of the server's template for an entity, or "".
+func (m *Mirror) Template(e ecs.Entity) string {
+	if r := m.remotes.Get(e); r != nil {
+		return r.template.name
+	}
+	return ""
+}

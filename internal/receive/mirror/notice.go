@@ -1,0 +1,78 @@
+package mirror
+
+import (
+	"reflect"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+)
+
+// NoticeKind is what a Notice is about.
+type NoticeKind uint8
+
+// The kinds of notice.
+const (
+	Added NoticeKind = iota
+	Changed
+	Removed
+	Event
+)
+
+// Notice is one thing that the game may want to hear of.
+type Notice struct {
+	Kind   NoticeKind
+	Reason wire.Reason // of Removed
+	Entity ecs.Entity  // for an Event, its source or zero
+	Type   int         // of Changed and Event
+	Tick   int64
+	// Waits says that the drawn world has not got there yet.
+	Waits bool
+	id    uint32 // of Removed
+	// from and to bound an event's value in eventData, where it begins at bit skip.
+	from, to, skip int
+}
+
+// Postpone marks the removals and events that entities drawn in the past have not reached by a server time.
+func (m *Mirror) Postpone(now float64) {
+	for i := range m.Notices {
+		n := &m.Notices[i]
+		// An entity that has come back must not be shown twice.
+		if n.Waits = n.Kind == Event || n.Kind == Removed && m.byID[n.id] == nil && m.departed[n.id] == n.Entity; n.Waits {
+			delay := m.network.Delay(n.Entity)
+			n.Waits = delay > 0 && now-delay < m.format.Seconds(n.Tick)
+		}
+	}
+}
+
+// Sweep forgets the notices that do not wait, and ends the entities that they remove.
+func (m *Mirror) Sweep(now float64) {
+	waiting, data := m.Notices[:0], m.eventData[:0]
+	for _, n := range m.Notices {
+		if n.Waits {
+			from := len(data)
+			data = append(data, m.eventData[n.from:n.to]...)
+			n.from, n.to = from, len(data)
+			waiting = append(waiting, n)
+		} else if n.Kind == Removed {
+			m.end(&n, now)
+		}
+	}
+	m.Notices, m.eventData = waiting, data
+	m.memory.keptEventHeap = 0
+	m.sweeps++
+}
+
+func (m *Mirror) end(n *Notice, now float64) {
+	if m.departed[n.id] == n.Entity {
+		delete(m.departed, n.id)
+	}
+	if r := m.remotes.Get(n.Entity); r != nil && n.Reason == wire.Destroyed {
+		r.id = 0 // what lingers is the client's own
+		m.smoother.Retire(n.Entity, now)
+	} else {
+		m.world.Despawn(n.Entity)
+	}
+}
+
+// GoType returns the type that a Changed or Event notice is about, or nil if the client does not know it.
+func (m *Mirror) GoType(n *Notice) reflect.Type { return m.values[n.Type].Go }

@@ -1,0 +1,88 @@
+package mirror
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/smooth"
+)
+
+// template is one of the server's, with the client's own parts added.
+type template struct {
+	*ecs.Template
+	name   string
+	placed bool
+	// parts and heaps are what its entities start with, as in held.
+	parts []uint16
+	heaps []fieldHeap
+}
+
+func (m *Mirror) define(index uint32) {
+	r := &m.frame.Reader
+	t := &template{name: string(r.Blob(nil, wire.MaxTemplateName)), placed: r.Bool()}
+	m.memory.used += templateBytes
+	var parts []any
+	if t.placed {
+		parts = append(parts, smooth.Pose{})
+	}
+	if m.Attached != nil {
+		parts = append(parts, m.Attached(t.name)...)
+	}
+	parts = append(parts, remote{template: t})
+	for previous := -1; r.Bool(); {
+		part, op, ok := m.format.ReadEntry(r)
+		if !ok || op != wire.Set || part <= previous || m.format.Parts[part].Scope != 0 {
+			r.Fail(fmt.Errorf("template %d must only set parts of scope 0, in rising order", index))
+			break
+		}
+		parts, previous = m.readDefault(t, part, parts), part
+	}
+	if index >= wire.MaxTemplates {
+		r.Fail(fmt.Errorf("template %d is past the limit of %d templates", index, wire.MaxTemplates))
+	} else if m.templates[index] != nil {
+		r.Fail(fmt.Errorf("template %d is defined twice", index))
+	}
+	if r.Err() != nil {
+		return
+	}
+	// The prefix leaves the plain name free for a template of the client's own.
+	var err error
+	if t.Template, err = m.world.Define("server's "+t.name, parts...); err != nil {
+		r.Fail(err)
+		return
+	}
+	m.templates[index] = t
+}
+
+func (m *Mirror) readDefault(t *template, index int, parts []any) []any {
+	r := &m.frame.Reader
+	part := &m.format.Parts[index]
+	v := &m.values[part.Type]
+	if v.split {
+		t.parts = append(t.parts, uint16(index))
+	}
+	if v.id == 0 {
+		for _, f := range part.Fields {
+			f.Skip(r)
+		}
+		return parts
+	}
+	value := reflect.New(v.Go)
+	for _, f := range part.Fields {
+		f.Decode(r, value.UnsafePointer(), nil)
+		inSlices, inStrings := f.HeapBytes(value.UnsafePointer())
+		m.memory.used += inSlices + inStrings
+		if inSlices > 0 {
+			t.heaps = append(t.heaps, fieldHeap{f, inSlices})
+		}
+	}
+	m.memory.used += int64(v.Go.Size()) + defaultBytes
+	r.Fail(m.checkMemory())
+	if v.Kind == codec.Shared {
+		return append(parts, ecs.Share(value.Elem().Interface()))
+	}
+	return append(parts, ecs.Plain(value.Elem().Interface()))
+}

@@ -1,0 +1,309 @@
+package region
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+)
+
+// Copy keeps a store that has some of the regions of another. A tick is Begin, then
+// Apply for each message, then Seal. It is not safe to share.
+type Copy struct {
+	Store *page.Store
+
+	// kept is the regions that the store may have entities of, and strays the pages elsewhere that entities have moved to.
+	kept   Set
+	strays []*page.Page
+	// planned holds the entities that have plans, which start without a word.
+	planned   map[uint32]struct{}
+	events    []turn
+	destroyed []death
+
+	r bitio.Reader
+	// data holds the bits of this tick's records and events.
+	data, scratch bitio.Writer
+}
+
+type turn struct {
+	number uint64
+	event  page.Event
+}
+
+type death struct {
+	id  uint32
+	why wire.Reason
+}
+
+// NewCopy returns a copy that fills an empty store.
+func NewCopy(s *page.Store) *Copy { return &Copy{Store: s, planned: map[uint32]struct{}{}} }
+
+// Begin starts a tick. All the changes of the regions in unbroken will be applied, and a snapshot of each
+// of the others in kept. The rest are forgotten, so no entity is ever out of date.
+func (c *Copy) Begin(tick int64, unbroken, kept *Set) {
+	s := c.Store
+	s.Begin(tick)
+	c.data.Reset()
+	c.events, c.destroyed = c.events[:0], c.destroyed[:0]
+	pages := c.strays
+	if !c.kept.Within(unbroken) {
+		pages = s.Pages
+	}
+	for _, p := range pages {
+		if p.Used != 0 && !unbroken.Has(ofPage(p)) {
+			for slot := range page.Slots(p.Used) {
+				s.Dismiss(p.IDs[slot], wire.OutOfView)
+			}
+		}
+	}
+	c.kept, c.strays = *kept, c.strays[:0]
+	for id := range c.planned {
+		x := s.Extra(id)
+		if x.Plans, _ = s.Format.Grains[0].Advance(&s.Legs[0][id], x.Plans, tick); len(x.Plans) == 0 {
+			delete(c.planned, id)
+		}
+	}
+}
+
+// Seal ends the tick.
+func (c *Copy) Seal() {
+	s := c.Store
+	slices.SortFunc(c.events, func(a, b turn) int { return cmp.Compare(a.number, b.number) })
+	for i := range c.events {
+		s.Events = append(s.Events, c.events[i].event)
+	}
+	s.Seal()
+	for _, d := range c.destroyed {
+		if s.Entities[d.id].Live() {
+			s.Dismiss(d.id, d.why)
+		}
+	}
+}
+
+var errUnknown = errors.New("a change to an entity that the copy lacks")
+
+// Apply takes one of a Writer's messages. The store must reach the ids in it. After an error the copy is of no more use.
+func (c *Copy) Apply(message []byte) error {
+	r := &c.r
+	for r.Reset(message); r.Err() == nil; {
+		op := r.Bits(opBits)
+		if op == opEnd {
+			break
+		}
+		id := uint32(below(r, idOrder, len(c.Store.Entities)))
+		switch live := c.Store.Entities[id].Live(); {
+		case op == opEvent:
+			c.event(id)
+		case op == opCensus:
+			c.census()
+		case op == opTemplate:
+			c.template()
+		case op == opWhole && id != 0:
+			c.whole(id)
+		case !live:
+			r.Fail(errUnknown)
+		case op == opTouch:
+			c.standing(id)
+		case op == opReset:
+			c.motion(id)
+			c.Store.Reset(id)
+		case op == opRecord:
+			c.record(id)
+		case op == opDestroy:
+			c.death(id)
+		default:
+			r.Fail(fmt.Errorf("unknown operation %d", op))
+		}
+	}
+	if err := r.Err(); err != nil {
+		return fmt.Errorf("changes of tick %d: %w", c.Store.Tick, err)
+	}
+	return nil
+}
+
+// whole may find the entity there already, having come from another of the copy's regions. Its records follow.
+func (c *Copy) whole(id uint32) {
+	s, r := c.Store, &c.r
+	template, e := below(r, 2, len(s.Templates)), &s.Entities[id]
+	if r.Err() != nil {
+		return
+	}
+	if !e.Live() {
+		s.Add(id, template)
+	}
+	c.standing(id)
+	c.motion(id)
+	for n := count(r); n > 0; n-- {
+		part := below(r, 2, len(s.Format.Parts))
+		if r.Err() != nil {
+			return
+		}
+		c.entityRow(e, part)
+	}
+}
+
+func (c *Copy) death(id uint32) {
+	s, r := c.Store, &c.r
+	c.destroyed = append(c.destroyed, death{id, wire.Reason(r.Bits(wire.ReasonBits))})
+	if r.Bool() {
+		readAccess(r, &s.More(id).Access)
+		s.Touch(id)
+	}
+	if r.Bool() {
+		c.motion(id)
+		s.Reset(id)
+	}
+	for r.Bool() {
+		part := below(r, 2, len(s.Format.Parts))
+		if r.Err() != nil {
+			return
+		}
+		c.entityRow(&s.Entities[id], part)
+	}
+}
+
+func (c *Copy) standing(id uint32) {
+	s, r := c.Store, &c.r
+	cell, class := readPlace(r)
+	if r.Bool() {
+		x := s.More(id)
+		readAccess(r, &x.Access)
+		x.HasUnplanned = false
+		if r.Bool() {
+			x.SetUnplanned(readLeg(r, s.Tick))
+		}
+	}
+	if p := s.PageOf(&s.Entities[id]); p != nil && p.Class == class && (p.Cell == cell || class == page.Global) {
+		s.Touch(id)
+		return
+	}
+	if s.Place(id, cell, class); !c.kept.Has(Of(cell, class)) {
+		c.strays = append(c.strays, s.PageOf(&s.Entities[id]))
+	}
+}
+
+func (c *Copy) motion(id uint32) {
+	s, r := c.Store, &c.r
+	s.Entities[id].Placed, s.Entities[id].Faces = r.Bool(), r.Bool()
+	if teleported := int64(r.Uint(0)); teleported != 0 {
+		s.More(id).Teleported = teleported
+	}
+	for _, legs := range s.Legs {
+		legs[id] = readLeg(r, s.Tick)
+	}
+	c.plans(id)
+}
+
+func (c *Copy) plans(id uint32) {
+	s := c.Store
+	if c.r.Bool() {
+		x := s.More(id)
+		m := wire.Whole{Mode: wire.Mode{Placed: true}, Plans: x.Plans[:0]}
+		s.Format.ReadPlans(&c.r, &m, s.Tick)
+		x.Plans, c.planned[id] = m.Plans, struct{}{}
+	} else if x := s.Extra(id); x != nil {
+		x.Plans = x.Plans[:0]
+	}
+}
+
+func (c *Copy) entityRow(e *page.Entity, part int) {
+	c.row(c.Store.Row(e, part))
+	e.Custom = slices.ContainsFunc(c.Store.Rows(e), func(r page.Row) bool { return !r.Implied })
+}
+
+// row leaves a value that is the same alone, so that it does not count as changed.
+func (c *Copy) row(row *page.Row) {
+	s, r := c.Store, &c.r
+	if row.Implied = r.Bool(); r.Bool() {
+		if !row.Gone() {
+			s.SetGone(row)
+		}
+		return
+	}
+	c.scratch.Reset()
+	bits := int(readItem(r, 0, &c.scratch).Bits)
+	if bits > s.Format.Parts[row.Part].MaxBits {
+		r.Fail(errRange)
+	} else if row.Gone() || bits != row.Bits() || !bytes.Equal(s.Data(row), c.scratch.Bytes()) {
+		s.SetData(row, c.scratch.Bytes(), bits)
+		s.Trim(row)
+	}
+}
+
+func (c *Copy) record(id uint32) {
+	s, r := c.Store, &c.r
+	run, keys := wire.Run(below(r, 1, int(wire.RunCount))), len(s.Bands)
+	if run == wire.Entries {
+		keys = len(s.Format.Parts)
+	} else if run != wire.Corrections && run != wire.Plans {
+		r.Fail(errRange)
+	}
+	if unplanned := r.Bool(); unplanned && run == wire.Entries {
+		r.Fail(errRange)
+	} else if unplanned && r.Err() == nil {
+		s.Records = append(s.Records, page.Record{Item: readItem(r, id, &c.data), Run: run, Key: page.UnplannedKey})
+		s.More(id).SetUnplanned(readLeg(r, s.Tick))
+		return
+	}
+	key := below(r, 1, keys)
+	if r.Err() != nil {
+		return
+	}
+	s.Records = append(s.Records, page.Record{Item: readItem(r, id, &c.data), Run: run, Key: uint16(key)})
+	if run == wire.Entries {
+		c.entityRow(&s.Entities[id], key)
+		return
+	}
+	if s.Legs[key][id] = readLeg(r, s.Tick); run == wire.Plans {
+		c.plans(id)
+	}
+}
+
+func (c *Copy) event(source uint32) {
+	r := &c.r
+	t := turn{r.Uint(6), page.Event{Reliable: r.Bool(), Item: readItem(r, source, &c.data)}}
+	if r.Bool() {
+		t.event.To = readAudience(r)
+	} else if source == 0 {
+		t.event.Cell, t.event.Class = readPlace(r)
+		readAccess(r, &t.event.Access)
+	}
+	c.events = append(c.events, t)
+}
+
+func (c *Copy) template() {
+	s, r := c.Store, &c.r
+	t := page.Template{Name: string(r.Blob(nil, wire.MaxTemplateName)), Placed: r.Bool()}
+	for n := count(r); n > 0; n-- {
+		part := below(r, 2, len(s.Format.Parts))
+		if r.Err() != nil {
+			return
+		}
+		row := s.NewRow(part)
+		c.row(&row)
+		t.Rows = append(t.Rows, row)
+	}
+	if len(s.Templates) == wire.MaxTemplates {
+		r.Fail(errRange)
+	} else {
+		s.Templates = append(s.Templates, t)
+	}
+}
+
+func (c *Copy) census() {
+	r := &c.r
+	census := cmp.Or(c.Store.Census, new(page.Census))
+	census.Side, census.Groups = readFloat(r), census.Groups[:0]
+	for n := count(r); n > 0 && r.Err() == nil; n-- {
+		var g page.Group
+		g.X, g.Y, g.Team, g.N = r.Int(3), r.Int(3), int(r.Int(3)), int(r.Int(3))
+		readAccess(r, &g.Access)
+		census.Groups = append(census.Groups, g)
+	}
+	c.Store.Census = census
+}

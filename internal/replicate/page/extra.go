@@ -1,0 +1,62 @@
+package page
+
+import (
+	"sync/atomic"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+)
+
+// Extra is what most entities do without.
+type Extra struct {
+	Access Access
+	// Plans are those of band 0 that have not started.
+	Plans []wire.Plan
+	// Unplanned takes the place of band 0's leg and plans, if HasUnplanned is set, for viewers who may lose
+	// sight of the entity. It is worked out from the present alone, so it tells nothing of what is to come.
+	Unplanned    *wire.Leg
+	HasUnplanned bool
+	// Teleported is one more than the tick of the latest teleport, or 0.
+	Teleported int64
+}
+
+// A shelf holds the extras of so many consecutive ids, once any of them has one.
+const shelfSize = 64
+
+type shelf = atomic.Pointer[[shelfSize]*Extra]
+
+// Extra returns an entity's Extra, or nil if it has never needed one.
+func (s *Store) Extra(id uint32) *Extra {
+	if extras := s.shelves[id/shelfSize].Load(); extras != nil {
+		return extras[id%shelfSize]
+	}
+	return nil
+}
+
+// More returns an entity's Extra, which it makes if need be. It may be called for different entities at once.
+func (s *Store) More(id uint32) *Extra {
+	shelf := &s.shelves[id/shelfSize]
+	if shelf.Load() == nil {
+		shelf.CompareAndSwap(nil, new([shelfSize]*Extra))
+	}
+	x := &shelf.Load()[id%shelfSize]
+	if *x == nil {
+		*x = new(Extra)
+	}
+	return *x
+}
+
+// Access returns who may know what of an entity. It may be nil.
+func (s *Store) Access(id uint32) *Access {
+	if x := s.Extra(id); x != nil {
+		return &x.Access
+	}
+	return nil
+}
+
+// Teleported returns the tick of an entity's latest teleport, or -1.
+func (s *Store) Teleported(id uint32) int64 {
+	if x := s.Extra(id); x != nil {
+		return x.Teleported - 1
+	}
+	return -1
+}

@@ -1,0 +1,25 @@
+package page
+
+import (
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+)
+
+// LastState is what a client that has been away is told of an entity that was destroyed meanwhile.
+type LastState struct {
+	// Motion is at rest, and on the grid of band 0. Known is false if the client may not have it.
+	Motion wire.Whole
+	Known  bool
+	// Entries are the last values that the client may read.
+	Entries []wire.Item
+}
+
+// WriteRow appends the entry that gives a client a row's whole value.
+func (s *Store) WriteRow(w *bitio.Writer, row *Row) {
+	op := wire.Set
+	if row.Gone() {
+		op = wire.Drop
+	}
+	s.Format.WriteEntry(w, int(row.Part), op)
+	w.Copy(s.Data(row), 0, row.Bits())
+}

@@ -1,0 +1,218 @@
+package page
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+	"time"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/lod"
+)
+
+// Class is an importance, or Global.
+type Class = lod.Importance
+
+// Global is the class of the pages that are in every view. Their cell means nothing.
+const Global = lod.Critical + 1
+
+// Page is up to 64 entities of one class in one cell. Each mask has a bit per slot.
+// Pages exist only on the server, so moving between them costs no bytes.
+type Page struct {
+	// Changed says that this tick has News for the page.
+	Changed bool
+	// Retired says that the page is out of use. It stays so for at least the tick that says it.
+	Retired bool
+	Class   Class
+	Index   int32
+	News
+	// Guarded marks the entities that not everyone may see.
+	Used, Guarded uint64
+	IDs           *[64]uint32
+
+	// What every client reads on every tick ends here, with the first cache line.
+	Cell Cell
+	// vacated slots are not reused at once, so that a slot means one entity all tick.
+	vacated uint64
+	// Arrived marks the entities that came to the page in this tick.
+	Arrived uint64
+	// next is, for the first page of a ring, that of the next ring in the same bucket.
+	next *Page
+	// before and after are its neighbours in the ring of its cell and class.
+	before, after *Page
+	empty         int64 // the latest tick that changed the page and left it empty
+}
+
+// News is what happened to a page in this tick.
+type News struct {
+	// The heads of its chains.
+	Records, Departures, Events Link
+	// Bits is the size of its Records.
+	Bits int32
+	// Touched marks entities that arrived, or whose Access changed.
+	Touched uint64
+	// Reset marks entities whose leg no correction leads to.
+	Reset uint64
+}
+
+// Link is one more than an index into one of the Store's lists, or 0 at the end of a chain.
+type Link int32
+
+// Departure says that an entity left its slot.
+type Departure struct {
+	ID   uint32
+	Next Link
+	// To is the index of its new page, or Nowhere if it was destroyed.
+	To           int32
+	Slot, ToSlot uint8
+	// Why is what clients are told if it goes Nowhere.
+	Why wire.Reason
+}
+
+// Nowhere is the index of no page.
+const Nowhere = -1
+
+// Place puts an entity in a page of the given cell and class, out of any that it was in.
+func (s *Store) Place(id uint32, cell Cell, class Class) {
+	departure := s.remove(id)
+	first := *s.ring(cell, class)
+	p := first
+	if p != nil && p.full() {
+		p = first.after
+	}
+	if p == nil || p.full() {
+		p = s.create(cell, class)
+	}
+	e := &s.Entities[id]
+	e.page, e.Slot = p.Index+1, uint8(bits.TrailingZeros64(^(p.Used | p.vacated)))
+	if p.IDs[e.Slot] = id; departure != nil {
+		departure.To, departure.ToSlot = p.Index, e.Slot
+	}
+	p.Used |= 1 << e.Slot
+	p.Arrived |= 1 << e.Slot
+	if p != first && p.full() {
+		p.moveAfter(first.before)
+	}
+	s.Touch(id)
+}
+
+// full reports whether the page can take no more entities in this tick.
+func (p *Page) full() bool { return p.Used|p.vacated == ^uint64(0) }
+
+// remove takes an entity out of its page, if it is in one. Within a tick, an
+// entity is placed or removed at most once.
+func (s *Store) remove(id uint32) *Departure {
+	e := &s.Entities[id]
+	p := s.PageOf(e)
+	if p == nil {
+		return nil
+	}
+	s.change(p)
+	s.Departures = append(s.Departures, Departure{ID: id, Slot: e.Slot, To: Nowhere, Why: wire.Destroyed, Next: p.Departures})
+	p.Departures = Link(len(s.Departures))
+	bit := uint64(1) << e.Slot
+	p.Used &^= bit
+	p.Guarded &^= bit
+	p.vacated |= bit
+	e.page = 0
+	return &s.Departures[p.Departures-1]
+}
+
+// Touch has every bubble decide again what it may know of an entity.
+func (s *Store) Touch(id uint32) {
+	e := &s.Entities[id]
+	p, bit := s.PageOf(e), uint64(1)<<e.Slot
+	s.change(p)
+	p.Touched |= bit
+	p.Guarded &^= bit
+	if s.Access(id).Guards() {
+		p.Guarded |= bit
+	}
+}
+
+// Reset has every bubble send an entity's whole leg.
+func (s *Store) Reset(id uint32) {
+	e := &s.Entities[id]
+	s.change(s.PageOf(e))
+	s.PageOf(e).Reset |= 1 << e.Slot
+}
+
+func (s *Store) change(p *Page) {
+	if !p.Changed {
+		p.Changed = true
+		s.changed = append(s.changed, p)
+	}
+}
+
+// Changed returns the pages that have news in this tick.
+func (s *Store) Changed() []*Page { return s.changed }
+
+// pageBatch pages are allocated together, so that a world whose crowd shifts about rarely allocates.
+const pageBatch = 64
+
+func (s *Store) create(cell Cell, class Class) *Page {
+	if len(s.free) == 0 {
+		batch, ids := make([]Page, pageBatch), make([][64]uint32, pageBatch)
+		for i := range batch {
+			batch[i] = Page{Index: int32(len(s.Pages)), Retired: true, IDs: &ids[i]}
+			s.Pages = append(s.Pages, &batch[i])
+			s.free = append(s.free, &batch[pageBatch-1-i])
+		}
+		if 2*len(s.Pages) > len(s.buckets) {
+			s.rehash()
+		}
+	}
+	p := s.free[len(s.free)-1]
+	s.free = s.free[:len(s.free)-1]
+	*p = Page{Index: p.Index, IDs: p.IDs, Cell: cell, Class: class}
+	s.link(p)
+	s.change(p)
+	s.Created = append(s.Created, p)
+	return p
+}
+
+// linger is how long an empty page is kept, since each new one makes the bubbles round it look again.
+const linger = 5 * time.Second
+
+type idlePage struct {
+	page  *Page
+	since int64
+}
+
+// settle ends a changed page's tick.
+func (s *Store) settle(p *Page) {
+	p.Changed, p.News, p.vacated, p.Arrived = false, News{}, 0, 0
+	if p.Retired {
+		s.free = append(s.free, p)
+	} else if p.Used == 0 {
+		p.empty = s.Tick
+		s.idle = append(s.idle, idlePage{p, s.Tick})
+	}
+}
+
+func (s *Store) retireIdle() {
+	n := 0
+	for limit := s.Tick - s.Format.Ticks(linger); n < len(s.idle) && s.idle[n].since <= limit; n++ {
+		if p := s.idle[n].page; p.Used == 0 && p.empty == s.idle[n].since {
+			s.retire(p)
+		}
+	}
+	s.idle = slices.Delete(s.idle, 0, n)
+}
+
+func (s *Store) retire(p *Page) {
+	s.unlink(p)
+	p.Retired = true
+	s.change(p)
+}
+
+// Slots yields the slots of a mask, lowest first.
+func Slots(mask uint64) iter.Seq[uint8] {
+	return func(yield func(uint8) bool) {
+		for ; mask != 0; mask &= mask - 1 {
+			if !yield(uint8(bits.TrailingZeros64(mask)) & 63) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,125 @@
+// Package page holds the published state of a world: what clients may be told, in
+// encoded form, grouped by place so that serving a client is a matter of bit masks.
+//
+// One publisher writes a Store, between Begin and Seal. Then any number of bubbles read it.
+package page
+
+import (
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/lod"
+)
+
+// Store is the state of a world at one tick, and what changed since the tick before.
+type Store struct {
+	Format *wire.Format
+	Bands  []Band
+	Grid   Grid
+	Tick   int64
+
+	// Entities and each band's Legs are indexed by network id.
+	Entities  []Entity
+	Legs      [][]wire.Leg
+	Templates []Template
+	// Pages is indexed by Page.Index. Some of them are not in use.
+	Pages []*Page
+
+	// Created, Records, Departures and Events are this tick's.
+	Created    []*Page
+	Records    []Record
+	Departures []Departure
+	Events     []Event
+	// Addressed holds the head of each audience's chain of Events.
+	Addressed map[audience.Audience]Link
+
+	// Census is nil unless clients get an overview.
+	Census *Census
+	// OnDestroy, if set, is shown each live entity just before it is destroyed.
+	OnDestroy func(id uint32)
+
+	// grown counts the new ids since the last Seal.
+	grown   int
+	rows    rows
+	shelves []shelf
+	// order and unsorted serve sortRecords.
+	order    []uint64
+	unsorted []Record
+	// buckets are the heads of chains of rings, by a hash of their cells.
+	buckets []*Page
+	global  *Page
+	changed []*Page
+	idle    []idlePage
+	free    []*Page
+	// destroyed are this tick's dead, whose state is kept for the clients that hold them.
+	destroyed []uint32
+}
+
+// Band is a lod.Band with its interval in ticks.
+type Band struct {
+	lod.Band
+	Every int64
+}
+
+// New returns an empty store.
+func New(f *wire.Format, bands []lod.Band, grid Grid) *Store {
+	s := &Store{
+		Format:    f,
+		Grid:      grid,
+		Entities:  make([]Entity, 1), // id 0 is no entity
+		shelves:   make([]shelf, 1),
+		Addressed: map[audience.Audience]Link{},
+		buckets:   make([]*Page, pageBatch),
+	}
+	for _, b := range bands {
+		s.Bands = append(s.Bands, Band{b, f.Ticks(b.Interval)})
+		s.Legs = append(s.Legs, make([]wire.Leg, 1))
+	}
+	return s
+}
+
+// Grow makes room for one more id, and returns it.
+func (s *Store) Grow() uint32 {
+	if len(s.Entities)%shelfSize == 0 {
+		s.shelves = append(s.shelves, shelf{})
+	}
+	s.grown++
+	s.Entities = appendWithRoom(s.Entities, s.grown, Entity{})
+	for b := range s.Legs {
+		s.Legs[b] = appendWithRoom(s.Legs[b], s.grown, wire.Leg{})
+	}
+	return uint32(len(s.Entities) - 1)
+}
+
+// endGrowth gives back the room that a burst of new ids or rows did not use.
+func (s *Store) endGrowth() {
+	s.Entities = trimmed(s.Entities)
+	for b := range s.Legs {
+		s.Legs[b] = trimmed(s.Legs[b])
+	}
+	s.rows.all = trimmed(s.rows.all)
+	s.grown, s.rows.grown = 0, 0
+}
+
+// Begin forgets the last tick's changes and starts a new tick.
+func (s *Store) Begin(tick int64) {
+	s.Tick = tick
+	for i, p := range s.changed {
+		if ahead := i + cache.Lead; ahead < len(s.changed) {
+			cache.Want(s.changed[ahead])
+		}
+		if p.vacated != 0 && p.full() {
+			// It has room again, and fills before the emptier pages do, so that those can drain.
+			p.moveAfter(*s.ring(p.Cell, p.Class))
+		}
+		s.settle(p)
+	}
+	s.changed, s.Created = s.changed[:0], s.Created[:0]
+	s.Records, s.Departures, s.Events = Brief(s.Records), Brief(s.Departures), s.Events[:0]
+	clear(s.Addressed)
+	for _, id := range s.destroyed {
+		s.release(id)
+	}
+	s.destroyed = Brief(s.destroyed)
+	s.retireIdle()
+}

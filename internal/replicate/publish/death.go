@@ -1,0 +1,265 @@
+package publish
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/fog"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/lod"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// deaths holds the state of the entities that were despawned since the last Publish, when the world no longer does.
+type deaths struct {
+	// all are put in order of id by publishDeaths.
+	all []death
+	// values are the parts that may have changed since they were published, with their bits in data.
+	values []lastValue
+	data   bitio.Writer
+	flaws  Flaws
+}
+
+type death struct {
+	position geom.Vec3
+	heading  float64
+	facts    page.Facts
+	id       uint32
+	class    page.Class
+
+	placed, headed, teleported bool
+	// covered says that the fog is to decide who sees it.
+	covered bool
+}
+
+type lastValue struct {
+	id       uint32
+	part     int32
+	from, to int32 // bytes of data
+	bits     int32
+	gone     bool
+}
+
+// removed notes the last state of an entity that is being despawned.
+func (p *Publisher) removed(e ecs.Entity, r *replica) {
+	d := death{id: r.id, class: page.Global, teleported: r.shape&teleported != 0}
+	p.noteLastPose(e, &d)
+	p.noteLastFacts(e, &d)
+	if p.Store.Entities[r.id].Live() {
+		p.noteLastValues(e, r.id)
+	}
+	if n := len(p.deaths.all); n == cap(p.deaths.all) {
+		p.deaths.all = slices.Grow(p.deaths.all, n) // doubling leaves less garbage after a massacre than append does
+	}
+	p.deaths.all = append(p.deaths.all, d)
+	p.ids.retire(e, r.id)
+}
+
+func (p *Publisher) noteLastPose(e ecs.Entity, d *death) {
+	if position := ecs.Get[motion.Position](p.world, e); position != nil {
+		d.position, d.placed = position.Vec3, true
+		if heading := ecs.Get[motion.Heading](p.world, e); heading != nil {
+			d.heading, d.headed = heading.Angle, true
+		}
+	} else if route := ecs.Get[motion.Route](p.world, e); route != nil {
+		now := p.Store.Format.Seconds(p.Store.Tick + 1)
+		leg, ok := route.At(now)
+		d.position, d.placed = leg.PositionAt(now), ok
+		d.heading, d.headed = leg.HeadingAt(now), ok
+	}
+	if !d.placed || ecs.Has[lod.AlwaysRelevant](p.world, e) {
+		return
+	}
+	d.class = lod.Normal
+	if importance := ecs.Get[lod.Importance](p.world, e); importance != nil {
+		d.class = min(max(*importance, lod.Minor), lod.Critical)
+	}
+}
+
+func (p *Publisher) noteLastFacts(e ecs.Entity, d *death) {
+	if owner := ecs.Get[audience.Owner](p.world, e); owner != nil {
+		d.facts.Owner, d.facts.HasOwner = *owner, true
+	}
+	if team := ecs.Get[audience.Team](p.world, e); team != nil {
+		d.facts.Team, d.facts.HasTeam = *team, true
+	}
+	d.covered = ecs.Has[fog.Covered](p.world, e)
+	seen := ecs.Get[audience.Seen](p.world, e)
+	d.facts.Secret = d.covered || seen != nil || ecs.Has[audience.Secret](p.world, e)
+	if seen != nil && !d.covered {
+		d.facts.Seen = seen.By
+	}
+}
+
+func (p *Publisher) noteLastValues(e ecs.Entity, id uint32) {
+	for i := range p.types {
+		t := &p.types[i]
+		live, shadow := p.world.Pointer(e, t.id), p.world.Pointer(e, t.shadow)
+		if t.unchanged(shadow, live) {
+			continue
+		}
+		for part := t.first; part < t.end; part++ {
+			p.noteLastValue(e, id, part, live)
+		}
+	}
+}
+
+// unchanged reports whether a component is sure to be as it was published. Either pointer may be nil.
+func (t *tracked) unchanged(shadow, live unsafe.Pointer) bool {
+	switch {
+	case shadow == nil || live == nil:
+		return shadow == nil && live == nil
+	case t.kind == memory:
+		return bytes.Equal(view(shadow, t.Go.Size()), view(live, t.Go.Size()))
+	case t.kind == address:
+		return *(*unsafe.Pointer)(shadow) == live
+	}
+	return len(t.Fields) == 0
+}
+
+func (p *Publisher) noteLastValue(e ecs.Entity, id uint32, part int, live unsafe.Pointer) {
+	d := &p.deaths
+	from := d.data.Len()
+	for _, field := range p.Store.Format.Parts[part].Fields {
+		if live != nil && field.Encode(&d.data, live, p) {
+			d.flaws = Flaws{Count: d.flaws.Count + 1, Entity: e, Err: field.Check(live)}
+		}
+	}
+	bits := d.data.Len() - from
+	d.data.Bits(0, -bits&7) // each value has whole bytes, as a row does
+	d.values = append(d.values, lastValue{
+		id: id, part: int32(part), from: int32(from / 8), to: int32(d.data.Len() / 8), bits: int32(bits), gone: live == nil,
+	})
+}
+
+// CoveredDeaths appends the places at which entities under the fog have been despawned since the last Publish.
+func (p *Publisher) CoveredDeaths(places []geom.Vec2) []geom.Vec2 {
+	for i := range p.deaths.all {
+		if d := &p.deaths.all[i]; d.covered && d.placed {
+			places = append(places, d.position.XY())
+		}
+	}
+	return places
+}
+
+// CoverDeaths takes the teams that have each of the CoveredDeaths in sight, and those that had at the last step.
+// Both see a death, so that a scout who falls in the same step still tells of it.
+func (p *Publisher) CoverDeaths(now, before []audience.Teams) {
+	n := 0
+	for i := range p.deaths.all {
+		d := &p.deaths.all[i]
+		if !d.covered || !d.placed {
+			continue
+		}
+		d.facts.Seen = now[n]
+		if a := p.Store.Access(d.id); a != nil {
+			for word := range d.facts.Seen {
+				d.facts.Seen[word] |= before[n][word] & a.Seen[word]
+			}
+		}
+		n++
+	}
+}
+
+// publishDeaths gives the dead their last state in the store. Bubbles read it from there, so it needs no records.
+func (w *worker) publishDeaths() {
+	s := w.Store
+	slices.SortFunc(w.deaths.all, func(a, b death) int { return cmp.Compare(a.id, b.id) })
+	for i := range w.deaths.all {
+		d := &w.deaths.all[i]
+		if !s.Entities[d.id].Live() {
+			continue
+		}
+		if a := s.Access(d.id); a == nil && d.facts != (page.Facts{}) || a != nil && a.Facts != d.facts {
+			s.More(d.id).Access.Facts = d.facts
+			s.Touch(d.id)
+		}
+		w.publishLastPose(d)
+	}
+	for e, changes := range byEntity(w.rules) {
+		w.applyLastRules(e, changes)
+	}
+	data := w.deaths.data.Bytes()
+	for _, v := range w.deaths.values {
+		e := &s.Entities[v.id]
+		row := s.Row(e, int(v.part))
+		switch value := data[v.from:v.to]; {
+		case v.gone && !row.Gone():
+			s.SetGone(row)
+		case !v.gone && (row.Gone() || row.Bits() != int(v.bits) || !bytes.Equal(s.Data(row), value)):
+			s.SetData(row, value, int(v.bits))
+		}
+	}
+	w.flaws = w.deaths.flaws
+}
+
+// applyLastRules applies the changes to an entity's rules if it was despawned in this step.
+func (w *worker) applyLastRules(e ecs.Entity, changes []ruleChange) {
+	id := w.NetID(e)
+	if w.deathOf(id) == nil {
+		return
+	}
+	applyChanges(&w.Store.More(id).Access, changes)
+	if w.Store.Entities[id].Live() {
+		w.Store.Touch(id)
+	}
+}
+
+// publishLastPose brings an entity to rest where it died, in every band.
+func (w *worker) publishLastPose(d *death) {
+	s := w.Store
+	e := &s.Entities[d.id]
+	if !within(d.position, wire.MaxPosition/2/s.Format.Scale) || math.IsNaN(d.heading*0) {
+		return // no leg can hold it, so the published one stands
+	}
+	changed := e.Placed != d.placed
+	e.Placed = d.placed
+	for band := 0; band < len(s.Bands) && d.placed; band++ {
+		leg := &s.Legs[band][d.id]
+		last := wire.Leg{Tick: s.Tick, Pos: w.snap(d.position, s.Format.Grains[band].Resting), Heading: wire.SnapHeading(leg.HeadingAt(s.Tick))}
+		if e.Faces && leg.Advancing() {
+			last.Heading = angle(vector(leg.Vel).XY().Angle())
+		} else if d.headed {
+			last.Heading = angle(d.heading)
+		}
+		if !leg.Resting() || leg.Pos != last.Pos || leg.Heading != last.Heading {
+			*leg, changed = last, true
+		}
+	}
+	if x := s.Extra(d.id); x != nil {
+		changed = changed || x.HasUnplanned && !x.Unplanned.Resting()
+	}
+	if changed {
+		s.Reset(d.id)
+	}
+	if changed && d.teleported {
+		s.More(d.id).Teleported = s.Tick + 1
+	}
+}
+
+// deathOf returns the death of an entity that was despawned in this step, or nil. It follows publishDeaths.
+func (p *Publisher) deathOf(id uint32) *death {
+	i, found := slices.BinarySearchFunc(p.deaths.all, id, func(d death, id uint32) int { return cmp.Compare(d.id, id) })
+	if !found {
+		return nil
+	}
+	return &p.deaths.all[i]
+}
+
+// destroyDead takes the dead out of the store, which has been sealed.
+func (p *Publisher) destroyDead() {
+	d := &p.deaths
+	for i := range d.all {
+		p.Store.Destroy(d.all[i].id)
+	}
+	d.all, d.values, d.flaws = page.Brief(d.all), page.Brief(d.values), Flaws{}
+	d.data.Empty()
+}

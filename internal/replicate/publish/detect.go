@@ -1,0 +1,65 @@
+package publish
+
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// detectMotion keeps a chunk's legs within tolerance, and its entities in the right pages.
+func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
+	shape := shapeOf(c)
+	if shape&routed != 0 {
+		w.detectRoutes(c, rs, shape)
+		return
+	}
+	classes := classesOf(c, shape)
+	if shape&placed == 0 {
+		for i := range rs {
+			if rs[i].shape != shape {
+				w.follow(&rs[i], &pose{}, shape, classes.all)
+			}
+		}
+		return
+	}
+	positions, headings, plains := ecs.Column[motion.Position](c), ecs.Column[motion.Heading](c), ecs.Column[motion.Plain](c)
+	for i := range classes.each {
+		if classes.of(i) != rs[i].class {
+			rs[i].leash = 0
+		}
+	}
+	// Truncation takes up to a quantum from each axis.
+	limit := int64(math.Sqrt(w.limits[0])*quanta) - 2
+	g := glance{scale: w.Store.Format.Scale * quanta, limit: limit * limit, shape: shape, faces: shape&faces != 0}
+	w.unsure = g.over(w.unsure[:0], rs, positions, headings)
+	w.prefetch(rs, headings)
+	for _, i := range w.unsure {
+		now := pose{position: positions[i].Vec3}
+		if headings != nil {
+			now.heading = headings[i].Angle
+		}
+		if plains != nil {
+			now.plain = &plains[i]
+		}
+		w.follow(&rs[i], &now, shape, classes.of(int(i)))
+	}
+}
+
+// prefetch asks for what follow will need for the unsure rows. headings may be nil.
+func (w *worker) prefetch(rs []replica, headings []motion.Heading) {
+	s := w.Store
+	for _, i := range w.unsure {
+		cache.Want(&s.Entities[rs[i].id])
+		for _, legs := range s.Legs {
+			cache.Want(&legs[rs[i].id])
+		}
+		if headings != nil {
+			cache.Want(&headings[i])
+		}
+	}
+	for _, i := range w.unsure {
+		s.PrefetchPage(rs[i].id)
+	}
+}

@@ -1,0 +1,209 @@
+// Package publish finds what changed in a world, and encodes it into a page.Store
+// once, however many clients there are.
+package publish
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// Publisher publishes one world. It belongs to the world's goroutine.
+type Publisher struct {
+	Store *page.Store
+	// HeadingTolerance is in radians.
+	HeadingTolerance float64
+
+	world      *ecs.World
+	query      *ecs.Query1[replica]
+	unfollowed *ecs.Query
+	// limits are the squares of the bands' tolerances, in position units, less what rounding could add.
+	limits   [wire.MaxBands]float64
+	replicas ecs.Access[replica]
+	ids      ids
+	types    []tracked
+	workers  []*worker
+	detect   func(*ecs.Chunk, []replica)
+
+	mismatches []mismatch
+	rules      []ruleChange
+	events     []pendingEvent
+	// Game code writes events to one of these while the last tick's are read from the other.
+	eventData [2]bitio.Writer
+	deaths    deaths
+	moves     []move
+}
+
+// worker is what one goroutine needs while it passes over chunks.
+type worker struct {
+	*Publisher
+	data, scratch bitio.Writer
+	reader        bitio.Reader
+	records       [wire.RunCount][]page.Record
+	moved         []move
+	touched       []uint32
+	// unsure lists the rows of a chunk that need more than a glance.
+	unsure []int32
+	flaws  Flaws
+	_      [64]byte // keeps neighbours off this cache line
+}
+
+// move is an entity's need for another page, or for a leg sent whole, or both.
+type move struct {
+	cell         page.Cell
+	id           uint32
+	class        page.Class
+	place, reset bool
+}
+
+// Flaws are values that had to be clamped to be sent.
+type Flaws struct {
+	Count int
+	// Entity and Err are one example.
+	Entity ecs.Entity
+	Err    error
+}
+
+// New returns a publisher from a world to an empty store.
+func New(w *ecs.World, s *page.Store, headingTolerance float64) *Publisher {
+	p := &Publisher{
+		Store: s, HeadingTolerance: headingTolerance,
+		world: w, query: ecs.NewQuery1[replica](w), replicas: ecs.NewAccess[replica](w),
+		unfollowed: ecs.NewQuery(w, ecs.All[replica](), ecs.All[motion.Route](), ecs.None[follower]()),
+		ids:        newIDs(s), types: track(w, s.Format),
+	}
+	for band, b := range s.Bands {
+		limit := b.Tolerance * s.Format.Scale * 0.9999
+		p.limits[band] = limit * limit
+	}
+	for range w.Workers().Count() {
+		p.workers = append(p.workers, &worker{Publisher: p})
+	}
+	p.detect = func(c *ecs.Chunk, rs []replica) {
+		w := p.workers[c.Worker()]
+		w.detectAccess(c, rs)
+		w.detectMotion(c, rs)
+		w.detectFields(c, rs)
+	}
+	ecs.OnAdd(w, p.added)
+	ecs.OnRemove(w, p.removed)
+	return p
+}
+
+// Define makes a template whose entities replicate.
+func (p *Publisher) Define(name string, parts ...any) (*ecs.Template, error) {
+	if len(name) > wire.MaxTemplateName {
+		return nil, fmt.Errorf("template name %.32q… is longer than %d bytes", name, wire.MaxTemplateName)
+	}
+	if len(p.Store.Templates) == wire.MaxTemplates {
+		return nil, fmt.Errorf("template %q: a world has room for %d", name, wire.MaxTemplates)
+	}
+	t, err := p.world.Define(name, append(slices.Clip(parts), replica{id: uint32(len(p.Store.Templates))})...)
+	if err != nil {
+		return nil, err
+	}
+	published := page.Template{Name: name, Placed: has[motion.Position](p.world, t) || has[motion.Route](p.world, t)}
+	published.Rows, err = p.defaults(t)
+	p.Store.Templates = append(p.Store.Templates, published)
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// Replicates reports whether a template is from Define, or inherits from one that is.
+func (p *Publisher) Replicates(t *ecs.Template) bool { return t != nil && has[replica](p.world, t) }
+
+func has[T any](w *ecs.World, t *ecs.Template) bool {
+	return t.Value(w.ID(reflect.TypeFor[T]())) != nil
+}
+
+func (p *Publisher) added(e ecs.Entity, r *replica) {
+	template := int(r.id)
+	r.id = p.ids.assign(e)
+	p.Store.Add(r.id, template)
+}
+
+// Publish brings the store up to date with the world, as the given tick.
+func (p *Publisher) Publish(tick int64) Flaws {
+	s := p.Store
+	s.Begin(tick)
+	p.ids.expire()
+	for _, w := range p.workers {
+		w.data.Reset()
+		for run := range w.records {
+			w.records[run] = page.Brief(w.records[run])
+		}
+		w.moved, w.touched, w.flaws = page.Brief(w.moved), page.Brief(w.touched), Flaws{}
+	}
+	p.workers[0].publishDeaths()
+	p.workers[0].matchShadows()
+	p.workers[0].applyRules()
+	p.addFollowers()
+	p.query.ParallelChunks(p.detect)
+	flaws := p.gather()
+	p.publishEvents()
+	s.Seal()
+	p.destroyDead()
+	s.TakeCensus()
+	return flaws
+}
+
+// gather applies what the workers found, in an order that does not depend on which found it.
+func (p *Publisher) gather() (flaws Flaws) {
+	s := p.Store
+	p.moves = page.Brief(p.moves)
+	for run := range wire.RunCount {
+		for _, w := range p.workers {
+			s.Records = append(s.Records, w.records[run]...)
+		}
+	}
+	for _, w := range p.workers {
+		p.moves = append(p.moves, w.moved...)
+		if w.flaws.Count > 0 {
+			flaws = Flaws{flaws.Count + w.flaws.Count, w.flaws.Entity, w.flaws.Err}
+		}
+	}
+	slices.SortFunc(p.moves, func(a, b move) int { return cmp.Compare(a.id, b.id) })
+	for i, m := range p.moves {
+		if far := i + 2*cache.Lead; far < len(p.moves) {
+			cache.Want(&s.Entities[p.moves[far].id])
+		}
+		if near := i + cache.Lead; near < len(p.moves) {
+			s.PrefetchPage(p.moves[near].id)
+			s.PrefetchCell(p.moves[near].cell)
+		}
+		if m.place {
+			s.Place(m.id, m.cell, m.class)
+		}
+		if m.reset {
+			s.Reset(m.id)
+		}
+	}
+	for _, w := range p.workers {
+		for _, id := range w.touched {
+			s.Touch(id)
+		}
+	}
+	return flaws
+}
+
+// record notes that the worker's data from a bit on is a change to an entity.
+func (w *worker) record(run wire.Run, id uint32, key, from int) {
+	w.records[run] = append(w.records[run], page.Record{Item: wire.NewItem(id, &w.data, from), Run: run, Key: uint16(key)})
+}
+
+// flaw counts a value that had to be clamped. explain is called for the first only.
+func (w *worker) flaw(id uint32, explain func() error) {
+	if w.flaws.Count++; w.flaws.Count == 1 {
+		w.flaws.Entity, w.flaws.Err = w.Entity(id), explain()
+	}
+}

@@ -1,0 +1,65 @@
+package publish
+
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+)
+
+// replica is the component of every entity that replicates. It is one cache line, with all that it
+// takes to see that the entity's leg still holds. glance_amd64.s relies on where the vectors are.
+type replica struct {
+	// last is the position at the last tick, in whole quanta.
+	last geom.Vec3
+	// id is, in a template, that template's index.
+	id    uint32
+	class page.Class
+	// phase spreads work that is not done on every tick. It comes from the entity's
+	// own state, since an id would tell of other entities.
+	phase uint8
+	// still counts the ticks without motion, and settled marks the bands that have been told.
+	still, settled uint8
+
+	// The last step was vel plus slip, in quanta. While there is a leash, vel is the leg's.
+	vel     [3]int32
+	shape   shape
+	heading uint16 // at the last tick that looked
+
+	// off is how far last is from the leg.
+	off [3]int16
+	// leash is for how many more ticks the cell and the other bands are sure to hold, if the leg does.
+	leash int16
+	slip  [3]int16
+	_     int16
+}
+
+const (
+	// quanta make one position unit. The nearest band's tolerance is then 8,000, and twice that fits an int16.
+	quanta = 8
+	// maxStep, in quanta, leaves room in an int32 to take one step from another.
+	maxStep = 1 << 29
+)
+
+func (w *worker) quantised(p geom.Vec3) geom.Vec3 { return truncate(p, w.Store.Format.Scale*quanta) }
+
+func truncate(p geom.Vec3, scale float64) geom.Vec3 {
+	return geom.Vec3{X: math.Trunc(p.X * scale), Y: math.Trunc(p.Y * scale), Z: math.Trunc(p.Z * scale)}
+}
+
+func (w *worker) measured(q geom.Vec3) geom.Vec3 { return q.Scale(1 / (w.Store.Format.Scale * quanta)) }
+
+func quantisedAngle(radians float64) uint16 { return uint16(int64(radians * wire.AnglesPerRadian)) }
+
+func vector[T int16 | int32 | int64](v [3]T) geom.Vec3 {
+	return geom.Vec3{X: float64(v[0]), Y: float64(v[1]), Z: float64(v[2])}
+}
+
+// whole converts a vector that is within the range of T.
+func whole[T int16 | int32](v geom.Vec3) [3]T { return [3]T{T(v.X), T(v.Y), T(v.Z)} }
+
+// within reports whether no part of a vector is beyond ±limit, or not a number.
+func within(v geom.Vec3, limit float64) bool {
+	return math.Abs(v.X) <= limit && math.Abs(v.Y) <= limit && math.Abs(v.Z) <= limit
+}

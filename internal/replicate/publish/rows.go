@@ -1,0 +1,150 @@
+package publish
+
+import (
+	"bytes"
+	"fmt"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+)
+
+// defaults encodes those of a template's values that any client may know.
+func (p *Publisher) defaults(template *ecs.Template) ([]page.Row, error) {
+	var rows []page.Row
+	w := p.workers[0]
+	for _, t := range p.types {
+		value := template.Value(t.id)
+		if value == nil {
+			continue
+		}
+		for _, f := range t.Fields {
+			if err := f.Check(value); err != nil {
+				return nil, fmt.Errorf("template %q: %w", template.Name(), err)
+			}
+		}
+		for i := t.first; i < t.end; i++ {
+			part := &p.Store.Format.Parts[i]
+			if part.Scope != 0 || t.HasRefs {
+				continue
+			}
+			w.scratch.Reset()
+			for _, f := range part.Fields {
+				f.Encode(&w.scratch, value, nil)
+			}
+			row := p.Store.NewRow(i)
+			p.Store.SetData(&row, w.scratch.Bytes(), w.scratch.Len())
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
+// replace publishes a part of a component that was added, or removed if value is nil.
+func (w *worker) replace(id uint32, part int, value unsafe.Pointer) {
+	e, f := &w.Store.Entities[id], w.Store.Format
+	op := wire.Drop
+	w.scratch.Reset()
+	if value != nil {
+		op = wire.Set
+		for _, field := range f.Parts[part].Fields {
+			w.encode(id, field, value)
+		}
+	}
+	w.keep(e, w.Store.Row(e, part), value == nil)
+	if e.Live() { // else no client has the entity yet
+		from := w.data.Len()
+		f.WriteEntry(&w.data, part, op)
+		w.data.Copy(w.scratch.Bytes(), 0, w.scratch.Len())
+		w.record(wire.Entries, id, part, from)
+	}
+}
+
+func (w *worker) encode(id uint32, f *codec.Field, value unsafe.Pointer) {
+	if f.Encode(&w.scratch, value, w.Publisher) {
+		w.flaw(id, func() error { return f.Check(value) })
+	}
+}
+
+// keep makes the scratch bits a row's value.
+func (w *worker) keep(e *page.Entity, row *page.Row, gone bool) {
+	s := w.Store
+	if gone {
+		s.SetGone(row)
+	} else {
+		s.SetData(row, w.scratch.Bytes(), w.scratch.Len())
+	}
+	defaults := s.Templates[e.Template].Rows
+	if at, found := page.FindRow(defaults, int(row.Part)); found {
+		row.Implied = !gone && row.Bits() == defaults[at].Bits() && bytes.Equal(s.Data(row), s.Data(&defaults[at]))
+	} else {
+		row.Implied = gone
+	}
+	e.Custom = slices.ContainsFunc(s.Rows(e), func(r page.Row) bool { return !r.Implied })
+}
+
+// refresh publishes the fields of a component that have changed. It reports whether
+// that left none waiting: a change within tolerance waits up to a second.
+func (w *worker) refresh(r *replica, t *tracked, value unsafe.Pointer) (exact bool) {
+	s := w.Store
+	e := &s.Entities[r.id]
+	threshold := codec.Far
+	if t.kind == address || (s.Tick+int64(r.phase))%int64(s.Format.TickRate) == 0 {
+		threshold = codec.Close
+	}
+	exact = true
+	first, _ := page.FindRow(s.Rows(e), t.first)
+	for part := t.first; part < t.end; part++ {
+		row := &s.Rows(e)[first+part-t.first]
+		var changed uint64
+		w.reader.Reset(w.Store.Data(row))
+		for i, f := range s.Format.Parts[part].Fields {
+			switch d := f.Compare(&w.reader, value, w.Publisher); {
+			case d >= threshold:
+				changed |= 1 << i
+			case d == codec.Close:
+				exact = false
+			case t.kind == memory:
+				// A value that went out of range from the very edge encodes as before.
+				if err := f.Check(value); err != nil {
+					w.flaw(r.id, func() error { return err })
+				}
+			}
+		}
+		if changed != 0 {
+			w.patch(r.id, row, changed, value)
+		}
+	}
+	return exact
+}
+
+// patch encodes the changed fields of a row again. The others keep their bits, which is what clients have.
+func (w *worker) patch(id uint32, row *page.Row, changed uint64, value unsafe.Pointer) {
+	f := w.Store.Format
+	fields := f.Parts[row.Part].Fields
+	start := w.data.Len()
+	if bits.OnesCount64(changed) == len(fields) {
+		f.WriteEntry(&w.data, int(row.Part), wire.Set)
+	} else {
+		f.WriteEntry(&w.data, int(row.Part), wire.Patch)
+		w.data.Bits(changed, len(fields))
+	}
+	w.scratch.Reset()
+	w.reader.Reset(w.Store.Data(row))
+	for i, field := range fields {
+		old, fresh := w.reader.Pos(), w.scratch.Len()
+		field.Skip(&w.reader)
+		if changed&(1<<i) == 0 {
+			w.scratch.Copy(w.Store.Data(row), old, w.reader.Pos()-old)
+			continue
+		}
+		w.encode(id, field, value)
+		w.data.Copy(w.scratch.Bytes(), fresh, w.scratch.Len()-fresh)
+	}
+	w.keep(&w.Store.Entities[id], row, false)
+	w.record(wire.Entries, id, int(row.Part), start)
+}

@@ -1,0 +1,145 @@
+package publish
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+)
+
+// tracked is a replicated component. An entity that has published one also has its
+// shadow, a private component. So a chunk that has one without the other shows an
+// addition or a removal, and where the shadow is a copy, one comparison of two
+// columns shows whether anything changed.
+type tracked struct {
+	*codec.Type
+	id, shadow ecs.ID
+	kind       shadowKind
+	first, end int // its parts
+}
+
+type shadowKind uint8
+
+const (
+	// presence is an empty shadow. Values are compared with their encoding on every tick.
+	presence shadowKind = iota
+	// memory is a copy of the value as it was last found to be published.
+	memory
+	// address points to the shared value that was last published.
+	address
+)
+
+func track(w *ecs.World, f *wire.Format) []tracked {
+	var all []tracked
+	for i, t := range f.Types.Types {
+		k := tracked{Type: t}
+		if k.first, k.end = f.PartsOf(i); k.first == k.end || t.Go == nil {
+			continue
+		}
+		holds := reflect.TypeFor[struct{}]()
+		switch {
+		case len(t.Fields) == 0:
+		case t.Kind == codec.Shared && !t.HasRefs:
+			k.kind, holds = address, reflect.TypeFor[unsafe.Pointer]()
+		case t.Kind == codec.Component && t.Flat:
+			k.kind, holds = memory, reflect.ArrayOf(int(t.Go.Size()), reflect.TypeFor[byte]())
+		}
+		k.id = w.ID(t.Go)
+		k.shadow = w.ID(reflect.StructOf([]reflect.StructField{{Name: fmt.Sprint("Shadow", i), Type: holds}}))
+		all = append(all, k)
+	}
+	return all
+}
+
+type mismatch struct {
+	entity ecs.Entity
+	typ    *tracked
+}
+
+// matchShadows publishes the components that were added and removed.
+func (w *worker) matchShadows() {
+	w.mismatches = w.mismatches[:0]
+	w.query.Chunks(func(c *ecs.Chunk, _ []replica) {
+		for i := range w.types {
+			t := &w.types[i]
+			live, _ := c.Pointer(t.id)
+			if shadow, _ := c.Pointer(t.shadow); (live == nil) != (shadow == nil) {
+				for _, e := range c.Entities() {
+					w.mismatches = append(w.mismatches, mismatch{e, t})
+				}
+			}
+		}
+	})
+	for _, m := range w.mismatches {
+		t, id := m.typ, w.replicas.Get(m.entity).id
+		live := w.world.Pointer(m.entity, t.id)
+		for part := t.first; part < t.end; part++ {
+			w.replace(id, part, live)
+		}
+		if live == nil {
+			w.world.RemoveID(m.entity, t.shadow)
+		} else {
+			w.world.AddID(m.entity, t.shadow)
+			t.remember(w.world.Pointer(m.entity, t.shadow), w.world.Pointer(m.entity, t.id))
+		}
+	}
+	if cap(w.mismatches) > 4096 {
+		w.mismatches = nil // a world is populated once
+	}
+}
+
+func (t *tracked) remember(shadow, live unsafe.Pointer) {
+	switch t.kind {
+	case memory:
+		copy(view(shadow, t.Go.Size()), view(live, t.Go.Size()))
+	case address:
+		*(*unsafe.Pointer)(shadow) = live
+	case presence:
+	}
+}
+
+func view(p unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(p), size) }
+
+// detectFields publishes the values that changed in a chunk.
+func (w *worker) detectFields(c *ecs.Chunk, rs []replica) {
+	for i := range w.types {
+		t := &w.types[i]
+		live, stride := c.Pointer(t.id)
+		if live == nil || len(t.Fields) == 0 {
+			continue
+		}
+		shadow, shadowStride := c.Pointer(t.shadow)
+		for row := 0; row < len(rs); row++ {
+			if t.kind == memory && stride > 0 {
+				from, size := uintptr(row)*stride, uintptr(len(rs))*stride
+				if row += firstDifference(view(live, size)[from:], view(shadow, size)[from:]) / int(stride); row == len(rs) {
+					break
+				}
+			}
+			value, was := unsafe.Add(live, uintptr(row)*stride), unsafe.Add(shadow, uintptr(row)*shadowStride)
+			if t.kind == address && *(*unsafe.Pointer)(was) == value {
+				continue
+			}
+			if w.refresh(&rs[row], t, value) {
+				t.remember(was, value)
+			}
+		}
+	}
+}
+
+// firstDifference returns the length of the prefix that two slices of one length share.
+func firstDifference(a, b []byte) int {
+	const block = 64
+	i := 0
+	for i+block <= len(a) && bytes.Equal(a[i:i+block], b[i:i+block]) {
+		i += block
+	}
+	for i < len(a) && a[i] == b[i] {
+		i++
+	}
+	return i
+}

@@ -1,0 +1,87 @@
+package publish
+
+import (
+	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/lod"
+	"github.com/dunlin-net/dunlin/motion"
+)
+
+// shape is which of the components that the publisher knows an entity had at the last tick.
+type shape uint16
+
+const (
+	published shape = 1 << iota
+	placed
+	headed
+	faces
+	guarded
+	// ranked entities have an importance, and global ones are in every view.
+	ranked
+	global
+	routed
+	// plain entities are sent without a velocity.
+	plain
+	// derived entities have a route and no position.
+	derived
+	// teleported is never a chunk's, so it takes an entity off the common path.
+	teleported
+
+	// A change in these cannot be sent as a correction.
+	legShape = published | placed | headed | faces | plain | routed | derived | teleported
+)
+
+// Teleport has clients show an entity's next position at once, and no way there.
+func (p *Publisher) Teleport(e ecs.Entity) {
+	if r := p.replicas.Get(e); r != nil {
+		r.shape |= teleported
+	}
+}
+
+func shapeOf(c *ecs.Chunk) shape {
+	s := published
+	if ecs.ChunkHas[motion.Route](c) {
+		s |= routed
+	} else if ecs.ChunkHas[motion.Plain](c) {
+		s |= plain
+	}
+	if positioned := ecs.ChunkHas[motion.Position](c); positioned || s&routed != 0 {
+		if s |= placed; !positioned {
+			s |= derived | headed
+		} else if ecs.ChunkHas[motion.Heading](c) {
+			s |= headed
+		}
+		if ecs.ChunkHas[motion.FaceVelocity](c) {
+			s |= faces
+		}
+	}
+	if s&placed != 0 && ecs.ChunkHas[lod.AlwaysRelevant](c) {
+		s |= global
+	} else if s&placed != 0 && ecs.ChunkHas[lod.Importance](c) {
+		s |= ranked
+	}
+	if hasFacts(c) {
+		s |= guarded
+	}
+	return s
+}
+
+// classes are those of a chunk's entities.
+type classes struct {
+	each []lod.Importance
+	all  page.Class
+}
+
+func classesOf(c *ecs.Chunk, s shape) classes {
+	if s&placed == 0 || s&global != 0 {
+		return classes{all: page.Global}
+	}
+	return classes{each: ecs.Column[lod.Importance](c)}
+}
+
+func (c *classes) of(row int) page.Class {
+	if c.each == nil {
+		return c.all
+	}
+	return min(max(c.each[row], lod.Minor), lod.Critical)
+}

@@ -1,0 +1,84 @@
+package publish
+
+import (
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+)
+
+// An entity with a route has a second leg in band 0 while another team has it in sight: see page.Extra.
+// That leg must not depend on the rest of the route, nor on when the route was changed. So it is
+// compared with the present motion on every tick that looks at the entity, and keeps no other state.
+
+// seenByOthers reports whether a row is in the sight of a team that is not its own. Either column may be nil.
+func seenByOthers(seen []audience.Seen, teams []audience.Team, row int) bool {
+	if seen == nil {
+		return false
+	}
+	var own audience.Teams
+	if teams != nil {
+		own.Add(teams[row])
+	}
+	return seen[row].By != own && seen[row].By != audience.Teams{}
+}
+
+func (w *worker) endUnplanned(r *replica) {
+	if x := w.Store.Extra(r.id); x != nil && x.HasUnplanned {
+		x.HasUnplanned = false
+		w.touched = append(w.touched, r.id)
+	}
+}
+
+// followUnplanned keeps the unplanned leg of an entity that has been followed in this tick within tolerance.
+// It returns in how many ticks the leg needs another look, if the route is the truth.
+func (w *worker) followUnplanned(r *replica, now pose) (ticks int64) {
+	s := w.Store
+	x := s.More(r.id)
+	grain := &s.Format.Grains[0]
+	if !x.HasUnplanned {
+		x.SetUnplanned(wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, grain.Resting), Heading: angle(now.heading)})
+		w.touched = append(w.touched, r.id)
+	}
+	leg := x.Unplanned
+	onRoute := w.onRoute(r, &now)
+	var plan wire.Plan
+	var starts bool
+	if onRoute {
+		plan, starts = w.planPresent(r, &now, leg)
+	} else if onlyPlanEnds(r, leg) {
+		plan, starts = w.planOffRoute(r, &now, leg), true
+	}
+	if starts {
+		grain.Follow(leg, &plan)
+		from := w.data.Len()
+		s.Format.WritePlans(&w.data, []wire.Plan{plan}, s.Tick)
+		w.record(wire.Plans, r.id, page.UnplannedKey, from)
+		now.follower.underWay = true // for one more look
+		return 1
+	}
+	now.underWay = onRoute && !leg.Resting()
+	w.correct(r, &now, leg, 0, page.UnplannedKey)
+	now.follower.underWay = now.follower.underWay || !leg.Resting()
+	return w.ticksToMiss(r, &now, leg, 0, 0)
+}
+
+// planPresent returns the plan that starts now and puts a leg on the route, unless the leg is on it already.
+func (w *worker) planPresent(r *replica, now *pose, leg *wire.Leg) (plan wire.Plan, needed bool) {
+	s := w.Store
+	time, grain := s.Format.Seconds(s.Tick), &s.Format.Grains[0]
+	source, _ := now.route.At(time)
+	source = source.From(time)
+	source.Position = now.position
+	// Whether the leg ends in a halt is a secret, and so is its length, which would choose its pace.
+	source.Stops = false
+	want, pace := w.quantise(r, &source, s.Tick, wire.MaxSeconds)
+
+	steering := want
+	if r.shape&headed != 0 && !want.Driven() {
+		steering.Heading = leg.HeadingAt(s.Tick) // corrections see to it
+	}
+	if alike(r, leg, &steering) && (want.Driven() || alikeInVelocity(grain, leg, &want, pace) || w.pushed(now, leg)) {
+		return plan, false
+	}
+	return grain.PlanFor(leg, &want, pace), true
+}

@@ -1,0 +1,127 @@
+package vision
+
+import (
+	"slices"
+
+	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+)
+
+type eye struct {
+	at geom.Vec2
+	// reach is the square of its radius.
+	reach float64
+	team  audience.Team
+}
+
+type target struct {
+	at   geom.Vec2
+	seen *audience.Teams
+}
+
+// search finds the teams that see each target. It halves the targets again and again,
+// and takes along only the eyes that see part of a half: one that sees none of it is
+// dropped, and one that sees all of it settles its team. So neither a dense army nor a
+// wide sight makes it slow.
+type search struct {
+	eyes    []eye
+	targets []target
+	// stack holds the eyes of each level under way.
+	stack []eye
+}
+
+// leafSize targets are tried one by one.
+const leafSize = 24
+
+func finite(v geom.Vec2) bool { return v.X*0+v.Y*0 == 0 }
+
+func (s *search) add(at geom.Vec2, seen *audience.Teams) {
+	if finite(at) {
+		s.targets = append(s.targets, target{at, seen})
+	}
+}
+
+func (s *search) run(eyes []eye) {
+	if len(s.targets) > 0 {
+		s.split(s.targets, eyes, audience.Teams{})
+	}
+}
+
+func (s *search) split(targets []target, outer []eye, settled audience.Teams) {
+	low, high := bounds(targets)
+	base := len(s.stack)
+	s.stack = slices.Grow(s.stack, len(outer))
+	eyes, n := s.stack[base:base+len(outer)], 0
+	for _, e := range outer {
+		nearX, farX := span(e.at.X, low.X, high.X)
+		nearY, farY := span(e.at.Y, low.Y, high.Y)
+		if squared(farX, farY) <= e.reach {
+			settled.Add(e.team)
+		}
+		eyes[n] = e
+		n += int(bitio.Bit(squared(nearX, nearY) <= e.reach) &^ (settled[e.team/64] >> (e.team % 64)) & 1)
+	}
+	eyes, s.stack = eyes[:n], s.stack[:base+n]
+
+	half := 0
+	if n > 0 && len(targets) > leafSize {
+		half = partition(targets, low, high)
+	}
+	if half > 0 && half < len(targets) {
+		s.split(targets[:half], eyes, settled)
+		s.split(targets[half:], eyes, settled)
+	} else {
+		tryAll(targets, eyes, settled)
+	}
+	s.stack = s.stack[:base]
+}
+
+func tryAll(targets []target, eyes []eye, settled audience.Teams) {
+	for _, t := range targets {
+		// Teams below 64 are the usual case, and gather in a register.
+		seen, first := settled, settled[0]
+		for i := range eyes {
+			e := &eyes[i]
+			sees := bitio.Bit(squared(e.at.X-t.at.X, e.at.Y-t.at.Y) <= e.reach) << (e.team % 64)
+			if e.team < 64 {
+				first |= sees
+			} else {
+				seen[e.team/64] |= sees
+			}
+		}
+		seen[0] = first
+		*t.seen = seen
+	}
+}
+
+// squared rounds each product, so that no platform fuses them in one place and not in another.
+func squared(x, y float64) float64 { return float64(x*x) + float64(y*y) }
+
+// span returns the distances from v to the nearest and the farthest point of a range, give or take their signs.
+func span(v, low, high float64) (near, far float64) {
+	below, above := low-v, v-high
+	return max(below, above, 0), min(below, above)
+}
+
+func bounds(targets []target) (low, high geom.Vec2) {
+	low, high = targets[0].at, targets[0].at
+	for _, t := range targets {
+		low = geom.Vec2{X: min(low.X, t.at.X), Y: min(low.Y, t.at.Y)}
+		high = geom.Vec2{X: max(high.X, t.at.X), Y: max(high.Y, t.at.Y)}
+	}
+	return low, high
+}
+
+// partition puts the targets in the lower half of their box's longer side first, and returns how many those are.
+func partition(targets []target, low, high geom.Vec2) int {
+	wide, middle := high.X-low.X > high.Y-low.Y, low.Scale(0.5).Add(high.Scale(0.5))
+	n := 0
+	for i, t := range targets {
+		if wide && t.at.X <= middle.X || !wide && t.at.Y <= middle.Y {
+			targets[i], targets[n] = targets[n], t
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,108 @@
+package bubble
+
+import (
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+)
+
+// adoption is a client's entities, of which only the ids are known: its frames came from
+// another gateway, or this one's store has had a gap.
+type adoption struct {
+	// ids has a bit for each.
+	ids []uint64
+	// events are all that the client is to get in the tick of the adoption, and dead those of the ids that it may know were destroyed.
+	events []wire.Item
+	dead   map[uint32]*page.LastState
+	// tooOld says that an id may since have been given to another entity.
+	tooOld bool
+}
+
+// NewRelayed returns a bubble for a gateway, which is suspended. All of a tick's events go in its last frame,
+// so a client that changes gateways can say exactly which it has had.
+func NewRelayed(s *page.Store, phase int64) *Bubble {
+	b := New(s, phase)
+	b.relayed, b.adoption = true, new(adoption)
+	b.overview.sum = 1 // not that of an empty one, since the client may have another
+	return b
+}
+
+// Adopt tells a new, suspended bubble that its client says it holds an entity. No such claim can harm another client.
+func (b *Bubble) Adopt(id uint32) {
+	if int(id) < len(b.store.Entities) && b.adoption.add(id) {
+		b.stats.Held++
+	}
+}
+
+// AdoptTemplate is Adopt for a template, whose index is below wire.MaxTemplates.
+func (b *Bubble) AdoptTemplate(index uint32) {
+	b.stream.templates = append(b.stream.templates, make([]bool, max(0, int(index)+1-len(b.stream.templates)))...)
+	b.stream.templates[index] = true
+}
+
+func (a *adoption) add(id uint32) (fresh bool) {
+	a.ids = append(a.ids, make([]uint64, max(0, int(id/64)+1-len(a.ids)))...)
+	fresh = a.ids[id/64]&(1<<(id%64)) == 0
+	a.ids[id/64] |= 1 << (id % 64)
+	return fresh
+}
+
+// Suspend lets go of the store's pages, before its next tick begins. There are no updates until Resume.
+func (b *Bubble) Suspend() {
+	b.adoption = new(adoption)
+	for i := range b.holds {
+		h := &b.holds[i]
+		for slot := range page.Slots(h.has) {
+			b.adoption.add(h.page.IDs[slot])
+		}
+		b.dropDetail(h)
+	}
+	b.holds = b.holds[:0]
+}
+
+// Resume has the next update send the state of all that the client keeps, and the given events in place
+// of the store's. since is the last tick that the client was served.
+func (b *Bubble) Resume(since int64, events []wire.Item, dead map[uint32]*page.LastState) {
+	a, s := b.adoption, b.store
+	a.events, a.dead, a.tooOld = events, dead, s.Tick-since >= s.Format.Ticks(wire.IDQuarantine)
+	b.rescan, b.stream.tick = true, -1
+}
+
+// adopt follows the review, so that a made-up id gets the same answer whether its entity is hidden, far away or unheard of.
+// Last states are sent until so many bits are spent.
+func (w *Scratch) adopt(limit int) {
+	s, a := w.store, w.adoption
+	for i, word := range a.ids {
+		for bit := range page.Slots(word) {
+			switch id := uint32(64*i) + uint32(bit); {
+			case a.dead[id] != nil:
+				w.adoptDeath(id, a.dead[id], limit)
+			case a.tooOld || !w.Wants(id):
+				w.sendLeave(id, wire.OutOfView)
+			default:
+				w.keep(w.holdOf(s.PageOf(&s.Entities[id]).Index), s.Entities[id].Slot)
+			}
+		}
+	}
+	for i := range a.events {
+		w.spent += int(a.events[i].Bits) + idBits
+	}
+	if len(w.own[wire.Origins]) == 0 {
+		w.sendOrigin()
+	}
+}
+
+// keep takes it that the client has an entity, that all of it is stale, and that it has fields that it may no longer have.
+func (w *Scratch) keep(h *hold, slot uint8) {
+	s, bit := w.store, uint64(1)<<slot
+	h.has |= bit
+	w.missLegs(h, bit, 0)
+	w.missRows(h, bit, 0)
+	if a := s.Access(h.page.IDs[slot]); a != nil && a.Veiled {
+		h.revealed = s.Tick
+	}
+	for i := range h.scopes {
+		if h.scopes[i].granted&bit == 0 {
+			w.conceal(h.page.IDs[slot], i+1)
+		}
+	}
+}

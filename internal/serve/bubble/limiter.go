@@ -1,0 +1,191 @@
+package bubble
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+)
+
+// limiter shrinks a view that the link or the budget cannot keep up with, and lets
+// it grow back. It judges once a second.
+type limiter struct {
+	// reach is the greatest farness to hold, and cutting says that it leaves out a page.
+	reach   float32
+	cutting bool
+	// share is how many of the entities of normal importance to hold.
+	share float64
+	// proven is how they were before the view last grew. trial is the factor that it grew by, or 0 if it has changed since.
+	proven struct {
+		reach float32
+		share float64
+	}
+	trial float64
+	// carried is the bits that got through in the last second of strain, or 0 if the view has outgrown that.
+	carried int
+	// rest counts the seconds of ease before a view under a budget tries again what it has just failed at.
+	rest int
+
+	// In this second: ticks, those with any allowance, and those that put off an update.
+	ticks, flowing, skipped int
+	caughtUp                bool
+	// Also in this second: the bits of updates, and of all that was sent.
+	updateBits, bits int
+	// held and waiting are how many entities the client had a second ago, and how many waited.
+	held, waiting int
+	// streak counts seconds of ease if positive, and of strain if negative.
+	streak int
+	// toShed is how many times the server's overload asks for shrinking, and shed how many it has had.
+	toShed, shed int
+}
+
+const unlimited = math.MaxFloat32
+
+func newLimiter() limiter { return limiter{reach: unlimited, share: 1, waiting: math.MaxInt} }
+
+func (l *limiter) limits() bool { return l.reach < unlimited || l.share < 1 }
+
+// thinned returns those of some slots that are not in the sample. Multiples of the golden
+// ratio spread any run of ids evenly, and a smaller sample is part of a larger one.
+func (b *Bubble) thinned(h *hold, slots uint64) (out uint64) {
+	if b.limiter.share == 1 || h.page.Class == page.Global {
+		return 0
+	}
+	limit := uint64(math.Ldexp(b.limiter.share, 32+2*int(h.page.Class)))
+	for slot := range page.Slots(slots & h.page.Used &^ h.pinned) {
+		if uint64(h.page.IDs[slot]*0x9e3779b9) >= limit {
+			out |= 1 << slot
+		}
+	}
+	return out
+}
+
+// Shed has the view shrink so many times, once a second, and grow only when that is 0 again.
+func (b *Bubble) Shed(times int) {
+	b.limiter.toShed, b.limiter.shed = times, min(b.limiter.shed, times)
+}
+
+// fewEntities cost too little to be worth shedding.
+const fewEntities = 100
+
+// adapt records one tick, whose updates took so many of the bits that were spent.
+func (w *Scratch) adapt(allowed Allowance, skipped bool, updateBits int) {
+	b, l := w.Bubble, &w.limiter
+	l.ticks++
+	l.updateBits += updateBits
+	l.bits += w.spent
+	if allowed.Updates > 0 {
+		l.flowing++
+	}
+	if skipped {
+		l.skipped++
+	}
+	l.caughtUp = l.caughtUp || b.stats.Waiting == 0
+	if l.ticks < b.store.Format.TickRate {
+		return
+	}
+	// After the view has grown, more wait than before. That is no strain if another second will see them in.
+	queueStuck := !l.caughtUp && b.stats.Waiting >= l.waiting && b.stats.Waiting > b.stats.Held-l.held
+	switch {
+	case l.shed < l.toShed && b.stats.Held > fewEntities:
+		l.streak, l.shed = 0, l.shed+1
+		b.shrink(0.85) // as much as the area of a view that shrinks
+	case l.flowing == 0:
+		// A stall says nothing about how much the link can carry.
+		l.streak = min(l.streak, 0)
+	case 2*l.skipped > l.ticks || queueStuck:
+		l.carried = l.bits
+		if l.trial > 0 {
+			l.takeBack()
+			b.rescan, b.recheck = true, true
+		}
+		if l.streak = min(l.streak, 0) - 1; l.streak < -1 {
+			// What has arrived so far understates what a link can keep up, most of all during a join.
+			b.shrink(max(0.5, float64(b.stats.Held+1)/float64(b.stats.Held+1+b.stats.Waiting)))
+		}
+	case l.caughtUp && 10*l.skipped <= l.ticks && l.toShed == 0:
+		l.streak = max(l.streak, 0) + 1
+		b.grow(l.growth(allowed.Budget))
+	}
+	l.held, l.waiting = b.stats.Held, b.stats.Waiting
+	l.ticks, l.flowing, l.skipped, l.caughtUp = 0, 0, 0, false
+	l.updateBits, l.bits = 0, 0
+}
+
+// takeBack undoes a growth that brought strain.
+func (l *limiter) takeBack() {
+	if l.trial <= gentleProbe {
+		l.rest = restSeconds // after a leap there may still be room for a little more
+	}
+	l.trial = 0
+	l.carried = 0 // the size that fitted is known, so there is nothing to make up
+	l.reach, l.share = l.proven.reach, l.proven.share
+}
+
+// shrink takes 15% off the reach. A thinned view keeps 85% of the given share of its entities.
+func (b *Bubble) shrink(keep float64) {
+	b.limiter.trial = 0
+	if slices.ContainsFunc(b.sight.Views, func(v page.View) bool { return v.Thin }) {
+		b.limiter.share, b.rescan, b.recheck = max(0.85*keep*b.limiter.share, 1e-6), true, true
+		return
+	}
+	var farthest float32
+	for i := range b.holds {
+		if h := &b.holds[i]; h.has != 0 {
+			farthest = max(farthest, h.farness)
+		}
+	}
+	b.limiter.reach, b.rescan = 0.85*min(farthest, b.limiter.reach), true
+}
+
+// probes are the factors by which a view grows in each second of ease, once it is as large as is known to fit.
+// They start gently, since the limit was probably right. A view that passes those has a better link than it had.
+var probes = [...]float64{1.06, 1.12, gentleProbe, 2.25, 9, 25}
+
+const gentleProbe = 1.25
+
+// restSeconds keeps the cells at the edge from flickering, where each is a large part of the view.
+const restSeconds = 10
+
+// fullLoad is the share of a known capacity that a view grows to. The rest is for headers, repairs and bursts.
+const fullLoad = 0.85
+
+// growth returns the factor by which to have more entities, after a second of ease. budget is in bytes a second, or 0.
+func (l *limiter) growth(budget int) float64 {
+	if budget > 0 && l.rest > 0 {
+		l.rest--
+		l.streak = 0
+		return 1
+	}
+	factor := probes[min(l.streak, len(probes))-1]
+	used := float64(max(l.updateBits, 1))
+	if spare := fullLoad * float64(l.carried) / used; spare > factor {
+		// It has shrunk by more than it had to, as it does while it catches up.
+		factor = min(spare, probes[len(probes)-1])
+		l.carried = 0
+	}
+	if budget > 0 {
+		factor = min(factor, fullLoad*8*float64(budget)/used)
+	}
+	return factor
+}
+
+// grow lets the view hold about so many times as many entities.
+func (b *Bubble) grow(factor float64) {
+	l := &b.limiter
+	if !l.limits() || factor <= 1 {
+		l.trial = 0
+		return
+	}
+	l.trial = factor
+	l.proven.reach, l.proven.share = l.reach, l.share
+	if l.share < 1 {
+		l.share, b.recheck = min(l.share*factor, 1), true
+	}
+	if l.cutting {
+		l.reach += (l.reach + float32(b.store.Grid.Size)) * float32(math.Sqrt(factor)-1)
+	} else {
+		l.reach = unlimited
+	}
+	l.reach, b.rescan = min(l.reach, unlimited), true
+}

@@ -1,0 +1,84 @@
+package bubble
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+)
+
+// overview is how far a client's overview has been sent. One goes out in sheets, from
+// what is left over of the allowance, so a large one takes several ticks.
+type overview struct {
+	due int64
+	// started says that some sheets are out. The next begins after the square last.
+	started bool
+	last    wire.Square
+	// sum stands for the counts sent, so that an overview that has not changed costs nothing.
+	sum uint64
+}
+
+var sumSeed = maphash.MakeSeed()
+
+func (w *Scratch) sendOverview(limit int) {
+	s, o := w.store, &w.overview
+	if s.Census == nil || s.Tick < o.due || w.spent >= limit {
+		return
+	}
+	groups := s.Census.Groups
+	if o.started {
+		from, _ := slices.BinarySearchFunc(groups, o.last, func(g page.Group, last wire.Square) int { return 2*g.Compare(last) - 1 })
+		groups = groups[from:]
+	}
+	w.counts = w.visibleCounts(w.counts[:0], groups)
+	rest := w.counts
+	if o.started || sum(rest) != o.sum {
+		for more := true; more; more = o.started && w.spent < limit {
+			rest = w.sendSheet(rest)
+		}
+	}
+	if !o.started {
+		o.due = s.Tick + int64(s.Format.TickRate)
+	}
+}
+
+// sendSheet sends the first of some counts, and returns the others.
+func (w *Scratch) sendSheet(counts []wire.Count) []wire.Count {
+	s, o := w.store, &w.overview
+	n := min(len(counts), wire.MaxSheet)
+	sheet := wire.Sheet{First: !o.started, Last: n == len(counts), Side: s.Census.Side, Counts: counts[:n]}
+	from := w.data.Len()
+	sheet.Write(&w.data)
+	w.add(wire.Overviews, 0, from)
+	if sheet.First {
+		o.sum = 0
+	}
+	o.sum += sum(sheet.Counts)
+	if o.started = !sheet.Last; o.started {
+		o.last = counts[n-1].Square
+	}
+	return counts[n:]
+}
+
+func (w *Scratch) visibleCounts(counts []wire.Count, groups []page.Group) []wire.Count {
+	for i := range groups {
+		g := &groups[i]
+		if !w.sight.Viewer.Sees(&g.Access) {
+			continue
+		}
+		if n := len(counts); n > 0 && counts[n-1].Square == g.Square {
+			counts[n-1].N += g.N
+		} else {
+			counts = append(counts, g.Count)
+		}
+	}
+	return counts
+}
+
+func sum(counts []wire.Count) (total uint64) {
+	for _, c := range counts {
+		total += maphash.Comparable(sumSeed, c)
+	}
+	return total
+}

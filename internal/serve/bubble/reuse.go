@@ -1,0 +1,48 @@
+package bubble
+
+import (
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+)
+
+// lastFrames are the latest frames of a tick that held only shared records. Clients who
+// watch the same crowd are served one after another, and mostly get the very same bytes.
+type lastFrames struct {
+	key     framesKey
+	records []uint64
+	data    []byte
+	ends    []int
+}
+
+// framesKey is all that decides such frames, besides their records.
+type framesKey struct {
+	store          *page.Store
+	tick, previous int64
+	complete       bool
+}
+
+// Write implements wire.Sink.
+func (l *lastFrames) Write(message []byte) {
+	l.data = append(l.data, message...)
+	l.ends = append(l.ends, len(l.data))
+}
+
+func (w *Scratch) onlyShared() bool {
+	return w.events.count == 0 && len(w.deaths) == 0 && !slices.ContainsFunc(w.own[:], func(items []wire.Item) bool { return len(items) > 0 })
+}
+
+// writeShared is writeFrames where onlyShared holds.
+func (w *Scratch) writeShared(out wire.Sink, previous int64, complete bool) {
+	l, key := &w.last, framesKey{w.store, w.store.Tick, previous, complete}
+	if l.key != key || !slices.Equal(l.records, w.records.words) {
+		*l = lastFrames{key, append(l.records[:0], w.records.words...), l.data[:0], l.ends[:0]}
+		w.writeFrames(l, previous, complete)
+	}
+	from := 0
+	for _, end := range l.ends {
+		out.Write(l.data[from:end])
+		from = end
+	}
+}

@@ -1,0 +1,204 @@
+package bubble
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/lod"
+)
+
+// candidate is one reason to hold a page: a view, a pin, or its being in every view.
+type candidate struct {
+	page          *page.Page
+	pinned        uint64
+	farness       float32
+	band, natural uint8
+	demoted       bool
+}
+
+// remoteness is how much farther each degree of importance counts as being.
+var remoteness = [...]float32{4, 1, 1.0 / 4, 1.0 / 16}
+
+func (b *Bubble) needsScan() bool {
+	s := b.store
+	if b.rescan {
+		return true
+	}
+	for _, p := range s.Created {
+		if b.sight.Covers(s.Grid, p.Cell, p.Class) {
+			return true
+		}
+	}
+	// What is left out depends on counts, which change without notice.
+	return s.Tick-b.scanned >= int64(s.Format.TickRate) && (b.limiter.limits() || b.hasCaps())
+}
+
+func (b *Bubble) hasCaps() bool {
+	return !b.uncapped && slices.ContainsFunc(b.store.Bands, func(band page.Band) bool { return band.Max > 0 })
+}
+
+// scan decides which pages to hold, and in which bands. Caps and overload aside,
+// that depends only on the anchors and each page's cell.
+func (w *Scratch) scan() {
+	s := w.store
+	w.rescan, w.scanned = false, s.Tick
+	w.candidates = w.candidates[:0]
+	for _, a := range w.sight.Views {
+		w.nominate(a)
+	}
+	w.pages = s.Everywhere(w.pages[:0])
+	for _, p := range w.pages {
+		w.candidates = append(w.candidates, candidate{page: p})
+	}
+	for id := range w.sight.Pins {
+		if e := &s.Entities[id]; e.Live() {
+			w.candidates = append(w.candidates, candidate{page: s.PageOf(e), pinned: 1 << e.Slot, band: off, natural: off})
+		}
+	}
+	w.replaceHolds()
+}
+
+// nominate adds the candidates of one view.
+func (w *Scratch) nominate(a page.View) {
+	s := w.store
+	first := len(w.candidates)
+	w.pages = s.Near(w.pages[:0], a.Area)
+	for _, p := range w.pages {
+		band, distance := s.BandIn(&a, p.Cell)
+		c := candidate{page: p, band: band, farness: float32(distance) * remoteness[p.Class-lod.Minor]}
+		if c.natural = c.band; c.farness > w.limiter.reach {
+			c.band, c.demoted = off, true
+		}
+		w.candidates = append(w.candidates, c)
+	}
+	if w.hasCaps() {
+		w.applyCaps(w.candidates[first:], a)
+	}
+}
+
+// applyCaps fills the bands nearest first, and moves down what does not fit.
+func (w *Scratch) applyCaps(candidates []candidate, a page.View) {
+	s := w.store
+	// Unlike farness, this also ranks the cells that touch the viewer.
+	rank := func(p *page.Page) float64 {
+		return math.Ldexp(s.Grid.Center(p.Cell).Sub(a.Center).Len(), -2*int(p.Class))
+	}
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		p, q := a.page, b.page
+		return cmp.Or(cmp.Compare(rank(p), rank(q)), cmp.Compare(p.Cell.Y, q.Cell.Y), cmp.Compare(p.Cell.X, q.Cell.X),
+			cmp.Compare(q.Class, p.Class), cmp.Compare(p.Index, q.Index))
+	})
+	var counts [8]int
+	for i := range candidates {
+		c := &candidates[i]
+		old := w.holdOf(c.page.Index)
+		for ; int(c.band) < len(s.Bands); c.band, c.demoted = c.band+1, true {
+			limit := s.Bands[c.band].Max
+			if old != nil && old.demoted && old.band > c.band {
+				limit -= limit / 8 // hysteresis: it comes back only to clear room
+			}
+			if limit == 0 || counts[c.band] < limit {
+				counts[c.band] += bits.OnesCount64(s.Visible(c.page, c.page.Used, &w.sight.Viewer))
+				break
+			}
+		}
+		if int(c.band) == len(s.Bands) {
+			c.band = off
+		}
+	}
+}
+
+// replaceHolds makes the holds those of the candidates.
+func (w *Scratch) replaceHolds() {
+	w.fresh, w.stats.Omitted, w.limiter.cutting = w.fresh[:0], 0, false
+	chosen := w.candidates[:0]
+	choice := func(p *page.Page) *candidate {
+		if i := int(w.chosen[p.Index]); i < len(chosen) && chosen[i].page == p {
+			return &chosen[i]
+		}
+		return nil
+	}
+	for _, c := range w.candidates {
+		if first := choice(c.page); first != nil {
+			first.combine(&c)
+			continue
+		}
+		w.chosen[c.page.Index], chosen = int32(len(chosen)), append(chosen, c)
+		if w.holdOf(c.page.Index) == nil {
+			w.fresh = append(w.fresh, hold{page: c.page, detail: noDetail, unreviewed: true})
+		}
+	}
+	kept := w.holds[:0]
+	for i := range w.holds {
+		h := &w.holds[i]
+		if c := choice(h.page); c != nil {
+			w.retune(h, c)
+			kept = append(kept, *h)
+		} else {
+			w.leave(h, h.has)
+			w.dropDetail(h)
+		}
+	}
+	for i := range w.fresh {
+		w.retune(&w.fresh[i], choice(w.fresh[i].page))
+	}
+	w.holds = merge(kept, w.fresh)
+}
+
+// merge adds holds to some that are in order of page, and keeps that order.
+func merge(holds, fresh []hold) []hold {
+	slices.SortFunc(fresh, func(a, b hold) int { return int(a.page.Index - b.page.Index) })
+	old, n := len(holds), len(holds)+len(fresh)
+	if n > cap(holds) || n < cap(holds)/4-32 {
+		holds = append(make([]hold, 0, n+n/4+32), holds...)
+	}
+	holds = holds[:n]
+	for len(fresh) > 0 {
+		last := &fresh[len(fresh)-1]
+		if n--; old > 0 && holds[old-1].page.Index > last.page.Index {
+			old--
+			holds[n] = holds[old]
+		} else {
+			holds[n], fresh = *last, fresh[:len(fresh)-1]
+		}
+	}
+	return holds
+}
+
+// combine takes in another reason to hold the same page.
+func (c *candidate) combine(other *candidate) {
+	if other.band < c.band {
+		c.band, c.demoted = other.band, other.demoted
+	} else if other.band == c.band {
+		c.demoted = c.demoted || other.demoted
+	}
+	c.pinned |= other.pinned
+	c.farness, c.natural = min(c.farness, other.farness), min(c.natural, other.natural)
+}
+
+// retune gives a hold its new band and pins. Legs differ between bands, so a change needs them whole.
+func (w *Scratch) retune(h *hold, c *candidate) {
+	if len(w.store.Format.Scopes) > 1 || c.pinned != 0 {
+		w.detailed(h)
+	}
+	if c.band != h.band || c.pinned != h.pinned {
+		nearest, same := h.inBand(0), h.inBand(c.band)
+		if h.band, h.unreviewed = c.band, true; c.pinned != h.pinned {
+			h.pinned = c.pinned
+		}
+		w.missLegs(h, h.has&^(nearest&h.inBand(0)|same&h.inBand(c.band)), w.store.Tick)
+	}
+	if h.detail != noDetail && len(h.scopes) == 0 && h.behind()|h.loose|h.unplanned|h.pinned == 0 && h.revealed == 0 {
+		w.dropDetail(h)
+	}
+	h.farness, h.demoted, h.natural = c.farness, c.demoted, c.natural
+	if c.band == off && c.demoted {
+		w.stats.Omitted += bits.OnesCount64(w.store.Visible(c.page, ^c.pinned, &w.sight.Viewer))
+		w.limiter.cutting = w.limiter.cutting || c.farness > w.limiter.reach
+	} else if c.band != off && w.limiter.share < 1 {
+		w.stats.Omitted += bits.OnesCount64(w.store.Visible(c.page, w.thinned(h, c.page.Used), &w.sight.Viewer))
+	}
+}

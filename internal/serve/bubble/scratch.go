@@ -1,0 +1,107 @@
+package bubble
+
+import (
+	"math/bits"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+)
+
+// Scratch is the working memory of an update. One per goroutine serves all bubbles,
+// which keeps each of those small. The zero value is ready.
+type Scratch struct {
+	*Bubble
+	// oneBand says that the store has a single band, which is served on every tick.
+	oneBand bool
+
+	// where and chosen go by page index, and point into the holds and the candidates. Neither
+	// is ever cleared: an entry counts only if what it points to is of that page.
+	where, chosen []int32
+	active        []*hold
+	carries       []carry
+	dying         []carry
+	pages         []*page.Page
+	candidates    []candidate
+	fresh         []hold
+	jobs          []job
+	counts        []wire.Count
+	plans         []wire.Plan
+
+	// records and events are the store's that this client gets. optional are events that it gets if there is room.
+	records, events indexSet
+	optional        []page.Link
+	// own holds the items that are encoded for this client alone, by run, with their bits in data.
+	own [wire.RunCount][]wire.Item
+	// deaths are the leaves that follow the entries, so that last values come first and can name each other.
+	deaths []wire.Item
+	data   bitio.Writer
+	items  []wire.Item
+	// spent is about how many bits have been chosen.
+	spent  int
+	frames wire.FrameWriter
+	last   lastFrames
+	// warmed only keeps the compiler from dropping loads that fill the cache.
+	warmed int64
+}
+
+func (w *Scratch) begin(b *Bubble) {
+	w.Bubble = b
+	w.oneBand = len(b.store.Bands) == 1 && b.store.Bands[0].Every == 1
+	if n := len(b.store.Pages); n > len(w.where) {
+		w.where, w.chosen = make([]int32, n+n/4), make([]int32, n+n/4)
+	}
+	w.carries, w.jobs, w.optional = w.carries[:0], w.jobs[:0], w.optional[:0]
+	w.dying, w.deaths = w.dying[:0], w.deaths[:0]
+	w.records.reset(len(b.store.Records))
+	w.events.reset(len(b.store.Events))
+	for run := range w.own {
+		w.own[run] = w.own[run][:0]
+	}
+	w.data.Reset()
+	w.spent = 0
+}
+
+// idBits is about what an item's id takes.
+const idBits = 12
+
+// add notes that data from a bit on is an item of this client's own.
+func (w *Scratch) add(run wire.Run, id uint32, from int) {
+	w.own[run] = append(w.own[run], wire.NewItem(id, &w.data, from))
+	w.spent += w.data.Len() - from + idBits
+}
+
+// indexSet collects indexes in any order and gives them back in ascending order.
+type indexSet struct {
+	words []uint64
+	count int
+}
+
+func (s *indexSet) reset(size int) {
+	if s.count > 0 {
+		clear(s.words)
+	}
+	n := (size + 63) / 64
+	if n > cap(s.words) {
+		s.words = make([]uint64, 2*n)
+	}
+	s.words, s.count = s.words[:n], 0
+}
+
+func (s *indexSet) add(link page.Link) {
+	s.words[(link-1)/64] |= 1 << ((link - 1) % 64)
+	s.count++
+}
+
+func (s *indexSet) all(yield func(int) bool) {
+	if s.count == 0 {
+		return
+	}
+	for i, word := range s.words {
+		for ; word != 0; word &= word - 1 {
+			if !yield(i*64 + bits.TrailingZeros64(word)) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/dunlin-net/dunlin/internal/relay/gateway"
+	"github.com/dunlin-net/dunlin/internal/relay/trunk"
+	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/transport"
+)
+
+// cluster puts gateways between a game's clients and its server, on a bus in memory that can be broken.
+type cluster struct {
+	game     *game
+	rand     *rand.Rand
+	gateways []*gateway.Gateway
+	buses    []*memoryBus
+	// verdicts, if set, answers for tickets.
+	verdicts func(ticket string) <-chan admission.Verdict
+
+	loss       float64
+	down       bool
+	maxPayload int
+	// lose, if set, picks more messages to lose. published counts the bytes on each subject.
+	lose      func(subject string) bool
+	published map[string]int
+	// halted stops the world's steps.
+	halted bool
+	// paused stops the gateways' steps. tamper, if set, may change each message that is delivered.
+	paused bool
+	tamper func(message []byte)
+}
+
+func (g *game) useGateways(n int, seed uint64) *cluster {
+	c := &cluster{game: g, rand: rand.New(rand.NewPCG(seed, 2)), maxPayload: 1 << 20, published: map[string]int{}}
+	for range n {
+		c.gateways = append(c.gateways, c.newGateway())
+	}
+	g.Server.Listen(worldEnd{c.newBus()})
+	g.cluster, g.Step, g.AfterFrame = c, g.step, c.step
+	g.t.Cleanup(func() {
+		for _, gate := range c.gateways {
+			gate.Close()
+		}
+	})
+	return c
+}
+
+// step is Server.Step, between two steps of any gateways. They take the new connections before the server can.
+func (g *game) step() (err error) {
+	if g.cluster == nil {
+		return g.Server.Step()
+	}
+	if g.cluster.step(); !g.cluster.halted {
+		err = g.Server.Step()
+	}
+	g.cluster.step()
+	return err
+}
+
+func (c *cluster) newGateway() *gateway.Gateway {
+	return gateway.New(gateway.Options{
+		Open: func(name string) trunk.Bus {
+			bus := c.newBus()
+			bus.world = name
+			return bus
+		},
+		Random: c.rand.Uint64, Workers: 1 + c.rand.IntN(2), Log: slog.New(failOnError{c.game}),
+	})
+}
+
+func (c *cluster) step() {
+	for conn, _ := c.game.Network.Accept(); conn != nil; conn, _ = c.game.Network.Accept() {
+		c.gateways[c.rand.IntN(len(c.gateways))].Take(conn)
+	}
+	for _, gate := range c.gateways {
+		if !c.paused {
+			gate.Step(c.game.Network.Now())
+		}
+	}
+}
+
+// kill replaces a gateway, which gets to say nothing more to the world.
+func (c *cluster) kill(i int) {
+	was := c.down
+	c.down = true
+	c.gateways[i].Close()
+	c.gateways[i], c.down = c.newGateway(), was
+	c.gateways[i].Step(c.game.Network.Now())
+}
+
+func (c *cluster) killAll() {
+	for i := range c.gateways {
+		c.kill(i)
+	}
+}
+
+func (c *cluster) heal() { c.loss, c.down, c.lose = 0, false, nil }
+
+func (c *cluster) sum(figure func(gateway.Stats) int) (total int) {
+	for _, gate := range c.gateways {
+		total += figure(gate.Stats)
+	}
+	return total
+}
+
+type memoryBus struct {
+	*cluster
+	world    string
+	subjects map[string]bool
+	queue    [][]byte
+}
+
+func (c *cluster) newBus() *memoryBus {
+	b := &memoryBus{cluster: c, subjects: map[string]bool{}}
+	c.buses = append(c.buses, b)
+	return b
+}
+
+func (b *memoryBus) Publish(subject string, data []byte) {
+	if b.published[subject] += len(data); len(data) > b.maxPayload {
+		b.game.t.Errorf("a message of %d bytes is too large for the bus", len(data))
+	}
+	for _, to := range b.buses {
+		if to.world == b.world && to.subjects[subject] && !b.down && b.rand.Float64() >= b.loss && (b.lose == nil || !b.lose(subject)) {
+			if to.queue = append(to.queue, slices.Clone(data)); b.tamper != nil {
+				b.tamper(to.queue[len(to.queue)-1])
+			}
+		}
+	}
+}
+
+func (b *memoryBus) Receive() (p transport.Packet) {
+	if len(b.queue) > 0 {
+		p.Data, b.queue = b.queue[0], b.queue[1:]
+	}
+	return p
+}
+
+func (b *memoryBus) Subscribe(subject string)   { b.subjects[subject] = true }
+func (b *memoryBus) Unsubscribe(subject string) { delete(b.subjects, subject) }
+func (b *memoryBus) MaxPayload() int            { return b.maxPayload }
+func (b *memoryBus) Connected() bool            { return !b.down }
+
+func (b *memoryBus) Close() {
+	if len(b.subjects) > 0 {
+		b.game.t.Errorf("a bus is closed with the subscriptions %v", b.subjects)
+	}
+}
+
+type worldEnd struct{ *memoryBus }
+
+func (w worldEnd) Bus() trunk.Bus                  { return w.memoryBus }
+func (w worldEnd) Close() error                    { return nil }
+func (w worldEnd) Accept() (transport.Conn, error) { return nil, errors.New("not for connections") }
+
+func (w worldEnd) Authenticate(ticket, _ string, _ time.Duration) <-chan admission.Verdict {
+	if w.verdicts == nil {
+		return nil
+	}
+	return w.verdicts(ticket)
+}
+
+// failOnError is a log in which an error fails the test, since a gateway would otherwise recover from it unseen.
+type failOnError struct{ game *game }
+
+func (f failOnError) Enabled(_ context.Context, level slog.Level) bool {
+	return level >= slog.LevelError
+}
+func (f failOnError) WithAttrs([]slog.Attr) slog.Handler { return f }
+func (f failOnError) WithGroup(string) slog.Handler      { return f }
+
+func (f failOnError) Handle(_ context.Context, r slog.Record) error {
+	var attrs []slog.Attr
+	r.Attrs(func(a slog.Attr) bool { attrs = append(attrs, a); return true })
+	f.game.t.Errorf("%s: %v", r.Message, attrs)
+	return nil
+}

@@ -21,7 +21,7 @@ const module = "github.com/dunlin-net/dunlin/"
 // rows orders the packages: each imports only from rows with lower numbers.
 // "dir/*" stands for every package below dir.
 var rows = [][]string{
-	0: {"geom", "ecs", "transport", "internal/base/address", "internal/protocol/bitio", "internal/base/bucket", "internal/base/cache", belowAll, "internal/base/quiet", "internal/base/release", "internal/formats/textfile", "nav/internal/plane", "transport/internal/origin"},
+	0: {"geom", "ecs", "transport", "internal/base/address", "internal/protocol/bitio", "internal/base/bucket", "internal/base/prefetch", belowAll, "internal/base/quiet", "internal/base/release", "internal/formats/textfile", "nav/internal/plane", "transport/internal/origin"},
 	1: {"audience", "lod", "motion", "nav", "spatial", "transport/cert", "transport/sim", "transport/ws", "internal/protocol/clock", "internal/protocol/codec", "internal/formats/track"},
 	2: {"schema", "internal/receive/smoothing", "transport/webtransport", "nav/mapfile", "steer/internal/*", "save/internal/*"},
 	3: {"fog", "represent", "smooth", "steer", "internal/protocol/wire"},

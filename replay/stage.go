@@ -42,7 +42,7 @@ func (g *stage) publish(store *page.Store, s *scene.Scene, m moment) error {
 	g.data.Reset()
 	if more := len(s.Entities) - len(g.shown); more > 0 {
 		g.shown = append(g.shown, make([]*scene.Entity, more)...)
-		store.Reach(uint32(len(g.shown) - 1))
+		store.GrowToID(uint32(len(g.shown) - 1))
 	}
 	for i, was := range g.shown {
 		id := uint32(i)
@@ -118,7 +118,7 @@ func (g *stage) move(id uint32, e *scene.Entity, m moment) {
 			return
 		}
 		if g.store.Reset(id); e.Snapped {
-			g.store.More(id).Teleported = m.now + 1
+			g.store.EnsureExtra(id).Teleported = m.now + 1
 		}
 	}
 	*leg, published.Placed, published.Faces = next, e.Placed, faces

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/internal/serve/bubble"
@@ -23,7 +23,7 @@ type fanout struct {
 }
 
 type fanoutWorker struct {
-	scratch bubble.Scratch
+	scratch bubble.Updater
 	views   []page.View
 	packet  []byte
 	values  wire.Values
@@ -69,15 +69,15 @@ func (w *fanoutWorker) serveAll(sessions []*session) {
 			return nil
 		}
 		if s := ahead(4); s != nil {
-			cache.Want(s)
+			prefetch.Value(s)
 		}
 		if s := ahead(3); s != nil {
-			cache.Want(s.player)
-			cache.Want(s.Link)
+			prefetch.Value(s.player)
+			prefetch.Value(s.Link)
 		}
 		if s := ahead(2); s != nil && s.player != nil {
-			cache.Want(s.player.bubble)
-			cache.WantAll(s.player.views)
+			prefetch.Value(s.player.bubble)
+			prefetch.Slice(s.player.views)
 			s.Link.Prefetch()
 		}
 		if s := ahead(1); s != nil && s.player != nil {

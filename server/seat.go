@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/relay/region"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
@@ -136,11 +136,11 @@ func (t *seat) note(f *trunk.Stats) {
 func (h *hub) serveSeats(players []*Player) {
 	for i, p := range players {
 		if i+8 < len(players) {
-			cache.Want(players[i+8])
+			prefetch.Value(players[i+8])
 			near := players[i+4]
-			cache.Want(near.session)
-			cache.Want(near.bubble)
-			cache.Want(players[i+2].session.seat)
+			prefetch.Value(near.session)
+			prefetch.Value(near.bubble)
+			prefetch.Value(players[i+2].session.seat)
 		}
 		if t := p.session.seat; t != nil {
 			h.serveSeat(t, p)

@@ -56,7 +56,7 @@ type Server struct {
 	governor         governor
 	figures          figures
 	shown            shown
-	slips            slips
+	setupWarnings    setupWarnings
 	// log is for what clients can cause.
 	log *slog.Logger
 

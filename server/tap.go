@@ -41,7 +41,7 @@ func init() {
 // taps are the recordings of a server. The game does not see them as players.
 type taps struct {
 	all     []*tap
-	scratch bubble.Scratch
+	scratch bubble.Updater
 	closed  bool
 }
 
@@ -97,7 +97,7 @@ func (ts *taps) run(tick int64) {
 	})
 }
 
-func (t *tap) feed(scratch *bubble.Scratch, tick int64) (more bool) {
+func (t *tap) feed(scratch *bubble.Updater, tick int64) (more bool) {
 	if p := t.player; p != nil {
 		if p.session.ended() {
 			return false

@@ -37,9 +37,9 @@ func (p *Player) See(views ...View) {
 		if !finite(v.Center) || !(min(v.Radius, v.Roam, v.Half.X, v.Half.Y, v.Resolution) >= 0) {
 			panic(fmt.Sprintf("server: view %+v needs a finite center, and distances that are not negative", v))
 		}
-		p.server.slips.roamed = p.server.slips.roamed || v.Roam > 0
+		p.server.setupWarnings.roamed = p.server.setupWarnings.roamed || v.Roam > 0
 	}
-	p.server.slips.viewed = true
+	p.server.setupWarnings.viewed = true
 	p.views, p.session.aimed = append(p.views[:0], views...), false
 }
 
@@ -116,7 +116,7 @@ func (p *Player) Pinned(e ecs.Entity) bool {
 
 // setPin waits for the entity to be published.
 func (p *Player) setPin(e ecs.Entity, pinned bool) {
-	p.server.slips.viewed = true
+	p.server.setupWarnings.viewed = true
 	if !p.session.ended() {
 		p.pins = append(p.pins, pin{e, pinned})
 	}

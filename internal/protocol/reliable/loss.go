@@ -11,15 +11,15 @@ const (
 	hurriedTimeout = 250 * time.Millisecond
 )
 
-// Distrust has the link repair plain losses even where the transport claims that there are none.
+// RetransmitOnReliable has the link repair plain losses even where the transport claims that there are none.
 // A page that shows what a bad network does drops packets behind its WebSocket.
-func (s *sender) Distrust() { s.distrusts = true }
+func (s *sender) RetransmitOnReliable() { s.retransmitsOnReliable = true }
 
 // needsRepair reports whether to send a segment again. As in section 6 of RFC 9002, only one that a later
 // one has overtaken counts as lost. Silence may as well be a longer path, so it leads to two probes at
 // most: the oldest segment, which holds the stream up, and the newest, whose answer tells of all the rest.
 func (s *sender) needsRepair(i int, now time.Duration, reliable bool) bool {
-	if reliable && !s.distrusts {
+	if reliable && !s.retransmitsOnReliable {
 		return false
 	}
 	g := &s.segments[i]

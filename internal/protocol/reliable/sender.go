@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -31,11 +31,11 @@ type sender struct {
 	unsent          int // bytes
 	// everSent is how many of the segments have been sent, on any connection,
 	// and reached how many lie up to the last one acknowledged.
-	everSent, reached int
-	now, heard        time.Duration
-	busy              time.Duration // when the buffers were last well used
-	repaired          uint64
-	distrusts         bool
+	everSent, reached     int
+	now, heard            time.Duration
+	busy                  time.Duration // when the buffers were last well used
+	repaired              uint64
+	retransmitsOnReliable bool
 	// progressAt is when a segment was last acknowledged.
 	progressAt time.Duration
 	// backoff is how many times the wait before a first probe has doubled.
@@ -64,8 +64,8 @@ func (s *sender) Write(message []byte) {
 
 // Prefetch asks for the memory that the next Write and Flush will use.
 func (s *sender) Prefetch() {
-	cache.WantAll(s.segments[:min(len(s.segments)+1, cap(s.segments))])
-	cache.WantAll(s.data[len(s.data):min(len(s.data)+128, cap(s.data))])
+	prefetch.Slice(s.segments[:min(len(s.segments)+1, cap(s.segments))])
+	prefetch.Slice(s.data[len(s.data):min(len(s.data)+128, cap(s.data))])
 }
 
 // Backlog returns how many bytes the link is keeping for the peer.

@@ -48,7 +48,7 @@ type Stats struct {
 }
 
 type worker struct {
-	scratch bubble.Scratch
+	scratch bubble.Updater
 	packet  []byte
 	sent    int64
 }

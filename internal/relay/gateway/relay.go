@@ -100,7 +100,7 @@ func (r *relay) hear(op trunk.Op, about uint64, in *bitio.Reader) {
 			return
 		}
 		r.tick = int64(about)
-		r.store.Reach(uint32(ids))
+		r.store.GrowToID(uint32(ids))
 	case trunk.Extra, trunk.Published, trunk.Lapsed, trunk.Snapshot:
 		r.regions.hear(op, about, in)
 	case trunk.Tick:

@@ -49,7 +49,7 @@ func (r *relay) seat(c caller) {
 		op, credential, maxMessage = trunk.Resume, c.hello.Token[:], max(maxMessage, wire.MaxHeldMessage)
 	}
 	s := &seat{Peer: peer.New(c.conn, r.now, maxMessage), relay: r, number: r.last, restarting: resumes, streaming: !resumes}
-	s.Link.Distrust()
+	s.Link.RetransmitOnReliable()
 	r.seats, r.byNumber[s.number] = append(r.seats, s), s
 	w := r.line.Say(op, s.number)
 	w.Blob([]byte(c.conn.Info().Remote))

@@ -151,7 +151,7 @@ func (c *Copy) death(id uint32) {
 	s, r := c.Store, &c.r
 	c.destroyed = append(c.destroyed, death{id, wire.Reason(r.Bits(wire.ReasonBits))})
 	if r.Bool() {
-		readAccess(r, &s.More(id).Access)
+		readAccess(r, &s.EnsureExtra(id).Access)
 		s.Touch(id)
 	}
 	if r.Bool() {
@@ -171,7 +171,7 @@ func (c *Copy) standing(id uint32) {
 	s, r := c.Store, &c.r
 	cell, class := readPlace(r)
 	if r.Bool() {
-		x := s.More(id)
+		x := s.EnsureExtra(id)
 		readAccess(r, &x.Access)
 		x.HasUnplanned = false
 		if r.Bool() {
@@ -191,7 +191,7 @@ func (c *Copy) motion(id uint32) {
 	s, r := c.Store, &c.r
 	s.Entities[id].Placed, s.Entities[id].Faces = r.Bool(), r.Bool()
 	if teleported := int64(r.Uint(0)); teleported != 0 {
-		s.More(id).Teleported = teleported
+		s.EnsureExtra(id).Teleported = teleported
 	}
 	for _, legs := range s.Legs {
 		legs[id] = readLeg(r, s.Tick)
@@ -202,7 +202,7 @@ func (c *Copy) motion(id uint32) {
 func (c *Copy) plans(id uint32) {
 	s := c.Store
 	if c.r.Bool() {
-		x := s.More(id)
+		x := s.EnsureExtra(id)
 		m := wire.Whole{Mode: wire.Mode{Placed: true}, Plans: x.Plans[:0]}
 		s.Format.ReadPlans(&c.r, &m, s.Tick)
 		x.Plans, c.planned[id] = m.Plans, struct{}{}
@@ -247,7 +247,7 @@ func (c *Copy) record(id uint32) {
 		r.Fail(errRange)
 	} else if unplanned && r.Err() == nil {
 		s.Records = append(s.Records, page.Record{Item: readItem(r, id, &c.data), Run: run, Key: page.UnplannedKey})
-		s.More(id).SetUnplanned(readLeg(r, s.Tick))
+		s.EnsureExtra(id).SetUnplanned(readLeg(r, s.Tick))
 		return
 	}
 	key := below(r, 1, keys)

@@ -2,7 +2,7 @@ package region
 
 import (
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
@@ -103,7 +103,7 @@ func (e *Writer) markLocal() {
 func (e *Writer) encodePage(w *bitio.Writer, p *page.Page) {
 	s := e.store
 	for link := p.Records; link != 0; link = s.Records[link-1].Next {
-		cache.Want(&s.Legs[0][s.Records[link-1].ID])
+		prefetch.Value(&s.Legs[0][s.Records[link-1].ID])
 	}
 	fresh := p.Arrived &^ e.local[p.Index]
 	for slot := range page.Slots(p.Touched & p.Used) {

@@ -1,6 +1,6 @@
 package page
 
-import "github.com/dunlin-net/dunlin/internal/base/cache"
+import "github.com/dunlin-net/dunlin/internal/base/prefetch"
 
 // Entity is the published state of one entity, its legs and its Extra aside. It is small, since a world has millions.
 type Entity struct {
@@ -26,7 +26,7 @@ func (s *Store) PageOf(e *Entity) *Page {
 }
 
 // PrefetchPage asks for the page that an entity is in.
-func (s *Store) PrefetchPage(id uint32) { cache.Want(s.PageOf(&s.Entities[id])) }
+func (s *Store) PrefetchPage(id uint32) { prefetch.Value(s.PageOf(&s.Entities[id])) }
 
 // Add readies an id for an entity of a template. Until they are encoded, it has none of the template's parts.
 func (s *Store) Add(id uint32, template int) {

@@ -32,8 +32,8 @@ func (s *Store) Extra(id uint32) *Extra {
 	return nil
 }
 
-// More returns an entity's Extra, which it makes if need be. It may be called for different entities at once.
-func (s *Store) More(id uint32) *Extra {
+// EnsureExtra returns an entity's Extra, which it makes if need be. It may be called for different entities at once.
+func (s *Store) EnsureExtra(id uint32) *Extra {
 	shelf := &s.shelves[id/shelfSize]
 	if shelf.Load() == nil {
 		shelf.CompareAndSwap(nil, new([shelfSize]*Extra))

@@ -2,8 +2,8 @@ package page
 
 import "github.com/dunlin-net/dunlin/internal/protocol/wire"
 
-// Reach makes room for an id that was given out elsewhere.
-func (s *Store) Reach(id uint32) {
+// GrowToID makes room for an id that was given out elsewhere.
+func (s *Store) GrowToID(id uint32) {
 	for int(id) >= len(s.Entities) {
 		s.Grow()
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/lod"
 )
 
@@ -89,7 +89,7 @@ func (s *Store) Near(pages []*Page, a lod.Area) []*Page {
 }
 
 // PrefetchCell asks for the page that is most likely a cell's.
-func (s *Store) PrefetchCell(c Cell) { cache.Want(*s.bucket(c)) }
+func (s *Store) PrefetchCell(c Cell) { prefetch.Value(*s.bucket(c)) }
 
 // Everywhere appends the pages that are in every view.
 func (s *Store) Everywhere(pages []*Page) []*Page {

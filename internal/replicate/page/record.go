@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
@@ -41,9 +41,9 @@ func (s *Store) Seal() {
 	s.endGrowth()
 	s.sortRecords()
 	for i := range s.Records {
-		if far := i + 2*cache.Lead; far < len(s.Records) {
-			cache.Want(&s.Entities[s.Records[far].ID])
-			s.PrefetchPage(s.Records[i+cache.Lead].ID)
+		if far := i + 2*prefetch.Lead; far < len(s.Records) {
+			prefetch.Value(&s.Entities[s.Records[far].ID])
+			s.PrefetchPage(s.Records[i+prefetch.Lead].ID)
 		}
 		r := &s.Records[i]
 		e := &s.Entities[r.ID]

@@ -11,7 +11,7 @@ import (
 func TestPilesStayDenseAndOutOfTheBucketsChains(t *testing.T) {
 	const size = 5000
 	s := New(&wire.Format{TickRate: 1}, []lod.Band{{Tolerance: 1}}, Grid{Size: 32})
-	s.Reach(size)
+	s.GrowToID(size)
 	random := rand.New(rand.NewPCG(1, 1))
 	for tick := range int64(200) {
 		s.Begin(tick)

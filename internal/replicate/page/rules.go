@@ -80,7 +80,7 @@ func (v *Viewer) match(rules []Rule, fields string) (named, allowed bool) {
 // AddRule gives an entity a rule between two ticks, in place of any for the same audience and fields.
 // The next tick must Touch the entity.
 func (s *Store) AddRule(id uint32, r Rule) {
-	a := &s.More(id).Access
+	a := &s.EnsureExtra(id).Access
 	if i, found := slices.BinarySearchFunc(a.Rules, r, CompareRules); found {
 		a.Rules[i] = r
 	} else {

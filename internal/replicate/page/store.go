@@ -6,7 +6,7 @@ package page
 
 import (
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/lod"
 )
@@ -105,8 +105,8 @@ func (s *Store) endGrowth() {
 func (s *Store) Begin(tick int64) {
 	s.Tick = tick
 	for i, p := range s.changed {
-		if ahead := i + cache.Lead; ahead < len(s.changed) {
-			cache.Want(s.changed[ahead])
+		if ahead := i + prefetch.Lead; ahead < len(s.changed) {
+			prefetch.Value(s.changed[ahead])
 		}
 		if p.vacated != 0 && p.full() {
 			// It has room again, and fills before the emptier pages do, so that those can drain.

@@ -36,7 +36,7 @@ func (w *worker) detectAccess(c *ecs.Chunk, rs []replica) {
 	}
 }
 
-func (w *worker) access(id uint32) *page.Access { return &w.Store.More(id).Access }
+func (w *worker) access(id uint32) *page.Access { return &w.Store.EnsureExtra(id).Access }
 
 func (w *worker) setFacts(r *replica, facts *page.Facts) {
 	if a := w.access(r.id); a.Facts != *facts {

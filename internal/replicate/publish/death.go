@@ -179,7 +179,7 @@ func (w *worker) publishDeaths() {
 			continue
 		}
 		if a := s.Access(d.id); a == nil && d.facts != (page.Facts{}) || a != nil && a.Facts != d.facts {
-			s.More(d.id).Access.Facts = d.facts
+			s.EnsureExtra(d.id).Access.Facts = d.facts
 			s.Touch(d.id)
 		}
 		w.publishLastPose(d)
@@ -207,7 +207,7 @@ func (w *worker) applyLastRules(e ecs.Entity, changes []ruleChange) {
 	if w.deathOf(id) == nil {
 		return
 	}
-	applyChanges(&w.Store.More(id).Access, changes)
+	applyChanges(&w.Store.EnsureExtra(id).Access, changes)
 	if w.Store.Entities[id].Live() {
 		w.Store.Touch(id)
 	}
@@ -241,7 +241,7 @@ func (w *worker) publishLastPose(d *death) {
 		s.Reset(d.id)
 	}
 	if changed && d.teleported {
-		s.More(d.id).Teleported = s.Tick + 1
+		s.EnsureExtra(d.id).Teleported = s.Tick + 1
 	}
 }
 

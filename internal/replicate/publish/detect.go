@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
@@ -51,12 +51,12 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 func (w *worker) prefetch(rs []replica, headings []motion.Heading) {
 	s := w.Store
 	for _, i := range w.unsure {
-		cache.Want(&s.Entities[rs[i].id])
+		prefetch.Value(&s.Entities[rs[i].id])
 		for _, legs := range s.Legs {
-			cache.Want(&legs[rs[i].id])
+			prefetch.Value(&legs[rs[i].id])
 		}
 		if headings != nil {
-			cache.Want(&headings[i])
+			prefetch.Value(&headings[i])
 		}
 	}
 	for _, i := range w.unsure {

@@ -161,7 +161,7 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 	e.Placed, e.Faces = r.shape&placed != 0, r.shape&faces != 0
 	w.dropPlans(r, now)
 	if was&teleported != 0 {
-		s.More(r.id).Teleported = s.Tick + 1
+		s.EnsureExtra(r.id).Teleported = s.Tick + 1
 	}
 	if was&published == 0 {
 		r.phase = uint8((math.Float64bits(now.position.X) ^ math.Float64bits(now.position.Y)>>7) * 0x9e3779b97f4a7c15 >> 56)

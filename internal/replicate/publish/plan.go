@@ -13,7 +13,7 @@ import (
 // It reports whether it published a leg that starts now.
 func (w *worker) plan(r *replica, now *pose) (started bool) {
 	s, f := w.Store, now.follower
-	e, leg, grain := s.More(r.id), &s.Legs[0][r.id], &s.Format.Grains[0]
+	e, leg, grain := s.EnsureExtra(r.id), &s.Legs[0][r.id], &s.Format.Grains[0]
 	was := *leg
 	plans, _ := grain.Advance(leg, e.Plans, s.Tick)
 	fresh, onRoute := len(plans), w.onRoute(r, now)

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
@@ -174,10 +174,10 @@ func (p *Publisher) gather() (flaws Flaws) {
 	}
 	slices.SortFunc(p.moves, func(a, b move) int { return cmp.Compare(a.id, b.id) })
 	for i, m := range p.moves {
-		if far := i + 2*cache.Lead; far < len(p.moves) {
-			cache.Want(&s.Entities[p.moves[far].id])
+		if far := i + 2*prefetch.Lead; far < len(p.moves) {
+			prefetch.Value(&s.Entities[p.moves[far].id])
 		}
-		if near := i + cache.Lead; near < len(p.moves) {
+		if near := i + prefetch.Lead; near < len(p.moves) {
 			s.PrefetchPage(p.moves[near].id)
 			s.PrefetchCell(p.moves[near].cell)
 		}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/motion"
 )
@@ -85,9 +85,9 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 func (w *worker) prefetchRoutes(rs []replica, routes []motion.Route) {
 	for _, i := range w.unsure {
 		legs := routes[i].Legs()
-		cache.WantAll(legs[:min(len(legs), 4)])
+		prefetch.Slice(legs[:min(len(legs), 4)])
 		if x := w.Store.Extra(rs[i].id); x != nil {
-			cache.WantAll(x.Plans)
+			prefetch.Slice(x.Plans)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (w *worker) endUnplanned(r *replica) {
 // It returns in how many ticks the leg needs another look, if the route is the truth.
 func (w *worker) followUnplanned(r *replica, now pose) (ticks int64) {
 	s := w.Store
-	x := s.More(r.id)
+	x := s.EnsureExtra(r.id)
 	grain := &s.Format.Grains[0]
 	if !x.HasUnplanned {
 		x.SetUnplanned(wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, grain.Resting), Heading: angle(now.heading)})

@@ -69,40 +69,40 @@ func (b *Bubble) Resume(since int64, events []wire.Item, dead map[uint32]*page.L
 
 // adopt follows the review, so that a made-up id gets the same answer whether its entity is hidden, far away or unheard of.
 // Last states are sent until so many bits are spent.
-func (w *Scratch) adopt(limit int) {
-	s, a := w.store, w.adoption
+func (u *Updater) adopt(limit int) {
+	s, a := u.store, u.adoption
 	for i, word := range a.ids {
 		for bit := range page.Slots(word) {
 			switch id := uint32(64*i) + uint32(bit); {
 			case a.dead[id] != nil:
-				w.adoptDeath(id, a.dead[id], limit)
-			case a.tooOld || !w.Wants(id):
-				w.sendLeave(id, wire.OutOfView)
+				u.adoptDeath(id, a.dead[id], limit)
+			case a.tooOld || !u.Wants(id):
+				u.sendLeave(id, wire.OutOfView)
 			default:
-				w.keep(w.holdOf(s.PageOf(&s.Entities[id]).Index), s.Entities[id].Slot)
+				u.keep(u.holdOf(s.PageOf(&s.Entities[id]).Index), s.Entities[id].Slot)
 			}
 		}
 	}
 	for i := range a.events {
-		w.spent += int(a.events[i].Bits) + idBits
+		u.spent += int(a.events[i].Bits) + idBits
 	}
-	if len(w.own[wire.Origins]) == 0 {
-		w.sendOrigin()
+	if len(u.own[wire.Origins]) == 0 {
+		u.sendOrigin()
 	}
 }
 
 // keep takes it that the client has an entity, that all of it is stale, and that it has fields that it may no longer have.
-func (w *Scratch) keep(h *hold, slot uint8) {
-	s, bit := w.store, uint64(1)<<slot
+func (u *Updater) keep(h *hold, slot uint8) {
+	s, bit := u.store, uint64(1)<<slot
 	h.has |= bit
-	w.missLegs(h, bit, 0)
-	w.missRows(h, bit, 0)
+	u.missLegs(h, bit, 0)
+	u.missRows(h, bit, 0)
 	if a := s.Access(h.page.IDs[slot]); a != nil && a.Veiled {
 		h.revealed = s.Tick
 	}
 	for i := range h.scopes {
 		if h.scopes[i].granted&bit == 0 {
-			w.conceal(h.page.IDs[slot], i+1)
+			u.conceal(h.page.IDs[slot], i+1)
 		}
 	}
 }

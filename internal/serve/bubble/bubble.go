@@ -8,7 +8,7 @@ package bubble
 
 import (
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
@@ -77,9 +77,9 @@ func (b *Bubble) Rank() uint64 {
 
 // Prefetch asks for the memory that the next update will read first.
 func (b *Bubble) Prefetch() {
-	cache.WantAll(b.sight.Views)
-	cache.WantAll(b.holds)
-	cache.WantAll(b.stream.templates)
+	prefetch.Slice(b.sight.Views)
+	prefetch.Slice(b.holds)
+	prefetch.Slice(b.stream.templates)
 }
 
 // SetMember puts the client in an audience, or takes it out.
@@ -165,24 +165,24 @@ type Allowance struct {
 
 // Update writes this tick's frames. What the client may no longer have, and reliable
 // events, go whatever the allowance: the first is bounded by what it holds, and the caller bounds the second.
-func (b *Bubble) Update(w *Scratch, out wire.Sink, allowed Allowance) {
-	w.begin(b)
-	w.survey()
-	w.depart()
+func (b *Bubble) Update(u *Updater, out wire.Sink, allowed Allowance) {
+	u.begin(b)
+	u.survey()
+	u.depart()
 	if b.needsScan() {
-		w.scan()
-		w.survey()
-		w.moveOrigin()
+		u.scan()
+		u.survey()
+		u.moveOrigin()
 	}
-	w.arrive()
-	w.review()
+	u.arrive()
+	u.review()
 	lastStateBits := 8 * max(allowed.LastStates, allowed.Updates)
-	w.sendLastStates(lastStateBits)
+	u.sendLastStates(lastStateBits)
 	if b.adoption != nil {
-		w.adopt(lastStateBits)
+		u.adopt(lastStateBits)
 	}
-	w.choose(allowed)
-	w.sendOverview(8 * allowed.Enters)
-	w.write(out, allowed)
-	b.adoption, w.Bubble = nil, nil // or it would outlive its session
+	u.choose(allowed)
+	u.sendOverview(8 * allowed.Enters)
+	u.write(out, allowed)
+	b.adoption, u.Bubble = nil, nil // or it would outlive its session
 }

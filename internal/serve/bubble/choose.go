@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/base/cache"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
@@ -19,12 +19,12 @@ type job struct {
 
 // choose spends the allowance: on updates, the longest overdue and nearest first;
 // then on unreliable events; then on entities that enter, nearest first.
-func (w *Scratch) choose(allowed Allowance) {
-	s := w.store
-	w.addressedEvents()
+func (u *Updater) choose(allowed Allowance) {
+	s := u.store
+	u.addressedEvents()
 	limit, cell := 8*allowed.Updates, float32(s.Grid.Size)
-	if w.mayRunOut(limit) {
-		w.rank(func(h *hold) float32 {
+	if u.mayRunOut(limit) {
+		u.rank(func(h *hold) float32 {
 			age := int64(0)
 			if h.behind() != 0 {
 				age = s.Tick - h.since
@@ -33,44 +33,44 @@ func (w *Scratch) choose(allowed Allowance) {
 		})
 	}
 	skipped, waiting := false, 0
-	for _, j := range w.jobs {
-		skipped = !w.serve(j.hold, w.spent < limit) || skipped
+	for _, j := range u.jobs {
+		skipped = !u.serve(j.hold, u.spent < limit) || skipped
 		waiting += bits.OnesCount64(j.hold.want &^ j.hold.has)
 	}
-	for _, link := range w.optional {
-		if w.spent < limit {
-			w.takeEvent(link)
+	for _, link := range u.optional {
+		if u.spent < limit {
+			u.takeEvent(link)
 		} else {
 			skipped = true
-			w.stats.DroppedEvents++
+			u.stats.DroppedEvents++
 		}
 	}
-	updateBits := w.spent
+	updateBits := u.spent
 	if waiting > 0 {
-		entered := w.admit(8 * allowed.Enters)
+		entered := u.admit(8 * allowed.Enters)
 		waiting -= entered
-		w.stats.Held += entered
+		u.stats.Held += entered
 	}
-	w.stats.Waiting = waiting
-	w.adapt(allowed, skipped, updateBits)
+	u.stats.Waiting = waiting
+	u.adapt(allowed, skipped, updateBits)
 }
 
 // mayRunOut reports whether it is worth ranking the jobs.
-func (w *Scratch) mayRunOut(limit int) bool {
+func (u *Updater) mayRunOut(limit int) bool {
 	const perStaleEntity = 256
-	need := w.spent
-	for _, j := range w.jobs {
+	need := u.spent
+	for _, j := range u.jobs {
 		need += 2*int(j.hold.page.Bits) + perStaleEntity*bits.OnesCount64(j.hold.behind())
 	}
 	return need > limit
 }
 
 // rank sorts the jobs. Ties go by place, since a page's index depends on entities that the client may not see.
-func (w *Scratch) rank(cost func(*hold) float32) {
-	for i := range w.jobs {
-		w.jobs[i].cost = cost(w.jobs[i].hold)
+func (u *Updater) rank(cost func(*hold) float32) {
+	for i := range u.jobs {
+		u.jobs[i].cost = cost(u.jobs[i].hold)
 	}
-	slices.SortFunc(w.jobs, func(a, b job) int {
+	slices.SortFunc(u.jobs, func(a, b job) int {
 		if a.cost != b.cost {
 			return cmp.Compare(a.cost, b.cost)
 		}
@@ -82,10 +82,10 @@ func (w *Scratch) rank(cost func(*hold) float32) {
 // serve brings what the client has of a page up to date, if it can be afforded, or else
 // notes what is missed. It reports whether nothing was put off for want of room.
 // A page is served whole, so that none of its entities can starve.
-func (w *Scratch) serve(h *hold, afford bool) bool {
-	s := w.store
-	if afford && h.detail == noDetail && w.oneBand {
-		w.serveAll(h)
+func (u *Updater) serve(h *hold, afford bool) bool {
+	s := u.store
+	if afford && h.detail == noDetail && u.oneBand {
+		u.serveAll(h)
 		return true
 	}
 	every := int64(1)
@@ -112,12 +112,12 @@ func (w *Scratch) serve(h *hold, afford bool) bool {
 		switch {
 		case bit == 0:
 		case current:
-			w.records.add(link)
-			w.spent += int(r.Bits) + idBits
+			u.records.add(link)
+			u.spent += int(r.Bits) + idBits
 		case r.Run == wire.Entries:
-			w.missRows(h, bit, s.Tick)
+			u.missRows(h, bit, s.Tick)
 		default:
-			w.missLegs(h, bit, s.Tick)
+			u.missLegs(h, bit, s.Tick)
 		}
 		link = r.Next
 	}
@@ -125,34 +125,34 @@ func (w *Scratch) serve(h *hold, afford bool) bool {
 		return true
 	}
 	if afford {
-		w.catchUp(h)
+		u.catchUp(h)
 	}
 	return afford
 }
 
 // serveAll is serve where the client is up to date, and has all of a page in the only band, with its plans.
-func (w *Scratch) serveAll(h *hold) {
-	records, spent := w.store.Records, 0
+func (u *Updater) serveAll(h *hold) {
+	records, spent := u.store.Records, 0
 	for link := h.page.Records; link != 0; {
 		r := &records[link-1]
 		if h.has>>(r.Slot&63)&1 != 0 && r.Key != page.UnplannedKey {
-			w.records.add(link)
+			u.records.add(link)
 			spent += int(r.Bits) + idBits
 		}
 		link = r.Next
 	}
-	w.spent += spent
+	u.spent += spent
 }
 
 // catchUp sends the current state of all that the client has missed in a page.
-func (w *Scratch) catchUp(h *hold) {
-	s := w.store
+func (u *Updater) catchUp(h *hold) {
+	s := u.store
 	for slot := range page.Slots(h.staleLeg) {
 		id := h.page.IDs[slot]
-		from := w.data.Len()
-		w.data.Bool(s.Teleported(id) >= h.since)
-		w.writeWhole(h, slot)
-		w.add(wire.Legs, id, from)
+		from := u.data.Len()
+		u.data.Bool(s.Teleported(id) >= h.since)
+		u.writeWhole(h, slot)
+		u.add(wire.Legs, id, from)
 	}
 	for slot := range page.Slots(h.staleRows | h.owed()) {
 		id, bit := h.page.IDs[slot], uint64(1)<<slot
@@ -168,9 +168,9 @@ func (w *Scratch) catchUp(h *hold) {
 			} else if h.granted(scope)&h.staleRows&bit == 0 || !s.ChangedSince(row, h.since) {
 				continue
 			}
-			from := w.data.Len()
-			s.WriteRow(&w.data, row)
-			w.add(wire.Entries, id, from)
+			from := u.data.Len()
+			s.WriteRow(&u.data, row)
+			u.add(wire.Entries, id, from)
 		}
 	}
 	h.staleLeg, h.staleRows = 0, 0
@@ -180,24 +180,24 @@ func (w *Scratch) catchUp(h *hold) {
 }
 
 // admit lets entities enter until so many bits are spent, and returns how many did.
-func (w *Scratch) admit(limit int) (entered int) {
-	w.jobs = slices.DeleteFunc(w.jobs, func(j job) bool { return j.hold.want == j.hold.has })
-	if len(w.jobs) > 1 {
-		w.rank(func(h *hold) float32 { return h.farness })
+func (u *Updater) admit(limit int) (entered int) {
+	u.jobs = slices.DeleteFunc(u.jobs, func(j job) bool { return j.hold.want == j.hold.has })
+	if len(u.jobs) > 1 {
+		u.rank(func(h *hold) float32 { return h.farness })
 	}
-	if len(w.jobs) > 0 && w.spent < limit {
-		w.prefetch(w.jobs[0].hold)
+	if len(u.jobs) > 0 && u.spent < limit {
+		u.prefetch(u.jobs[0].hold)
 	}
-	for i, j := range w.jobs {
+	for i, j := range u.jobs {
 		h := j.hold
-		if i+1 < len(w.jobs) && w.spent < limit {
-			w.prefetch(w.jobs[i+1].hold)
+		if i+1 < len(u.jobs) && u.spent < limit {
+			u.prefetch(u.jobs[i+1].hold)
 		}
 		for slot := range page.Slots(h.want &^ h.has) {
-			if w.spent >= limit {
+			if u.spent >= limit {
 				return entered
 			}
-			w.enter(h, slot)
+			u.enter(h, slot)
 			h.has |= 1 << slot
 			entered++
 		}
@@ -206,10 +206,10 @@ func (w *Scratch) admit(limit int) (entered int) {
 }
 
 // prefetch asks for what it takes to have the entities that a hold lacks enter.
-func (w *Scratch) prefetch(h *hold) {
+func (u *Updater) prefetch(h *hold) {
 	for slot := range page.Slots(h.want &^ h.has) {
 		id := h.page.IDs[slot]
-		cache.Want(&w.store.Entities[id])
-		cache.Want(&w.store.Legs[h.bandOf(slot)][id])
+		prefetch.Value(&u.store.Entities[id])
+		prefetch.Value(&u.store.Legs[h.bandOf(slot)][id])
 	}
 }

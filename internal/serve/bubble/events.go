@@ -6,50 +6,50 @@ import (
 )
 
 // entityEvents offers a page's events whose sources are in some slots.
-func (w *Scratch) entityEvents(p *page.Page, slots uint64) {
-	for link := p.Events; link != 0; link = w.store.Events[link-1].Next {
-		if e := &w.store.Events[link-1]; e.ID != 0 && slots&(1<<e.Slot) != 0 {
-			w.offer(link)
+func (u *Updater) entityEvents(p *page.Page, slots uint64) {
+	for link := p.Events; link != 0; link = u.store.Events[link-1].Next {
+		if e := &u.store.Events[link-1]; e.ID != 0 && slots&(1<<e.Slot) != 0 {
+			u.offer(link)
 		}
 	}
 }
 
 // placeEvents offers the events at places in a page's cell that the client sees.
-func (w *Scratch) placeEvents(p *page.Page) {
-	for link := p.Events; link != 0; link = w.store.Events[link-1].Next {
-		if e := &w.store.Events[link-1]; e.ID == 0 && w.sight.Viewer.Sees(&e.Access) {
-			w.offer(link)
+func (u *Updater) placeEvents(p *page.Page) {
+	for link := p.Events; link != 0; link = u.store.Events[link-1].Next {
+		if e := &u.store.Events[link-1]; e.ID == 0 && u.sight.Viewer.Sees(&e.Access) {
+			u.offer(link)
 		}
 	}
 }
 
 // addressedEvents offers the events for the client's audiences.
-func (w *Scratch) addressedEvents() {
-	if len(w.store.Addressed) == 0 {
+func (u *Updater) addressedEvents() {
+	if len(u.store.Addressed) == 0 {
 		return
 	}
 	chain := func(a audience.Audience) {
-		for link := w.store.Addressed[a]; link != 0; link = w.store.Events[link-1].Next {
-			w.offer(link)
+		for link := u.store.Addressed[a]; link != 0; link = u.store.Events[link-1].Next {
+			u.offer(link)
 		}
 	}
 	chain(audience.Everyone)
-	for _, a := range w.sight.Viewer.Audiences() {
+	for _, a := range u.sight.Viewer.Audiences() {
 		chain(a)
 	}
 }
 
-func (w *Scratch) offer(link page.Link) {
+func (u *Updater) offer(link page.Link) {
 	switch {
-	case w.adoption != nil: // which brings its own
-	case w.store.Events[link-1].Reliable:
-		w.takeEvent(link)
+	case u.adoption != nil: // which brings its own
+	case u.store.Events[link-1].Reliable:
+		u.takeEvent(link)
 	default:
-		w.optional = append(w.optional, link)
+		u.optional = append(u.optional, link)
 	}
 }
 
-func (w *Scratch) takeEvent(link page.Link) {
-	w.events.add(link)
-	w.spent += int(w.store.Events[link-1].Bits) + idBits
+func (u *Updater) takeEvent(link page.Link) {
+	u.events.add(link)
+	u.spent += int(u.store.Events[link-1].Bits) + idBits
 }

@@ -9,36 +9,36 @@ import (
 )
 
 // survey lists the holds that need a look in this tick. It is the only pass over all of them.
-func (w *Scratch) survey() {
-	w.active = slices.Grow(w.active[:0], len(w.holds))[:len(w.holds)]
-	active, where, n, holds, sum := w.active, w.where, 0, w.holds, int32(0)
+func (u *Updater) survey() {
+	u.active = slices.Grow(u.active[:0], len(u.holds))[:len(u.holds)]
+	active, where, n, holds, sum := u.active, u.where, 0, u.holds, int32(0)
 	for i := range holds {
 		sum += holds[i].page.Index // with nothing but loads, the cache misses overlap
 	}
-	w.warmed = int64(sum)
+	u.warmed = int64(sum)
 	for i := range holds {
 		h := &holds[i]
 		// Which pages changed cannot be predicted, so there is no branch on that.
 		where[h.page.Index], active[n] = int32(i), h
-		n += int(bitio.Bit(h.page.Changed) | bitio.Bit(h.want != h.has || h.unreviewed || w.recheck || h.behind() != 0))
+		n += int(bitio.Bit(h.page.Changed) | bitio.Bit(h.want != h.has || h.unreviewed || u.recheck || h.behind() != 0))
 	}
-	w.active = active[:n]
+	u.active = active[:n]
 }
 
 // holdOf returns the hold of the page with an index, or nil.
-func (w *Scratch) holdOf(index int32) *hold {
-	if i := int(w.where[index]); i < len(w.holds) && w.holds[i].page.Index == index {
-		return &w.holds[i]
+func (u *Updater) holdOf(index int32) *hold {
+	if i := int(u.where[index]); i < len(u.holds) && u.holds[i].page.Index == index {
+		return &u.holds[i]
 	}
 	return nil
 }
 
 // depart takes the entities that left their slots out of the holds.
-func (w *Scratch) depart() {
-	s := w.store
-	for _, h := range w.active {
+func (u *Updater) depart() {
+	s := u.store
+	for _, h := range u.active {
 		p := h.page
-		if w.rescan = w.rescan || p.Retired; p.Departures == 0 {
+		if u.rescan = u.rescan || p.Retired; p.Departures == 0 {
 			continue
 		}
 		var gone, witnessed uint64
@@ -48,78 +48,78 @@ func (w *Scratch) depart() {
 			gone |= bit
 			switch {
 			case d.To == page.Nowhere:
-				if !w.relayed { // else the world says when a pin ends
-					delete(w.sight.Pins, d.ID)
+				if !u.relayed { // else the world says when a pin ends
+					delete(u.sight.Pins, d.ID)
 				}
-				if w.end(h, d) {
+				if u.end(h, d) {
 					witnessed |= bit
 				}
 			case h.has&bit != 0:
-				w.carries = append(w.carries, h.pack(d))
+				u.carries = append(u.carries, h.pack(d))
 			}
 		}
 		if witnessed != 0 {
-			w.entityEvents(p, witnessed)
+			u.entityEvents(p, witnessed)
 		}
 		h.release(gone)
 		if h.want &^= gone; h.pinned&gone != 0 {
-			h.pinned, w.rescan = h.pinned&^gone, true
+			h.pinned, u.rescan = h.pinned&^gone, true
 		}
 	}
 }
 
 // arrive puts the entities that the client has into their new pages, or has them leave.
-func (w *Scratch) arrive() {
-	for i := range w.carries {
-		c := &w.carries[i]
-		if h := w.holdOf(c.to.To); h != nil {
-			w.unpack(h, c)
+func (u *Updater) arrive() {
+	for i := range u.carries {
+		c := &u.carries[i]
+		if h := u.holdOf(c.to.To); h != nil {
+			u.unpack(h, c)
 		} else {
-			w.sendLeave(c.to.ID, w.reason(w.store.Pages[c.to.To], c.to.ToSlot, c.to.ID))
+			u.sendLeave(c.to.ID, u.reason(u.store.Pages[c.to.To], c.to.ToSlot, c.to.ID))
 		}
 	}
 }
 
 // review brings what each hold wants up to date, takes away what the client may
 // no longer have, and lists the holds with anything to send.
-func (w *Scratch) review() {
-	for _, h := range w.active {
+func (u *Updater) review() {
+	for _, h := range u.active {
 		p := h.page
 		slots := p.Touched
-		if h.unreviewed || w.recheck {
+		if h.unreviewed || u.recheck {
 			slots, h.unreviewed = ^uint64(0), false
 		}
 		if slots != 0 {
-			w.reviewSlots(h, slots)
+			u.reviewSlots(h, slots)
 		}
-		w.missLegs(h, p.Reset&h.has, w.store.Tick)
+		u.missLegs(h, p.Reset&h.has, u.store.Tick)
 		if p.Events != 0 {
-			w.entityEvents(p, h.want)
+			u.entityEvents(p, h.want)
 			if h.band != off {
-				w.placeEvents(p)
+				u.placeEvents(p)
 			}
 		}
 		if p.Records != 0 && h.has != 0 || h.want != h.has || h.behind() != 0 {
-			w.jobs = append(w.jobs, job{hold: h})
+			u.jobs = append(u.jobs, job{hold: h})
 		}
 	}
-	w.recheck = false
+	u.recheck = false
 }
 
-func (w *Scratch) reviewSlots(h *hold, slots uint64) {
-	s := w.store
+func (u *Updater) reviewSlots(h *hold, slots uint64) {
+	s := u.store
 	relevant := slots
 	if h.band == off {
 		relevant &= h.pinned
 	}
-	visible := s.Visible(h.page, relevant&^w.thinned(h, relevant), &w.sight.Viewer)
+	visible := s.Visible(h.page, relevant&^u.thinned(h, relevant), &u.sight.Viewer)
 	h.want = h.want&^slots | visible
 	if h.has&^h.want != 0 {
-		w.leave(h, h.has&^h.want)
+		u.leave(h, h.has&^h.want)
 	}
 	if h.page.Guarded|h.unplanned != 0 {
-		changed := w.setUnplanned(h, slots, s.Unplanned(h.page, visible, &w.sight.Viewer))
-		w.missLegs(h, changed&h.has&h.inBand(0), s.Tick)
+		changed := u.setUnplanned(h, slots, s.Unplanned(h.page, visible, &u.sight.Viewer))
+		u.missLegs(h, changed&h.has&h.inBand(0), s.Tick)
 	}
 
 	for i := range h.scopes {
@@ -130,14 +130,14 @@ func (w *Scratch) reviewSlots(h *hold, slots uint64) {
 		}
 		if scope.To != "" {
 			for slot := range page.Slots(may) {
-				if !w.sight.Viewer.Reads(s.Access(h.page.IDs[slot]), scope.To) {
+				if !u.sight.Viewer.Reads(s.Access(h.page.IDs[slot]), scope.To) {
 					may &^= 1 << slot
 				}
 			}
 		}
 		may |= m.granted &^ slots
 		for slot := range page.Slots(m.granted &^ may & h.has) {
-			w.conceal(h.page.IDs[slot], i+1)
+			u.conceal(h.page.IDs[slot], i+1)
 		}
 		h.miss(&m.owed, may&^m.granted&h.has, s.Tick)
 		m.granted, m.owed = may, m.owed&may
@@ -145,36 +145,36 @@ func (w *Scratch) reviewSlots(h *hold, slots uint64) {
 }
 
 // conceal takes an entity's fields in a scope away from the client.
-func (w *Scratch) conceal(id uint32, scope int) {
-	from := w.data.Len()
-	w.store.Format.WriteEntry(&w.data, w.store.Format.PartIn(scope), wire.Conceal)
-	w.add(wire.Entries, id, from)
+func (u *Updater) conceal(id uint32, scope int) {
+	from := u.data.Len()
+	u.store.Format.WriteEntry(&u.data, u.store.Format.PartIn(scope), wire.Conceal)
+	u.add(wire.Entries, id, from)
 }
 
 // leave takes living entities away from the client.
-func (w *Scratch) leave(h *hold, slots uint64) {
+func (u *Updater) leave(h *hold, slots uint64) {
 	for slot := range page.Slots(slots) {
 		id := h.page.IDs[slot]
-		w.sendLeave(id, w.reason(h.page, slot, id))
+		u.sendLeave(id, u.reason(h.page, slot, id))
 	}
 	h.release(slots)
 }
 
 // reason puts secrecy first: that a hidden entity is also out of view would tell where it went.
-func (w *Scratch) reason(p *page.Page, slot uint8, id uint32) wire.Reason {
-	if p.Guarded&(1<<slot) == 0 || w.sight.Viewer.Sees(w.store.Access(id)) {
+func (u *Updater) reason(p *page.Page, slot uint8, id uint32) wire.Reason {
+	if p.Guarded&(1<<slot) == 0 || u.sight.Viewer.Sees(u.store.Access(id)) {
 		return wire.OutOfView
 	}
 	return wire.Hidden
 }
 
-func (w *Scratch) sendLeave(id uint32, reason wire.Reason) {
-	w.own[wire.Leaves] = append(w.own[wire.Leaves], w.leaveItem(id, reason))
+func (u *Updater) sendLeave(id uint32, reason wire.Reason) {
+	u.own[wire.Leaves] = append(u.own[wire.Leaves], u.leaveItem(id, reason))
 }
 
 // leaveItem returns the record of a leave, and counts it as sent.
-func (w *Scratch) leaveItem(id uint32, reason wire.Reason) wire.Item {
-	w.spent += wire.ReasonBits + idBits
-	w.stats.Held--
+func (u *Updater) leaveItem(id uint32, reason wire.Reason) wire.Item {
+	u.spent += wire.ReasonBits + idBits
+	u.stats.Held--
 	return wire.Item{ID: id, Bits: wire.ReasonBits, Word: uint64(reason)}
 }

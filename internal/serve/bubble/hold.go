@@ -220,7 +220,7 @@ func (b *Bubble) unpack(h *hold, c *carry) {
 	}
 }
 
-// find returns the hold of a page, or nil. During an update, Scratch.holdOf is quicker.
+// find returns the hold of a page, or nil. During an update, Updater.holdOf is quicker.
 func (b *Bubble) find(p *page.Page) *hold {
 	if p == nil {
 		return nil

@@ -69,11 +69,11 @@ func (b *Bubble) Shed(times int) {
 const fewEntities = 100
 
 // adapt records one tick, whose updates took so many of the bits that were spent.
-func (w *Scratch) adapt(allowed Allowance, skipped bool, updateBits int) {
-	b, l := w.Bubble, &w.limiter
+func (u *Updater) adapt(allowed Allowance, skipped bool, updateBits int) {
+	b, l := u.Bubble, &u.limiter
 	l.ticks++
 	l.updateBits += updateBits
-	l.bits += w.spent
+	l.bits += u.spent
 	if allowed.Updates > 0 {
 		l.flowing++
 	}

@@ -21,9 +21,9 @@ type overview struct {
 
 var sumSeed = maphash.MakeSeed()
 
-func (w *Scratch) sendOverview(limit int) {
-	s, o := w.store, &w.overview
-	if s.Census == nil || s.Tick < o.due || w.spent >= limit {
+func (u *Updater) sendOverview(limit int) {
+	s, o := u.store, &u.overview
+	if s.Census == nil || s.Tick < o.due || u.spent >= limit {
 		return
 	}
 	groups := s.Census.Groups
@@ -31,11 +31,11 @@ func (w *Scratch) sendOverview(limit int) {
 		from, _ := slices.BinarySearchFunc(groups, o.last, func(g page.Group, last wire.Square) int { return 2*g.Compare(last) - 1 })
 		groups = groups[from:]
 	}
-	w.counts = w.visibleCounts(w.counts[:0], groups)
-	rest := w.counts
+	u.counts = u.visibleCounts(u.counts[:0], groups)
+	rest := u.counts
 	if o.started || sum(rest) != o.sum {
-		for more := true; more; more = o.started && w.spent < limit {
-			rest = w.sendSheet(rest)
+		for more := true; more; more = o.started && u.spent < limit {
+			rest = u.sendSheet(rest)
 		}
 	}
 	if !o.started {
@@ -44,13 +44,13 @@ func (w *Scratch) sendOverview(limit int) {
 }
 
 // sendSheet sends the first of some counts, and returns the others.
-func (w *Scratch) sendSheet(counts []wire.Count) []wire.Count {
-	s, o := w.store, &w.overview
+func (u *Updater) sendSheet(counts []wire.Count) []wire.Count {
+	s, o := u.store, &u.overview
 	n := min(len(counts), wire.MaxSheet)
 	sheet := wire.Sheet{First: !o.started, Last: n == len(counts), Side: s.Census.Side, Counts: counts[:n]}
-	from := w.data.Len()
-	sheet.Write(&w.data)
-	w.add(wire.Overviews, 0, from)
+	from := u.data.Len()
+	sheet.Write(&u.data)
+	u.add(wire.Overviews, 0, from)
 	if sheet.First {
 		o.sum = 0
 	}
@@ -61,10 +61,10 @@ func (w *Scratch) sendSheet(counts []wire.Count) []wire.Count {
 	return counts[n:]
 }
 
-func (w *Scratch) visibleCounts(counts []wire.Count, groups []page.Group) []wire.Count {
+func (u *Updater) visibleCounts(counts []wire.Count, groups []page.Group) []wire.Count {
 	for i := range groups {
 		g := &groups[i]
-		if !w.sight.Viewer.Sees(&g.Access) {
+		if !u.sight.Viewer.Sees(&g.Access) {
 			continue
 		}
 		if n := len(counts); n > 0 && counts[n-1].Square == g.Square {

@@ -29,16 +29,16 @@ func (l *lastFrames) Write(message []byte) {
 	l.ends = append(l.ends, len(l.data))
 }
 
-func (w *Scratch) onlyShared() bool {
-	return w.events.count == 0 && len(w.deaths) == 0 && !slices.ContainsFunc(w.own[:], func(items []wire.Item) bool { return len(items) > 0 })
+func (u *Updater) onlyShared() bool {
+	return u.events.count == 0 && len(u.deaths) == 0 && !slices.ContainsFunc(u.own[:], func(items []wire.Item) bool { return len(items) > 0 })
 }
 
 // writeShared is writeFrames where onlyShared holds.
-func (w *Scratch) writeShared(out wire.Sink, previous int64, complete bool) {
-	l, key := &w.last, framesKey{w.store, w.store.Tick, previous, complete}
-	if l.key != key || !slices.Equal(l.records, w.records.words) {
-		*l = lastFrames{key, append(l.records[:0], w.records.words...), l.data[:0], l.ends[:0]}
-		w.writeFrames(l, previous, complete)
+func (u *Updater) writeShared(out wire.Sink, previous int64, complete bool) {
+	l, key := &u.last, framesKey{u.store, u.store.Tick, previous, complete}
+	if l.key != key || !slices.Equal(l.records, u.records.words) {
+		*l = lastFrames{key, append(l.records[:0], u.records.words...), l.data[:0], l.ends[:0]}
+		u.writeFrames(l, previous, complete)
 	}
 	from := 0
 	for _, end := range l.ends {

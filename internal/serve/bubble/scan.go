@@ -42,46 +42,46 @@ func (b *Bubble) hasCaps() bool {
 
 // scan decides which pages to hold, and in which bands. Caps and overload aside,
 // that depends only on the anchors and each page's cell.
-func (w *Scratch) scan() {
-	s := w.store
-	w.rescan, w.scanned = false, s.Tick
-	w.candidates = w.candidates[:0]
-	for _, a := range w.sight.Views {
-		w.nominate(a)
+func (u *Updater) scan() {
+	s := u.store
+	u.rescan, u.scanned = false, s.Tick
+	u.candidates = u.candidates[:0]
+	for _, a := range u.sight.Views {
+		u.nominate(a)
 	}
-	w.pages = s.Everywhere(w.pages[:0])
-	for _, p := range w.pages {
-		w.candidates = append(w.candidates, candidate{page: p})
+	u.pages = s.Everywhere(u.pages[:0])
+	for _, p := range u.pages {
+		u.candidates = append(u.candidates, candidate{page: p})
 	}
-	for id := range w.sight.Pins {
+	for id := range u.sight.Pins {
 		if e := &s.Entities[id]; e.Live() {
-			w.candidates = append(w.candidates, candidate{page: s.PageOf(e), pinned: 1 << e.Slot, band: off, natural: off})
+			u.candidates = append(u.candidates, candidate{page: s.PageOf(e), pinned: 1 << e.Slot, band: off, natural: off})
 		}
 	}
-	w.replaceHolds()
+	u.replaceHolds()
 }
 
 // nominate adds the candidates of one view.
-func (w *Scratch) nominate(a page.View) {
-	s := w.store
-	first := len(w.candidates)
-	w.pages = s.Near(w.pages[:0], a.Area)
-	for _, p := range w.pages {
+func (u *Updater) nominate(a page.View) {
+	s := u.store
+	first := len(u.candidates)
+	u.pages = s.Near(u.pages[:0], a.Area)
+	for _, p := range u.pages {
 		band, distance := s.BandIn(&a, p.Cell)
 		c := candidate{page: p, band: band, farness: float32(distance) * remoteness[p.Class-lod.Minor]}
-		if c.natural = c.band; c.farness > w.limiter.reach {
+		if c.natural = c.band; c.farness > u.limiter.reach {
 			c.band, c.demoted = off, true
 		}
-		w.candidates = append(w.candidates, c)
+		u.candidates = append(u.candidates, c)
 	}
-	if w.hasCaps() {
-		w.applyCaps(w.candidates[first:], a)
+	if u.hasCaps() {
+		u.applyCaps(u.candidates[first:], a)
 	}
 }
 
 // applyCaps fills the bands nearest first, and moves down what does not fit.
-func (w *Scratch) applyCaps(candidates []candidate, a page.View) {
-	s := w.store
+func (u *Updater) applyCaps(candidates []candidate, a page.View) {
+	s := u.store
 	// Unlike farness, this also ranks the cells that touch the viewer.
 	rank := func(p *page.Page) float64 {
 		return math.Ldexp(s.Grid.Center(p.Cell).Sub(a.Center).Len(), -2*int(p.Class))
@@ -94,14 +94,14 @@ func (w *Scratch) applyCaps(candidates []candidate, a page.View) {
 	var counts [8]int
 	for i := range candidates {
 		c := &candidates[i]
-		old := w.holdOf(c.page.Index)
+		old := u.holdOf(c.page.Index)
 		for ; int(c.band) < len(s.Bands); c.band, c.demoted = c.band+1, true {
 			limit := s.Bands[c.band].Max
 			if old != nil && old.demoted && old.band > c.band {
 				limit -= limit / 8 // hysteresis: it comes back only to clear room
 			}
 			if limit == 0 || counts[c.band] < limit {
-				counts[c.band] += bits.OnesCount64(s.Visible(c.page, c.page.Used, &w.sight.Viewer))
+				counts[c.band] += bits.OnesCount64(s.Visible(c.page, c.page.Used, &u.sight.Viewer))
 				break
 			}
 		}
@@ -112,40 +112,40 @@ func (w *Scratch) applyCaps(candidates []candidate, a page.View) {
 }
 
 // replaceHolds makes the holds those of the candidates.
-func (w *Scratch) replaceHolds() {
-	w.fresh, w.stats.Omitted, w.limiter.cutting = w.fresh[:0], 0, false
-	chosen := w.candidates[:0]
+func (u *Updater) replaceHolds() {
+	u.fresh, u.stats.Omitted, u.limiter.cutting = u.fresh[:0], 0, false
+	chosen := u.candidates[:0]
 	choice := func(p *page.Page) *candidate {
-		if i := int(w.chosen[p.Index]); i < len(chosen) && chosen[i].page == p {
+		if i := int(u.chosen[p.Index]); i < len(chosen) && chosen[i].page == p {
 			return &chosen[i]
 		}
 		return nil
 	}
-	for _, c := range w.candidates {
+	for _, c := range u.candidates {
 		if first := choice(c.page); first != nil {
 			first.combine(&c)
 			continue
 		}
-		w.chosen[c.page.Index], chosen = int32(len(chosen)), append(chosen, c)
-		if w.holdOf(c.page.Index) == nil {
-			w.fresh = append(w.fresh, hold{page: c.page, detail: noDetail, unreviewed: true})
+		u.chosen[c.page.Index], chosen = int32(len(chosen)), append(chosen, c)
+		if u.holdOf(c.page.Index) == nil {
+			u.fresh = append(u.fresh, hold{page: c.page, detail: noDetail, unreviewed: true})
 		}
 	}
-	kept := w.holds[:0]
-	for i := range w.holds {
-		h := &w.holds[i]
+	kept := u.holds[:0]
+	for i := range u.holds {
+		h := &u.holds[i]
 		if c := choice(h.page); c != nil {
-			w.retune(h, c)
+			u.retune(h, c)
 			kept = append(kept, *h)
 		} else {
-			w.leave(h, h.has)
-			w.dropDetail(h)
+			u.leave(h, h.has)
+			u.dropDetail(h)
 		}
 	}
-	for i := range w.fresh {
-		w.retune(&w.fresh[i], choice(w.fresh[i].page))
+	for i := range u.fresh {
+		u.retune(&u.fresh[i], choice(u.fresh[i].page))
 	}
-	w.holds = merge(kept, w.fresh)
+	u.holds = merge(kept, u.fresh)
 }
 
 // merge adds holds to some that are in order of page, and keeps that order.
@@ -180,25 +180,25 @@ func (c *candidate) combine(other *candidate) {
 }
 
 // retune gives a hold its new band and pins. Legs differ between bands, so a change needs them whole.
-func (w *Scratch) retune(h *hold, c *candidate) {
-	if len(w.store.Format.Scopes) > 1 || c.pinned != 0 {
-		w.detailed(h)
+func (u *Updater) retune(h *hold, c *candidate) {
+	if len(u.store.Format.Scopes) > 1 || c.pinned != 0 {
+		u.detailed(h)
 	}
 	if c.band != h.band || c.pinned != h.pinned {
 		nearest, same := h.inBand(0), h.inBand(c.band)
 		if h.band, h.unreviewed = c.band, true; c.pinned != h.pinned {
 			h.pinned = c.pinned
 		}
-		w.missLegs(h, h.has&^(nearest&h.inBand(0)|same&h.inBand(c.band)), w.store.Tick)
+		u.missLegs(h, h.has&^(nearest&h.inBand(0)|same&h.inBand(c.band)), u.store.Tick)
 	}
 	if h.detail != noDetail && len(h.scopes) == 0 && h.behind()|h.loose|h.unplanned|h.pinned == 0 && h.revealed == 0 {
-		w.dropDetail(h)
+		u.dropDetail(h)
 	}
 	h.farness, h.demoted, h.natural = c.farness, c.demoted, c.natural
 	if c.band == off && c.demoted {
-		w.stats.Omitted += bits.OnesCount64(w.store.Visible(c.page, ^c.pinned, &w.sight.Viewer))
-		w.limiter.cutting = w.limiter.cutting || c.farness > w.limiter.reach
-	} else if c.band != off && w.limiter.share < 1 {
-		w.stats.Omitted += bits.OnesCount64(w.store.Visible(c.page, w.thinned(h, c.page.Used), &w.sight.Viewer))
+		u.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, ^c.pinned, &u.sight.Viewer))
+		u.limiter.cutting = u.limiter.cutting || c.farness > u.limiter.reach
+	} else if c.band != off && u.limiter.share < 1 {
+		u.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, u.thinned(h, c.page.Used), &u.sight.Viewer))
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 )
 
-// slips catches the mistakes in setting up a game whose only sign would be an empty screen.
-type slips struct {
+// setupWarnings catches the mistakes in setting up a game whose only sign would be an empty screen.
+type setupWarnings struct {
 	// viewed and roamed say that some player has had a view or a pin, and a view that roams; or that the log has said none has.
 	viewed, roamed bool
 	// seconds counts those in which there were players.
@@ -37,7 +37,7 @@ func (s *Server) checkParts(parts []any) error {
 // checkViews warns, once for each, of a game that has given no player a view, and of a camera with no view to move.
 // It waits a while, since a game need not give a view at the join.
 func (s *Server) checkViews() {
-	l := &s.slips
+	l := &s.setupWarnings
 	if l.viewed && l.roamed || len(s.door.players) == 0 || s.tick%int64(s.options.TickRate) != 0 {
 		return
 	}

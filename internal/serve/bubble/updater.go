@@ -8,9 +8,9 @@ import (
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
-// Scratch is the working memory of an update. One per goroutine serves all bubbles,
+// Updater is the working memory of an update. One per goroutine serves all bubbles,
 // which keeps each of those small. The zero value is ready.
-type Scratch struct {
+type Updater struct {
 	*Bubble
 	// oneBand says that the store has a single band, which is served on every tick.
 	oneBand bool
@@ -45,30 +45,30 @@ type Scratch struct {
 	warmed int64
 }
 
-func (w *Scratch) begin(b *Bubble) {
-	w.Bubble = b
-	w.oneBand = len(b.store.Bands) == 1 && b.store.Bands[0].Every == 1
-	if n := len(b.store.Pages); n > len(w.where) {
-		w.where, w.chosen = make([]int32, n+n/4), make([]int32, n+n/4)
+func (u *Updater) begin(b *Bubble) {
+	u.Bubble = b
+	u.oneBand = len(b.store.Bands) == 1 && b.store.Bands[0].Every == 1
+	if n := len(b.store.Pages); n > len(u.where) {
+		u.where, u.chosen = make([]int32, n+n/4), make([]int32, n+n/4)
 	}
-	w.carries, w.jobs, w.optional = w.carries[:0], w.jobs[:0], w.optional[:0]
-	w.dying, w.deaths = w.dying[:0], w.deaths[:0]
-	w.records.reset(len(b.store.Records))
-	w.events.reset(len(b.store.Events))
-	for run := range w.own {
-		w.own[run] = w.own[run][:0]
+	u.carries, u.jobs, u.optional = u.carries[:0], u.jobs[:0], u.optional[:0]
+	u.dying, u.deaths = u.dying[:0], u.deaths[:0]
+	u.records.reset(len(b.store.Records))
+	u.events.reset(len(b.store.Events))
+	for run := range u.own {
+		u.own[run] = u.own[run][:0]
 	}
-	w.data.Reset()
-	w.spent = 0
+	u.data.Reset()
+	u.spent = 0
 }
 
 // idBits is about what an item's id takes.
 const idBits = 12
 
 // add notes that data from a bit on is an item of this client's own.
-func (w *Scratch) add(run wire.Run, id uint32, from int) {
-	w.own[run] = append(w.own[run], wire.NewItem(id, &w.data, from))
-	w.spent += w.data.Len() - from + idBits
+func (u *Updater) add(run wire.Run, id uint32, from int) {
+	u.own[run] = append(u.own[run], wire.NewItem(id, &u.data, from))
+	u.spent += u.data.Len() - from + idBits
 }
 
 // indexSet collects indexes in any order and gives them back in ascending order.

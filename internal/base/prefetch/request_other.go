@@ -1,5 +1,5 @@
 //go:build !(amd64 || arm64) || purego
 
-package cache
+package prefetch
 
 func request(_, _ uintptr) {}

@@ -1,14 +1,14 @@
-// Package cache asks the processor for memory ahead of its use. A tick mostly waits for memory that the last
+// Package prefetch asks the processor for memory ahead of its use. A tick mostly waits for memory that the last
 // one left cold, and unlike a load, a request holds up nothing behind it. It has no other effect.
-package cache
+package prefetch
 
 import "unsafe"
 
 // Lead is how many turns ahead a short loop should ask, for the memory to be there in time.
 const Lead = 8
 
-// Want asks for a value. The pointer may be nil.
-func Want[T any](p *T) {
+// Value asks for a value. The pointer may be nil.
+func Value[T any](p *T) {
 	if p != nil {
 		request(uintptr(unsafe.Pointer(p)), unsafe.Sizeof(*p))
 	}
@@ -17,8 +17,8 @@ func Want[T any](p *T) {
 // maxBytes is about where the processor's own prefetcher takes over.
 const maxBytes = 4096
 
-// WantAll asks for a slice, or the start of a long one.
-func WantAll[T any](s []T) {
+// Slice asks for a slice, or the start of a long one.
+func Slice[T any](s []T) {
 	if len(s) > 0 {
 		request(uintptr(unsafe.Pointer(&s[0])), min(uintptr(len(s))*unsafe.Sizeof(s[0]), maxBytes))
 	}

@@ -21,24 +21,27 @@ const module = "github.com/dunlin-net/dunlin/"
 // rows orders the packages: each imports only from rows with lower numbers.
 // "dir/*" stands for every package below dir.
 var rows = [][]string{
-	0: {"geom", "ecs", "transport", "internal/base/address", "internal/protocol/bitio", "internal/base/bucket", "internal/base/prefetch", belowAll, "internal/base/quiet", "internal/base/release", "internal/formats/textfile", "nav/internal/plane", "transport/internal/origin"},
-	1: {"audience", "lod", "motion", "nav", "spatial", "transport/cert", "transport/sim", "transport/ws", "internal/protocol/clock", "internal/protocol/codec", "internal/formats/track"},
-	2: {"schema", "internal/receive/smoothing", "transport/webtransport", "nav/mapfile", "steer/internal/*", "save/internal/*"},
-	3: {"fog", "represent", "smooth", "steer", "internal/protocol/wire"},
-	4: {"internal/replicate/vision", "internal/replicate/page", "internal/protocol/reliable", "internal/serve/admission"},
-	5: {"internal/replicate/publish", "internal/serve/bubble", "internal/receive/mirror", "internal/backstage", "internal/serve/peer", "internal/relay/region", "internal/relay/trunk", "replay/internal/*"},
-	6: {"server", "client", "web", "internal/relay/gateway", "internal/base/profiles"},
-	7: {"dunlintest", "replay", "save", "internal/testing/transporttest", "host"},
-	8: {"cluster", "internal/tooling/cli", "internal/testing/promise", "internal/tooling/bench", "internal/testing/fuzzgame", "metrics", "ticket", "internal/tooling/bots"},
-	9: {"bench/*", "capi", "capi/*", "cmd/*", "examples/*", "tools/*", "web/test/*"},
+	0:  {base + "*", "geom", "ecs", "transport", "internal/protocol/bitio", "internal/formats/textfile", "nav/internal/plane", "transport/internal/origin"},
+	1:  {"audience", "lod", "motion", "nav", "spatial", "transport/cert", "transport/sim", "transport/ws", "internal/protocol/clock", "internal/protocol/codec", "internal/formats/track"},
+	2:  {"schema", "internal/receive/smoothing", "transport/webtransport", "nav/mapfile", "steer/internal/*", "save/internal/*"},
+	3:  {"fog", "represent", "smooth", "steer", "internal/protocol/wire"},
+	4:  {"internal/protocol/reliable", "internal/replicate/vision", "internal/replicate/page", "internal/serve/admission", "internal/receive/learner"},
+	5:  {"internal/replicate/publish", "internal/serve/bubble", "internal/serve/peer", "internal/serve/tap", "internal/relay/region", "internal/relay/trunk", "internal/receive/mirror", "replay/internal/*"},
+	6:  {"server", "client", "web", "internal/relay/gateway"},
+	7:  {"dunlintest", "replay", "save", "host"},
+	8:  {"cluster", "metrics", "ticket"},
+	9:  {"internal/tooling/*", "internal/testing/*"},
+	10: {"bench/*", "capi", "capi/*", "cmd/*", "examples/*", "tools/*", "web/test/*"},
 }
 
-// belowAll lets ecs share with save what it does not export. It imports nothing of ours, and any row may import it.
-const belowAll = "internal/base/keep"
+// base holds small parts that know nothing of Dunlin. They import only each other, and any row may import them.
+const base = "internal/base/"
 
-// Up to lastPureRow, the transports aside, packages read no clock and open no socket.
+// Up to lastPureRow, packages read no clock and open no socket, but for those at the edge.
 // Time is an argument there, so a seed replays any run.
 const lastPureRow = 5
+
+var atTheEdge = []string{"transport/cert", "transport/internal/origin", "transport/webtransport", "transport/ws", base + "profiles"}
 
 var clocks = map[string][]string{
 	"time":    {"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTicker", "NewTimer"},
@@ -63,8 +66,7 @@ func sameProgram(a, b string) bool {
 }
 
 func mustBePure(pkg string) bool {
-	realTransport := strings.HasPrefix(pkg, "transport/") && pkg != "transport/sim"
-	return rowOf(pkg) <= lastPureRow && !realTransport
+	return rowOf(pkg) <= lastPureRow && !slices.Contains(atTheEdge, pkg)
 }
 
 // faults checks every Go file that is not a test, whatever its build constraints.
@@ -107,7 +109,7 @@ func fileFaults(pkg string, file *ast.File) (found []string) {
 	}
 	for _, spec := range file.Imports {
 		imported, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
-		if ours, ok := strings.CutPrefix(imported, module); ok && ours != belowAll && rowOf(ours) >= row && !sameProgram(pkg, ours) {
+		if ours, ok := strings.CutPrefix(imported, module); ok && !strings.HasPrefix(ours, base) && rowOf(ours) >= row && !sameProgram(pkg, ours) {
 			found = append(found, fmt.Sprintf("row %d imports %s of row %d", row, ours, rowOf(ours)))
 		}
 		if !mustBePure(pkg) {
@@ -163,10 +165,10 @@ func TestImportCheckerFindsFaults(t *testing.T) {
 		{"examples/hello/server/a.go", `import "` + module + `server"`, ""},
 		{"examples/hello/server/a.go", `import "` + module + `examples/hello"`, ""},
 		{"capi/a.go", `import "` + module + `capi/internal/field"`, ""},
-		{"capi/a.go", `import "` + module + `examples/hello"`, "row 9 imports examples/hello of row 9"},
-		{"examples/hello/a.go", `import "` + module + `examples/other"`, "row 9 imports examples/other of row 9"},
+		{"capi/a.go", `import "` + module + `examples/hello"`, "row 10 imports examples/hello of row 10"},
+		{"examples/hello/a.go", `import "` + module + `examples/other"`, "row 10 imports examples/other of row 10"},
 		{"transport/ws/a.go", `import "` + module + `transport/sim"`, "row 1 imports transport/sim of row 1"},
-		{"dunlintest/a.go", `import "` + module + `internal/tooling/bench"`, "row 7 imports internal/tooling/bench of row 8"},
+		{"dunlintest/a.go", `import "` + module + `internal/tooling/bench"`, "row 7 imports internal/tooling/bench of row 9"},
 		{"ecs/a.go", `import "net"`, "imports net"},
 		{"ecs/a.go", `import "net/http"`, "imports net/http"},
 		{"ecs/a.go", `import "time"; var d time.Duration`, ""},

@@ -85,12 +85,12 @@ func (s *session) listen() {
 
 func (s *session) tell(e event) { s.events = append(s.events, e) }
 
-// Changed implements backstage.Learner.
+// Changed implements learner.Learner.
 func (s *session) Changed(e ecs.Entity, typ int) {
 	s.tell(event{kind: C.DUNLIN_EVENT_CHANGED, entity: e, name: s.types[typ].Name})
 }
 
-// Event implements backstage.Learner.
+// Event implements learner.Learner.
 func (s *session) Event(typ int, source ecs.Entity, time float64) unsafe.Pointer {
 	message, value := s.newMessage(s.types[typ])
 	s.tell(event{kind: C.DUNLIN_EVENT_GAME, entity: source, name: s.types[typ].Name, message: message, time: time})

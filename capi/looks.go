@@ -22,7 +22,7 @@ type wardrobe struct {
 	bare []string
 }
 
-// Parts implements backstage.Learner.
+// Parts implements learner.Learner.
 func (s *session) Parts(template string) []any {
 	switch look, usual := s.looks[template], s.looks[""]; {
 	case look != nil:

@@ -12,6 +12,7 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/receive/learner"
 )
 
 // schema is what a client has learnt of the server's types. It is zero until the welcome.
@@ -42,7 +43,10 @@ type refusal struct {
 	Text string `net:"len=1000"`
 }
 
-// Learn implements backstage.Learner.
+// Attach implements learner.Learner.
+func (s *session) Attach(client learner.Untyped) { s.untyped = client }
+
+// Learn implements learner.Learner.
 func (s *session) Learn(f *wire.Format) {
 	s.set, s.byName = f.Types, map[string]*declared{}
 	for i, t := range f.Types.Types {

@@ -7,8 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/capi/internal/field"
-	"github.com/dunlin-net/dunlin/internal/backstage"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/receive/learner"
 )
 
 //export dunlin_new_message
@@ -168,15 +168,15 @@ func dunlin_send(client C.dunlin_client, command C.dunlin_message, number *C.uin
 
 //export dunlin_set_input
 func dunlin_set_input(client C.dunlin_client, input C.dunlin_message) C.dunlin_result {
-	return giveInput(client, input, backstage.Untyped.SetInput)
+	return giveInput(client, input, learner.Untyped.SetInput)
 }
 
 //export dunlin_send_input
 func dunlin_send_input(client C.dunlin_client, input C.dunlin_message) C.dunlin_result {
-	return giveInput(client, input, backstage.Untyped.SendInput)
+	return giveInput(client, input, learner.Untyped.SendInput)
 }
 
-func giveInput(client, input handle, give func(backstage.Untyped, unsafe.Pointer) error) C.dunlin_result {
+func giveInput(client, input handle, give func(learner.Untyped, unsafe.Pointer) error) C.dunlin_result {
 	return with(client, func(s *session) error {
 		m, err := s.outgoing(input, codec.Input, codec.Input)
 		if err != nil {

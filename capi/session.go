@@ -16,7 +16,8 @@ import (
 
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/backstage"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
+	"github.com/dunlin-net/dunlin/internal/receive/learner"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/webtransport"
 	"github.com/dunlin-net/dunlin/transport/ws"
@@ -33,7 +34,7 @@ type session struct {
 	salt
 
 	client  *client.Client
-	untyped backstage.Untyped
+	untyped learner.Untyped
 	world   *ecs.World
 	all     *ecs.Query
 	dialer  watchedDialer
@@ -97,14 +98,16 @@ func open(dialer transport.Dialer, o *C.dunlin_options, opened *handle) error {
 	}
 	h := newSerial(clientHandle)
 	s := &session{salt: saltOf(h), dialer: watchedDialer{Dialer: dialer}}
-	s.client, err = client.New(nil, &s.dialer, &client.Options{
+	options := &client.Options{
 		Match: strings.Clone(view(o.match)), Ticket: strings.Clone(view(o.ticket)), Payload: payload, Timeout: timeout,
 		MaxMemory: int64(min(o.max_memory, math.MaxInt64)),
-	})
+	}
+	*sealed.Open(options) = s
+	s.client, err = client.New(nil, &s.dialer, options)
 	if err != nil {
 		return err
 	}
-	s.world, s.all, s.untyped = s.client.World(), ecs.NewQuery(s.client.World()), backstage.Teach(s.client, s)
+	s.world, s.all = s.client.World(), ecs.NewQuery(s.client.World())
 	s.poses = newPoses(s.world)
 	s.listen()
 	if err := s.setStage(o); err != nil {

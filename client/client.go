@@ -13,10 +13,11 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/backstage"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/protocol/clock"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/receive/learner"
 	"github.com/dunlin-net/dunlin/internal/receive/mirror"
 	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
 	"github.com/dunlin-net/dunlin/schema"
@@ -44,7 +45,7 @@ type Client struct {
 	// maxMemory is as in Options.
 	maxMemory int64
 	// learner is nil unless the types come from the server.
-	learner backstage.Learner
+	learner learner.Learner
 
 	// welcome and mirror are nil until the server has admitted the player.
 	welcome *wire.Welcome
@@ -82,6 +83,10 @@ func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client,
 	c.systems, c.smoother = ecs.NewSchedule(c.world, ecs.Client), smooth.New(c.world)
 	c.maxMemory = o.MaxMemory
 	c.network = smoothing.RemoteOf(c.smoother)
+	c.learner = *sealed.Open(o)
+	if c.learner != nil {
+		c.learner.Attach((*untyped)(c))
+	}
 	join := wire.Join{Payload: o.Payload}
 	if c.exact {
 		join.Schema = wire.FingerprintOf(types)

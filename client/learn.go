@@ -6,20 +6,15 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/backstage"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/receive/learner"
 	"github.com/dunlin-net/dunlin/internal/receive/mirror"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
-func init() {
-	backstage.Teach = func(client any, l backstage.Learner) backstage.Untyped {
-		c := client.(*Client)
-		c.learner = l
-		return (*untyped)(c)
-	}
-}
+type sealedLearner = sealed.Value[learner.Learner]
 
 // untyped is a Client that takes its types from the server, as the C interface needs.
 type untyped Client
@@ -54,7 +49,7 @@ func (c *untyped) learn() error {
 	return nil
 }
 
-// Send implements backstage.Untyped, as do the methods below.
+// Send implements learner.Untyped, as do the methods below.
 func (c *untyped) Send(typ int, command unsafe.Pointer) (uint64, error) {
 	return (*Client)(c).send(typ, command)
 }

@@ -15,4 +15,6 @@ type Options struct {
 	// MaxMemory is roughly how many bytes the server may make the client keep. Past it, the session ends
 	// as Malformed. Zero means 128 MiB and 1 KiB more for each entity, up to 1 GiB in all.
 	MaxMemory int64
+
+	sealedLearner
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/client"
-	"github.com/dunlin-net/dunlin/internal/backstage"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/sim"
@@ -77,21 +77,20 @@ func New(declared *schema.Schema, o *Options) (*Harness, error) {
 	if o.FrameRate < 0 {
 		return nil, fmt.Errorf("dunlintest: FrameRate is %d, but must not be negative", o.FrameRate)
 	}
-	s, err := server.New(declared, &o.Server)
-	if err != nil {
-		return nil, err
-	}
-	h := &Harness{
-		Server: s, Network: sim.New(o.Seed), schema: declared, byPath: map[string]*Client{},
-		tickRate: int64(s.Options().TickRate), frameRate: int64(cmp.Or(o.FrameRate, 60)),
-	}
-	s.Listen(h.Network)
-	backstage.WatchJoins(s, func(p *server.Player) {
+	h := &Harness{Network: sim.New(o.Seed), schema: declared, byPath: map[string]*Client{}, frameRate: int64(cmp.Or(o.FrameRate, 60))}
+	options := o.Server
+	sealed.Open(&options).WatchJoin = func(p *server.Player) {
 		path, _, _ := strings.Cut(p.Remote(), "/")
 		if c := h.byPath[path]; c != nil {
 			c.Player = p
 		}
-	})
+	}
+	var err error
+	if h.Server, err = server.New(declared, &options); err != nil {
+		return nil, err
+	}
+	h.tickRate = int64(h.Server.Options().TickRate)
+	h.Server.Listen(h.Network)
 	return h, nil
 }
 

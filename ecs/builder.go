@@ -10,6 +10,7 @@ import (
 // Builder collects the parts of a template. It is valid only during
 // [Trait.Build], and not safe to share.
 type Builder struct {
+	sealedKeep
 	world    *World
 	presets  map[*component]preset
 	traits   map[reflect.Type]bool

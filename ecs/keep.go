@@ -7,19 +7,13 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/internal/base/keep"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 )
 
 // kept is a world as saves see it. Here and in restore.go, it implements keep.World.
 type kept struct{ *World }
 
-func init() {
-	keep.Of = func(subject any) keep.World {
-		if b, ok := subject.(*Builder); ok {
-			return kept{b.world}
-		}
-		return kept{subject.(*World)}
-	}
-}
+type sealedKeep = sealed.Value[keep.World]
 
 func (w kept) Types() []keep.Type {
 	var all []keep.Type

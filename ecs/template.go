@@ -43,7 +43,7 @@ func (w *World) Define(name string, parts ...any) (*Template, error) {
 	if name == "" {
 		return nil, errors.New("ecs: a template needs a name")
 	}
-	b := &Builder{world: w, presets: map[*component]preset{}, traits: map[reflect.Type]bool{}}
+	b := &Builder{sealedKeep: w.sealedKeep, world: w, presets: map[*component]preset{}, traits: map[reflect.Type]bool{}}
 	b.Add(parts...)
 	b.checkNeeds()
 	if w.templates[name] != nil {

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dunlin-net/dunlin/internal/base/keep"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 )
 
 // Options configures a [World]. It is a plain value; the zero value and nil work.
@@ -25,6 +26,7 @@ type World struct {
 	alive   int
 
 	storage
+	sealedKeep
 	templates map[string]*Template
 	numbered  []*Template // the first is nil, for entities without one
 	keepers   []keep.Keeper
@@ -58,6 +60,7 @@ func NewWorld(o *Options) *World {
 	w.types.Store(newRegistry(nil))
 	w.queue = Commands{world: w, open: true}
 	w.root.commands = &w.queue
+	*sealed.Open(w) = kept{w}
 	return w
 }
 

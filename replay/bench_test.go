@@ -12,7 +12,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/backstage"
+	"github.com/dunlin-net/dunlin/internal/serve/tap"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/replay/internal/scene"
 	"github.com/dunlin-net/dunlin/server"
@@ -68,8 +68,8 @@ func BenchmarkWalkers(b *testing.B) {
 	for b.Loop() {
 		plain, s := walkers(b), walkers(b)
 		// With no goroutine to empty it, the queue gathers the whole match.
-		outlet, r := backstage.OutletOf(s), &Recorder{options: Options{Buffer: math.MaxInt, Patience: time.Hour}}
-		outlet.Attach(&tap{Recorder: r})
+		outlet, r := tap.OutletOf(s), &Recorder{options: Options{Buffer: math.MaxInt, Patience: time.Hour}}
+		outlet.Attach(&sink{Recorder: r})
 		timed(ticks, map[string]func(){"ms/step": step(plain), "ms/recorded-step": step(s)})
 
 		var file bytes.Buffer

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/backstage"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/server"
@@ -73,11 +73,12 @@ func newPlayback(r *reader, o *PlayOptions) (*Playback, error) {
 	format := *r.format
 	format.Grains = []wire.Grain{fine}
 	options := &server.Options{TickRate: format.TickRate, Start: format.Time(r.first), Limits: o.Limits, Logger: p.logger}
-	s, err := backstage.NewServer(options, &format, p.step)
-	if err != nil {
+	sealed.Open(options).Source = p.step
+	sealed.Open(options).Format = &format
+	var err error
+	if p.server, err = server.New(nil, options); err != nil {
 		return nil, err
 	}
-	p.server = s.(*server.Server)
 	p.server.OnJoin(func(player *server.Player) error {
 		player.Join(audience.Spectators)
 		player.See(server.View{Radius: math.Inf(1), Thin: true})
@@ -136,7 +137,7 @@ func (l *waitingListener) Close() error {
 // Close closes the server and the file. Call it once Serve has returned.
 func (p *Playback) Close() error { return errors.Join(p.server.Close(), p.file.Close()) }
 
-// step is the server's backstage.Source. The position first moves as the published legs
+// step is the server's source of pages. The position first moves as the published legs
 // said that it would, and only then do the controls apply, so that no pause or change of speed makes a jump.
 func (p *Playback) step(store *page.Store, now int64) {
 	r := p.reader

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/backstage"
+	"github.com/dunlin-net/dunlin/internal/serve/tap"
 	"github.com/dunlin-net/dunlin/server"
 )
 
@@ -31,16 +31,16 @@ type Options struct {
 // Call it on the server's goroutine. Inside a step it does not wait even for the file to be created,
 // so a failure to do that comes as later ones do: through Recorder.Err and the log.
 func Record(s *server.Server, path string, o *Options) (*Recorder, error) {
-	return record(backstage.OutletOf(s), matchView, path, o)
+	return record(tap.OutletOf(s), matchView, path, o)
 }
 
 // RecordPlayer is Record for what one player's views, pins and audiences allow, until the player leaves.
 // The file has nothing that the player may not know. Its budget and its link leave nothing out.
 func RecordPlayer(p *server.Player, path string, o *Options) (*Recorder, error) {
-	return record(backstage.OutletOf(p), playerView, path, o)
+	return record(tap.OutletOf(p), playerView, path, o)
 }
 
-func record(outlet backstage.Outlet, view, path string, o *Options) (*Recorder, error) {
+func record(outlet tap.Outlet, view, path string, o *Options) (*Recorder, error) {
 	options := *cmp.Or(o, &Options{})
 	options.Keyframes, options.Patience = cmp.Or(options.Keyframes, 10*time.Second), cmp.Or(options.Patience, 10*time.Second)
 	options.Buffer = cmp.Or(options.Buffer, 32<<20)
@@ -67,7 +67,7 @@ func record(outlet backstage.Outlet, view, path string, o *Options) (*Recorder, 
 	go r.run(create, func(to io.Writer) *writer {
 		return newWriter(to, newHeader(outlet.Format, view, began), outlet.Format, outlet.Tick, options.Keyframes)
 	})
-	outlet.Attach(&tap{Recorder: r})
+	outlet.Attach(&sink{Recorder: r})
 	return r, nil
 }
 

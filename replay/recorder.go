@@ -90,21 +90,21 @@ func (r *Recorder) signal() {
 	}
 }
 
-// tap is a Recorder as the server sees it. It gathers one tick's frames.
-type tap struct {
+// sink is a Recorder as the server sees it. It gathers one tick's frames.
+type sink struct {
 	*Recorder
 	frames frameList
 }
 
-// Write implements backstage.Tap.
-func (t *tap) Write(frame []byte) {
+// Write implements tap.Sink.
+func (t *sink) Write(frame []byte) {
 	if len(t.frames) <= t.options.Buffer {
 		t.frames.add(frame)
 	}
 }
 
-// EndTick implements backstage.Tap.
-func (t *tap) EndTick(tick int64) bool {
+// EndTick implements tap.Sink.
+func (t *sink) EndTick(tick int64) bool {
 	more, err := t.offer(t.frames, tick)
 	if err != nil {
 		t.stop(err)

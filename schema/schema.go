@@ -30,6 +30,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
@@ -71,9 +72,9 @@ func (d Decl) Named(name string) Decl {
 
 // Schema is a checked set of declarations. A nil *Schema is an empty one.
 // It never changes, so it is safe to share.
-type Schema struct{ sealed }
+type Schema struct{ sealedSet }
 
-type sealed = codec.Sealed
+type sealedSet = sealed.Value[*codec.Set]
 
 // New checks declarations, given in any order. Its error names each type at fault, and the field.
 func New(decls ...Decl) (*Schema, error) {
@@ -111,5 +112,7 @@ func of(types []*codec.Type) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("schema: %w", err)
 	}
-	return &Schema{codec.Seal(set)}, nil
+	s := new(Schema)
+	*sealed.Open(s) = set
+	return s, nil
 }

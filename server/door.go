@@ -31,10 +31,9 @@ type door struct {
 
 	welcome     wire.Welcome
 	fingerprint wire.Fingerprint
-	// joinWatchers are shown each new player before the game is.
-	joinWatchers []func(*Player)
-	onJoin       []func(*Player) error
-	onLeave      []func(*Player, Departure)
+	watchJoin   func(*Player)
+	onJoin      []func(*Player) error
+	onLeave     []func(*Player, Departure)
 }
 
 type knock struct {
@@ -213,8 +212,8 @@ func (d *door) admit(s *session) {
 
 func (d *door) runJoin(p *Player) {
 	defer p.contain("join")
-	for _, f := range d.joinWatchers {
-		f(p)
+	if d.watchJoin != nil {
+		d.watchJoin(p)
 	}
 	for i, f := range d.onJoin {
 		if i > 0 {

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/lod"
 )
 
@@ -40,6 +43,21 @@ type Options struct {
 	Workers int
 	// Logger gets warnings, and joins and leaves at the debug level. Repeats are dropped. Nil means slog.Default.
 	Logger *slog.Logger
+
+	sealedWiring
+}
+
+type sealedWiring = sealed.Value[wiring]
+
+// wiring is what Dunlin's own packages may hand to a server.
+type wiring struct {
+	// Source, if set, takes the place of the world. It writes one tick into a store, from Begin to Seal,
+	// in a Format that agrees with the options.
+	Source func(s *page.Store, tick int64)
+	Format *wire.Format
+	// WatchJoin is shown each new player before the game is. Unlike a function given
+	// to OnJoin, it does not earn a player whom the game refuses a call of OnLeave.
+	WatchJoin func(*Player)
 }
 
 // Limits bound what clients can ask of a server. Zero gives each its default.

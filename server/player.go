@@ -9,8 +9,10 @@ import (
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/serve/bubble"
+	"github.com/dunlin-net/dunlin/internal/serve/tap"
 )
 
 // Player is one client's session. It lasts through dropped connections, for as long as
@@ -19,6 +21,7 @@ type Player struct {
 	// Data is the game's own.
 	Data any
 
+	sealedOutlet
 	server  *Server
 	session *session
 	id      audience.Player
@@ -40,6 +43,7 @@ func newPlayer(s *Server, session *session, id audience.Player, payload []byte) 
 	} else {
 		p.bubble = bubble.New(s.publisher.Store, int64(id))
 	}
+	*sealed.Open(p) = func() tap.Outlet { return s.outlet(p) }
 	p.budget.SetRate(s.options.Budget)
 	s.roster.arrive(p)
 	return p

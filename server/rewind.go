@@ -7,7 +7,6 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
 	"github.com/dunlin-net/dunlin/internal/serve/bubble"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/smooth"
@@ -100,7 +99,7 @@ func (s *segment) misses(p geom.Vec3, reach float64) bool {
 type rewind struct {
 	trails  *trails
 	query   *ecs.Query
-	updates []smoothing.Update
+	updates []smooth.Update
 	// bands is by page index, for one player as of one tick.
 	bands       []bubble.Nearness
 	bandsPlayer *Player
@@ -142,7 +141,7 @@ func (r *rewind) recall(p *Player, e ecs.Entity, t *trail, m *moment) (pose moti
 		return pose, false
 	}
 	style := styleOr(ecs.Shared[smooth.Style](p.server.world, e))
-	return smoothing.Recall(style, r.updates, m.shown, min(m.lag, m.shown-style.Time-m.oldest)), true
+	return style.Recall(r.updates, m.shown, min(m.lag, m.shown-style.Time-m.oldest)), true
 }
 
 // screen is what a player claims to have had on screen at its latest input.

@@ -18,17 +18,20 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/base/quiet"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/internal/replicate/publish"
 	"github.com/dunlin-net/dunlin/internal/replicate/vision"
+	"github.com/dunlin-net/dunlin/internal/serve/tap"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/schema"
 )
 
 // Server is one world and its players.
 type Server struct {
+	sealedOutlet
 	options   Options
 	format    *wire.Format
 	world     *ecs.World
@@ -86,6 +89,11 @@ func New(declared *schema.Schema, o *Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("server options: %w", err)
 	}
+	wired := *sealed.Open(&options)
+	options.sealedWiring = sealedWiring{} // a game may pass these options on
+	if wired.Source != nil {
+		return assemble(options, wired.Format, wired), nil
+	}
 	types, err := wire.WithPose(codec.SetOf(declared))
 	if err != nil {
 		return nil, err
@@ -98,10 +106,10 @@ func New(declared *schema.Schema, o *Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("server options: %w", err)
 	}
-	return assemble(options, format), nil
+	return assemble(options, format, wired), nil
 }
 
-func assemble(options Options, format *wire.Format) *Server {
+func assemble(options Options, format *wire.Format, wired wiring) *Server {
 	s := &Server{options: options, format: format, posted: make(chan func(), maxPosted), log: quiet.Logger(options.Logger)}
 	s.lifetime, s.endLifetime = context.WithCancelCause(context.Background())
 	s.events.types = map[reflect.Type]eventType{}
@@ -120,6 +128,14 @@ func assemble(options Options, format *wire.Format) *Server {
 	s.rewind, s.publish = newRewind(s), s.publisher.Publish
 	s.rules = publish.NewRules(s.publisher)
 	s.roster = newRoster(s.rules)
+	s.door.watchJoin = wired.WatchJoin
+	if wired.Source != nil {
+		s.publish = func(tick int64) (none publish.Flaws) {
+			wired.Source(store, tick)
+			return none
+		}
+	}
+	*sealed.Open(s) = func() tap.Outlet { return s.outlet(nil) }
 	keepInSaves(s)
 	return s
 }

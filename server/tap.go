@@ -5,48 +5,24 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/audience"
-	"github.com/dunlin-net/dunlin/internal/backstage"
-	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
-	"github.com/dunlin-net/dunlin/internal/replicate/publish"
 	"github.com/dunlin-net/dunlin/internal/serve/bubble"
+	"github.com/dunlin-net/dunlin/internal/serve/tap"
 	"github.com/dunlin-net/dunlin/lod"
 )
 
-func init() {
-	backstage.OutletOf = func(subject any) backstage.Outlet {
-		if p, ok := subject.(*Player); ok {
-			return p.server.outlet(p)
-		}
-		return subject.(*Server).outlet(nil)
-	}
-	backstage.WatchJoins = func(server, f any) {
-		d := server.(*Server).door
-		d.joinWatchers = append(d.joinWatchers, f.(func(*Player)))
-	}
-	backstage.NewServer = func(o any, f *wire.Format, source backstage.Source) (any, error) {
-		options, err := o.(*Options).withDefaults()
-		if err != nil {
-			return nil, err
-		}
-		s := assemble(options, f)
-		s.publish = func(tick int64) (none publish.Flaws) {
-			source(s.publisher.Store, tick)
-			return none
-		}
-		return s, nil
-	}
-}
+type sealedOutlet = sealed.Value[func() tap.Outlet]
 
 // taps are the recordings of a server. The game does not see them as players.
 type taps struct {
-	all     []*tap
+	all     []*recording
 	scratch bubble.Updater
 	closed  bool
 }
 
-type tap struct {
-	backstage.Tap
+type recording struct {
+	tap.Sink
 	// bubble is nil once the tap has stopped. It imitates the player's, if there is one.
 	bubble *bubble.Bubble
 	player *Player
@@ -60,14 +36,14 @@ const (
 	tapLimit = 1 << 27
 )
 
-func (s *Server) outlet(p *Player) backstage.Outlet {
-	attach := func(out backstage.Tap) {
+func (s *Server) outlet(p *Player) tap.Outlet {
+	attach := func(out tap.Sink) {
 		if s.taps.closed {
 			out.Stop()
 			return
 		}
 		store := s.publisher.Store
-		t := &tap{Tap: out, player: p, bubble: bubble.New(store, 0)}
+		t := &recording{Sink: out, player: p, bubble: bubble.New(store, 0)}
 		if len(store.Pages) == 0 {
 			t.enters = tapLimit // publishing the world for the first time costs far more
 		}
@@ -78,12 +54,12 @@ func (s *Server) outlet(p *Player) backstage.Outlet {
 		}
 		s.taps.all = append(s.taps.all, t)
 	}
-	return backstage.Outlet{Format: s.format, Logger: s.options.Logger, Tick: s.tick, Stepping: s.phase != resting, Attach: attach}
+	return tap.Outlet{Format: s.format, Logger: s.options.Logger, Tick: s.tick, Stepping: s.phase != resting, Attach: attach}
 }
 
 // run follows the fan-out, which has aimed the players' bubbles.
 func (ts *taps) run(tick int64) {
-	ts.all = slices.DeleteFunc(ts.all, func(t *tap) bool {
+	ts.all = slices.DeleteFunc(ts.all, func(t *recording) bool {
 		if t.bubble != nil && !t.feed(&ts.scratch, tick) {
 			t.Stop()
 			t.bubble, t.player = nil, nil
@@ -97,7 +73,7 @@ func (ts *taps) run(tick int64) {
 	})
 }
 
-func (t *tap) feed(scratch *bubble.Updater, tick int64) (more bool) {
+func (t *recording) feed(scratch *bubble.Updater, tick int64) (more bool) {
 	if p := t.player; p != nil {
 		if p.session.ended() {
 			return false
@@ -105,7 +81,7 @@ func (t *tap) feed(scratch *bubble.Updater, tick int64) (more bool) {
 		t.bubble.Imitate(p.bubble.Sight())
 	}
 	t.enters = min(t.enters+tapRamp, tapLimit)
-	t.bubble.Update(scratch, t.Tap, bubble.Allowance{Updates: tapLimit, Enters: t.enters})
+	t.bubble.Update(scratch, t.Sink, bubble.Allowance{Updates: tapLimit, Enters: t.enters})
 	if t.bubble.Stats().Waiting == 0 {
 		t.enters = tapLimit
 	}

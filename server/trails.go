@@ -8,9 +8,9 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/internal/replicate/publish"
+	"github.com/dunlin-net/dunlin/smooth"
 )
 
 // trails keep the legs that rewindable entities were lately published with. They take
@@ -144,7 +144,7 @@ func (t *trails) measure(r *trail) {
 
 // updates appends the legs that a client had been given at a moment, oldest first, or none if it had not heard of the entity.
 // ahead says that the client is sent the entity's route before its time.
-func (t *trails) updates(dst []smoothing.Update, r *trail, m *moment, ahead bool) []smoothing.Update {
+func (t *trails) updates(dst []smooth.Update, r *trail, m *moment, ahead bool) []smooth.Update {
 	f, e := t.store.Format, &t.store.Entities[r.id]
 	if r.born > m.heard || !e.Placed {
 		return dst
@@ -158,11 +158,11 @@ func (t *trails) updates(dst []smoothing.Update, r *trail, m *moment, ahead bool
 			known = arrived <= m.shown
 		}
 		if known {
-			dst = append(dst, smoothing.Update{Leg: leg, Arrived: arrived, Snap: c.snap})
+			dst = append(dst, smooth.Update{Leg: leg, Arrived: arrived, Snap: c.snap})
 		}
 		leg = old
 	}
-	dst = append(dst, smoothing.Update{Leg: leg})
+	dst = append(dst, smooth.Update{Leg: leg})
 	slices.Reverse(dst)
 	return dst
 }

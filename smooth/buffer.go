@@ -6,7 +6,6 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
@@ -15,7 +14,7 @@ type history struct {
 	leg motion.Leg
 	// from is when it appeared. Until then it waits there.
 	from  float64
-	queue []smoothing.Update
+	queue []Update
 }
 
 // lag follows how late updates arrive, as RFC 6298 does a round trip.

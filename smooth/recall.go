@@ -3,12 +3,21 @@ package smooth
 import (
 	"math"
 
-	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
-// recall is smoothing.Recall.
-func (s Style) recall(updates []smoothing.Update, now, allowed float64) motion.Drawn {
+// Update is a leg as a smoother is given it. It is a plain value.
+type Update struct {
+	Leg motion.Leg
+	// Arrived is the time at which it became known.
+	Arrived float64
+	// Snap is true for Smoother.Place, and false for Smoother.Follow.
+	Snap bool
+}
+
+// Recall returns what a smoother draws in this style at a time, after one or more updates, the first of which
+// counts as long past. allowed is the seconds that Buffer allows for late news. The updates are overwritten.
+func (s Style) Recall(updates []Update, now, allowed float64) motion.Drawn {
 	never := math.Inf(-1)
 	o, leg := offset{fade: fade{at: never, until: never}}, updates[0].Leg
 	if s.Mode == Buffer {

@@ -12,7 +12,7 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
@@ -43,6 +43,7 @@ type Gone struct {
 
 // Smoother smooths the entities of one world. It belongs to that world's goroutine.
 type Smoother struct {
+	sealedRemote
 	horizon   float64
 	world     *ecs.World
 	fallback  Style
@@ -60,11 +61,13 @@ type Smoother struct {
 
 // New returns the smoother of a world. It draws nothing until its System is added to a schedule.
 func New(w *ecs.World) *Smoother {
-	return &Smoother{
+	s := &Smoother{
 		horizon: math.Inf(1), world: w, fallback: Extrapolated(), leds: ecs.NewAccess[led](w),
 		legs: ecs.NewAccess[motion.Leg](w), offsets: ecs.NewAccess[offset](w), histories: ecs.NewAccess[history](w), bodies: ecs.NewAccess[body](w),
 		query: ecs.NewQuery4[motion.Leg, offset, motion.Position, motion.Drawn](w, ecs.All[motion.Heading]()),
 	}
+	*sealed.Open(s) = remote{s}
+	return s
 }
 
 // SetDefault sets the style of the entities that have none of their own.
@@ -101,7 +104,7 @@ func (s *Smoother) place(e ecs.Entity, leg motion.Leg, at float64) {
 	ecs.Set(s.world, e, motion.Position{Vec3: now.Position})
 	ecs.Set(s.world, e, motion.Heading{Angle: now.Heading})
 	if h := s.histories.Get(e); h != nil {
-		h.queue = append(h.queue, smoothing.Update{Leg: leg, Arrived: at, Snap: true})
+		h.queue = append(h.queue, Update{Leg: leg, Arrived: at, Snap: true})
 		return
 	}
 	ecs.Set(s.world, e, offset{fade: undrawn})
@@ -135,7 +138,7 @@ func (s *Smoother) follow(e ecs.Entity, leg motion.Leg, at float64) {
 		return
 	}
 	if h := s.histories.Get(e); h != nil {
-		*old, h.queue = leg, append(h.queue, smoothing.Update{Leg: leg, Arrived: at})
+		*old, h.queue = leg, append(h.queue, Update{Leg: leg, Arrived: at})
 		return
 	}
 	o.follow(s.styleOf(e), s.present.now, s.present.reach, old, &leg, at)

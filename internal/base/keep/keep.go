@@ -7,10 +7,12 @@ import (
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 )
 
-// Of takes an *ecs.World, or an *ecs.Builder for the world that it builds in. Package ecs sets it when it is loaded.
-var Of func(subject any) World
+// Of takes an *ecs.World, or an *ecs.Builder for the world that it builds in.
+func Of(holder sealed.Holder[World]) World { return *sealed.Open(holder) }
 
 // World belongs to the goroutine of its ecs.World.
 type World interface {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 )
 
 // Limits on a schema, whether declared or parsed.
@@ -123,22 +125,13 @@ func (s *Set) Of(t reflect.Type) (index int, ok bool) {
 	return index, ok
 }
 
-// Sealed lets a public type carry a Set without showing it: embed it under an unexported alias,
-// and only SetOf can get the Set back. It is safe to share.
-type Sealed struct{ set *Set }
-
-// Seal wraps s.
-func Seal(s *Set) Sealed { return Sealed{s} }
-
-func (s *Sealed) open() *Set { return s.set }
-
 // SetOf returns the Set of a *schema.Schema. A nil or zero one has an empty Set.
 func SetOf[S any, P interface {
 	*S
-	open() *Set
+	sealed.Holder[*Set]
 }](schema P) *Set {
-	if schema == nil || schema.open() == nil {
+	if schema == nil || *sealed.Open(schema) == nil {
 		return new(Set)
 	}
-	return schema.open()
+	return *sealed.Open(schema)
 }

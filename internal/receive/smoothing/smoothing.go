@@ -1,9 +1,9 @@
 // Package smoothing is what replication needs of package smooth beyond its public API.
-// Package smooth sets the functions here when it is loaded.
 package smoothing
 
 import (
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
@@ -35,19 +35,5 @@ type Remote interface {
 	Release(e ecs.Entity, at float64)
 }
 
-// Update is a leg as a smoother is given it.
-type Update struct {
-	Leg motion.Leg
-	// Arrived is the time at which it became known.
-	Arrived float64
-	// Snap is true for Place, and false for Follow.
-	Snap bool
-}
-
-var (
-	// RemoteOf takes a *smooth.Smoother.
-	RemoteOf func(smoother any) Remote
-	// Recall returns what a smoother draws in a *smooth.Style at a time, after one or more updates, the first
-	// of which counts as long past. allowed is as Lateness gives it. The updates are overwritten.
-	Recall func(style any, updates []Update, now, allowed float64) motion.Drawn
-)
+// RemoteOf takes a *smooth.Smoother.
+func RemoteOf(smoother sealed.Holder[Remote]) Remote { return *sealed.Open(smoother) }

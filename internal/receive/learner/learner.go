@@ -1,4 +1,5 @@
-package backstage
+// Package learner is how the C interface uses a client: with types that it learns from the server.
+package learner
 
 import (
 	"unsafe"
@@ -8,9 +9,11 @@ import (
 )
 
 // Learner is a program without compiled types. It knows a type by its place in the format's set.
-// All calls come from Client.Update.
+// It is sealed in the options of a client that has no schema.
 type Learner interface {
-	// Learn comes first, with the welcome. Each of the format's types has a Go type.
+	// Attach is called by client.New.
+	Attach(client Untyped)
+	// Learn comes with the welcome. It and the calls below come from Client.Update. Each of the format's types has a Go type.
 	Learn(f *wire.Format)
 	// Parts returns what to attach to one of the server's templates, when that first arrives.
 	Parts(template string) []any
@@ -30,6 +33,3 @@ type Untyped interface {
 	// Hero returns the entity that the player controls, or the zero Entity.
 	Hero() ecs.Entity
 }
-
-// Teach takes a *client.Client that has no schema and has not been updated. Package client sets it when it is loaded.
-var Teach func(client any, l Learner) Untyped

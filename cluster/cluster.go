@@ -22,7 +22,7 @@ import (
 	"github.com/dunlin-net/dunlin/host"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -79,15 +79,15 @@ func (l *listener) claim() error {
 
 func (l *listener) Bus() trunk.Bus { return l.bus }
 
-func (l *listener) Authenticate(ticket, remote string, within time.Duration) <-chan admission.Verdict {
+func (l *listener) Authenticate(ticket, remote string, within time.Duration) <-chan accept.Verdict {
 	if l.options.Authenticate == nil {
 		return nil
 	}
-	verdict := make(chan admission.Verdict, 1)
+	verdict := make(chan accept.Verdict, 1)
 	go func() {
 		ctx, cancel := context.WithTimeout(context.Background(), within)
 		defer cancel()
-		verdict <- admission.Judge(ctx, ticket, l.bus.conn.log, func(ctx context.Context) (any, error) {
+		verdict <- accept.Judge(ctx, ticket, l.bus.conn.log, func(ctx context.Context) (any, error) {
 			return l.options.Authenticate(ctx, host.Request{Match: l.options.Match, Ticket: ticket, Remote: remote})
 		})
 	}()

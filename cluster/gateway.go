@@ -15,7 +15,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/internal/relay/gateway"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -34,7 +34,7 @@ type GatewayOptions struct {
 // Gateway serves the players of any world on one NATS. It keeps nothing that another gateway would need. It is safe to share.
 type Gateway struct {
 	conn    *conn
-	limits  *admission.Limits
+	limits  *accept.Limits
 	workers int
 	served  atomic.Bool
 
@@ -54,7 +54,7 @@ func NewGateway(url string, o *GatewayOptions) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Gateway{conn: c, limits: admission.NewLimits(cmp.Or(o.Connections, 10_000), cmp.Or(o.PerAddress, 64)), workers: o.Workers}, nil
+	return &Gateway{conn: c, limits: accept.NewLimits(cmp.Or(o.Connections, 10_000), cmp.Or(o.PerAddress, 64)), workers: o.Workers}, nil
 }
 
 // pollInterval is how long what a client has sent may wait at a gateway. What a world sends does not wait.

@@ -1,7 +1,7 @@
 package host
 
 import (
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -10,11 +10,11 @@ type conn struct {
 	transport.Conn
 	info  transport.Info
 	hello []byte
-	pass  admission.Pass
+	pass  accept.Pass
 }
 
-// Pass implements admission.Conn.
-func (c *conn) Pass() admission.Pass { return c.pass }
+// Pass implements accept.Conn.
+func (c *conn) Pass() accept.Pass { return c.pass }
 
 func (c *conn) Info() transport.Info { return c.info }
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -32,11 +32,11 @@ type caller struct {
 	since, next time.Duration
 	hello       wire.Hello
 	// verdict is nil until Authenticate has been called.
-	verdict chan admission.Verdict
+	verdict chan accept.Verdict
 }
 
 // refusal is why a connection reaches no match, for one of reasons.
-type refusal = admission.Refusal
+type refusal = accept.Refusal
 
 var reasons = [...]string{"connections", "address", "handshake", "ticket", "match", "draining"}
 
@@ -108,7 +108,7 @@ func (d *door) advance(c *caller, now time.Duration) (routed bool, no *refusal) 
 	case d.checking.Load() >= maxChecking:
 		return false, &refusal{Reason: "connections", Bye: wire.Bye{Code: wire.Full, Text: "too many tickets are being checked"}}
 	}
-	c.verdict = make(chan admission.Verdict, 1)
+	c.verdict = make(chan accept.Verdict, 1)
 	d.checking.Add(1)
 	go d.check(Request{Match: c.hello.Match, Ticket: c.hello.Ticket, Remote: c.conn.info.Remote}, left, c.verdict)
 	return false, nil
@@ -117,10 +117,10 @@ func (d *door) advance(c *caller, now time.Duration) (routed bool, no *refusal) 
 // resumes says that the caller has a token. The match checks that, and starts no session for it.
 func (c *caller) resumes() bool { return c.hello.Token != wire.Token{} }
 
-func (d *door) check(r Request, within time.Duration, to chan<- admission.Verdict) {
+func (d *door) check(r Request, within time.Duration, to chan<- accept.Verdict) {
 	ctx, cancel := context.WithTimeout(context.Background(), within)
 	defer cancel()
-	v := admission.Judge(ctx, r.Ticket, d.host.log, func(ctx context.Context) (any, error) { return d.host.options.Authenticate(ctx, r) })
+	v := accept.Judge(ctx, r.Ticket, d.host.log, func(ctx context.Context) (any, error) { return d.host.options.Authenticate(ctx, r) })
 	d.checking.Add(-1)
 	to <- v
 }

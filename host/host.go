@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/base/quiet"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport"
 )
@@ -26,9 +26,9 @@ type Host struct {
 	options Options
 	// log is for what clients can cause.
 	log    *slog.Logger
-	limits *admission.Limits
+	limits *accept.Limits
 	// register has the sessions of all matches, by ticket.
-	register admission.Register
+	register accept.Register
 
 	mu       sync.Mutex
 	state    state
@@ -52,7 +52,7 @@ func New(o *Options) (*Host, error) {
 		return nil, err
 	}
 	return &Host{
-		options: options, log: quiet.Logger(options.Logger), limits: admission.NewLimits(options.Connections, options.PerAddress),
+		options: options, log: quiet.Logger(options.Logger), limits: accept.NewLimits(options.Connections, options.PerAddress),
 		matches: map[string]*Match{}, refusals: map[string]int64{},
 	}, nil
 }

@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 )
 
 // Options configures a Host. The zero value and nil work. It is copied on use.
@@ -47,7 +47,7 @@ func LimitSessions(ctx context.Context, key string, sessions int) {
 	if sessions < 0 {
 		panic(fmt.Sprintf("host: a limit of %d sessions is negative", sessions))
 	}
-	admission.SetPass(ctx, admission.Pass{Ticket: key, Sessions: sessions})
+	accept.SetPass(ctx, accept.Pass{Ticket: key, Sessions: sessions})
 }
 
 func (o *Options) withDefaults() (Options, error) {

@@ -4,21 +4,21 @@ import (
 	"sync"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
 // queue is a match's listener. The host's limit on connections bounds it.
 type queue struct {
-	register *admission.Register
+	register *accept.Register
 
 	mu      sync.Mutex
 	waiting []transport.Conn
 	closed  bool
 }
 
-// Register implements admission.Listener.
-func (q *queue) Register() *admission.Register { return q.register }
+// Register implements accept.Listener.
+func (q *queue) Register() *accept.Register { return q.register }
 
 func (q *queue) offer(c transport.Conn) bool {
 	q.mu.Lock()

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -59,7 +59,7 @@ func newDoor(s *Server) *door {
 	return &door{
 		server: s, byToken: map[wire.Token]*session{}, ended: map[wire.Token]*wire.Bye{}, fingerprint: wire.FingerprintOf(s.format.Types),
 		welcome: wire.Welcome{Format: *s.format, Schema: s.format.Types.Describe(), Grace: limits.Grace.Milliseconds(), MaxCommand: limits.CommandBytes},
-		places:  places{limit: limits.Players, register: new(admission.Register)},
+		places:  places{limit: limits.Players, register: new(accept.Register)},
 	}
 }
 
@@ -144,8 +144,8 @@ func (d *door) answer(conn transport.Conn, packet []byte, now time.Duration) *wi
 		}
 		return bye
 	}
-	var pass admission.Pass
-	if checked, ok := conn.(admission.Conn); ok {
+	var pass accept.Pass
+	if checked, ok := conn.(accept.Conn); ok {
 		pass = checked.Pass()
 	}
 	s := newSession(d.server, conn, now)

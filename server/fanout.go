@@ -8,7 +8,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/internal/serve/bubble"
-	"github.com/dunlin-net/dunlin/internal/serve/peer"
+	"github.com/dunlin-net/dunlin/internal/serve/stream"
 )
 
 // fanout gives each client its share of a published tick, on all workers.
@@ -92,7 +92,7 @@ func (w *fanoutWorker) serveAll(sessions []*session) {
 func (w *fanoutWorker) serve(s *session) {
 	p := s.player
 	if p == nil {
-		s.flush(peer.MaxBytes, &w.packet)
+		s.flush(stream.MaxBytes, &w.packet)
 		return
 	}
 	room := s.Link.Room(s.now)

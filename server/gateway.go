@@ -7,11 +7,12 @@ import (
 
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/relay/region"
+	"github.com/dunlin-net/dunlin/internal/relay/pagecopy"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
-	"github.com/dunlin-net/dunlin/internal/serve/peer"
+	"github.com/dunlin-net/dunlin/internal/replicate/region"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
+	"github.com/dunlin-net/dunlin/internal/serve/stream"
 )
 
 // gateway is a world's end of the line to one gateway.
@@ -106,7 +107,7 @@ func (g *gateway) open(op trunk.Op, number uint64, remote, credential string) *w
 		s := &session{server: h.server, now: h.now, since: h.now}
 		s.seat = &seat{session: s, verdict: h.listener.Authenticate(credential, remote, h.server.options.Limits.Timeout)}
 		if s.seat.verdict == nil {
-			if bye := d.places.take(s, admission.Pass{}); bye != nil {
+			if bye := d.places.take(s, accept.Pass{}); bye != nil {
 				return bye
 			}
 		}
@@ -134,9 +135,9 @@ func (g *gateway) hearOf(t *seat, op trunk.Op, r *bitio.Reader) {
 			return
 		}
 		if t.session.now = h.now; op == trunk.Inputs {
-			t.session.endWith(peer.ByeFor(t.session.Inputs(h.blob)))
+			t.session.endWith(stream.ByeFor(t.session.Inputs(h.blob)))
 		} else {
-			t.session.endWith(peer.ByeFor(t.session.Message(h.blob)))
+			t.session.endWith(stream.ByeFor(t.session.Message(h.blob)))
 		}
 	case trunk.Bye:
 		if bye := trunk.ReadBye(r); t != nil {
@@ -220,7 +221,7 @@ func (g *gateway) finish() {
 		}
 	}
 	if g.templates, g.private = len(store.Templates), g.private[:0]; extra.Len() > 0 {
-		region.End(extra)
+		pagecopy.End(extra)
 		g.line.Say(trunk.Extra, 0).Blob(extra.Bytes())
 	}
 	g.line.Say(trunk.Tick, 0)

@@ -6,8 +6,9 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
-	"github.com/dunlin-net/dunlin/internal/relay/region"
+	"github.com/dunlin-net/dunlin/internal/relay/pagecopy"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
+	"github.com/dunlin-net/dunlin/internal/replicate/region"
 )
 
 // hub is a world's end of the bus to its gateways. A nil *hub is a server that has none.
@@ -16,8 +17,8 @@ type hub struct {
 	listener trunk.Listener
 	bus      trunk.Bus
 	caster   trunk.Caster
-	writer   *region.Writer
-	log      *region.Log
+	writer   *pagecopy.Writer
+	log      *pagecopy.Log
 	setup    []byte
 	// gateways take turns at being served first.
 	gateways []*gateway
@@ -45,7 +46,7 @@ func newHub(s *Server, l trunk.Listener) *hub {
 	h := &hub{
 		server: s, listener: l, bus: l.Bus(), caster: trunk.Caster{Bus: l.Bus(), Epoch: rand.Uint64() | 1}, setup: setup.Encode(),
 		// A gateway and then the world may each take a timeout to notice that a client is away.
-		writer: region.NewWriter(store), log: region.NewLog(store, f.Ticks(2*limits.Timeout+limits.Grace)), byLine: map[uint64]*gateway{},
+		writer: pagecopy.NewWriter(store), log: pagecopy.NewLog(store, f.Ticks(2*limits.Timeout+limits.Grace)), byLine: map[uint64]*gateway{},
 	}
 	h.bus.Subscribe(trunk.WorldSubject)
 	return h

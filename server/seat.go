@@ -9,9 +9,10 @@ import (
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/relay/region"
+	"github.com/dunlin-net/dunlin/internal/relay/pagecopy"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/replicate/region"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 )
 
 // seat is what a world keeps of a session whose connections are at gateways: all that must outlive a gateway.
@@ -21,7 +22,7 @@ type seat struct {
 	gateway *gateway
 	number  uint64
 	// verdict is set while the client's ticket is being checked.
-	verdict <-chan admission.Verdict
+	verdict <-chan accept.Verdict
 
 	// restarting says that a new connection has yet to say how far its client has got. repeats
 	// counts the commands still to come that were taken over an earlier one.
@@ -35,7 +36,7 @@ type seat struct {
 	told    bool
 	budget  int
 	pinned  region.Set
-	history region.History
+	history pagecopy.History
 	// before is the tick before the player joined.
 	before int64
 	// rested is the tick from which it may be told again what it has missed.
@@ -155,7 +156,7 @@ func (h *hub) serveSeat(t *seat, p *Player) {
 		w.aim(p)
 		p.session.aimed = !slices.ContainsFunc(p.views, func(v View) bool { return !v.Follow.IsZero() })
 	}
-	sight := region.Sight{Sight: *p.bubble.Sight()}
+	sight := pagecopy.Sight{Sight: *p.bubble.Sight()}
 	for id := range sight.Pins {
 		if page := store.PageOf(&store.Entities[id]); page != nil {
 			sight.Pinned.Add(region.Of(page.Cell, page.Class))

@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
 // Listen has each step take new connections from l, until Close closes it.
 func (s *Server) Listen(l transport.Listener) {
-	if shared, ok := l.(admission.Listener); ok {
+	if shared, ok := l.(accept.Listener); ok {
 		s.door.places.register = shared.Register()
 	}
 	if gateways, ok := l.(trunk.Listener); ok && s.door.hub == nil {

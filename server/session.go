@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
-	"github.com/dunlin-net/dunlin/internal/serve/peer"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
+	"github.com/dunlin-net/dunlin/internal/serve/stream"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -16,7 +16,7 @@ import (
 type session struct {
 	server *Server
 	// Peer is zero if the session has a seat, which stands for a peer on a gateway.
-	peer.Peer
+	stream.Peer
 	seat     *seat
 	remote   string
 	identity any
@@ -28,7 +28,7 @@ type session struct {
 	// halfJoined is one that an OnJoin had taken in before a later one turned it away.
 	halfJoined *Player
 	// place is that of its ticket, and counted says that it counts against Limits.Players.
-	place   *admission.Place
+	place   *accept.Place
 	counted bool
 	// bye is set once the session has ended.
 	bye *wire.Bye
@@ -40,7 +40,7 @@ type session struct {
 	aimed bool
 	inbox inbox
 	// horizon dates the ids in what the client sends. A gateway works out that of a seat.
-	horizon peer.Horizon
+	horizon stream.Horizon
 	camera  camera
 	// rank is its place in the order of the fan-out.
 	rank uint64
@@ -52,7 +52,7 @@ type session struct {
 
 func newSession(s *Server, conn transport.Conn, now time.Duration) *session {
 	info := conn.Info()
-	return &session{server: s, Peer: peer.New(conn, now, s.options.Limits.CommandBytes), remote: info.Remote, identity: info.Identity, now: now, since: now}
+	return &session{server: s, Peer: stream.New(conn, now, s.options.Limits.CommandBytes), remote: info.Remote, identity: info.Identity, now: now, since: now}
 }
 
 func (s *session) ended() bool { return s.bye != nil }
@@ -125,10 +125,10 @@ func (s *session) admissible() bool {
 	return s.place.Vacant() || s.now-s.since > s.server.options.Limits.Timeout/2
 }
 
-// Inputs implements peer.Handler.
+// Inputs implements stream.Handler.
 func (s *session) Inputs(packet []byte) error { return s.server.inputs.take(s, packet) }
 
-// Message implements peer.Handler.
+// Message implements stream.Handler.
 func (s *session) Message(message []byte) error {
 	kind := wire.Kind(message[0])
 	if s.requested == (kind == wire.JoinMessage) {

@@ -38,7 +38,7 @@ const (
 	// PreviewSpan is how far an early frame may be ahead of the last whole tick and still be drawn.
 	PreviewSpan = 2 * time.Second
 	// IDQuarantine is how long an id stays unused. Being longer than PreviewSpan, it keeps
-	// an early frame from reaching the wrong entity. Commands are dated by peer.Horizon.
+	// an early frame from reaching the wrong entity. Commands are dated by stream.Horizon.
 	IDQuarantine = 60 * time.Second
 )
 

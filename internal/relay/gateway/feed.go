@@ -2,8 +2,9 @@ package gateway
 
 import (
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/relay/region"
+	"github.com/dunlin-net/dunlin/internal/relay/pagecopy"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
+	"github.com/dunlin-net/dunlin/internal/replicate/region"
 	"github.com/dunlin-net/dunlin/internal/serve/bubble"
 )
 
@@ -24,7 +25,7 @@ type feed struct {
 	served int64
 	// asking says that the world has yet to answer. missed is its answer, which is good for one tick.
 	asking bool
-	missed *region.Missed
+	missed *pagecopy.Missed
 	// heroTick is when the hero was last sent.
 	heroTick int64
 }
@@ -36,7 +37,7 @@ func (s *seat) seated(before int64) {
 	s.bubble, s.served = bubble.NewRelayed(s.relay.store, int64(s.number)), before
 }
 
-func (s *seat) look(budget int, sight *region.Sight) {
+func (s *seat) look(budget int, sight *pagecopy.Sight) {
 	r := s.relay
 	s.budget.SetRate(budget)
 	s.bubble.Imitate(&sight.Sight)

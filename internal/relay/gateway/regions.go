@@ -5,14 +5,15 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
-	"github.com/dunlin-net/dunlin/internal/relay/region"
+	"github.com/dunlin-net/dunlin/internal/relay/pagecopy"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
+	"github.com/dunlin-net/dunlin/internal/replicate/region"
 )
 
 // regions follows those that a relay's seats look at, and has a gap in any repaired.
 type regions struct {
 	relay  *relay
-	copy   *region.Copy
+	copy   *pagecopy.Copy
 	chunks trunk.Chunks
 
 	// subscribed are those that are wanted, and wanted is when each last was.

@@ -9,7 +9,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/clock"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/relay/region"
+	"github.com/dunlin-net/dunlin/internal/relay/pagecopy"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
@@ -132,11 +132,11 @@ func (r *relay) hearOf(s *seat, op trunk.Op, in *bitio.Reader) {
 			s.seated(before)
 		}
 	case trunk.Look:
-		if budget, sight := in.Uint(0), region.ReadSight(in, r.store); s != nil && s.bubble != nil && in.Err() == nil {
+		if budget, sight := in.Uint(0), pagecopy.ReadSight(in, r.store); s != nil && s.bubble != nil && in.Err() == nil {
 			s.look(int(min(budget, 1<<30)), &sight)
 		}
 	case trunk.Missed:
-		if missed := region.ReadMissed(in); s != nil {
+		if missed := pagecopy.ReadMissed(in); s != nil {
 			s.missed, s.asking = missed, false
 		}
 	default:
@@ -151,7 +151,7 @@ func (r *relay) greet(in *bitio.Reader) {
 		return
 	}
 	r.setup, r.store, r.timeout = setup, store, setup.Timeout
-	r.regions.relay, r.regions.copy = r, region.NewCopy(store)
+	r.regions.relay, r.regions.copy = r, pagecopy.NewCopy(store)
 	r.Log.Info("serving a world", "world", r.name)
 }
 

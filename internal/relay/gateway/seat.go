@@ -8,12 +8,12 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/reliable"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
-	"github.com/dunlin-net/dunlin/internal/serve/peer"
+	"github.com/dunlin-net/dunlin/internal/serve/stream"
 )
 
 // seat is one connection. It passes on to the world what the client sends, and its feed serves the client.
 type seat struct {
-	peer.Peer
+	stream.Peer
 	feed
 	relay  *relay
 	number uint64
@@ -27,7 +27,7 @@ type seat struct {
 	camera camera
 	hero   []byte
 	// horizon dates the ids in what the client sends, and toldHorizon is the tick of it that the world has.
-	horizon     peer.Horizon
+	horizon     stream.Horizon
 	toldHorizon int64
 	// passed is the bytes that the world has been sent, less its share of each tick since.
 	passed int
@@ -48,7 +48,7 @@ func (r *relay) seat(c caller) {
 	if resumes {
 		op, credential, maxMessage = trunk.Resume, c.hello.Token[:], max(maxMessage, wire.MaxHeldMessage)
 	}
-	s := &seat{Peer: peer.New(c.conn, r.now, maxMessage), relay: r, number: r.last, restarting: resumes, streaming: !resumes}
+	s := &seat{Peer: stream.New(c.conn, r.now, maxMessage), relay: r, number: r.last, restarting: resumes, streaming: !resumes}
 	s.Link.RetransmitOnReliable()
 	r.seats, r.byNumber[s.number] = append(r.seats, s), s
 	w := r.line.Say(op, s.number)
@@ -95,13 +95,13 @@ func (s *seat) pass(op trunk.Op, data []byte) {
 	s.passed += len(data) + 4
 }
 
-// Inputs implements peer.Handler.
+// Inputs implements stream.Handler.
 func (s *seat) Inputs(packet []byte) error {
 	s.pass(trunk.Inputs, packet)
 	return nil
 }
 
-// Message implements peer.Handler. The world judges what it is passed.
+// Message implements stream.Handler. The world judges what it is passed.
 func (s *seat) Message(message []byte) error {
 	s.streaming = true
 	limit := s.relay.setup.CommandBytes

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -40,7 +40,7 @@ type Listener interface {
 	transport.Listener
 	Bus() Bus
 	// Authenticate starts to find out who holds a ticket. It returns nil if anyone may join.
-	Authenticate(ticket, remote string, within time.Duration) <-chan admission.Verdict
+	Authenticate(ticket, remote string, within time.Duration) <-chan accept.Verdict
 }
 
 // WorldSubject is where a world listens.

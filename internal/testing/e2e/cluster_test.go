@@ -10,7 +10,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/internal/relay/gateway"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -21,7 +21,7 @@ type cluster struct {
 	gateways []*gateway.Gateway
 	buses    []*memoryBus
 	// verdicts, if set, answers for tickets.
-	verdicts func(ticket string) <-chan admission.Verdict
+	verdicts func(ticket string) <-chan accept.Verdict
 
 	loss       float64
 	down       bool
@@ -159,7 +159,7 @@ func (w worldEnd) Bus() trunk.Bus                  { return w.memoryBus }
 func (w worldEnd) Close() error                    { return nil }
 func (w worldEnd) Accept() (transport.Conn, error) { return nil, errors.New("not for connections") }
 
-func (w worldEnd) Authenticate(ticket, _ string, _ time.Duration) <-chan admission.Verdict {
+func (w worldEnd) Authenticate(ticket, _ string, _ time.Duration) <-chan accept.Verdict {
 	if w.verdicts == nil {
 		return nil
 	}

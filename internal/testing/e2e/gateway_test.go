@@ -17,7 +17,7 @@ import (
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/relay/gateway"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/sim"
@@ -290,10 +290,10 @@ func TestPlayersOutlastAnOutageThatOutlastsTheLine(t *testing.T) {
 
 func TestTicketsAreCheckedAtTheWorld(t *testing.T) {
 	g, cl := newCluster(t, 1)
-	verdicts := map[string]chan admission.Verdict{"good": make(chan admission.Verdict, 1), "bad": make(chan admission.Verdict, 1), "slow": nil}
-	cl.verdicts = func(ticket string) <-chan admission.Verdict {
+	verdicts := map[string]chan accept.Verdict{"good": make(chan accept.Verdict, 1), "bad": make(chan accept.Verdict, 1), "slow": nil}
+	cl.verdicts = func(ticket string) <-chan accept.Verdict {
 		if verdicts[ticket] == nil {
-			return make(chan admission.Verdict)
+			return make(chan accept.Verdict)
 		}
 		return verdicts[ticket]
 	}
@@ -309,8 +309,8 @@ func TestTicketsAreCheckedAtTheWorld(t *testing.T) {
 	if g.run(2 * time.Second); len(g.Server.Players()) > 0 {
 		t.Fatal("a player got in before its verdict")
 	}
-	verdicts["good"] <- admission.Verdict{Identity: "ada"}
-	verdicts["bad"] <- admission.Verdict{Err: errors.New("expired")}
+	verdicts["good"] <- accept.Verdict{Identity: "ada"}
+	verdicts["bad"] <- accept.Verdict{Err: errors.New("expired")}
 	endOf(t, g, bad, client.Refused, "expired")
 	endOf(t, g, slow, client.TimedOut, "")
 	if !good.Complete() || fmt.Sprint(handled) != "[ada]" {

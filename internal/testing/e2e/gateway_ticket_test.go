@@ -11,7 +11,7 @@ import (
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/dunlintest"
 	"github.com/dunlin-net/dunlin/host"
-	"github.com/dunlin-net/dunlin/internal/serve/admission"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/ticket"
 	"github.com/dunlin-net/dunlin/transport/sim"
@@ -22,9 +22,9 @@ func TestATicketHasOneSessionThroughGatewaysOfAFullWorld(t *testing.T) {
 	key := bytes.Repeat([]byte("k"), 32)
 	verify, err := ticket.Verifier(key)
 	g.must(err)
-	g.useGateways(2, 1).verdicts = func(shown string) <-chan admission.Verdict {
-		verdict := make(chan admission.Verdict, 1)
-		verdict <- admission.Judge(t.Context(), shown, slog.Default(), func(ctx context.Context) (any, error) {
+	g.useGateways(2, 1).verdicts = func(shown string) <-chan accept.Verdict {
+		verdict := make(chan accept.Verdict, 1)
+		verdict <- accept.Judge(t.Context(), shown, slog.Default(), func(ctx context.Context) (any, error) {
 			return verify(ctx, host.Request{Ticket: shown})
 		})
 		return verdict

@@ -1,4 +1,4 @@
-package region
+package pagecopy
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/region"
 )
 
 // Log keeps a store's recent reliable events and deaths, for clients whose gateway missed
@@ -20,7 +21,7 @@ type Log struct {
 	span  int64
 	// all is in order of tick and turn. Each entry is also in the list of its region or, if it has one, of its audience.
 	all        []*entry
-	byRegion   [Count][]*entry
+	byRegion   [region.Count][]*entry
 	byAudience map[audience.Audience][]*entry
 	spare      []*entry
 	weight     int
@@ -106,7 +107,7 @@ func (l *Log) add(id uint32, to audience.Audience, cell page.Cell, class page.Cl
 	if to != nil {
 		l.byAudience[to] = append(l.byAudience[to], e)
 	} else {
-		l.byRegion[Of(cell, class)] = append(l.byRegion[Of(cell, class)], e)
+		l.byRegion[region.Of(cell, class)] = append(l.byRegion[region.Of(cell, class)], e)
 	}
 	l.all, l.weight = append(l.all, e), l.weight+e.weight()
 	return e
@@ -123,7 +124,7 @@ func (l *Log) forget() {
 		l.Lost = e.tick
 	}
 	if e.to == nil {
-		l.byRegion[Of(e.cell, e.class)] = rest(l.byRegion[Of(e.cell, e.class)])
+		l.byRegion[region.Of(e.cell, e.class)] = rest(l.byRegion[region.Of(e.cell, e.class)])
 	} else if l.byAudience[e.to] = rest(l.byAudience[e.to]); len(l.byAudience[e.to]) == 0 {
 		delete(l.byAudience, e.to)
 	}
@@ -143,7 +144,7 @@ func (l *Log) WriteMissed(w *bitio.Writer, after int64, h *History) (looked int)
 	}
 	spans := h.since(after)
 	sights, audiences := make([]Sight, len(spans)), map[audience.Audience]bool{audience.Everyone: true}
-	var regions Set
+	var regions region.Set
 	var r bitio.Reader
 	for i := range spans {
 		r.Reset(spans[i].sight)

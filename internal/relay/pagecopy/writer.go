@@ -1,4 +1,9 @@
-package region
+// Package pagecopy carries a page.Store to other machines, a region at a time.
+//
+// A Writer encodes each tick's changes once, whoever reads them, and a Copy applies those of the
+// regions that it follows. Changes come with the state that they lead to, so a Copy does none of
+// a client's arithmetic.
+package pagecopy
 
 import (
 	"github.com/dunlin-net/dunlin/audience"
@@ -6,6 +11,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/region"
 )
 
 // A message is a series of these, each followed by what it is about.
@@ -29,13 +35,13 @@ const (
 type Writer struct {
 	store *page.Store
 	// changes holds this tick's message for each of the regions in changed.
-	changes [Count]bitio.Writer
-	changed []ID
-	opened  Set
+	changes [region.Count]bitio.Writer
+	changed []region.ID
+	opened  region.Set
 	// local marks, by page index, the slots whose entities came from a page of the same region.
 	local []uint64
 	// pages holds those of each region, as of the tick indexed.
-	pages   [Count][]*page.Page
+	pages   [region.Count][]*page.Page
 	indexed int64
 	scratch bitio.Writer
 }
@@ -45,27 +51,27 @@ func NewWriter(s *page.Store) *Writer { return &Writer{store: s, indexed: s.Tick
 
 // Encode makes the messages of this tick's changes in some regions, and returns the regions that have any.
 // Events for one player are left to Event.
-func (e *Writer) Encode(watched *Set) []ID {
+func (e *Writer) Encode(watched *region.Set) []region.ID {
 	s := e.store
 	for _, r := range e.changed {
 		e.changes[r].Empty()
 	}
-	e.changed, e.opened = e.changed[:0], Set{}
+	e.changed, e.opened = e.changed[:0], region.Set{}
 	e.markLocal()
 	for _, p := range s.Changed() {
-		if r := ofPage(p); watched.Has(r) && (p.Touched|p.Reset != 0 || p.Records|p.Departures|p.Events != 0) {
+		if r := region.OfPage(p); watched.Has(r) && (p.Touched|p.Reset != 0 || p.Records|p.Departures|p.Events != 0) {
 			e.encodePage(e.open(r), p)
 		}
 		e.local[p.Index] = 0
 	}
-	if watched.Has(Everywhere) {
+	if watched.Has(region.Everywhere) {
 		for i := range s.Events {
 			if _, private := s.Events[i].To.(audience.Player); s.Events[i].To != nil && !private {
-				e.Event(e.open(Everywhere), page.Link(i+1))
+				e.Event(e.open(region.Everywhere), page.Link(i+1))
 			}
 		}
 		if s.Census != nil && s.Census.Taken == s.Tick {
-			e.census(e.open(Everywhere))
+			e.census(e.open(region.Everywhere))
 		}
 	}
 	for _, r := range e.changed {
@@ -75,12 +81,12 @@ func (e *Writer) Encode(watched *Set) []ID {
 }
 
 // Changes returns the message that Encode made for a region.
-func (e *Writer) Changes(r ID) []byte { return e.changes[r].Bytes() }
+func (e *Writer) Changes(r region.ID) []byte { return e.changes[r].Bytes() }
 
 // End finishes a message.
 func End(w *bitio.Writer) { w.Bits(opEnd, opBits) }
 
-func (e *Writer) open(r ID) *bitio.Writer {
+func (e *Writer) open(r region.ID) *bitio.Writer {
 	if !e.opened.Has(r) {
 		e.opened.Add(r)
 		e.changed = append(e.changed, r)
@@ -93,7 +99,7 @@ func (e *Writer) markLocal() {
 	e.local = append(e.local, make([]uint64, len(s.Pages)-len(e.local))...)
 	for _, p := range s.Changed() {
 		for link := p.Departures; link != 0; link = s.Departures[link-1].Next {
-			if d := &s.Departures[link-1]; d.To != page.Nowhere && ofPage(s.Pages[d.To]) == ofPage(p) {
+			if d := &s.Departures[link-1]; d.To != page.Nowhere && region.OfPage(s.Pages[d.To]) == region.OfPage(p) {
 				e.local[d.To] |= 1 << d.ToSlot
 			}
 		}
@@ -126,7 +132,7 @@ func (e *Writer) encodePage(w *bitio.Writer, p *page.Page) {
 	for link := p.Departures; link != 0; link = s.Departures[link-1].Next {
 		if d := &s.Departures[link-1]; d.To == page.Nowhere {
 			e.death(w, p, d)
-		} else if ofPage(s.Pages[d.To]) != ofPage(p) {
+		} else if region.OfPage(s.Pages[d.To]) != region.OfPage(p) {
 			// A copy without the other region still has to know whether the entity went into hiding.
 			e.touch(w, d.ID)
 		}
@@ -159,7 +165,7 @@ func (e *Writer) death(w *bitio.Writer, p *page.Page, d *page.Departure) {
 }
 
 // Snapshot returns a message with all of a region's state, valid until the next call.
-func (e *Writer) Snapshot(r ID) []byte {
+func (e *Writer) Snapshot(r region.ID) []byte {
 	s, w := e.store, &e.scratch
 	if e.indexed != s.Tick {
 		e.indexed = s.Tick
@@ -168,7 +174,7 @@ func (e *Writer) Snapshot(r ID) []byte {
 		}
 		for _, p := range s.Pages {
 			if p.Used != 0 {
-				e.pages[ofPage(p)] = append(e.pages[ofPage(p)], p)
+				e.pages[region.OfPage(p)] = append(e.pages[region.OfPage(p)], p)
 			}
 		}
 	}
@@ -178,7 +184,7 @@ func (e *Writer) Snapshot(r ID) []byte {
 			e.whole(w, p.IDs[slot])
 		}
 	}
-	if r == Everywhere && s.Census != nil {
+	if r == region.Everywhere && s.Census != nil {
 		e.census(w)
 	}
 	End(w)

@@ -1,5 +1,5 @@
-// Package admission decides which connections and players get in, for a host and for a gateway.
-package admission
+// Package accept decides which connections and players get in, for a host and for a gateway.
+package accept
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package region
+package pagecopy
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/region"
 )
 
 // Copy keeps a store that has some of the regions of another. A tick is Begin, then
@@ -18,7 +19,7 @@ type Copy struct {
 	Store *page.Store
 
 	// kept is the regions that the store may have entities of, and strays the pages elsewhere that entities have moved to.
-	kept   Set
+	kept   region.Set
 	strays []*page.Page
 	// planned holds the entities that have plans, which start without a word.
 	planned   map[uint32]struct{}
@@ -45,7 +46,7 @@ func NewCopy(s *page.Store) *Copy { return &Copy{Store: s, planned: map[uint32]s
 
 // Begin starts a tick. All the changes of the regions in unbroken will be applied, and a snapshot of each
 // of the others in kept. The rest are forgotten, so no entity is ever out of date.
-func (c *Copy) Begin(tick int64, unbroken, kept *Set) {
+func (c *Copy) Begin(tick int64, unbroken, kept *region.Set) {
 	s := c.Store
 	s.Begin(tick)
 	c.data.Reset()
@@ -55,7 +56,7 @@ func (c *Copy) Begin(tick int64, unbroken, kept *Set) {
 		pages = s.Pages
 	}
 	for _, p := range pages {
-		if p.Used != 0 && !unbroken.Has(ofPage(p)) {
+		if p.Used != 0 && !unbroken.Has(region.OfPage(p)) {
 			for slot := range page.Slots(p.Used) {
 				s.Dismiss(p.IDs[slot], wire.OutOfView)
 			}
@@ -182,7 +183,7 @@ func (c *Copy) standing(id uint32) {
 		s.Touch(id)
 		return
 	}
-	if s.Place(id, cell, class); !c.kept.Has(Of(cell, class)) {
+	if s.Place(id, cell, class); !c.kept.Has(region.Of(cell, class)) {
 		c.strays = append(c.strays, s.PageOf(&s.Entities[id]))
 	}
 }

@@ -1,29 +1,30 @@
-package region
+package pagecopy
 
 import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/region"
 )
 
 // Sight is a client's sight, with the regions that its pinned entities are in.
 type Sight struct {
 	page.Sight
-	Pinned Set
+	Pinned region.Set
 }
 
 // Regions returns those that the client needs. With a margin, in cells, it adds those that the client may soon need.
-func (s *Sight) Regions(g page.Grid, margin float64) Set {
+func (s *Sight) Regions(g page.Grid, margin float64) region.Set {
 	regions := s.Pinned
 	if margin > 0 {
 		for r := range s.Pinned.All() {
-			regions.addAround(r)
+			regions.AddAround(r)
 		}
 	}
-	regions.Add(Everywhere)
+	regions.Add(region.Everywhere)
 	for _, v := range s.Views {
-		regions.cover(g, v.Area, margin)
+		regions.Cover(g, v.Area, margin)
 	}
 	return regions
 }
@@ -75,7 +76,7 @@ func ReadSight(r *bitio.Reader, store *page.Store) (s Sight) {
 		for i := range s.Pinned {
 			s.Pinned[i] = r.Uint(0)
 		}
-		s.Pinned[len(s.Pinned)-1] &= 1<<(Count%64) - 1
+		s.Pinned[len(s.Pinned)-1] &= 1<<(region.Count%64) - 1
 	}
 	return s
 }

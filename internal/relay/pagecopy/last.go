@@ -1,4 +1,4 @@
-package region
+package pagecopy
 
 import (
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"

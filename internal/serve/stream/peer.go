@@ -1,5 +1,5 @@
-// Package peer is the serving end of one client's stream, in a server or in a gateway.
-package peer
+// Package stream is the serving end of one client's stream, in a server or in a gateway.
+package stream
 
 import (
 	"errors"

@@ -1,8 +1,4 @@
-// Package region carries a page.Store to other machines, a region at a time.
-//
-// A Writer encodes each tick's changes once, whoever reads them, and a Copy applies those of the
-// regions that it follows. Changes come with the state that they lead to, so a Copy does none of
-// a client's arithmetic. What state cannot bring back, reliable events and deaths, is kept in a Log.
+// Package region divides a world into a bounded number of parts, by which its changes are sent and looked up.
 package region
 
 import (
@@ -36,7 +32,8 @@ func Of(c page.Cell, class page.Class) ID {
 
 func at(x, y int64) ID { return ID(y&(side-1)*side + x&(side-1)) }
 
-func ofPage(p *page.Page) ID { return Of(p.Cell, p.Class) }
+// OfPage returns the region of a page.
+func OfPage(p *page.Page) ID { return Of(p.Cell, p.Class) }
 
 // Set is a set of regions. The zero value is empty.
 type Set [(Count + 63) / 64]uint64
@@ -87,16 +84,16 @@ func (s *Set) All() iter.Seq[ID] {
 	}
 }
 
-// cover adds the regions of all the pages that can be in an area, and of so many cells round those.
-func (s *Set) cover(g page.Grid, a lod.Area, cells float64) {
+// Cover adds the regions of all the pages that can be in an area, and of so many cells round those.
+func (s *Set) Cover(g page.Grid, a lod.Area, cells float64) {
 	extra := a.Radius + 2*g.Slack + g.Size*(cells+1.0/1024)
 	reach := a.Half.Add(geom.Vec2{X: extra, Y: extra})
 	low, high := g.CellOf(a.Center.Sub(reach)), g.CellOf(a.Center.Add(reach))
 	s.addBox(low.X>>shift, low.Y>>shift, high.X>>shift, high.Y>>shift)
 }
 
-// addAround adds a region and its neighbours.
-func (s *Set) addAround(r ID) {
+// AddAround adds a region and its neighbours.
+func (s *Set) AddAround(r ID) {
 	if s.Add(r); r != Everywhere {
 		x, y := int64(r%side), int64(r/side)
 		s.addBox(x-1, y-1, x+1, y+1)

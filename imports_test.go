@@ -25,13 +25,18 @@ var rows = [][]string{
 	1:  {"audience", "lod", "motion", "nav", "spatial", "transport/cert", "transport/sim", "transport/ws", "internal/protocol/clock", "internal/protocol/codec", "internal/formats/track"},
 	2:  {"schema", "internal/receive/smoothing", "transport/webtransport", "nav/mapfile", "steer/internal/*", "save/internal/*"},
 	3:  {"fog", "represent", "smooth", "steer", "internal/protocol/wire"},
-	4:  {"internal/protocol/reliable", "internal/replicate/vision", "internal/replicate/page", "internal/serve/accept", "internal/replicate/region", "internal/receive/learner"},
-	5:  {"internal/replicate/publish", "internal/serve/bubble", "internal/serve/stream", "internal/serve/tap", "internal/relay/pagecopy", "internal/relay/trunk", "internal/receive/mirror", "replay/internal/*"},
-	6:  {"server", "client", "web", "internal/relay/gateway"},
-	7:  {"dunlintest", "replay", "save", "host"},
-	8:  {"cluster", "metrics", "ticket"},
-	9:  {"internal/tooling/*", "internal/testing/*"},
-	10: {"bench/*", "capi", "capi/*", "cmd/*", "examples/*", "tools/*", "web/test/*"},
+	4:  {"internal/protocol/reliable", "internal/replicate/vision", "internal/replicate/page", "internal/receive/learner"},
+	5:  {"internal/replicate/publish", "internal/replicate/region", "internal/receive/mirror", "replay/internal/*"},
+	6:  {"internal/serve/accept", "internal/serve/bubble", "internal/serve/missed", "internal/serve/shed"},
+	7:  {"internal/serve/stream", "internal/serve/tap"},
+	8:  {"internal/serve/session"},
+	9:  {"internal/relay/pagecopy", "internal/relay/trunk"},
+	10: {"internal/relay/gateway", "internal/relay/hub"},
+	11: {"server", "client", "web"},
+	12: {"dunlintest", "replay", "save", "host"},
+	13: {"cluster", "metrics", "ticket"},
+	14: {"internal/tooling/*", "internal/testing/*"},
+	15: {"bench/*", "capi", "capi/*", "cmd/*", "examples/*", "tools/*", "web/test/*"},
 }
 
 // base holds small parts that know nothing of Dunlin. They import only each other, and any row may import them.
@@ -39,9 +44,9 @@ const base = "internal/base/"
 
 // Up to lastPureRow, packages read no clock and open no socket, but for those at the edge.
 // Time is an argument there, so a seed replays any run.
-const lastPureRow = 5
+const lastPureRow = 10
 
-var atTheEdge = []string{"transport/cert", "transport/internal/origin", "transport/webtransport", "transport/ws", base + "profiles"}
+var atTheEdge = []string{"transport/cert", "transport/internal/origin", "transport/webtransport", "transport/ws", base + "profiles", "internal/serve/accept"}
 
 var clocks = map[string][]string{
 	"time":    {"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTicker", "NewTimer"},
@@ -158,17 +163,17 @@ func TestImportCheckerFindsFaults(t *testing.T) {
 	for _, c := range []struct{ file, source, want string }{
 		{"schema/a.go", `import "` + module + `geom"`, ""},
 		{"geom/a.go", `import "` + module + `schema"`, "row 0 imports schema of row 2"},
-		{"server/a.go", `import "` + module + `client"`, "row 6 imports client of row 6"},
+		{"server/a.go", `import "` + module + `client"`, "row 11 imports client of row 11"},
 		{"geom/a_test.go", `import "` + module + `server"`, ""},
 		{"stray/a.go", ``, "missing from the table"},
 		{"ecs/sub/a.go", ``, "missing from the table"},
 		{"examples/hello/server/a.go", `import "` + module + `server"`, ""},
 		{"examples/hello/server/a.go", `import "` + module + `examples/hello"`, ""},
 		{"capi/a.go", `import "` + module + `capi/internal/field"`, ""},
-		{"capi/a.go", `import "` + module + `examples/hello"`, "row 10 imports examples/hello of row 10"},
-		{"examples/hello/a.go", `import "` + module + `examples/other"`, "row 10 imports examples/other of row 10"},
+		{"capi/a.go", `import "` + module + `examples/hello"`, "row 15 imports examples/hello of row 15"},
+		{"examples/hello/a.go", `import "` + module + `examples/other"`, "row 15 imports examples/other of row 15"},
 		{"transport/ws/a.go", `import "` + module + `transport/sim"`, "row 1 imports transport/sim of row 1"},
-		{"dunlintest/a.go", `import "` + module + `internal/tooling/bench"`, "row 7 imports internal/tooling/bench of row 9"},
+		{"dunlintest/a.go", `import "` + module + `internal/tooling/bench"`, "row 12 imports internal/tooling/bench of row 14"},
 		{"ecs/a.go", `import "net"`, "imports net"},
 		{"ecs/a.go", `import "net/http"`, "imports net/http"},
 		{"ecs/a.go", `import "time"; var d time.Duration`, ""},

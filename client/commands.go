@@ -62,10 +62,8 @@ func (c *Client) send(typ int, command unsafe.Pointer) (uint64, error) {
 	case max(c.session.link.Backlog(), c.outbox.unconfirmed.bytes)+size > maxBacklog:
 		return 0, ErrBacklog
 	}
-	if c.session.link.Write(w.Bytes()); c.welcome == nil || c.welcome.Relayed {
-		c.outbox.unconfirmed.add(w.Bytes())
-	}
-	c.session.commandsInFlight = true
+	c.session.link.Write(w.Bytes())
+	c.outbox.unconfirmed.add(w.Bytes())
 	c.outbox.count++
 	return c.outbox.count, nil
 }

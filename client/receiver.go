@@ -40,8 +40,6 @@ func (c *receiver) Message(message []byte) error {
 		r, err := wire.ParseRefusal(message)
 		if err == nil {
 			c.hooks.refusals = append(c.hooks.refusals, Refusal(r))
-		}
-		if err == nil && c.session.relayed {
 			err = c.outbox.unconfirmed.confirm(r.Command)
 		}
 		return err
@@ -96,9 +94,6 @@ func (c *receiver) greet(message []byte) error {
 	c.mirror = mirror.New(c.world, &welcome.Format, c.smoother)
 	c.mirror.Attached = attached
 	c.mirror.MaxMemory = c.maxMemory
-	if c.session.relayed = welcome.Relayed; !welcome.Relayed {
-		c.outbox.unconfirmed = unconfirmed{}
-	}
 	c.session.hello.Ticket = "" // the token stands in for it
 	c.session.hello.Token, c.session.grace = wire.Token(welcome.Token), time.Duration(min(welcome.Grace, 1<<40))*time.Millisecond
 	return nil

@@ -7,8 +7,8 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
-// unconfirmed keeps the commands of a session through gateways until the world has dealt with
-// them. A gateway's acknowledgement is not enough, since the gateway may die.
+// unconfirmed keeps commands until the world has dealt with them. An acknowledgement
+// is not enough, since it may come from a gateway that then dies.
 type unconfirmed struct {
 	// commands begin with the one after number confirmed, and take so many bytes.
 	commands  [][]byte
@@ -32,7 +32,7 @@ func (u *unconfirmed) confirm(number uint64) error {
 	return nil
 }
 
-// Restart begins a new stream with all that a gateway needs in order to carry on.
+// Restart begins a new stream with all that the server needs in order to carry on.
 func (c *receiver) Restart(out wire.Sink) {
 	u := &c.outbox.unconfirmed
 	ids, templates, whole := c.mirror.Held()

@@ -11,7 +11,7 @@ import (
 	"github.com/dunlin-net/dunlin/transport"
 )
 
-// session keeps the stream to the server going, over as many connections as it takes.
+// session keeps in touch with the server, over as many connections as it takes. Each has a stream of its own.
 type session struct {
 	dialer  transport.Dialer
 	link    *reliable.Link
@@ -20,10 +20,6 @@ type session struct {
 	hello wire.Hello
 	grace time.Duration
 	ended *Ended
-	// relayed says that the session goes through gateways, so that a stream ends with its connection.
-	relayed bool
-	// commandsInFlight says that the link may hold a command that has not been acknowledged.
-	commandsInFlight bool
 	// closing lasts from Client.Close, which sets ended, until the last commands are delivered or closeDeadline has come.
 	closing       bool
 	closeDeadline time.Duration
@@ -82,7 +78,7 @@ func (s *session) receive(now time.Duration, h *receiver) {
 			break
 		}
 		if bye := wire.ParseBye(packet.Data); bye != nil {
-			if bye.Code == wire.Full && s.hello.Token != (wire.Token{}) {
+			if bye.Code == wire.Full && s.hello.Resumes() {
 				s.drop(now, bye) // the session is still there, and a host's limit may pass
 				return
 			}
@@ -91,7 +87,7 @@ func (s *session) receive(now time.Duration, h *receiver) {
 			s.end(bye, nil)
 			return
 		}
-		restart := s.relayed && string(packet.Data) == wire.RestartPacket
+		restart := s.hello.Resumes() && string(packet.Data) == wire.RestartPacket
 		if restart && !s.greeted {
 			s.link = newLink()
 			h.Restart(s.link)
@@ -105,9 +101,6 @@ func (s *session) receive(now time.Duration, h *receiver) {
 		if !restart {
 			s.fail(s.link.Receive(packet.Data, s.arrival, h))
 		}
-	}
-	if s.link.Backlog() == 0 {
-		s.commandsInFlight = false
 	}
 	if s.conn != nil && now-s.heard > s.timeout {
 		s.drop(now, fmt.Errorf("no answer for %v", s.timeout))
@@ -124,7 +117,7 @@ func (s *session) drop(now time.Duration, cause error) {
 	s.nextDial = now + min(firstRetry<<min(s.failures, 8)-firstRetry, longestRetry)
 	s.failures++
 	switch {
-	case s.hello.Token == wire.Token{}:
+	case !s.hello.Resumes():
 		s.end(&wire.Bye{Code: wire.Code(Unreachable), Text: cause.Error()}, cause)
 	// The server may notice the loss a timeout later, and only then begin to count. Only an attempt
 	// that began after that time is the last, so a client that was suspended tries again when it wakes.
@@ -152,8 +145,8 @@ func (s *session) send(now time.Duration) {
 			s.nextHello = math.MaxInt64
 		}
 	}
-	if s.relayed && !s.greeted {
-		return // the stream is over, and the gateway will ask for a new one
+	if s.hello.Resumes() && !s.greeted {
+		return // the stream is over, and the server will ask for a new one
 	}
 	// A ping that waited for the connection would count that wait as its trip.
 	if s.greeted && !s.closing && now >= s.nextPing {
@@ -173,9 +166,6 @@ func (s *session) dial(now time.Duration) {
 	s.simulated = s.conn.Info().Simulated
 	s.heard, s.nextHello, s.nextPing = now, now, now
 	s.pings = 0
-	if s.failures > 0 {
-		s.link.Reconnect()
-	}
 }
 
 // fail ends the session if err is not nil.

@@ -30,7 +30,8 @@ import (
 type Options struct {
 	// Match tells the world from the others on the same NATS. Clients give it as their Match.
 	Match string
-	// Authenticate decides who may join, as that of a host does. It runs here, so gateways need no keys. Nil lets everyone in.
+	// Authenticate decides who may join, as that of a host does. It runs here, so gateways need no keys.
+	// Nil means that of the world's host. Without either, everyone gets in.
 	Authenticate func(ctx context.Context, r host.Request) (identity any, err error)
 	// NATS holds further options of the connection, such as nats.UserCredentials and nats.RootCAs.
 	NATS []nats.Option
@@ -39,7 +40,7 @@ type Options struct {
 }
 
 // Listen connects to NATS, and returns a listener through which a server gets the players of all gateways.
-// Give it to Server.Serve or Server.Listen itself, not to a host. A server takes one such listener, beside any others.
+// Give it to Server.Serve or Server.Listen, not to a host. Each connection that it accepts is a gateway.
 //
 // The URL may list several servers, with commas between. It is an error if none answers, or if
 // a world of the same Match is running. A connection that is lost later is made again.
@@ -52,15 +53,23 @@ func Listen(url string, o *Options) (transport.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &listener{options: options, bus: c.open(options.Match)}
+	var authenticate accept.Authenticator
+	if options.Authenticate != nil {
+		authenticate = func(ctx context.Context, r accept.Request) (any, error) {
+			return options.Authenticate(ctx, host.Request(r))
+		}
+	}
+	bus := c.open(options.Match)
+	l := &listener{Listener: trunk.Listen(bus, authenticate), options: options, bus: bus}
 	if err := l.claim(); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
 }
 
-// listener implements trunk.Listener, by which a server knows it.
+// listener is a world's end of NATS.
 type listener struct {
+	*trunk.Listener
 	options Options
 	bus     *bus
 }
@@ -77,28 +86,8 @@ func (l *listener) claim() error {
 	return nil
 }
 
-func (l *listener) Bus() trunk.Bus { return l.bus }
-
-func (l *listener) Authenticate(ticket, remote string, within time.Duration) <-chan accept.Verdict {
-	if l.options.Authenticate == nil {
-		return nil
-	}
-	verdict := make(chan accept.Verdict, 1)
-	go func() {
-		ctx, cancel := context.WithTimeout(context.Background(), within)
-		defer cancel()
-		verdict <- accept.Judge(ctx, ticket, l.bus.conn.log, func(ctx context.Context) (any, error) {
-			return l.options.Authenticate(ctx, host.Request{Match: l.options.Match, Ticket: ticket, Remote: remote})
-		})
-	}()
-	return verdict
-}
-
-func (l *listener) Accept() (transport.Conn, error) {
-	return nil, errors.New("cluster: this listener must go to a server itself, not to a host or in a wrapper, and a server takes only one")
-}
-
 func (l *listener) Close() error {
+	err := l.Listener.Close()
 	l.bus.conn.close()
-	return nil
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -34,7 +35,7 @@ type GatewayOptions struct {
 // Gateway serves the players of any world on one NATS. It keeps nothing that another gateway would need. It is safe to share.
 type Gateway struct {
 	conn    *conn
-	limits  *accept.Limits
+	gate    *accept.Gate
 	workers int
 	served  atomic.Bool
 
@@ -54,14 +55,15 @@ func NewGateway(url string, o *GatewayOptions) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Gateway{conn: c, limits: accept.NewLimits(cmp.Or(o.Connections, 10_000), cmp.Or(o.PerAddress, 64)), workers: o.Workers}, nil
+	gate := &accept.Gate{Connections: cmp.Or(o.Connections, 10_000), PerAddress: cmp.Or(o.PerAddress, 64), Handshake: handshake, Log: c.log}
+	return &Gateway{conn: c, gate: gate, workers: o.Workers}, nil
 }
 
 // pollInterval is how long what a client has sent may wait at a gateway. What a world sends does not wait.
 const pollInterval = 10 * time.Millisecond
 
-// maxAccepts bounds the connections taken from a listener at a time.
-const maxAccepts = 256
+// handshake is how long a connection may take to say hello.
+const handshake = 10 * time.Second
 
 // Serve takes connections from the listeners until ctx is done or one of them fails. Then it closes the listeners, and
 // the connections without a goodbye, so that their clients resume at another gateway. A gateway serves once.
@@ -70,7 +72,8 @@ func (g *Gateway) Serve(ctx context.Context, listeners ...transport.Listener) (e
 		return errors.New("cluster: Serve was called before")
 	}
 	core := gateway.New(gateway.Options{
-		Open: func(match string) trunk.Bus { return g.conn.open(match) }, Random: rand.Uint64, Workers: g.workers, Log: g.conn.log,
+		Listeners: slices.Clone(listeners), Gate: g.gate, Random: rand.Uint64, Workers: g.workers,
+		Open: func(match string) trunk.Bus { return g.conn.open(match) },
 	})
 	ticker, began := time.NewTicker(pollInterval), time.Now()
 	defer ticker.Stop()
@@ -79,42 +82,20 @@ func (g *Gateway) Serve(ctx context.Context, listeners ...transport.Listener) (e
 		case <-g.conn.news:
 		case <-ticker.C:
 		}
-		core.Step(time.Since(began))
-		err = g.accept(core, listeners, time.Since(began))
+		if err = core.Step(time.Since(began)); err != nil {
+			err = fmt.Errorf("cluster: %w", err)
+		}
+		core.Pace(time.Since(began))
 		g.show(core.Stats, time.Now())
 	}
 	g.show(gateway.Stats{Gaps: core.Stats.Gaps, SentBytes: core.Stats.SentBytes}, time.Time{})
-	for _, l := range listeners {
-		err = errors.Join(err, l.Close())
-	}
-	core.Close()
+	err = errors.Join(err, core.Close())
 	g.Close()
 	return err
 }
 
 // Close lets go of NATS, for a gateway that is not to serve after all. After Serve, it does nothing.
 func (g *Gateway) Close() { g.conn.close() }
-
-func (g *Gateway) accept(core *gateway.Gateway, listeners []transport.Listener, now time.Duration) error {
-	for _, l := range listeners {
-		for range maxAccepts {
-			c, err := l.Accept()
-			if err != nil {
-				return fmt.Errorf("cluster: listener: %w", err)
-			}
-			if c == nil {
-				break
-			}
-			if counted, no := g.limits.Take(c, now); no != nil {
-				g.conn.log.Info("a connection was refused", "reason", no.Reason, "remote", c.Info().Remote)
-				no.Bye.Close(c)
-			} else {
-				core.Take(counted)
-			}
-		}
-	}
-	return nil
-}
 
 func (g *Gateway) show(stats gateway.Stats, stepped time.Time) {
 	g.mu.Lock()
@@ -130,6 +111,8 @@ type Stats struct {
 	Connections, Players int
 	// Worlds counts those that it is in touch with, and Regions those that it follows in all of them.
 	Worlds, Regions int
+	// Shedding is how much detail it leaves out to keep up, from 0 to 6, in the world where that is most.
+	Shedding int
 	// Gaps counts the times that a region's changes went missing, and SentBytes all payload to clients, since the start.
 	Gaps, SentBytes int64
 }
@@ -139,8 +122,9 @@ func (g *Gateway) Stats() Stats {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	s := &g.stats
+	connections, _ := g.gate.Stats()
 	return Stats{
-		Ready: time.Since(g.stepped) < patience && g.conn.connected.Load(), Connections: g.limits.Count(),
-		Players: s.Players, Worlds: s.Worlds, Regions: s.Regions, Gaps: s.Gaps, SentBytes: s.SentBytes,
+		Ready: time.Since(g.stepped) < patience && g.conn.connected.Load(), Connections: connections,
+		Players: s.Players, Worlds: s.Worlds, Regions: s.Regions, Shedding: s.Shedding, Gaps: s.Gaps, SentBytes: s.SentBytes,
 	}
 }

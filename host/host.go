@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/base/quiet"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/relay/trunk"
 	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport"
@@ -25,16 +27,13 @@ import (
 type Host struct {
 	options Options
 	// log is for what clients can cause.
-	log    *slog.Logger
-	limits *accept.Limits
-	// register has the sessions of all matches, by ticket.
-	register accept.Register
+	log  *slog.Logger
+	gate *accept.Gate
 
-	mu       sync.Mutex
-	state    state
-	matches  map[string]*Match
-	failed   int64
-	refusals map[string]int64
+	mu      sync.Mutex
+	state   state
+	matches map[string]*Match
+	failed  int64
 }
 
 type state uint8
@@ -51,10 +50,12 @@ func New(o *Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{
-		options: options, log: quiet.Logger(options.Logger), limits: accept.NewLimits(options.Connections, options.PerAddress),
-		matches: map[string]*Match{}, refusals: map[string]int64{},
-	}, nil
+	log := quiet.Logger(options.Logger)
+	gate := &accept.Gate{Connections: options.Connections, PerAddress: options.PerAddress, Handshake: options.Handshake, Log: log}
+	if options.Authenticate != nil {
+		gate.Authenticate = func(ctx context.Context, r accept.Request) (any, error) { return options.Authenticate(ctx, Request(r)) }
+	}
+	return &Host{options: options, log: log, gate: gate, matches: map[string]*Match{}}, nil
 }
 
 // pollInterval is how long a new connection may wait to be noticed.
@@ -70,28 +71,55 @@ func (h *Host) Serve(ctx context.Context, listeners ...transport.Listener) error
 	if !h.enter(idle, serving) {
 		return errors.New("host: Serve was called before")
 	}
-	d := &door{host: h, listeners: listeners, began: time.Now(), farewell: "the server is stopping"}
-	ticker := time.NewTicker(pollInterval)
+	acceptor := &accept.Acceptor{Listeners: slices.Clone(listeners), Gate: h.gate, Route: h.route}
+	ticker, began := time.NewTicker(pollInterval), time.Now()
 	defer ticker.Stop()
 	var err error
-	for ; err == nil && ctx.Err() == nil; <-ticker.C {
-		err = d.poll()
+	for _, l := range listeners {
+		if _, ofCluster := l.(trunk.Caster); ofCluster {
+			err = errors.New("host: a cluster's listener must go to the server of a match, not to a host")
+		}
 	}
+	pollWhile := func(more func() bool) {
+		for ; err == nil && more(); <-ticker.C {
+			if err = acceptor.Poll(time.Since(began)); err != nil {
+				err = fmt.Errorf("host: %w", err)
+			}
+		}
+	}
+	pollWhile(func() bool { return ctx.Err() == nil })
 
 	h.enter(serving, draining)
-	if farewell, ok := errors.AsType[server.Farewell](context.Cause(ctx)); ok {
-		d.farewell = string(farewell)
+	farewell := "the server is stopping"
+	if given, ok := errors.AsType[server.Farewell](context.Cause(ctx)); ok {
+		farewell = string(given)
 	}
-	d.draining = true
+	h.gate.Drain(farewell)
 	if h.options.Drain > 0 {
-		h.options.Logger.Info("draining", "connections", h.limits.Count(), "at_most", h.options.Drain)
+		h.options.Logger.Info("draining", "connections", h.Stats().Connections, "at_most", h.options.Drain)
 	}
-	for end := time.Now().Add(h.options.Drain); err == nil && h.occupied(d) && time.Now().Before(end); <-ticker.C {
-		err = d.poll()
+	end := time.Now().Add(h.options.Drain)
+	pollWhile(func() bool { return h.occupied(acceptor.Pending()) && time.Now().Before(end) })
+	err = errors.Join(err, h.closeMatches(farewell))
+	acceptor.Dismiss(&wire.Bye{Code: wire.Shutdown, Text: farewell})
+	return errors.Join(err, acceptor.Close())
+}
+
+func (h *Host) route(c *accept.Caller) *accept.Refusal {
+	switch m := h.Match(c.Hello.Match); {
+	case m != nil && m.queue.Offer(c):
+		return nil
+	case c.Hello.Resumes():
+		// As a match would answer, so that a made-up token does not tell which are open.
+		return &accept.Refusal{Reason: "match", Bye: wire.UnknownSession}
 	}
+	return &accept.Refusal{Reason: "match", Bye: wire.Bye{Code: wire.Refused, Text: fmt.Sprintf("there is no match %q", c.Hello.Match)}}
+}
+
+func (h *Host) closeMatches(farewell string) (err error) {
 	matches := h.Matches()
 	for _, m := range matches {
-		m.Close(d.farewell)
+		m.Close(farewell)
 	}
 	patience, cancel := context.WithTimeout(context.Background(), stallSpan)
 	defer cancel()
@@ -104,7 +132,7 @@ func (h *Host) Serve(ctx context.Context, listeners ...transport.Listener) error
 			}
 		}
 	}
-	return errors.Join(err, d.close())
+	return err
 }
 
 func (h *Host) enter(from, to state) bool {
@@ -118,8 +146,9 @@ func (h *Host) enter(from, to state) bool {
 }
 
 // occupied reports whether anyone is in a match, or may still come back.
-func (h *Host) occupied(d *door) bool {
-	return h.limits.Count() > len(d.callers) || slices.ContainsFunc(h.Matches(), func(m *Match) bool { return m.Stats().Players > 0 })
+func (h *Host) occupied(pending int) bool {
+	connections, _ := h.gate.Stats()
+	return connections > pending || slices.ContainsFunc(h.Matches(), func(m *Match) bool { return m.Stats().Players > 0 })
 }
 
 // Match returns the open match of a name, or nil.
@@ -152,7 +181,11 @@ type Stats struct {
 
 // Stats returns the figures so far.
 func (h *Host) Stats() Stats {
-	s := Stats{Connections: h.limits.Count(), Refusals: map[string]int64{}}
+	connections, refusals := h.gate.Stats()
+	s := Stats{Connections: connections, Refusals: map[string]int64{}}
+	for _, reason := range [...]string{"connections", "address", "handshake", "ticket", "match", "draining"} {
+		s.Refusals[reason] = refusals[reason]
+	}
 	for _, m := range h.Matches() {
 		if s.Matches++; m.stalled() {
 			s.Stalled++
@@ -161,8 +194,5 @@ func (h *Host) Stats() Stats {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	s.Ready, s.FailedMatches = h.state == serving, h.failed
-	for _, reason := range reasons {
-		s.Refusals[reason] = h.refusals[reason]
-	}
 	return s
 }

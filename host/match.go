@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport"
 )
@@ -24,7 +25,7 @@ type Match struct {
 	world  World
 	opened time.Time
 	stop   context.CancelCauseFunc
-	queue  queue
+	queue  *accept.Queue
 	done   chan struct{}
 	err    error
 }
@@ -45,7 +46,7 @@ func (h *Host) Open(name string, w World) (*Match, error) {
 	}
 	ctx, stop := context.WithCancelCause(context.Background())
 	m := &Match{name: name, world: w, opened: time.Now(), stop: stop, done: make(chan struct{})}
-	m.queue.register = &h.register
+	m.queue = accept.NewQueue(h.gate, name)
 	h.matches[name] = m
 	go h.run(ctx, m)
 	return m, nil
@@ -69,7 +70,7 @@ func (h *Host) run(ctx context.Context, m *Match) {
 		}
 		close(m.done)
 	}()
-	m.err = m.world.Serve(ctx, &m.queue)
+	m.err = m.world.Serve(ctx, m.queue)
 }
 
 // Name returns the name that the match was opened with.

@@ -100,38 +100,7 @@ func (p *Playback) Stats() server.Stats { return p.server.Stats() }
 // Serve is that of the server, whose clock it starts at the first connection. So until the controls are used,
 // clients show the times that were recorded.
 func (p *Playback) Serve(ctx context.Context, l transport.Listener) error {
-	waiting := &waitingListener{Listener: l}
-	for poll := time.Tick(10 * time.Millisecond); !waiting.ready() && ctx.Err() == nil; {
-		<-poll
-	}
-	return p.server.Serve(ctx, waiting)
-}
-
-// waitingListener can look for a connection without taking it.
-type waitingListener struct {
-	transport.Listener
-	conn transport.Conn
-	err  error
-}
-
-func (l *waitingListener) ready() bool {
-	if l.conn == nil && l.err == nil {
-		l.conn, l.err = l.Listener.Accept()
-	}
-	return l.conn != nil || l.err != nil
-}
-
-func (l *waitingListener) Accept() (conn transport.Conn, err error) {
-	l.ready()
-	conn, l.conn = l.conn, nil
-	return conn, l.err
-}
-
-func (l *waitingListener) Close() error {
-	if l.conn != nil {
-		l.conn.Close()
-	}
-	return l.Listener.Close()
+	return p.server.Serve(ctx, l)
 }
 
 // Close closes the server and the file. Call it once Serve has returned.

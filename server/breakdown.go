@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // Breakdown says where a server's bytes and time went. docs/performance.md lists
@@ -14,7 +13,7 @@ import (
 type Breakdown struct {
 	// Ticks is how many steps were counted.
 	Ticks int
-	// Bytes has all that was sent, to all players together, largest first.
+	// Bytes has all that was sent, to all players together, largest first. What gateways send comes a step or two late.
 	Bytes []Share
 	// Stages are the parts of a step, in order, and Systems those of the stage "systems". Both are in wall time.
 	Stages, Systems []ecs.Timing
@@ -36,7 +35,7 @@ type Share struct {
 func (s *Server) SetBreakdown(on bool) {
 	s.nextMeter = nil
 	if on {
-		s.nextMeter = &meter{tally: wire.NewTally(s.format)}
+		s.nextMeter = &meter{bits: map[Share]int64{}}
 	}
 }
 
@@ -46,28 +45,41 @@ func (s *Server) Breakdown() Breakdown {
 	if m == nil || m.ticks == 0 {
 		return Breakdown{}
 	}
-	return Breakdown{Ticks: m.ticks, Bytes: m.shares(), Stages: slices.Clone(m.stages), Systems: s.systems.Timings()}
+	b := Breakdown{Ticks: m.ticks, Stages: slices.Clone(m.stages), Systems: s.systems.Timings()}
+	for share, bits := range m.bits {
+		share.Bytes = float64(bits) / 8
+		b.Bytes = append(b.Bytes, share)
+	}
+	slices.SortFunc(b.Bytes, func(a, b Share) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Field, b.Field))
+	})
+	return b
 }
 
-// meter is a breakdown under way. A nil one counts nothing.
+// meter is a breakdown under way.
 type meter struct {
 	ticks int
-	tally *wire.Tally
-	// These are in bytes.
-	heroes, session, packets, repairs int64
+	// bits is by shares without their Bytes.
+	bits map[Share]int64
 	stopwatch
+}
+
+func (m *meter) add(kind, typ, field string, bits int64) {
+	if bits != 0 {
+		m.bits[Share{Kind: kind, Type: typ, Field: field}] += bits
+	}
 }
 
 // startMeter begins a step.
 func (s *Server) startMeter(now time.Time) {
 	if s.meter != s.nextMeter {
-		var clock func() time.Time
-		if s.meter = s.nextMeter; s.meter != nil {
-			clock = time.Now
-		}
-		s.systems.SetClock(clock)
-		for _, session := range s.door.sessions {
-			session.ledger = nil
+		s.meter = s.nextMeter
+		s.fanout.Counting = s.meter != nil
+		s.hub.Count = nil
+		s.systems.SetClock(nil)
+		if s.meter != nil {
+			s.hub.Count = s.meter.add
+			s.systems.SetClock(time.Now)
 		}
 	}
 	if s.meter != nil {
@@ -75,84 +87,11 @@ func (s *Server) startMeter(now time.Time) {
 	}
 }
 
-// finish counts the step's bytes. That is a stage of its own, so that it does not inflate another.
-func (m *meter) finish(s *Server) {
-	if m == nil {
-		return
-	}
-	for _, session := range s.door.sessions {
-		if l := session.ledger; l != nil {
-			from := 0
-			for _, end := range l.ends {
-				m.count(l.messages[from:end], s.tick, session.origin)
-				from = end
-			}
-			m.packets, m.repairs = m.packets+l.packets, m.repairs+l.repairs
-			*l = ledger{messages: l.messages[:0], ends: l.ends[:0]}
-		}
-	}
-	m.ticks++
-	m.lap("breakdown", time.Now())
-}
-
-// count takes the origin as of the end of the step, since it moves before anything is written relative to it.
-func (m *meter) count(message []byte, tick int64, origin wire.Origin) {
-	switch wire.KindOf(message) {
-	case wire.FrameMessage:
-		_ = m.tally.Add(message, tick, &origin) // a fault shows as the kind "unread"
-	case wire.HeroMessage:
-		m.heroes += int64(len(message))
-	default:
-		m.session += int64(len(message))
-	}
-}
-
-func (m *meter) shares() []Share {
-	var shares []Share
-	add := func(kind, typ, field string, bits int64) {
-		if bits != 0 {
-			shares = append(shares, Share{kind, typ, field, float64(bits) / 8})
-		}
-	}
-	m.tally.Each(add)
-	add("heroes", "", "", 8*m.heroes)
-	add("session", "", "", 8*m.session)
-	add("packets", "", "", 8*m.packets)
-	add("repairs", "", "", 8*m.repairs)
-	slices.SortStableFunc(shares, func(a, b Share) int { return cmp.Compare(b.Bytes, a.Bytes) })
-	return shares
-}
-
-// ledger is what a session has sent in this step, while there is a meter.
-type ledger struct {
-	messages []byte
-	ends     []int
-	// packets is the bytes that the link added, and repairs those that it sent again.
-	packets, repairs int64
-}
-
-// openLedger returns nil if nothing is being counted.
-func (s *session) openLedger() *ledger {
-	if s.ledger == nil && s.server.meter != nil {
-		s.ledger = new(ledger)
-	}
-	return s.ledger
-}
-
-func (s *session) noteWrite(message []byte) {
-	if l := s.openLedger(); l != nil {
-		l.messages = append(l.messages, message...)
-		l.ends = append(l.ends, len(l.messages))
-	}
-}
-
-// Origin implements wire.OriginSink.
-func (s *session) Origin() *wire.Origin { return &s.origin }
-
-// noteFlush divides the bytes of a flush, given the link's figures from before it.
-func (s *session) noteFlush(sent, unsent int, repaired uint64) {
-	if l := s.openLedger(); l != nil {
-		again, fresh := int64(s.Link.Repaired()-repaired), int64(unsent-s.Link.Unsent())
-		l.packets, l.repairs = l.packets+int64(sent)-again-fresh, l.repairs+again
+// finishMeter counts the step's bytes. That is a stage of its own, so that it does not inflate another.
+func (s *Server) finishMeter() {
+	s.fanout.Breakdown(s.hub.Count)
+	if s.meter != nil {
+		s.meter.ticks++
+		s.meter.lap("breakdown", time.Now())
 	}
 }

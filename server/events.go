@@ -95,7 +95,7 @@ func Emit[T any](s *Server, to Target, event T) {
 func (s *Server) emit(to *Target, t eventType) {
 	e := page.Event{Reliable: !to.unreliable, To: to.to}
 	if to.placed {
-		e.Cell = s.publisher.Store.Grid.CellOf(to.place)
+		e.Cell = s.store.Grid.CellOf(to.place)
 		s.events.places = append(s.events.places, to.place)
 	} else if to.to == nil && to.source.IsZero() {
 		return

@@ -2,14 +2,12 @@ package server
 
 import (
 	"bytes"
-	"math"
 	"reflect"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/serve/bubble"
 	"github.com/dunlin-net/dunlin/motion"
 )
 
@@ -39,10 +37,10 @@ type controlled struct{ by audience.Player }
 // Control makes an entity the player's hero, in place of any other, and takes it from any other
 // player. It adds a motion.Heading if there is none. The zero Entity leaves the player without a hero.
 func (p *Player) Control(e ecs.Entity) {
-	if p.session.ended() {
+	if p.session.Ended() {
 		return
 	}
-	w := p.server.world
+	w := p.players.world
 	p.hero.entity = e
 	ecs.Set(w, e, controlled{p.id})
 	w.AddID(e, ecs.IDOf[motion.Heading](w))
@@ -51,19 +49,19 @@ func (p *Player) Control(e ecs.Entity) {
 // Hero returns the entity given to Control for as long as the player Owns it, and it has a
 // position, a heading and the state that MoveHeroes names. Otherwise it returns the zero Entity.
 func (p *Player) Hero() ecs.Entity {
-	w, e := p.server.world, p.hero.entity
+	w, e := p.players.world, p.hero.entity
 	if c := ecs.Get[controlled](w, e); c == nil || c.by != p.id || !p.Owns(e) ||
-		!ecs.Has[motion.Position](w, e) || !ecs.Has[motion.Heading](w, e) || p.server.heroState(e) == nil {
+		!ecs.Has[motion.Position](w, e) || !ecs.Has[motion.Heading](w, e) || p.players.inputs.heroState(e) == nil {
 		return ecs.Entity{}
 	}
 	return e
 }
 
-func (s *Server) heroState(e ecs.Entity) unsafe.Pointer {
-	if s.inputs.move == nil {
+func (x *inputs) heroState(e ecs.Entity) unsafe.Pointer {
+	if x.move == nil {
 		return nil
 	}
-	return s.world.Pointer(e, s.world.ID(s.format.Types.Types[s.inputs.state].Go))
+	return x.world.Pointer(e, x.world.ID(x.format.Types.Types[x.state].Go))
 }
 
 // hero is a player's entity, and what its client has been told of it.
@@ -74,34 +72,29 @@ type hero struct {
 	teleported int64
 }
 
-// unlimited is the allowance of a hero whose gateway sees to the budget.
-var unlimited = bubble.Allowance{Updates: math.MaxInt, Enters: math.MaxInt}
-
-// tellHero sends the number of the last input together with the state that came of it.
-func (w *fanoutWorker) tellHero(p *Player, allowed bubble.Allowance) {
-	s, told := p.server, &p.hero.told
-	if s.format.Types.Input == nil || allowed.Updates <= 0 {
+// tellHero sends the number of the last input together with the state that came of it. fresh has it sent even if it is the same.
+func (x *inputs) tellHero(p *Player, fresh bool) {
+	if x.format.Types.Input == nil {
 		return
 	}
-	h, teleported := wire.Hero{Tick: s.tick, Input: p.inputs.done()}, p.hero.teleported
+	store, told := x.publisher.Store, &p.hero.told
+	h, teleported := wire.Hero{Tick: store.Tick, Input: p.inputs.done()}, p.hero.teleported
 	e := p.Hero()
-	if id, published := s.publisher.Published(e); published != nil {
-		if pose := (wire.Pose{Position: ecs.Get[motion.Position](s.world, e).Vec3, Heading: ecs.Get[motion.Heading](s.world, e).Angle}); pose.Valid() {
-			h.ID, h.Pose, h.Type, h.Teleports = id, pose, s.inputs.state, told.Teleports
-			h.State = w.values.Encode(s.format.Types.Types[h.Type], s.heroState(e), nil)
-			if teleported = s.publisher.Store.Teleported(id); teleported != p.hero.teleported {
+	if id, published := x.publisher.Published(e); published != nil {
+		if pose := (wire.Pose{Position: ecs.Get[motion.Position](x.world, e).Vec3, Heading: ecs.Get[motion.Heading](x.world, e).Angle}); pose.Valid() {
+			h.ID, h.Pose, h.Type, h.Teleports = id, pose, x.state, told.Teleports
+			h.State = x.values.Encode(x.format.Types.Types[h.Type], x.heroState(e), nil)
+			teleported = store.Teleported(id)
+			if teleported != p.hero.teleported {
 				h.Teleports++
 			}
 		}
 	}
-	changed := h.ID != told.ID || h.Pose != told.Pose || h.Teleports != told.Teleports || !bytes.Equal(h.State, told.State)
-	if !changed && h.Input == told.Input {
-		return
-	}
-	w.packet = h.Append(w.packet[:0])
-	// Prediction needs no more than a heartbeat, so on a tight budget the hero does not starve the rest.
-	if h.ID != told.ID || changed && allowed.Enters > 2*len(w.packet) || s.tick-told.Tick >= s.format.Ticks(wire.Heartbeat) {
-		p.session.Write(w.packet)
+	changed := fresh || h.ID != told.ID || h.Pose != told.Pose || h.Teleports != told.Teleports || !bytes.Equal(h.State, told.State)
+	// Inputs that change nothing need an answer only now and then.
+	if changed || h.Input != told.Input && store.Tick-told.Tick >= x.format.Ticks(wire.Heartbeat) {
+		x.message = h.Append(x.message[:0])
+		p.session.Write(x.message)
 		h.State = append(told.State[:0], h.State...)
 		*told, p.hero.teleported = h, teleported
 	}

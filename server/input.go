@@ -6,8 +6,10 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/publish"
 )
 
 // HandleInput sets the function that gets each input, just before it moves the player's hero, if
@@ -34,6 +36,11 @@ func inputOf[I any](s *Server) *I {
 
 // inputs applies the players' inputs.
 type inputs struct {
+	world     *ecs.World
+	publisher *publish.Publisher
+	format    *wire.Format
+	slack     time.Duration
+
 	// value holds the one being applied. It is nil if the game has no use for any.
 	value        unsafe.Pointer
 	clear        func()
@@ -43,31 +50,32 @@ type inputs struct {
 	values     wire.Values
 	parsed     []wire.Input
 	references references
+	message    []byte
 }
 
 // take queues the inputs of a packet.
-func (x *inputs) take(s *session, packet []byte) error {
-	if s.server.format.Types.Input == nil {
+func (x *inputs) take(q *inputQueue, packet []byte) error {
+	if x.format.Types.Input == nil {
 		return errors.New("the schema has no input")
 	}
 	last, parsed, err := wire.ParseInputs(packet, x.parsed)
-	if x.parsed = parsed; err != nil || s.player == nil {
+	x.parsed = parsed
+	if err != nil {
 		return err
 	}
-	q := &s.player.inputs
 	if q.ring == nil {
-		*q = newInputQueue(s.server)
+		*q = newInputQueue(x.format, x.slack)
 	}
 	q.add(last, parsed)
 	return nil
 }
 
-func (x *inputs) run(s *Server) {
-	if s.format.Types.Input == nil {
+func (x *inputs) run(players []*Player) {
+	if x.format.Types.Input == nil {
 		return
 	}
-	for _, p := range s.door.players {
-		for n := p.inputs.due(); n > 0 && !p.session.ended() && !s.closed; n-- {
+	for _, p := range players {
+		for n := p.inputs.due(); n > 0 && p.session.Active(); n-- {
 			x.apply(p, p.inputs.pop())
 		}
 	}
@@ -79,14 +87,14 @@ func (x *inputs) apply(p *Player, in *wire.Input) {
 	}
 	defer p.contain("input")
 	x.clear() // the handler may have kept the last one's slices
-	// An input travels outside the stream, so it may be older than the horizon says.
-	x.references = references{player: p, known: min(p.session.horizon.Tick, in.Heard), held: &p.inputs.held}
+	// An input travels outside the stream, so it may be older than the session says.
+	x.references = references{player: p, known: min(p.session.Applied, in.Heard), held: &p.inputs.held}
 	p.inputs.held.next()
-	if x.values.Decode(p.server.format.Types.Input, in.Value.Bytes(), x.value, &x.references) != nil {
+	if x.values.Decode(x.format.Types.Input, in.Value.Bytes(), x.value, &x.references) != nil {
 		p.inputs.dropped++
 		return
 	}
-	p.screen.note(in.Moment, p.server)
+	p.screen.note(in.Moment, x.publisher.Store)
 	if x.handle != nil {
 		x.handle(p)
 	}
@@ -117,10 +125,10 @@ type numberedInput struct {
 	number uint64
 }
 
-func newInputQueue(s *Server) inputQueue {
-	slack, buffer := int(s.format.Ticks(s.options.Limits.InputSlack)), int(s.format.Ticks(jitterBuffer))
+func newInputQueue(f *wire.Format, inputSlack time.Duration) inputQueue {
+	slack, buffer := int(f.Ticks(inputSlack)), int(f.Ticks(jitterBuffer))
 	// One more than could ever be kept, so that due notices an overflow.
-	return inputQueue{ring: make([]numberedInput, slack+1+buffer+1), credit: slack, slack: slack, buffer: buffer, second: s.format.TickRate}
+	return inputQueue{ring: make([]numberedInput, slack+1+buffer+1), credit: slack, slack: slack, buffer: buffer, second: f.TickRate}
 }
 
 func (q *inputQueue) add(last uint64, inputs []wire.Input) {

@@ -9,10 +9,8 @@ import (
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/serve/bubble"
-	"github.com/dunlin-net/dunlin/internal/serve/tap"
+	"github.com/dunlin-net/dunlin/internal/serve/session"
 )
 
 // Player is one client's session. It lasts through dropped connections, for as long as
@@ -22,41 +20,32 @@ type Player struct {
 	Data any
 
 	sealedOutlet
-	server  *Server
-	session *session
-	id      audience.Player
-	payload []byte
-	bubble  *bubble.Bubble
-	budget  bubble.Budget
-	views   []View
-	pins    []pin
+	players  *players
+	session  *session.Session
+	id       audience.Player
+	payload  []byte
+	standing standing
+
+	views []View
+	// aimed says that the session has the views as they are. pins wait for their entities to be published.
+	aimed, hasCamera bool
+	pins             []pin
+	camera           wire.Camera
+
 	inputs  inputQueue
 	hero    hero
 	screen  screen
-	sent    int64
-}
-
-func newPlayer(s *Server, session *session, id audience.Player, payload []byte) *Player {
-	p := &Player{server: s, session: session, id: id, payload: payload}
-	if session.seat != nil {
-		p.bubble = bubble.NewRemote(s.publisher.Store)
-	} else {
-		p.bubble = bubble.New(s.publisher.Store, int64(id))
-	}
-	*sealed.Open(p) = func() tap.Outlet { return s.outlet(p) }
-	p.budget.SetRate(s.options.Budget)
-	s.roster.arrive(p)
-	return p
+	refused int
 }
 
 // ID returns a number that no other session of this server has. As an audience, it is this player alone.
 func (p *Player) ID() audience.Player { return p.id }
 
 // Remote names the far end of the player's latest connection, for logs.
-func (p *Player) Remote() string { return p.session.remote }
+func (p *Player) Remote() string { return p.session.Remote }
 
-// Identity returns who the player is, as found by the host that admitted its first connection, or else nil.
-func (p *Player) Identity() any { return p.session.identity }
+// Identity returns who the player is, as found by the Authenticate that admitted its first connection, or else nil.
+func (p *Player) Identity() any { return p.session.Identity }
 
 // Payload returns what the client sent with its request to join.
 func (p *Player) Payload() []byte { return p.payload }
@@ -70,23 +59,23 @@ func (p *Player) Leave(audiences ...audience.Audience) { p.setMember(audiences, 
 
 func (p *Player) setMember(audiences []audience.Audience, member bool) {
 	for _, a := range audiences {
-		p.server.roster.setMember(p, mustBeAudience(a), member || a == p.id)
+		p.players.roster.setMember(p, mustBeAudience(a), member || a == p.id)
 	}
 }
 
 // In reports whether the player is in an audience.
-func (p *Player) In(a audience.Audience) bool { return p.bubble.Viewer().In(a) }
+func (p *Player) In(a audience.Audience) bool { return p.session.Viewer.In(a) }
 
 // Owns reports whether the player is in the audience of an entity's audience.Owner.
 func (p *Player) Owns(e ecs.Entity) bool {
-	owner := ecs.Get[audience.Owner](p.server.world, e)
-	return owner != nil && p.bubble.Viewer().IsOwner(*owner)
+	owner := ecs.Get[audience.Owner](p.players.world, e)
+	return owner != nil && p.session.Viewer.IsOwner(*owner)
 }
 
 // Sees reports whether, as of the last step, an entity was in the player's view and not hidden from it.
 func (p *Player) Sees(e ecs.Entity) bool {
-	id, _ := p.server.publisher.Published(e)
-	return p.bubble.Wants(id)
+	id, _ := p.players.publisher.Published(e)
+	return p.session.Sight.Sees(p.players.store, id)
 }
 
 // MaySee is like Sees, but wherever the entity is.
@@ -94,8 +83,8 @@ func (p *Player) MaySee(e ecs.Entity) bool { return p.MayRead(e, "") }
 
 // MayRead reports whether the player may see an entity, and also those of its fields that are declared with to=fields.
 func (p *Player) MayRead(e ecs.Entity, fields string) bool {
-	id, state := p.server.publisher.Published(e)
-	v, access := p.bubble.Viewer(), p.server.publisher.Store.Access(id)
+	id, state := p.players.publisher.Published(e)
+	v, access := &p.session.Viewer, p.players.store.Access(id)
 	return state != nil && v.Sees(access) && v.Reads(access, fields)
 }
 
@@ -104,17 +93,17 @@ func (p *Player) SetBudget(bytesPerSecond int) {
 	if bytesPerSecond < 0 {
 		panic(fmt.Sprintf("server: a budget of %d is negative", bytesPerSecond))
 	}
-	p.budget.SetRate(min(bytesPerSecond, 1<<30))
+	p.session.SetBudget(min(bytesPerSecond, 1<<30))
 }
 
 // Kick ends the session. The client is told the text.
-func (p *Player) Kick(text string) { p.session.end(wire.Kicked, text) }
+func (p *Player) Kick(text string) { p.session.End(&wire.Bye{Code: wire.Kicked, Text: text}) }
 
 // contain, when deferred, turns a panic of the game's over something that a player sent into the end of that player.
 func (p *Player) contain(what string) {
 	if cause := recover(); cause != nil {
-		p.server.log.Error("a handler panicked, and its player is dropped", "handling", what, "player", p.id, "panic", cause, "at", panicSite(), "stack", string(debug.Stack()))
-		p.session.end(wire.Kicked, "the server failed on this "+what)
+		p.players.log.Error("a handler panicked, and its player is dropped", "handling", what, "player", p.id, "panic", cause, "at", panicSite(), "stack", string(debug.Stack()))
+		p.Kick("the server failed on this " + what)
 	}
 }
 
@@ -149,19 +138,13 @@ type PlayerStats struct {
 }
 
 // Stats returns the player's figures as of the last step. Those that a gateway counts can be a second old.
-func (p *Player) Stats() (stats PlayerStats) {
-	s := p.session
-	if s.seat != nil {
-		stats = s.seat.stats
-	} else {
-		b := p.bubble.Stats()
-		stats = PlayerStats{
-			Held: b.Held, Waiting: b.Waiting, Omitted: b.Omitted, DroppedEvents: b.DroppedEvents,
-			SentBytes: p.sent, RepairedBytes: int64(s.Link.Repaired()), RoundTrip: s.Link.RoundTrip(),
-		}
+func (p *Player) Stats() PlayerStats {
+	s := p.session.Stats()
+	return PlayerStats{
+		Connected: p.session.Connected(), Held: s.Held, Waiting: s.Waiting, Omitted: s.Omitted,
+		DroppedEvents: s.DroppedEvents, RefusedCommands: p.refused, DroppedInputs: p.inputs.dropped,
+		SentBytes: s.Sent, RepairedBytes: s.Repaired, RoundTrip: s.RoundTrip,
 	}
-	stats.Connected, stats.RefusedCommands, stats.DroppedInputs = s.connected(), s.inbox.refused, p.inputs.dropped
-	return stats
 }
 
 // Departure is why a session ended. It is a plain value.

@@ -9,8 +9,8 @@ import (
 // resolve returns the entity that a player means by a network id, if the player sees it. known is a tick that
 // the client had applied when it wrote the id. If the id has changed hands since, it may mean an entity that is gone.
 func (p *Player) resolve(id uint32, known int64) ecs.Entity {
-	publisher := p.server.publisher
-	if !p.bubble.Wants(id) || publisher.FreedAt(id) > known {
+	publisher := p.players.publisher
+	if !p.session.Sight.Sees(publisher.Store, id) || publisher.FreedAt(id) > known {
 		return ecs.Entity{}
 	}
 	return publisher.Entity(id)
@@ -24,7 +24,7 @@ type references struct {
 	held *heldIDs
 }
 
-func (r *references) NetID(e ecs.Entity) uint32 { return r.player.server.publisher.NetID(e) }
+func (r *references) NetID(e ecs.Entity) uint32 { return r.player.players.publisher.NetID(e) }
 
 func (r *references) Entity(id uint32) ecs.Entity {
 	if r.held != nil && id != 0 {

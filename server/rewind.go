@@ -3,11 +3,13 @@ package server
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/serve/bubble"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/publish"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/smooth"
 )
@@ -20,13 +22,13 @@ type Rewindable struct{}
 // most Limits.Rewind ago. ok is false unless the entity is Rewindable, the player had heard of it by
 // then and still sees it, and it is not the player's own hero.
 func (p *Player) Drawn(e ecs.Entity) (pose motion.Drawn, ok bool) {
-	r := p.server.rewind
-	id, _ := p.server.publisher.Published(e)
+	r := p.players.rewind
+	id, _ := p.players.publisher.Published(e)
 	t := r.trailOf(p, id)
 	if t == nil {
 		return pose, false
 	}
-	m := p.screen.moment(p.server)
+	m := r.moment(&p.screen)
 	return r.recall(p, e, t, &m)
 }
 
@@ -40,11 +42,11 @@ type Hit struct {
 
 // DrawnAlong appends the entities that Drawn puts within a radius of a segment, in order along it.
 func (p *Player) DrawnAlong(dst []Hit, from, to geom.Vec3, radius float64) []Hit {
-	r, s := p.server.rewind, p.server.publisher.Store
+	r, s := p.players.rewind, p.players.store
 	if len(r.trails.all) == 0 {
 		return dst
 	}
-	m, line, start := p.screen.moment(p.server), newSegment(from, to), len(dst)
+	m, line, start := r.moment(&p.screen), newSegment(from, to), len(dst)
 	// Smoothing reaches further back than the moment does, by up to the time of a style.
 	var slowest float64
 	r.query.Chunks(func(c *ecs.Chunk) { slowest = max(slowest, styleOr(ecs.ChunkShared[smooth.Style](c)).Time) })
@@ -57,7 +59,7 @@ func (p *Player) DrawnAlong(dst []Hit, from, to geom.Vec3, radius float64) []Hit
 		if line.misses(now.Scale(unit), radius+float64(t.jumps)+span*float64(t.speeds)) || r.trailOf(p, t.id) != t {
 			continue
 		}
-		e := p.server.publisher.Entity(t.id)
+		e := p.players.publisher.Entity(t.id)
 		if pose, ok := r.recall(p, e, t, &m); ok {
 			if along, off := line.nearest(pose.Position); off <= radius {
 				dst = append(dst, Hit{e, pose, along})
@@ -97,38 +99,27 @@ func (s *segment) misses(p geom.Vec3, reach float64) bool {
 
 // rewind works out what players had on screen.
 type rewind struct {
+	world *ecs.World
+	store *page.Store
+	// limit is Limits.Rewind.
+	limit   time.Duration
 	trails  *trails
 	query   *ecs.Query
 	updates []smooth.Update
-	// bands is by page index, for one player as of one tick.
-	bands       []bubble.Nearness
-	bandsPlayer *Player
 }
 
-func newRewind(s *Server) *rewind {
-	return &rewind{trails: newTrails(s), query: ecs.NewQuery(s.world, ecs.All[Rewindable]())}
-}
-
-// record follows each tick's replication.
-func (r *rewind) record(w *ecs.World) {
-	r.trails.record(w)
-	r.bandsPlayer = nil
+func newRewind(w *ecs.World, p *publish.Publisher, limit time.Duration) *rewind {
+	return &rewind{world: w, store: p.Store, limit: limit, trails: newTrails(w, p, limit), query: ecs.NewQuery(w, ecs.All[Rewindable]())}
 }
 
 // trailOf returns an entity's trail in the band that a player sees it in, or nil.
 func (r *rewind) trailOf(p *Player, id uint32) *trail {
-	if r.trails.of(id, 0) == nil || p.session.ended() || !p.bubble.Wants(id) {
+	sight := &p.session.Sight
+	if r.trails.of(id, 0) == nil || p.session.Ended() || !sight.Sees(r.store, id) {
 		return nil
 	}
-	s := r.trails.store
-	if r.bandsPlayer != p {
-		r.bands, r.bandsPlayer = slices.Grow(r.bands[:0], len(s.Pages))[:len(s.Pages)], p
-		clear(r.bands)
-		p.bubble.AddNearness(r.bands)
-	}
-	e := &s.Entities[id]
-	band, _ := r.bands[s.PageOf(e).Index].Band(e.Slot)
-	return r.trails.of(id, min(band, len(s.Bands)-1))
+	in := r.store.PageOf(&r.store.Entities[id])
+	return r.trails.of(id, sight.BandOf(r.store, id, in.Cell, in.Class))
 }
 
 var usualStyle = smooth.Extrapolated()
@@ -136,11 +127,11 @@ var usualStyle = smooth.Extrapolated()
 func styleOr(style *smooth.Style) *smooth.Style { return cmp.Or(style, &usualStyle) }
 
 func (r *rewind) recall(p *Player, e ecs.Entity, t *trail, m *moment) (pose motion.Drawn, ok bool) {
-	ahead := p.bubble.Viewer().Foresees(r.trails.store.Access(t.id))
+	ahead := p.session.Viewer.Foresees(r.trails.store.Access(t.id))
 	if r.updates = r.trails.updates(r.updates[:0], t, m, ahead); len(r.updates) == 0 || e == p.Hero() {
 		return pose, false
 	}
-	style := styleOr(ecs.Shared[smooth.Style](p.server.world, e))
+	style := styleOr(ecs.Shared[smooth.Style](r.world, e))
 	return style.Recall(r.updates, m.shown, min(m.lag, m.shown-style.Time-m.oldest)), true
 }
 
@@ -151,9 +142,9 @@ type screen struct {
 }
 
 // note takes a claim, which can neither go back nor get ahead of the server.
-func (c *screen) note(m wire.Moment, s *Server) {
-	m.Shown = min(max(m.Shown, c.claim.Shown), s.format.Time(s.tick))
-	m.Heard = min(max(m.Heard, c.claim.Heard), s.tick-1)
+func (c *screen) note(m wire.Moment, s *page.Store) {
+	m.Shown = min(max(m.Shown, c.claim.Shown), s.Format.Time(s.Tick+1))
+	m.Heard = min(max(m.Heard, c.claim.Heard), s.Tick)
 	c.claim, c.known = m, true
 }
 
@@ -163,12 +154,13 @@ type moment struct {
 	heard                    int64
 }
 
-func (c *screen) moment(s *Server) moment {
-	claim, first := c.claim, s.tick-s.format.Ticks(s.options.Limits.Rewind)
+func (r *rewind) moment(c *screen) moment {
+	s := r.store
+	claim, first := c.claim, s.Tick+1-s.Format.Ticks(r.limit)
 	if !c.known {
-		claim = wire.Moment{Shown: s.format.Time(s.tick - 1), Heard: s.tick - 1}
+		claim = wire.Moment{Shown: s.Format.Time(s.Tick), Heard: s.Tick}
 	}
-	oldest := s.format.Seconds(first)
+	oldest := s.Format.Seconds(first)
 	shown := max(claim.Shown.Seconds(), oldest)
 	return moment{oldest: oldest, shown: shown, late: min(claim.Late.Seconds(), shown-oldest), lag: claim.Lag.Seconds(), heard: max(claim.Heard, first)}
 }

@@ -61,7 +61,7 @@ func newRoster(rules *publish.Rules) *roster {
 
 func (e *rosterEntry) currentAudiences() []audience.Audience {
 	if e.player != nil {
-		return e.player.bubble.Viewer().Audiences()
+		return e.player.session.Viewer.Audiences()
 	}
 	return e.audiences
 }
@@ -78,7 +78,7 @@ func (r *roster) setMember(p *Player, a audience.Audience, member bool) {
 	if entry == nil || entry.player == nil || p.In(a) == member {
 		return
 	}
-	p.bubble.SetMember(a, member)
+	p.session.SetMember(a, member)
 	id, ok := a.(audience.Player)
 	if !ok {
 		return

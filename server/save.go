@@ -204,7 +204,7 @@ func (k *keeper) Load(from keep.Saved) (apply func(), err error) {
 		from.Note("entities were hidden from single sessions, which have ended: a player who returns sees them unless it joins Server.FormerAudiences")
 	}
 	return func() {
-		k.tick, k.publisher.Store.Tick, k.options.Start = tick, tick-1, k.format.Time(tick)
+		k.tick, k.store.Tick, k.options.Start = tick, tick-1, k.format.Time(tick)
 		if state.Fog {
 			k.fog.Use()
 		}

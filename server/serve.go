@@ -7,21 +7,14 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/relay/trunk"
-	"github.com/dunlin-net/dunlin/internal/serve/accept"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/serve/shed"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
 // Listen has each step take new connections from l, until Close closes it.
 func (s *Server) Listen(l transport.Listener) {
-	if shared, ok := l.(accept.Listener); ok {
-		s.door.places.register = shared.Register()
-	}
-	if gateways, ok := l.(trunk.Listener); ok && s.door.hub == nil {
-		s.door.hub = newHub(s, gateways)
-	} else {
-		s.door.listeners = append(s.door.listeners, l)
-	}
+	s.acceptor.Listeners = append(s.acceptor.Listeners, l)
 }
 
 // Farewell is what to tell the clients of a server that stops. Make it the cause with which the context of Serve ends.
@@ -41,12 +34,16 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			// The world may be half changed, so the game hears no more.
-			s.door.onLeave, s.commands.handlers = nil, nil
+			s.players.onLeave = nil
 			err = errors.Join(fmt.Errorf("server: panic: %v\n%s", cause, debug.Stack()), s.close("the game has failed"))
 		}
 	}()
 	s.Listen(l)
-	s.governor = governor{since: time.Now(), world: s.worldTime()}
+	if err := s.awaitViewer(ctx); err != nil {
+		return errors.Join(err, s.Close())
+	}
+	began := time.Now()
+	s.governor = shed.New(s.format.Time(1), 0, s.log)
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	zero := time.Now().Add(-s.format.Time(s.tick))
@@ -65,10 +62,21 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 		if err := s.step(late); err != nil {
 			return errors.Join(err, s.Close())
 		}
-		s.pace(late + s.figures.StepTime)
+		s.governor.Record(time.Since(began), late+s.figures.StepTime, s.watch.world)
+		s.fanout.Shedding = s.governor.Level
 		timer.Reset(s.format.Time(s.tick) - time.Since(zero))
 	}
 	return s.Close() // for l, if the server was closed before
+}
+
+// awaitViewer holds the clock of a replay until its first connection.
+func (s *Server) awaitViewer(ctx context.Context) (err error) {
+	poll := time.Tick(10 * time.Millisecond)
+	for s.source != nil && s.acceptor.Pending()+s.sessions.Len()+s.hub.Len() == 0 && err == nil && ctx.Err() == nil {
+		<-poll
+		err = s.accept(s.format.Time(s.tick))
+	}
+	return err
 }
 
 // Close tells every client that the server is shutting down, and closes the listeners.
@@ -79,15 +87,19 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 func (s *Server) Close() error { return s.close("") }
 
 func (s *Server) close(farewell string) error {
-	s.closed = true
+	s.closed, s.sessions.Closing = true, true
 	if s.busy {
 		return nil
 	}
 	defer func() { s.endLifetime(s.whyClosed()) }() // after endBusy, since OnLeave may yet panic
 	s.busy = true
 	defer s.endBusy()
-	err := s.door.close(farewell)
-	s.taps.close()
+	bye := &wire.Bye{Code: wire.Shutdown, Text: farewell}
+	s.sessions.Close(bye)
+	s.acceptor.Dismiss(bye)
+	s.hub.Close()
+	err := s.acceptor.Close()
+	s.taps.Close()
 	s.world.Workers().Close()
 	s.showStats()
 	return err

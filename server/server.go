@@ -10,20 +10,22 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
-	"reflect"
 	"slices"
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/base/quiet"
 	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/relay/hub"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/internal/replicate/publish"
 	"github.com/dunlin-net/dunlin/internal/replicate/vision"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
+	"github.com/dunlin-net/dunlin/internal/serve/session"
+	"github.com/dunlin-net/dunlin/internal/serve/shed"
+	"github.com/dunlin-net/dunlin/internal/serve/stream"
 	"github.com/dunlin-net/dunlin/internal/serve/tap"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/schema"
@@ -32,34 +34,44 @@ import (
 // Server is one world and its players.
 type Server struct {
 	sealedOutlet
-	options   Options
-	format    *wire.Format
+	options Options
+	format  *wire.Format
+
+	// These make each tick's pages, from the world or, if it is set, from the source.
 	world     *ecs.World
 	systems   *ecs.Schedule
+	posted    chan func()
+	events    events
+	fog       *vision.Fog
+	fed       *ecs.Query1[motion.Route]
+	headings  fedHeadings
+	rules     *publish.Rules
 	publisher *publish.Publisher
-	// publish brings the publisher's store up to a tick: from the world, or from a replay.
-	publish  func(tick int64) publish.Flaws
-	taps     taps
-	door     *door
-	commands commands
-	inputs   inputs
-	rewind   *rewind
-	events   events
-	fog      *vision.Fog
-	tagger   *tagger
-	fed      *ecs.Query1[motion.Route]
-	headings fedHeadings
-	fanout   *fanout
-	rules    *publish.Rules
+	source    func(*page.Store, int64)
+	store     *page.Store
+
+	// These serve the pages.
+	acceptor accept.Acceptor
+	sessions *session.Table
+	fanout   *stream.Fanout
+	hub      hub.Hub
+	taps     tap.Set
+	governor shed.Governor
+
+	// These bring what the players do to the game.
+	players  *players
 	roster   *roster
-	posted   chan func()
+	commands *commands
+	inputs   *inputs
+	rewind   *rewind
+	tagger   *tagger
+
 	// meter is the running step's breakdown, and nextMeter the next one's.
 	meter, nextMeter *meter
 	watch            stopwatch
-	governor         governor
 	figures          figures
 	shown            shown
-	setupWarnings    setupWarnings
+	warnings         setupWarnings
 	// log is for what clients can cause.
 	log *slog.Logger
 
@@ -79,6 +91,8 @@ type Server struct {
 	// quietUntil is the tick before which clamped values are not logged again.
 	quietUntil int64
 }
+
+type sealedOutlet = sealed.Value[func() tap.Outlet]
 
 // maxPosted is how many functions may wait for a step.
 const maxPosted = 4096
@@ -107,37 +121,6 @@ func New(declared *schema.Schema, o *Options) (*Server, error) {
 		return nil, fmt.Errorf("server options: %w", err)
 	}
 	return assemble(options, format, wired), nil
-}
-
-func assemble(options Options, format *wire.Format, wired wiring) *Server {
-	s := &Server{options: options, format: format, posted: make(chan func(), maxPosted), log: quiet.Logger(options.Logger)}
-	s.lifetime, s.endLifetime = context.WithCancelCause(context.Background())
-	s.events.types = map[reflect.Type]eventType{}
-	s.tick = int64(options.Start.Seconds()*float64(options.TickRate) + 0.5)
-	s.world = ecs.NewWorld(&ecs.Options{Workers: ecs.NewWorkers(options.Workers)})
-	s.systems = ecs.NewSchedule(s.world, ecs.Server)
-	store := page.New(format, options.Bands, page.Grid{Size: options.CellSize, Slack: options.Hysteresis})
-	store.Tick = s.tick - 1
-	s.publisher = publish.New(s.world, store, options.HeadingTolerance)
-	if options.OverviewCell > 0 {
-		store.Census = page.NewCensus(int64(math.Round(options.OverviewCell / options.CellSize)))
-	}
-	s.door, s.fanout, s.fog, s.tagger = newDoor(s), newFanout(s), vision.New(s.world), newTagger(s)
-	s.fed = ecs.NewQuery1[motion.Route](s.world, ecs.All[motion.Feed](), ecs.None[motion.Stale]())
-	s.headings = fedHeadings{world: s.world, listed: map[ecs.Entity]bool{}}
-	s.rewind, s.publish = newRewind(s), s.publisher.Publish
-	s.rules = publish.NewRules(s.publisher)
-	s.roster = newRoster(s.rules)
-	s.door.watchJoin = wired.WatchJoin
-	if wired.Source != nil {
-		s.publish = func(tick int64) (none publish.Flaws) {
-			wired.Source(store, tick)
-			return none
-		}
-	}
-	*sealed.Open(s) = func() tap.Outlet { return s.outlet(nil) }
-	keepInSaves(s)
-	return s
 }
 
 // World returns the server's world. Only entities from a template made by Define replicate.
@@ -187,7 +170,7 @@ func (s *Server) Published(e ecs.Entity) (leg motion.Leg, ok bool) {
 	if state == nil || !state.Placed {
 		return leg, false
 	}
-	return s.format.Motion(&s.publisher.Store.Legs[0][id], state.Faces), true
+	return s.format.Motion(&s.store.Legs[0][id], state.Faces), true
 }
 
 // ErrBusy means that too much posted work is waiting.
@@ -244,42 +227,71 @@ func (s *Server) runStages(late time.Duration) error {
 	s.watch.start(began)
 	s.startMeter(began)
 	s.phase = handling
-	err := s.door.receive(s.format.Time(s.tick) + late)
+	err := s.receive(s.format.Time(s.tick) + late)
 	s.lap("receive")
 	s.busy = false // so posted work can close the server, and then save it
 	for range len(s.posted) {
 		(<-s.posted)()
 	}
 	s.busy = true
-	s.commands.run(s)
-	s.inputs.run(s)
+	for _, p := range s.players.joined {
+		s.commands.run(p)
+	}
+	s.inputs.run(s.players.joined)
 	s.lap("handlers")
 	s.phase = simulating
 	s.systems.Run(s.Time())
 	s.phase = replicating
 	s.lap("systems")
-	s.door.farewells()
+	s.sessions.Sweep()
 	s.markStale()
-	s.checkViews()
+	if s.tick%int64(s.options.TickRate) == 0 {
+		s.warnings.checkViews(s.players.joined, s.options.Logger)
+	}
 	s.fog.Update(s.Time().Now)
 	s.events.cover(s.fog, s.publisher)
 	s.lap("fog")
-	s.report(s.publish(s.tick))
+	if s.source != nil {
+		s.source(s.store, s.tick)
+	} else {
+		s.report(s.publisher.Publish(s.tick))
+	}
 	s.rules.Tidy()
 	s.lap("publish")
-	s.fanout.run()
-	s.door.hub.send()
-	s.taps.run(s.tick)
+	s.sessions.Send()
+	s.hub.Send()
+	s.fanout.Serve(stream.Frames | stream.Packets)
+	s.taps.Feed()
 	s.lap("fan out")
-	s.rewind.record(s.world)
+	s.rewind.trails.record(s.world)
 	s.lap("rewind")
-	s.tagger.run()
+	s.tagger.run(s.players.joined)
 	s.lap("tags")
-	s.meter.finish(s)
-	s.figures.Steps, s.figures.LastStep, s.figures.StepTime = s.figures.Steps+1, began, time.Since(began)
+	s.finishMeter()
+	s.figures.Steps++
+	s.figures.LastStep, s.figures.StepTime = began, time.Since(began)
 	s.showStats()
-	s.tick, s.phase = s.tick+1, resting
+	s.tick++
+	s.phase = resting
 	return err
+}
+
+// receive takes in all that has arrived, and runs the leaves and the joins.
+func (s *Server) receive(now time.Duration) error {
+	err := s.accept(now)
+	s.hub.Receive(now)
+	s.fanout.Receive()
+	s.sessions.Update()
+	return err
+}
+
+func (s *Server) accept(now time.Duration) error {
+	s.fanout.SetTime(now)
+	s.sessions.SetTime(now)
+	if err := s.acceptor.Poll(now); err != nil {
+		return fmt.Errorf("server: %w", err)
+	}
+	return nil
 }
 
 // report counts clamped values, and logs one every ten seconds at most.

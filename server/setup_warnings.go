@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"log/slog"
 	"reflect"
 
 	"github.com/dunlin-net/dunlin/audience"
@@ -35,23 +36,23 @@ func (s *Server) checkParts(parts []any) error {
 }
 
 // checkViews warns, once for each, of a game that has given no player a view, and of a camera with no view to move.
-// It waits a while, since a game need not give a view at the join.
-func (s *Server) checkViews() {
-	l := &s.setupWarnings
-	if l.viewed && l.roamed || len(s.door.players) == 0 || s.tick%int64(s.options.TickRate) != 0 {
+// It is called once a second, and waits a while, since a game need not give a view at the join.
+func (w *setupWarnings) checkViews(players []*Player, log *slog.Logger) {
+	if w.viewed && w.roamed || len(players) == 0 {
 		return
 	}
-	if l.seconds++; l.seconds < 3 {
+	w.seconds++
+	if w.seconds < 3 {
 		return
 	}
-	if !l.viewed {
-		l.viewed = true
-		s.options.Logger.Warn("no player has been given a view, so none gets an entity that has a position: call Player.See")
+	if !w.viewed {
+		w.viewed = true
+		log.Warn("no player has been given a view, so none gets an entity that has a position: call Player.See")
 	}
-	for _, p := range s.door.players {
-		if !l.roamed && p.session.camera.set {
-			l.roamed = true
-			s.options.Logger.Warn("a client moves its camera, which has no effect without a View that has Roam", "player", p.id)
+	for _, p := range players {
+		if !w.roamed && p.hasCamera {
+			w.roamed = true
+			log.Warn("a client moves its camera, which has no effect without a View that has Roam", "player", p.id)
 		}
 	}
 }

@@ -65,13 +65,15 @@ type shown struct {
 
 func (s *Server) showStats() {
 	f := &s.figures
-	f.Entities, f.Players = s.world.Len(), len(s.door.players)
-	for _, w := range s.fanout.workers {
-		f.SentBytes, f.RepairedBytes = f.SentBytes+w.sent, f.RepairedBytes+w.repaired
-		w.sent, w.repaired = 0, 0
-	}
+	f.Entities, f.Players = s.world.Len(), len(s.players.joined)
+	totals := s.fanout.Totals
+	totals.Add(s.hub.Totals)
+	f.SentBytes, f.RepairedBytes, f.ReceivedBytes = totals.Sent, totals.Repaired, totals.Received
+	f.Overruns, f.Shedding = s.governor.Overruns, s.governor.Level
+	f.RefusedCommands = s.commands.refused
+	f.ends = s.sessions.Ends
 	if s.tick%int64(s.options.TickRate) == 0 || f.Players == 0 {
-		f.survey(s.door.players)
+		f.survey(s.players.joined)
 	}
 	s.shown.mu.Lock()
 	defer s.shown.mu.Unlock()
@@ -97,9 +99,11 @@ type stopwatch struct {
 	// stage is the one that has been running since the time in since.
 	stage int
 	since time.Time
+	// world is the time of this step's stages that shedding does not make shorter.
+	world time.Duration
 }
 
-func (w *stopwatch) start(now time.Time) { w.stage, w.since = 0, now }
+func (w *stopwatch) start(now time.Time) { w.stage, w.since, w.world = 0, now, 0 }
 
 func (w *stopwatch) lap(name string, now time.Time) {
 	if w.stage == len(w.stages) {
@@ -107,6 +111,9 @@ func (w *stopwatch) lap(name string, now time.Time) {
 	}
 	t, spent := &w.stages[w.stage], now.Sub(w.since)
 	t.Total, t.Worst = t.Total+spent, max(t.Worst, spent)
+	if name != "receive" && name != "fan out" {
+		w.world += spent
+	}
 	w.stage, w.since = w.stage+1, now
 }
 

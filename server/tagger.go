@@ -4,36 +4,52 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/serve/bubble"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/publish"
 	"github.com/dunlin-net/dunlin/lod"
 )
 
 // tagger gives each entity that is lod.Tagged the tag of its nearest viewer.
 type tagger struct {
-	server *Server
-	query  *ecs.Query
-	tags   [4]ecs.ID // High to Off
-	pages  []bubble.Nearness
+	world     *ecs.World
+	publisher *publish.Publisher
+	query     *ecs.Query
+	tags      [offLevel + 1]ecs.ID
+	// pages is by page index.
+	pages []nearness
+	near  []*page.Page
 }
 
-func newTagger(s *Server) *tagger {
-	w := s.world
+// The levels are the first bands, and then off.
+const lowLevel, offLevel = 2, 3
+
+// nearness is the level of the viewer nearest to a page, and the slots that any has pinned.
+type nearness struct {
+	level  uint8
+	pinned uint64
+}
+
+func newTagger(w *ecs.World, p *publish.Publisher) *tagger {
 	return &tagger{
-		server: s, query: ecs.NewQuery(w, ecs.All[lod.Tagged]()),
-		tags: [4]ecs.ID{ecs.IDOf[lod.High](w), ecs.IDOf[lod.Medium](w), ecs.IDOf[lod.Low](w), ecs.IDOf[lod.Off](w)},
+		world: w, publisher: p, query: ecs.NewQuery(w, ecs.All[lod.Tagged]()),
+		tags: [...]ecs.ID{ecs.IDOf[lod.High](w), ecs.IDOf[lod.Medium](w), ecs.IDOf[lod.Low](w), ecs.IDOf[lod.Off](w)},
 	}
 }
 
-func (t *tagger) run() {
+func (t *tagger) run(players []*Player) {
 	if t.query.Count() == 0 {
 		return
 	}
-	s := t.server
-	n := len(s.publisher.Store.Pages)
-	t.pages = slices.Grow(t.pages[:0], n)[:n]
-	clear(t.pages)
-	for _, p := range s.door.players {
-		p.bubble.AddNearness(t.pages)
+	s := t.publisher.Store
+	t.pages = slices.Grow(t.pages[:0], len(s.Pages))[:len(s.Pages)]
+	for i, p := range s.Pages {
+		t.pages[i] = nearness{level: offLevel}
+		if p.Class == page.Global && len(players) > 0 {
+			t.pages[i].level = 0
+		}
+	}
+	for _, p := range players {
+		t.addSight(&p.session.Sight)
 	}
 	t.query.Chunks(func(c *ecs.Chunk) {
 		has := 0
@@ -50,20 +66,40 @@ func (t *tagger) run() {
 	})
 }
 
-func (t *tagger) level(e ecs.Entity) int {
-	if _, state := t.server.publisher.Published(e); state != nil {
-		if band, ok := t.pages[t.server.publisher.Store.PageOf(state).Index].Band(state.Slot); ok {
-			return min(band, 2)
+func (t *tagger) addSight(sight *page.Sight) {
+	s := t.publisher.Store
+	for i := range sight.Views {
+		t.near = s.Near(t.near[:0], sight.Views[i].Area)
+		for _, p := range t.near {
+			if n := &t.pages[p.Index]; n.level > 0 {
+				band, _ := s.BandIn(&sight.Views[i], p.Cell)
+				n.level = min(n.level, band, lowLevel)
+			}
 		}
 	}
-	return 3
+	for id := range sight.Pins {
+		e := &s.Entities[id]
+		t.pages[s.PageOf(e).Index].pinned |= 1 << e.Slot
+	}
+}
+
+func (t *tagger) level(e ecs.Entity) int {
+	_, state := t.publisher.Published(e)
+	if state == nil {
+		return offLevel
+	}
+	n := t.pages[t.publisher.Store.PageOf(state).Index]
+	if n.pinned&(1<<state.Slot) != 0 {
+		return 0
+	}
+	return int(n.level)
 }
 
 func (t *tagger) retag(e ecs.Entity, has, level int) {
 	for old, id := range t.tags {
 		if old != level && has&(1<<old) != 0 {
-			t.server.world.RemoveID(e, id)
+			t.world.RemoveID(e, id)
 		}
 	}
-	t.server.world.AddID(e, t.tags[level])
+	t.world.AddID(e, t.tags[level])
 }

@@ -54,10 +54,10 @@ type legChange struct {
 // fading is how long a correction can still be seen in the drawn pose.
 const fading = time.Second
 
-func newTrails(s *Server) *trails {
-	t := &trails{publisher: s.publisher, store: s.publisher.Store, kept: s.format.Ticks(s.options.Limits.Rewind + fading)}
-	ecs.OnAdd(s.world, func(e ecs.Entity, _ *Rewindable) { t.fresh = append(t.fresh, e) })
-	ecs.OnRemove(s.world, func(e ecs.Entity, _ *Rewindable) { t.forget(s.publisher.NetID(e)) })
+func newTrails(w *ecs.World, p *publish.Publisher, limit time.Duration) *trails {
+	t := &trails{publisher: p, store: p.Store, kept: p.Store.Format.Ticks(limit + fading)}
+	ecs.OnAdd(w, func(e ecs.Entity, _ *Rewindable) { t.fresh = append(t.fresh, e) })
+	ecs.OnRemove(w, func(e ecs.Entity, _ *Rewindable) { t.forget(p.NetID(e)) })
 	return t
 }
 

@@ -37,10 +37,11 @@ func (p *Player) See(views ...View) {
 		if !finite(v.Center) || !(min(v.Radius, v.Roam, v.Half.X, v.Half.Y, v.Resolution) >= 0) {
 			panic(fmt.Sprintf("server: view %+v needs a finite center, and distances that are not negative", v))
 		}
-		p.server.setupWarnings.roamed = p.server.setupWarnings.roamed || v.Roam > 0
+		p.players.warnings.roamed = p.players.warnings.roamed || v.Roam > 0
 	}
-	p.server.setupWarnings.viewed = true
-	p.views, p.session.aimed = append(p.views[:0], views...), false
+	p.players.warnings.viewed = true
+	p.views = append(p.views[:0], views...)
+	p.aimed = false
 }
 
 // Views appends the player's views as the last step served them, the client's camera applied.
@@ -55,29 +56,44 @@ func (p *Player) Views(dst []View) []View {
 func (v View) Area() lod.Area { return lod.Area{Center: v.Center, Half: v.Half, Radius: v.Radius} }
 
 // Margin returns how far beyond a view's radius an entity can be and still be sent.
-func (s *Server) Margin() float64 { return s.publisher.Store.Grid.Margin() }
+func (s *Server) Margin() float64 { return s.store.Grid.Margin() }
 
 func finite(v geom.Vec2) bool { return v.X*0+v.Y*0 == 0 }
 
-func (p *Player) aim(dst []page.View) []page.View {
+// aim gives the session the views and pins of a tick that has been published.
+func (p *Player) aim() {
+	ps := p.players
+	for _, change := range p.pins {
+		if id, state := ps.publisher.Published(change.entity); state != nil {
+			p.session.SetPin(id, change.pinned)
+		}
+	}
+	p.pins = p.pins[:0]
+	if p.aimed {
+		return
+	}
+	p.aimed = true
+	ps.views = ps.views[:0]
 	for i := range p.views {
 		v, band := p.aimOne(&p.views[i]), page.ByDistance
 		if v.Resolution > 0 {
-			band = lod.ForResolution(p.server.options.Bands, v.Resolution)
+			band = lod.ForResolution(ps.options.Bands, v.Resolution)
 		}
-		dst = append(dst, page.View{Area: v.Area(), Band: band, Thin: v.Thin})
+		ps.views = append(ps.views, page.View{Area: v.Area(), Band: band, Thin: v.Thin})
+		p.aimed = p.aimed && v.Follow.IsZero()
 	}
-	return dst
+	p.session.SetViews(ps.views, ps.store.Grid.Slack)
 }
 
 func (p *Player) aimOne(v *View) View {
 	if !v.Follow.IsZero() {
-		if at, ok := motion.Locate(p.server.world, v.Follow, p.server.format.Seconds(p.server.publisher.Store.Tick)); ok && finite(at.XY()) {
+		store := p.players.store
+		if at, ok := motion.Locate(p.players.world, v.Follow, store.Format.Seconds(store.Tick)); ok && finite(at.XY()) {
 			v.Center = at.XY()
 		}
 	}
 	aimed := *v
-	if c := &p.session.camera; v.Roam > 0 && c.set {
+	if c := &p.camera; v.Roam > 0 && p.hasCamera {
 		aimed.Center, aimed.Resolution = c.Center, max(c.Resolution, v.Resolution)
 		aimed.Half, aimed.Radius = fit(c.Area, v.Area())
 		if away := aimed.Center.Sub(v.Center); away.Len() > v.Roam {
@@ -110,23 +126,14 @@ func (p *Player) Unpin(e ecs.Entity) { p.setPin(e, false) }
 
 // Pinned reports whether an entity was pinned as of the last step.
 func (p *Player) Pinned(e ecs.Entity) bool {
-	id, _ := p.server.publisher.Published(e)
-	return p.bubble.Pinned(id)
+	id, _ := p.players.publisher.Published(e)
+	return p.session.Sight.Pins[id]
 }
 
 // setPin waits for the entity to be published.
 func (p *Player) setPin(e ecs.Entity, pinned bool) {
-	p.server.setupWarnings.viewed = true
-	if !p.session.ended() {
+	p.players.warnings.viewed = true
+	if !p.session.Ended() {
 		p.pins = append(p.pins, pin{e, pinned})
 	}
-}
-
-func (p *Player) applyPins() {
-	for _, change := range p.pins {
-		if id, state := p.server.publisher.Published(change.entity); state != nil {
-			p.bubble.SetPin(id, change.pinned)
-		}
-	}
-	p.pins = p.pins[:0]
 }

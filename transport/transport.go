@@ -35,6 +35,8 @@ type Info struct {
 	Identity any
 	// Simulated is true if packets travel on a virtual clock, so that nothing is gained by waiting for them.
 	Simulated bool
+	// Arrival is what a host or a cluster has found out for the server. A wrapper passes it on, and others leave it nil.
+	Arrival any
 }
 
 // Packet is one received message.

@@ -20,7 +20,7 @@ export interface Camera {
 export class Outbox {
 	private readonly writer = new Writer();
 	private commands = 0;
-	/** Through gateways, the latest commands are kept until the world has dealt with them, since a gateway may die. */
+	/** The latest commands are kept until the world has dealt with them, since a stream ends with its connection. */
 	private readonly kept: Uint8Array[] = [];
 	private keptBytes = 0;
 	/** Only the latest camera matters, so it waits for the end of the frame. */
@@ -39,20 +39,18 @@ export class Outbox {
 		this.session.sender.write(w.bytes(typeof payload === "string" ? new TextEncoder().encode(payload) : payload));
 	}
 
-	command({ schema, maxCommand, relayed }: Welcome, name: string, value: unknown): number {
+	command({ schema, maxCommand }: Welcome, name: string, value: unknown): number {
 		const { sender } = this.session;
 		const type = schema.find(name, "command");
 		const w = writeChecked(this.writer.reset().bits(7, 8).uint(type.index, 3), type, value);
 		if (w.length > maxCommand)
 			throw new RangeError(`this ${name} takes ${w.length} bytes, and the server's limit is ${maxCommand}`);
-		if ((this.keptBytes || sender.backlog) + w.length > maxBacklog)
+		if (this.keptBytes + w.length > maxBacklog)
 			throw new RangeError("too many commands are waiting for the server");
 		sender.write(w);
 		this.session.commandsInFlight = true;
-		if (relayed) {
-			this.kept.push(w.data.slice(0, w.length));
-			this.keptBytes += w.length;
-		}
+		this.kept.push(w.data.slice(0, w.length));
+		this.keptBytes += w.length;
 		return ++this.commands;
 	}
 
@@ -74,7 +72,7 @@ export class Outbox {
 		return number;
 	}
 
-	/** Begins a new stream with all that a gateway needs in order to carry on. */
+	/** Begins a new stream with all that the server needs in order to carry on. */
 	restart(mirror: Mirror): void {
 		const { writer: w, kept } = this;
 		const { sender } = this.session;

@@ -120,12 +120,6 @@ func newPair(t failer, seed uint64, link sim.Link, first uint64) *pair {
 	return p
 }
 
-func (p *pair) reconnect() {
-	p.path.Cut()
-	p.client.conn = p.path.Dial()
-	p.client.Reconnect()
-}
-
 const step = 20 * ms
 
 // run lets time pass. Before each step it calls each, if that is not nil.
@@ -133,9 +127,6 @@ func (p *pair) run(d time.Duration, each func(now time.Duration)) {
 	for range d / step {
 		p.net.Advance(step)
 		if conn, _ := p.net.Accept(); conn != nil {
-			if p.server.conn != nil {
-				p.server.Reconnect()
-			}
 			p.server.conn = conn
 		}
 		if each != nil {

@@ -1,9 +1,6 @@
-// Package reliable carries messages once and in order over connections that may
-// lose, duplicate and reorder packets, and that may be replaced by new ones.
+// Package reliable carries messages once and in order over a connection that may lose, duplicate and reorder packets.
 //
-// Everything above it relies on that: a server knows exactly what a client will
-// hold once it has read what was sent, and resuming a session is only a matter
-// of sending again what was not acknowledged.
+// Everything above it relies on that: a server knows exactly what a client will hold once it has read what was sent.
 //
 // It does no I/O of its own and reads no clock.
 package reliable
@@ -136,15 +133,6 @@ func (l *Link) Flush(conn transport.Conn, now time.Duration, allowance int, scra
 		}
 		l.markSent(from, next, now)
 	}
-}
-
-// Reconnect prepares for a new connection, on which nothing has been sent.
-func (l *Link) Reconnect() {
-	for i := range l.everSent {
-		l.segments[i].tries = 0
-	}
-	l.in.unacked = urgentBytes
-	l.congestion.newPath(l.now)
 }
 
 func uint24(b []byte) uint32 { return uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 }

@@ -24,9 +24,7 @@ func TestEveryMessageArrivesOnceAndInOrder(t *testing.T) {
 		p := newPair(t, rapid.Uint64().Draw(t, "seed"), link, first)
 		ends := rapid.SampledFrom([]*end{p.server, p.client})
 		for range 12 {
-			switch rapid.IntRange(0, 9).Draw(t, "action") {
-			case 9:
-				p.reconnect()
+			switch rapid.IntRange(0, 8).Draw(t, "action") {
 			case 8:
 				p.path.Stall(true)
 			case 7, 6:

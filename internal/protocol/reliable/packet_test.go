@@ -95,32 +95,18 @@ func TestOnlyWhatIsMissingIsSentAgain(t *testing.T) {
 	expectSent(t, l, time.Second, repair)
 	// With no answer since, only the oldest goes again.
 	expectSent(t, l, 2*time.Second, packet(piece(whole, "a")))
-	l.Reconnect()
-	expectSent(t, l, 2*time.Second, append(ack(0), repair[1:]...))
 }
 
-// A receiver keeps what it acknowledges out of turn, also across connections, since it will not come again.
+// A receiver keeps what it acknowledges out of turn, since it will not come again.
 func TestSkippedSegmentsAreKept(t *testing.T) {
 	l, got := New(Options{ReceiveWindow: 8, MaxMessage: 10}), new(inbox)
 	later := packet(piece(whole|1, "b"), piece(firstFlag|3, "d"), piece(lastFlag|4, "e"))
 	receive(t, l, 0, got, later, later)
 	expectSent(t, l, 0, ack(0, 1, 1, 1, 2))
-	l.Reconnect()
 	receive(t, l, 0, got, packet(piece(whole|2, "c"), piece(whole, "a")), later)
 	expectSent(t, l, 0, ack(5))
 	if !slices.Equal(got.messages, []string{"a", "b", "c", "de"}) || !slices.Equal(got.early, []string{"b", "c"}) {
 		t.Errorf("got %+v", got)
-	}
-}
-
-func TestAnswerToAnEarlierConnectionIsNotARoundTrip(t *testing.T) {
-	l := busyLink()
-	receive(t, l, 300*ms, nil, ack(1))
-	l.Reconnect()
-	flush(l, 400*ms)
-	receive(t, l, 401*ms, nil, ack(4))
-	if l.congestion.least != 300*ms || l.RoundTrip() != 300*ms {
-		t.Errorf("the round trip is %v, and at least %v", l.RoundTrip(), l.congestion.least)
 	}
 }
 

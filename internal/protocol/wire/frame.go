@@ -118,9 +118,6 @@ const runHeaderBits = runBits + 32 + 5
 
 // Add appends a run of items, which are in order of id.
 func (fw *FrameWriter) Add(run Run, items []Item) {
-	if run == Origins && len(items) > 0 {
-		tellOrigin(fw.out, &items[0])
-	}
 	for len(items) > 0 {
 		k := gapOrder(items)
 		n := fit(items, k, fw.Limit*8-fw.w.Len()-runHeaderBits)

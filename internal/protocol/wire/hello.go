@@ -29,6 +29,9 @@ type Hello struct {
 	Match, Ticket string
 }
 
+// Resumes reports whether the client has a token, and so asks for no new session.
+func (h Hello) Resumes() bool { return h.Token != Token{} }
+
 // IsHello reports whether a packet claims to be a Hello.
 func IsHello(packet []byte) bool { return bytes.HasPrefix(packet, []byte(helloMagic)) }
 

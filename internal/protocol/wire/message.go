@@ -36,7 +36,7 @@ const (
 	// HeroMessage is from the server.
 	HeroMessage
 
-	// These are only for sessions through a gateway: two from the client, and one to it.
+	// These let a session resume: two from the client, and one to it.
 	HeldMessage
 	RestartMessage
 	ConfirmMessage
@@ -91,8 +91,8 @@ type Welcome struct {
 	Grace int64 `json:"graceMs"`
 	// MaxCommand is the size in bytes of the largest message that the server accepts.
 	MaxCommand int `json:"maxCommand"`
-	// Relayed says that the session goes through gateways, so that each new connection starts a new stream.
-	Relayed bool `json:"relayed,omitempty"`
+	// Relayed is always set. It says that each new connection starts a new stream.
+	Relayed bool `json:"relayed"`
 }
 
 // maxWelcome leaves room for the other keys beside the longest schema.

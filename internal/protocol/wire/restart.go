@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 )
 
-// A session through gateways outlives its stream. On a new connection the gateway sends RestartPacket,
+// A session outlives its stream. On a new connection the server sends RestartPacket,
 // and the client begins a new stream with what it holds and how far it has got.
 
 // RestartPacket stands outside the stream.

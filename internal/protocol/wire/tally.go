@@ -3,7 +3,6 @@ package wire
 import (
 	"fmt"
 
-	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
@@ -189,20 +188,4 @@ func (t *Tally) Each(add func(kind, typ, field string, bits int64)) {
 	add("ids", "", "", t.IDs)
 	add("frames", "", "", t.Framing)
 	add("unread", "", "", t.Unread)
-}
-
-// OriginSink is a Sink that keeps track of its stream's origin, so that it can start a Tally at any frame.
-type OriginSink interface {
-	Sink
-	Origin() *Origin
-}
-
-// tellOrigin gives an OriginSink the record of an Origins run.
-func tellOrigin(out Sink, item *Item) {
-	if sink, ok := out.(OriginSink); ok {
-		var r bitio.Reader
-		r.Reset(item.Data.Bytes())
-		r.Skip(int(item.From))
-		sink.Origin().Read(&r)
-	}
 }

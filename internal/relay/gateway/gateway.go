@@ -1,7 +1,6 @@
 // Package gateway serves clients from copies of worlds that run elsewhere. It reads no clock and opens no socket.
 //
-// A gateway keeps no session. It has a seat for each connection, and a client that loses
-// its connection carries on at any gateway by saying what it holds.
+// A gateway keeps no session. It has a stream for each connection, and passes on to the world what that receives.
 package gateway
 
 import (
@@ -13,126 +12,105 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
-	"github.com/dunlin-net/dunlin/internal/serve/bubble"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
 // Options configures a Gateway. None may be left out.
 type Options struct {
+	Listeners []transport.Listener
+	// Gate has the limits on connections. Tickets are for the worlds to check.
+	Gate *accept.Gate
 	// Open returns the bus of the world that a client asks for.
 	Open func(world string) trunk.Bus
 	// Random gives the numbers of lines, which must differ between gateways.
 	Random  func() uint64
 	Workers int
-	Log     *slog.Logger
 }
 
 // Gateway routes connections to worlds. It is not safe to share.
 type Gateway struct {
-	Options
 	Stats Stats
 
-	now      time.Duration
-	knocking []caller
+	open     func(world string) trunk.Bus
+	acceptor accept.Acceptor
+	shared   shared
 	// worlds are in order of opening.
-	worlds  []*world
-	byName  map[string]*world
-	pool    *ecs.Workers
-	workers []worker
+	worlds []*world
+	byName map[string]*world
+}
+
+// shared is what all of a gateway's worlds are handed.
+type shared struct {
+	now    time.Duration
+	random func() uint64
+	pool   *ecs.Workers
+	log    *slog.Logger
+	stats  *Stats
 }
 
 // Stats are as in package cluster.
 type Stats struct {
-	Players, Worlds, Regions int
-	Gaps, SentBytes          int64
+	Players, Worlds, Regions, Shedding int
+	Gaps, SentBytes                    int64
 }
 
-type worker struct {
-	scratch bubble.Updater
-	packet  []byte
-	sent    int64
-}
-
-// caller is a connection that has no seat yet.
-type caller struct {
-	conn  transport.Conn
-	since time.Duration
-	hello wire.Hello
-}
-
-const (
-	// handshake is how long a connection may take to say hello.
-	handshake = 10 * time.Second
-	// maxWorlds bounds what clients can make a gateway look for.
-	maxWorlds = 4096
-)
+// maxWorlds bounds what clients can make a gateway look for.
+const maxWorlds = 4096
 
 // New returns a gateway without connections.
 func New(o Options) *Gateway {
-	pool := ecs.NewWorkers(o.Workers)
-	return &Gateway{Options: o, byName: map[string]*world{}, pool: pool, workers: make([]worker, pool.Count())}
+	g := &Gateway{open: o.Open, byName: map[string]*world{}}
+	g.acceptor = accept.Acceptor{Listeners: o.Listeners, Gate: o.Gate, Route: g.route}
+	g.shared = shared{random: o.Random, pool: ecs.NewWorkers(o.Workers), log: o.Gate.Log, stats: &g.Stats}
+	return g
 }
 
-// Take takes over a new connection.
-func (g *Gateway) Take(conn transport.Conn) {
-	g.knocking = append(g.knocking, caller{conn: conn, since: g.now})
-}
-
-// Step deals with all that has arrived. Call it whenever a bus has news, and several times in a tick.
-func (g *Gateway) Step(now time.Duration) {
-	g.now = now
-	g.knocking = slices.DeleteFunc(g.knocking, g.greet)
-	g.Stats.Players, g.Stats.Worlds, g.Stats.Regions = 0, 0, 0
+// Step deals with all that has arrived. Call it whenever a bus has news, and several times in a tick. An error is a listener's.
+func (g *Gateway) Step(now time.Duration) error {
+	g.shared.now = now
+	err := g.acceptor.Poll(now)
+	g.Stats = Stats{Gaps: g.Stats.Gaps, SentBytes: g.Stats.SentBytes}
 	g.worlds = slices.DeleteFunc(g.worlds, func(w *world) bool {
-		if w.step(); !w.idle() {
-			w.count(&g.Stats)
-			return false
+		w.step()
+		if w.idle() {
+			w.close()
+			delete(g.byName, w.name)
 		}
-		w.close()
-		delete(g.byName, w.name)
-		return true
+		return w.idle()
 	})
-	for i := range g.workers {
-		g.Stats.SentBytes, g.workers[i].sent = g.Stats.SentBytes+g.workers[i].sent, 0
+	return err
+}
+
+// Pace tells a gateway that runs in real time when its step has ended, so that it can shed detail.
+func (g *Gateway) Pace(now time.Duration) {
+	for _, w := range g.worlds {
+		w.relay.pace(now)
 	}
 }
 
-// greet looks for a connection's hello, and reports whether the connection is dealt with.
-func (g *Gateway) greet(c caller) bool {
-	packet, bye := wire.AwaitHello(c.conn, g.now-c.since >= handshake)
-	if packet != nil {
-		if c.hello, bye = wire.ParseHello(packet); bye == nil {
-			bye = g.route(c)
-		}
-	}
-	if bye != nil {
-		bye.Close(c.conn)
-	}
-	return packet != nil || bye != nil
-}
-
-func (g *Gateway) route(c caller) *wire.Bye {
-	w := g.byName[c.hello.Match]
+func (g *Gateway) route(c *accept.Caller) *accept.Refusal {
+	w := g.byName[c.Hello.Match]
 	if w == nil {
 		if len(g.worlds) == maxWorlds {
-			return &wire.Bye{Code: wire.Full, Text: fmt.Sprintf("a gateway serves %d worlds at most", maxWorlds)}
+			return &accept.Refusal{Reason: "match", Bye: wire.Bye{Code: wire.Full, Text: fmt.Sprintf("a gateway serves %d worlds at most", maxWorlds)}}
 		}
-		w = newWorld(g, c.hello.Match, g.Open(c.hello.Match))
-		g.worlds, g.byName[w.name] = append(g.worlds, w), w
+		w = newWorld(&g.shared, c.Hello.Match, g.open(c.Hello.Match))
+		g.worlds = append(g.worlds, w)
+		g.byName[w.name] = w
 	}
-	c.since = g.now
-	w.callers = append(w.callers, c)
+	w.callers = append(w.callers, caller{c, g.shared.now})
 	return nil
 }
 
-// Close closes every connection without a goodbye, so that its client resumes at another gateway.
-func (g *Gateway) Close() {
-	for _, c := range g.knocking {
-		c.conn.Close()
-	}
+// Close closes the listeners, and every connection without a goodbye, so that its client resumes at another gateway.
+func (g *Gateway) Close() error {
+	err := g.acceptor.Close()
+	g.acceptor.Dismiss(nil)
 	for _, w := range g.worlds {
 		w.close()
 	}
-	g.knocking, g.worlds = nil, nil
-	g.pool.Close()
+	g.worlds = nil
+	g.shared.pool.Close()
+	return err
 }

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"math"
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
@@ -12,7 +11,9 @@ import (
 
 // regions follows those that a relay's seats look at, and has a gap in any repaired.
 type regions struct {
-	relay  *relay
+	shared *shared
+	bus    trunk.Bus
+	line   *trunk.Line
 	copy   *pagecopy.Copy
 	chunks trunk.Chunks
 
@@ -40,36 +41,35 @@ type snapshot struct {
 
 // want subscribes to some regions, or keeps them.
 func (x *regions) want(set *region.Set) {
-	r := x.relay
 	for id := range set.All() {
-		if x.wanted[id] = r.now; !x.subscribed.Has(id) {
+		x.wanted[id] = x.shared.now
+		if !x.subscribed.Has(id) {
 			x.subscribed.Add(id)
-			r.bus.Subscribe(trunk.RegionSubject(int(id)))
-			r.line.Say(trunk.Watch, uint64(id))
+			x.bus.Subscribe(trunk.RegionSubject(int(id)))
+			x.line.Say(trunk.Watch, uint64(id))
 		}
 	}
 }
 
 // prune gives up the regions that nobody has wanted for a while.
-func (x *regions) prune() {
-	r := x.relay
+func (x *regions) prune(seats []*seat) {
 	var wanted region.Set
-	for _, s := range r.seats {
+	for _, s := range seats {
 		wanted.Join(&s.near)
 	}
 	x.want(&wanted)
 	for id := range x.subscribed.All() {
-		if r.now-x.wanted[id] > linger {
+		if x.shared.now-x.wanted[id] > linger {
 			x.subscribed.Remove(id)
-			r.bus.Unsubscribe(trunk.RegionSubject(int(id)))
-			r.line.Say(trunk.Unwatch, uint64(id))
+			x.bus.Unsubscribe(trunk.RegionSubject(int(id)))
+			x.line.Say(trunk.Unwatch, uint64(id))
 		}
 	}
 }
 
 func (x *regions) close() {
 	for id := range x.subscribed.All() {
-		x.relay.bus.Unsubscribe(trunk.RegionSubject(int(id)))
+		x.bus.Unsubscribe(trunk.RegionSubject(int(id)))
 	}
 }
 
@@ -83,34 +83,30 @@ func (x *regions) hear(op trunk.Op, about uint64, in *bitio.Reader) {
 	case op == trunk.Lapsed:
 		x.whole.Remove(id)
 	case op == trunk.Snapshot:
-		x.snapshots = append(x.snapshots, snapshot{id, in.Blob(nil, math.MaxInt)})
+		x.snapshots = append(x.snapshots, snapshot{id, trunk.Bytes(in, nil)})
 	default:
-		x.extra = in.Blob(x.extra[:0], math.MaxInt)
+		x.extra = trunk.Bytes(in, x.extra)
 	}
 }
 
-// check finds the regions whose changes of this tick have all arrived, and asks for the others afresh.
-func (x *regions) check() (unbroken *region.Set) {
-	r, gaps := x.relay, 0
+// check finds the regions whose changes of a tick have all arrived, asks for the others afresh, and returns how many those are.
+func (x *regions) check(tick int64) (gaps int) {
 	x.unbroken = x.whole
 	for _, p := range x.published {
-		if !x.unbroken.Has(p.region) || uint64(len(x.chunks.Get(int(p.region), r.tick))) == p.size {
+		if !x.unbroken.Has(p.region) || uint64(len(x.chunks.Get(int(p.region), tick))) == p.size {
 			continue
 		}
-		if x.unbroken.Remove(p.region); x.subscribed.Has(p.region) {
-			r.line.Say(trunk.Watch, uint64(p.region))
+		x.unbroken.Remove(p.region)
+		if x.subscribed.Has(p.region) {
+			x.line.Say(trunk.Watch, uint64(p.region))
 			gaps++
 		}
 	}
-	if r.Stats.Gaps += int64(gaps); gaps > 0 {
-		r.Log.Warn("changes went missing, and are repaired from current state", "world", r.name, "regions", gaps)
-	}
-	return &x.unbroken
+	return gaps
 }
 
-// apply follows check, and takes the copy to this tick.
-func (x *regions) apply() (err error) {
-	tick := x.relay.tick
+// apply follows check, and takes the copy to that tick.
+func (x *regions) apply(tick int64) (err error) {
 	apply := func(message []byte) {
 		if err == nil {
 			err = x.copy.Apply(message)
@@ -120,7 +116,8 @@ func (x *regions) apply() (err error) {
 	for _, s := range x.snapshots {
 		x.whole.Add(s.region)
 	}
-	if x.copy.Begin(tick, &x.unbroken, &x.whole); len(x.extra) > 0 {
+	x.copy.Begin(tick, &x.unbroken, &x.whole)
+	if len(x.extra) > 0 {
 		apply(x.extra)
 	}
 	for _, p := range x.published {

@@ -1,8 +1,6 @@
 package gateway
 
 import (
-	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -12,89 +10,139 @@ import (
 	"github.com/dunlin-net/dunlin/internal/relay/pagecopy"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
+	"github.com/dunlin-net/dunlin/internal/serve/shed"
+	"github.com/dunlin-net/dunlin/internal/serve/stream"
 )
 
-// relay is one line to a world, with the seats and the copy that live only as long as it does.
+// relay is one line to a world, with the streams and the copy that live only as long as it does.
 type relay struct {
-	*world
-	line *trunk.Line
-	// setup and store are nil until the world has answered.
-	setup   *trunk.Setup
-	store   *page.Store
-	regions regions
-	// seats are in order of where they look: neighbours read the same pages.
+	shared *shared
+	name   string
+	end    trunk.End
+	line   *trunk.Line
+	// store and fanout are nil until the world has answered.
+	store    *page.Store
+	fanout   *stream.Fanout
+	limits   stream.Limits
+	regions  regions
 	seats    []*seat
 	byNumber map[uint64]*seat
 	last     uint64
 
 	clock             clock.Clock
+	governor          shed.Governor
 	nextPing, flushed time.Duration
-	// tick is the one that the line is telling of, and ticked says that seats have frames to send.
-	tick   int64
-	ticked bool
-	blob   []byte
+	// tick is the one that the line is telling of, and arrivals are those of the ticks of this step.
+	tick     int64
+	arrivals []time.Duration
+	blob     []byte
 }
 
 const (
 	pingInterval = 250 * time.Millisecond
 	// idleFlush is how often clients are answered while no tick comes.
 	idleFlush = 100 * time.Millisecond
-	// batch seats make one piece of work.
-	batch = 32
 )
 
-func newRelay(w *world) *relay {
-	r := &relay{world: w, byNumber: map[uint64]*seat{}, tick: -1}
-	r.line = trunk.NewLine(w.bus, trunk.WorldSubject, w.Random(), w.now, r.hear)
-	w.bus.Subscribe(trunk.GatewaySubject(r.line.ID))
+func newRelay(s *shared, name string, bus trunk.Bus) *relay {
+	r := &relay{shared: s, name: name, byNumber: map[uint64]*seat{}, tick: -1}
+	r.end = trunk.End{Bus: bus, Subject: trunk.WorldSubject, Line: s.random()}
+	r.line = trunk.NewLine(&r.end, s.now, r.hear)
+	r.regions = regions{shared: s, bus: bus, line: r.line}
+	bus.Subscribe(trunk.GatewaySubject(r.end.Line))
 	r.line.Say(trunk.Open, 0)
 	return r
 }
 
-func (r *relay) step() {
-	if r.setup == nil && len(r.callers) == 0 {
-		return // there may be no such world
+func (r *relay) greeted() bool { return r.fanout != nil }
+
+// begin comes before the messages of a step.
+func (r *relay) begin() {
+	r.arrivals = r.arrivals[:0]
+	if r.greeted() {
+		r.fanout.SetTime(r.shared.now)
 	}
-	for _, s := range r.seats {
-		s.receive()
-	}
-	// A ping that waited for the world would count that wait as its trip.
-	if r.ticked && r.now >= r.nextPing {
-		r.line.Say(trunk.Ping, 0).Int(int64(r.now), 32)
-		r.nextPing = r.now + pingInterval
-	}
-	r.line.Flush(r.now)
-	if r.ticked || r.now-r.flushed >= idleFlush {
-		r.ticked, r.flushed = false, r.now
-		r.each((*seat).flush)
-	}
-	r.seats = slices.DeleteFunc(r.seats, func(s *seat) bool { return s.gone })
 }
 
-// each does something to every seat, on all workers.
-func (r *relay) each(do func(*seat, *worker)) {
-	r.pool.Run((len(r.seats)+batch-1)/batch, func(worker, i int) {
-		for _, s := range r.seats[i*batch : min(len(r.seats), (i+1)*batch)] {
-			if !s.gone {
-				do(s, &r.workers[worker])
-			}
+// call asks the world for a session for a caller.
+func (r *relay) call(c *accept.Caller) {
+	r.last++
+	s := &seat{line: r.line, number: r.last, stream: r.fanout.Add(c.Conn, c.Hello), viewer: new(page.Viewer)}
+	r.seats = append(r.seats, s)
+	r.byNumber[s.number] = s
+	w := r.line.Say(trunk.Call, s.number)
+	w.Blob([]byte(c.Remote))
+	w.Blob(c.Hello.Append(nil))
+}
+
+// step follows the messages of a step.
+func (r *relay) step() {
+	now, ticked := r.shared.now, len(r.arrivals) > 0
+	r.fanout.Receive()
+	// A ping that waited for the world would count that wait as its trip.
+	if ticked && now >= r.nextPing {
+		r.line.Say(trunk.Ping, 0).Int(int64(now), 32)
+		r.nextPing = now + pingInterval
+	}
+	r.line.Flush(now)
+	if ticked || now-r.flushed >= idleFlush {
+		r.flushed = now
+		r.fanout.Serve(stream.Packets)
+		r.report()
+	}
+	r.dropGone()
+	stats := r.shared.stats
+	stats.Worlds++
+	stats.Players += len(r.seats)
+	stats.Regions += r.regions.subscribed.Len()
+	stats.Shedding = max(stats.Shedding, r.governor.Level)
+}
+
+func (r *relay) dropGone() {
+	r.seats = slices.DeleteFunc(r.seats, func(s *seat) bool {
+		if s.gone {
+			delete(r.byNumber, s.number)
+		}
+		return s.gone
+	})
+}
+
+// report counts the bytes since the last report, and tells the world what they were for if it has asked.
+func (r *relay) report() {
+	r.shared.stats.SentBytes += r.fanout.Totals.Sent
+	r.fanout.Totals = stream.Totals{}
+	r.fanout.Breakdown(func(kind, typ, field string, bits int64) {
+		if bits > 0 {
+			w := r.line.Say(trunk.Share, uint64(bits))
+			w.Blob([]byte(kind))
+			w.Blob([]byte(typ))
+			w.Blob([]byte(field))
 		}
 	})
 }
 
+func (r *relay) pace(now time.Duration) {
+	for _, arrival := range r.arrivals {
+		r.governor.Record(now, now-arrival, 0)
+		r.fanout.Shedding = r.governor.Level
+	}
+}
+
 // hear takes one of the world's operations.
 func (r *relay) hear(op trunk.Op, about uint64, in *bitio.Reader) {
-	if (r.setup == nil) != (op == trunk.Greet) {
+	if r.greeted() == (op == trunk.Greet) {
 		in.Fail(trunk.ErrOp)
 		return
 	}
 	switch op {
 	case trunk.Greet:
-		r.greet(in)
+		in.Fail(r.greet(trunk.Bytes(in, nil)))
 	case trunk.Pong:
 		r.clock.Pong(time.Duration(in.Int(32)), r.line.Arrival)
 	case trunk.Begin:
 		ids := in.Uint(16)
+		r.fanout.Counting = in.Bool()
 		if about > uint64(r.store.Format.LastTick()) || int64(about) <= r.tick || ids > wire.MaxID {
 			in.Fail(trunk.ErrOp)
 			return
@@ -104,88 +152,61 @@ func (r *relay) hear(op trunk.Op, about uint64, in *bitio.Reader) {
 	case trunk.Extra, trunk.Published, trunk.Lapsed, trunk.Snapshot:
 		r.regions.hear(op, about, in)
 	case trunk.Tick:
-		if err := r.advance(); err != nil {
-			in.Fail(err)
-		}
+		in.Fail(r.advance())
 	default:
-		r.hearOf(r.byNumber[about], op, in)
+		r.byNumber[about].hear(op, in, &r.regions, &r.blob)
 	}
 }
 
-// hearOf takes an operation about a seat, which is nil if it has gone meanwhile.
-func (r *relay) hearOf(s *seat, op trunk.Op, in *bitio.Reader) {
-	switch op {
-	case trunk.Message:
-		if r.blob = in.Blob(r.blob[:0], math.MaxInt); s != nil && len(r.blob) > 0 {
-			s.tell(r.blob)
-		}
-	case trunk.Bye:
-		if bye := trunk.ReadBye(in); s != nil {
-			s.close(bye)
-		}
-	case trunk.Drop:
-		if s != nil {
-			s.close(nil)
-		}
-	case trunk.Seated:
-		if before := in.Int(16); s != nil {
-			s.seated(before)
-		}
-	case trunk.Look:
-		if budget, sight := in.Uint(0), pagecopy.ReadSight(in, r.store); s != nil && s.bubble != nil && in.Err() == nil {
-			s.look(int(min(budget, 1<<30)), &sight)
-		}
-	case trunk.Missed:
-		if missed := pagecopy.ReadMissed(in); s != nil {
-			s.missed, s.asking = missed, false
-		}
-	default:
-		in.Fail(trunk.ErrOp)
+func (r *relay) greet(setup []byte) (err error) {
+	if r.store, r.limits, err = trunk.ParseSetup(setup); err != nil {
+		return err
 	}
-}
-
-func (r *relay) greet(in *bitio.Reader) {
-	setup, store, err := trunk.ParseSetup(in.Blob(nil, math.MaxInt))
-	if err != nil {
-		in.Fail(err)
-		return
-	}
-	r.setup, r.store, r.timeout = setup, store, setup.Timeout
-	r.regions.relay, r.regions.copy = r, pagecopy.NewCopy(store)
-	r.Log.Info("serving a world", "world", r.name)
+	r.regions.copy = pagecopy.NewCopy(r.store)
+	r.fanout = stream.NewFanout(r.store, r.limits, r.shared.pool)
+	r.fanout.SetTime(r.shared.now)
+	r.governor = shed.New(r.store.Format.Time(1), r.shared.now, r.shared.log)
+	r.shared.log.Info("serving a world", "world", r.name)
+	return nil
 }
 
 // advance brings the copy up to the line's tick, and writes each client's frames.
 func (r *relay) advance() error {
-	unbroken := r.regions.check()
-	for _, s := range r.seats {
-		s.guard(unbroken)
+	r.dropGone()
+	if gaps := r.regions.check(r.tick); gaps > 0 {
+		r.shared.stats.Gaps += int64(gaps)
+		r.shared.log.Warn("changes went missing, and are repaired from current state", "world", r.name, "regions", gaps)
 	}
-	if err := r.regions.apply(); err != nil {
+	for _, s := range r.seats {
+		s.guard(&r.regions.unbroken)
+	}
+	if err := r.regions.apply(r.tick); err != nil {
 		return err
 	}
-	r.clock.Sent(r.store.Format.Time(r.tick), r.line.Arrival)
-	second := int64(r.setup.TickRate)
+	second := r.store.Format.TickRate
 	for _, s := range r.seats {
-		if s.ask(); (r.tick+int64(s.number))%second == 0 {
+		s.resume(&r.regions.whole)
+		s.pass(-passRate / second)
+		if (r.tick+int64(s.number))%int64(second) == 0 {
 			s.report()
 		}
 	}
-	if r.tick%second == 0 {
-		r.regions.prune()
-		slices.SortFunc(r.seats, func(a, b *seat) int { return cmp.Compare(a.rank, b.rank) })
+	if r.tick%int64(second) == 0 {
+		r.regions.prune(r.seats)
 	}
-	r.each((*seat).serve)
-	r.ticked = true
+	r.clock.Sent(r.store.Format.Time(r.tick), r.line.Arrival)
+	r.fanout.ClockOffset, r.fanout.ClockKnown = r.clock.Offset()
+	r.fanout.Serve(stream.Frames)
+	r.arrivals = append(r.arrivals, r.line.Arrival)
 	return nil
 }
 
 func (r *relay) close(bye *wire.Bye) {
 	for _, s := range r.seats {
-		s.close(bye)
+		s.stream.Close(bye)
 	}
 	r.regions.close()
-	r.bus.Unsubscribe(trunk.GatewaySubject(r.line.ID))
-	r.line.Flush(r.now) // the last commands and goodbyes
-	r.line.HangUp()
+	r.end.Bus.Unsubscribe(trunk.GatewaySubject(r.end.Line))
+	r.line.Flush(r.shared.now) // the last commands and goodbyes
+	r.end.Close()
 }

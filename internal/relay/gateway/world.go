@@ -7,13 +7,15 @@ import (
 
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
+	"github.com/dunlin-net/dunlin/transport"
 )
 
 // world keeps in touch with the world of one name, over as many lines as it takes, and tells clients when it cannot.
 type world struct {
-	*Gateway
-	name string
-	bus  trunk.Bus
+	shared *shared
+	name   string
+	bus    trunk.Bus
 	// callers wait for the world to answer.
 	callers []caller
 	relay   *relay
@@ -25,6 +27,11 @@ type world struct {
 	timeout time.Duration
 }
 
+type caller struct {
+	*accept.Caller
+	since time.Duration
+}
+
 const (
 	// search is how long a new player waits for a world that does not answer.
 	search = 3 * time.Second
@@ -34,55 +41,63 @@ const (
 	linger = 15 * time.Second
 )
 
-func newWorld(g *Gateway, name string, bus trunk.Bus) *world {
-	w := &world{Gateway: g, name: name, bus: bus, heard: g.now, reachable: g.now, used: g.now, stepped: g.now, timeout: 10 * time.Second}
-	w.relay = newRelay(w)
-	return w
+func newWorld(s *shared, name string, bus trunk.Bus) *world {
+	return &world{
+		shared: s, name: name, bus: bus, relay: newRelay(s, name, bus),
+		heard: s.now, reachable: s.now, used: s.now, stepped: s.now, timeout: 10 * time.Second,
+	}
 }
 
 func (w *world) step() {
+	now := w.shared.now
 	// A gateway that has been paused cannot blame the silence on the world.
-	if !w.bus.Connected() || w.now-w.stepped > time.Second {
-		w.reachable = w.now
+	if !w.bus.Connected() || now-w.stepped > time.Second {
+		w.reachable = now
 	}
-	w.stepped = w.now
+	w.stepped = now
+	w.relay.begin()
 	for packet := w.bus.Receive(); packet.Data != nil; packet = w.bus.Receive() {
-		w.take(packet.Data, packet.Waited)
+		w.take(packet)
 	}
-	if bye := w.gone(); w.relay.setup != nil && w.now-w.heard > w.timeout {
-		w.Log.Warn("a world has fallen silent", "world", w.name, "gone", bye != nil, "players", len(w.relay.seats))
-		w.redial(bye)
+	if w.relay.greeted() {
+		w.timeout = w.relay.limits.Timeout
+		if bye := w.gone(); now-w.heard > w.timeout {
+			w.shared.log.Warn("a world has fallen silent", "world", w.name, "gone", bye != nil, "players", len(w.relay.seats))
+			w.redial(bye)
+		}
 	}
 	w.callers = slices.DeleteFunc(w.callers, w.admit)
-	if w.relay.step(); len(w.callers)+len(w.relay.seats) > 0 {
-		w.used = w.now
+	if w.relay.greeted() {
+		w.relay.step()
+	} else if len(w.callers) > 0 { // else there may be no such world
+		w.relay.line.Flush(now)
+	}
+	if len(w.callers)+len(w.relay.seats) > 0 {
+		w.used = now
 	}
 }
 
-func (w *world) take(message []byte, waited time.Duration) {
-	r := w.relay
-	h, body, ok := trunk.ParseHead(message)
-	ours := h.Epoch == r.line.Epoch || r.line.Epoch == 0
+func (w *world) take(packet transport.Packet) {
+	r, now, log := w.relay, w.shared.now, w.shared.log
+	h, body, ok := trunk.ParseHead(packet.Data)
+	ours := h.Epoch == r.end.Epoch || r.end.Epoch == 0
 	switch {
 	case !ok:
 	case h.Version != trunk.Version:
-		w.Log.Error("a world is of another release than this gateway", "world", w.name, "its_protocol", h.Version, "ours", trunk.Version)
-		for _, c := range w.callers {
-			(&wire.Bye{Code: wire.Mismatch, Text: "the gateway and the world are of different releases"}).Close(c.conn)
-		}
-		w.callers = nil
+		log.Error("a world is of another release than this gateway", "world", w.name, "its_protocol", h.Version, "ours", trunk.Version)
+		w.closeCallers(&wire.Bye{Code: wire.Mismatch, Text: "the gateway and the world are of different releases"})
 	case h.Kind == trunk.Chunk:
 		if ours {
 			r.regions.chunks.Add(h, body)
 		}
-	case h.About != r.line.ID:
-	case h.Kind == trunk.Hangup && (ours || w.now-w.heard > rivalry):
-		w.Log.Info("a world has hung up, and its players dial again", "world", w.name, "players", len(r.seats))
+	case h.About != r.end.Line:
+	case h.Kind == trunk.Hangup && (ours || now-w.heard > rivalry):
+		log.Info("a world has hung up, and its players dial again", "world", w.name, "players", len(r.seats))
 		w.redial(nil)
 	case h.Kind == trunk.Segments && ours:
-		w.heard, r.line.Epoch = w.now, h.Epoch
-		if err := r.line.Take(body, w.now, waited); err != nil {
-			w.Log.Error("a world cannot be understood, and its players dial again", "world", w.name, "cause", err)
+		w.heard, r.end.Epoch = now, h.Epoch
+		if err := r.line.Take(transport.Packet{Data: body, Waited: packet.Waited}, now); err != nil {
+			log.Error("a world cannot be understood, and its players dial again", "world", w.name, "cause", err)
 			w.redial(nil)
 		}
 	}
@@ -91,7 +106,7 @@ func (w *world) take(message []byte, waited time.Duration) {
 // gone returns what to tell the clients of a world that has been silent for too long, or nil. If the bus
 // has been down meanwhile, the world may be well, and another gateway may reach it.
 func (w *world) gone() *wire.Bye {
-	if w.now-max(w.heard, w.reachable) > w.timeout {
+	if w.shared.now-max(w.heard, w.reachable) > w.timeout {
 		return &wire.Bye{Code: wire.Shutdown, Text: "the world is gone"}
 	}
 	return nil
@@ -100,48 +115,45 @@ func (w *world) gone() *wire.Bye {
 // redial starts a new line. Without a bye, the clients resume.
 func (w *world) redial(bye *wire.Bye) {
 	w.relay.close(bye)
-	w.relay = newRelay(w)
+	w.relay = newRelay(w.shared, w.name, w.bus)
 }
 
 // admit seats a caller once the world has answered, and reports whether it is dealt with.
 func (w *world) admit(c caller) bool {
-	if w.relay.setup != nil {
-		w.relay.seat(c)
+	if w.relay.greeted() {
+		w.relay.call(c.Caller)
 		return true
 	}
 	var bye *wire.Bye
-	switch waited := w.now - c.since; {
+	switch waited := w.shared.now - c.since; {
 	case waited < search:
-	case c.hello.Token != wire.Token{}:
+	case c.Hello.Resumes():
 		if bye = w.gone(); bye == nil && (waited > w.timeout || !w.bus.Connected()) {
-			c.conn.Close() // its client dials again
+			c.Close(nil) // its client dials again
 			return true
 		}
-	case w.now-w.reachable < search:
+	case w.shared.now-w.reachable < search:
 		bye = &wire.Bye{Code: wire.TimedOut, Text: "the gateway cannot reach the world"}
 	default:
 		bye = &wire.Bye{Code: wire.Refused, Text: fmt.Sprintf("there is no match %q", w.name)}
 	}
 	if bye != nil {
-		bye.Close(c.conn)
+		c.Close(bye)
 	}
 	return bye != nil
 }
 
-func (w *world) idle() bool { return w.now-w.used > linger }
+func (w *world) idle() bool { return w.shared.now-w.used > linger }
 
-func (w *world) count(s *Stats) {
-	if r := w.relay; r.setup != nil {
-		s.Worlds++
-		s.Players += len(r.seats)
-		s.Regions += r.regions.subscribed.Len()
+func (w *world) closeCallers(bye *wire.Bye) {
+	for _, c := range w.callers {
+		c.Close(bye)
 	}
+	w.callers = nil
 }
 
 func (w *world) close() {
-	for _, c := range w.callers {
-		c.conn.Close()
-	}
+	w.closeCallers(nil)
 	w.relay.close(nil)
 	w.bus.Close()
 }

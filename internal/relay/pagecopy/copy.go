@@ -227,7 +227,7 @@ func (c *Copy) row(row *page.Row) {
 		return
 	}
 	c.scratch.Reset()
-	bits := int(readItem(r, 0, &c.scratch).Bits)
+	bits := int(wire.ReadItem(r, 0, &c.scratch).Bits)
 	if bits > s.Format.Parts[row.Part].MaxBits {
 		r.Fail(errRange)
 	} else if row.Gone() || bits != row.Bits() || !bytes.Equal(s.Data(row), c.scratch.Bytes()) {
@@ -247,7 +247,7 @@ func (c *Copy) record(id uint32) {
 	if unplanned := r.Bool(); unplanned && run == wire.Entries {
 		r.Fail(errRange)
 	} else if unplanned && r.Err() == nil {
-		s.Records = append(s.Records, page.Record{Item: readItem(r, id, &c.data), Run: run, Key: page.UnplannedKey})
+		s.Records = append(s.Records, page.Record{Item: wire.ReadItem(r, id, &c.data), Run: run, Key: page.UnplannedKey})
 		s.EnsureExtra(id).SetUnplanned(readLeg(r, s.Tick))
 		return
 	}
@@ -255,7 +255,7 @@ func (c *Copy) record(id uint32) {
 	if r.Err() != nil {
 		return
 	}
-	s.Records = append(s.Records, page.Record{Item: readItem(r, id, &c.data), Run: run, Key: uint16(key)})
+	s.Records = append(s.Records, page.Record{Item: wire.ReadItem(r, id, &c.data), Run: run, Key: uint16(key)})
 	if run == wire.Entries {
 		c.entityRow(&s.Entities[id], key)
 		return
@@ -267,7 +267,7 @@ func (c *Copy) record(id uint32) {
 
 func (c *Copy) event(source uint32) {
 	r := &c.r
-	t := turn{r.Uint(6), page.Event{Reliable: r.Bool(), Item: readItem(r, source, &c.data)}}
+	t := turn{r.Uint(6), page.Event{Reliable: r.Bool(), Item: wire.ReadItem(r, source, &c.data)}}
 	if r.Bool() {
 		t.event.To = readAudience(r)
 	} else if source == 0 {

@@ -45,25 +45,6 @@ func readPlace(r *bitio.Reader) (page.Cell, page.Class) {
 	return c, lod.Minor + page.Class(below(r, 1, int(page.Global-lod.Minor)+1))
 }
 
-// writeItem appends the bits of a record or an event.
-func writeItem(w *bitio.Writer, item *wire.Item) {
-	w.Uint(uint64(item.Bits), 5)
-	if item.Bits <= 64 {
-		w.Bits(item.Word, int(item.Bits))
-	} else {
-		w.Copy(item.Data.Bytes(), int(item.From), int(item.Bits))
-	}
-}
-
-// readItem reads what writeItem wrote, and keeps the bits in data.
-func readItem(r *bitio.Reader, id uint32, data *bitio.Writer) wire.Item {
-	from := data.Len()
-	for n := below(r, 5, r.Left()); n > 0; n -= 64 {
-		data.Bits(r.Bits(min(n, 64)), min(n, 64))
-	}
-	return wire.NewItem(id, data, from)
-}
-
 func writeLeg(w *bitio.Writer, l *wire.Leg, tick int64) {
 	w.Int(tick-l.Tick, 2)
 	w.Int(l.Pos[0], 24)

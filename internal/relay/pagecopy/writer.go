@@ -265,12 +265,12 @@ func (e *Writer) record(w *bitio.Writer, r *page.Record) {
 	w.Uint(uint64(r.Run), 1)
 	w.Bool(r.Key == page.UnplannedKey)
 	if r.Key == page.UnplannedKey {
-		writeItem(w, &r.Item)
+		wire.WriteItem(w, &r.Item)
 		writeLeg(w, s.Extra(r.ID).Unplanned, s.Tick)
 		return
 	}
 	w.Uint(uint64(r.Key), 1)
-	writeItem(w, &r.Item)
+	wire.WriteItem(w, &r.Item)
 	if r.Run == wire.Entries {
 		e.row(w, s.Row(&s.Entities[r.ID], int(r.Key)))
 		return
@@ -286,7 +286,7 @@ func (e *Writer) Event(w *bitio.Writer, link page.Link) {
 	begin(w, opEvent, v.ID)
 	w.Uint(uint64(link), 6) // its turn, since a tick's events come in many messages
 	w.Bool(v.Reliable)
-	writeItem(w, &v.Item)
+	wire.WriteItem(w, &v.Item)
 	if w.Bool(v.To != nil); v.To != nil {
 		writeAudience(w, v.To)
 	} else if v.ID == 0 {

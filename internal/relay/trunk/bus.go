@@ -10,9 +10,7 @@ package trunk
 import (
 	"encoding/binary"
 	"strconv"
-	"time"
 
-	"github.com/dunlin-net/dunlin/internal/serve/accept"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -22,7 +20,7 @@ type Bus interface {
 	Publish(subject string, data []byte)
 	Subscribe(subject string)
 	Unsubscribe(subject string)
-	// Receive returns the next message of any subscription, or a zero Packet. One publisher's come in order.
+	// Receive returns the next message of any subscription, to keep, or a zero Packet. One publisher's come in order.
 	Receive() transport.Packet
 	// MaxPayload is the size of the largest message, at least MinPayload.
 	MaxPayload() int
@@ -35,14 +33,6 @@ type Bus interface {
 // MinPayload is the size of message that every bus must carry.
 const MinPayload = transport.MinPayload + headSize
 
-// Listener is how a server gets a bus. It accepts no connections of its own.
-type Listener interface {
-	transport.Listener
-	Bus() Bus
-	// Authenticate starts to find out who holds a ticket. It returns nil if anyone may join.
-	Authenticate(ticket, remote string, within time.Duration) <-chan accept.Verdict
-}
-
 // WorldSubject is where a world listens.
 const WorldSubject = "world"
 
@@ -52,8 +42,8 @@ func GatewaySubject(line uint64) string { return "gateway." + strconv.FormatUint
 // RegionSubject is where a region's changes go.
 func RegionSubject(region int) string { return "region." + strconv.Itoa(region) }
 
-// Version is that of all that crosses the bus, package region's forms included.
-const Version = 2
+// Version is that of all that crosses the bus, package pagecopy's forms included.
+const Version = 3
 
 // Kind is what a message on the bus is.
 type Kind uint8
@@ -89,9 +79,4 @@ func ParseHead(message []byte) (h Head, body []byte, ok bool) {
 		return h, nil, false
 	}
 	return Head{message[0], Kind(message[1]), binary.LittleEndian.Uint64(message[2:]), binary.LittleEndian.Uint64(message[10:])}, message[headSize:], true
-}
-
-// HangUp tells the other end that a line is no more.
-func HangUp(bus Bus, subject string, epoch, line uint64) {
-	bus.Publish(subject, Head{Kind: Hangup, Epoch: epoch, About: line}.append(nil))
 }

@@ -8,29 +8,28 @@ import (
 // A chunk has the tick and its offset in the whole, then bytes.
 const chunkHeadSize = 12
 
-// Caster publishes the changes of regions. It is not safe to share.
-type Caster struct {
-	Bus   Bus
-	Epoch uint64
-
+// caster publishes the changes of regions.
+type caster struct {
+	bus      Bus
+	epoch    uint64
 	subjects map[int]string
 	buffer   []byte
 }
 
-// Cast publishes one region's changes of a tick, in as many chunks as it takes.
-func (c *Caster) Cast(region int, tick int64, changes []byte) {
+// cast publishes one region's changes of a tick, in as many chunks as it takes.
+func (c *caster) cast(region int, tick int64, changes []byte) {
 	if c.subjects[region] == "" {
 		if c.subjects == nil {
 			c.subjects = map[int]string{}
 		}
 		c.subjects[region] = RegionSubject(region)
 	}
-	size := c.Bus.MaxPayload() - headSize - chunkHeadSize
+	size := c.bus.MaxPayload() - headSize - chunkHeadSize
 	for from := 0; from < len(changes); from += size {
-		c.buffer = Head{Kind: Chunk, Epoch: c.Epoch, About: uint64(region)}.append(c.buffer[:0])
+		c.buffer = Head{Kind: Chunk, Epoch: c.epoch, About: uint64(region)}.append(c.buffer[:0])
 		c.buffer = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(c.buffer, uint64(tick)), uint32(from))
 		c.buffer = append(c.buffer, changes[from:min(from+size, len(changes))]...)
-		c.Bus.Publish(c.subjects[region], c.buffer)
+		c.bus.Publish(c.subjects[region], c.buffer)
 	}
 }
 

@@ -11,28 +11,25 @@ import (
 
 // Line is one end of the reliable stream between a world and a gateway. It is not safe to share.
 type Line struct {
-	ID, Epoch uint64
+	Conn transport.Conn
 	// Heard is when a packet last came, and Arrival when the one being read did.
 	Heard, Arrival time.Duration
 
-	bus     Bus
-	subject string
-	handle  func(op Op, about uint64, r *bitio.Reader)
-	link    *reliable.Link
-	out     bitio.Writer
-	in      bitio.Reader
-	// packet is the link's, and message that with its head.
-	packet, message []byte
+	handle func(op Op, about uint64, r *bitio.Reader)
+	link   *reliable.Link
+	out    bitio.Writer
+	in     bitio.Reader
+	packet []byte
 }
 
 // window is in segments of 1 KiB. A world looks for acknowledgements once a tick.
 const window = 8192
 
-// NewLine returns an end that publishes to a subject. handle is called for each operation that arrives, and reads
-// the rest of it. It fails the reader if it cannot go on.
-func NewLine(bus Bus, subject string, id uint64, now time.Duration, handle func(op Op, about uint64, r *bitio.Reader)) *Line {
+// NewLine returns an end that sends on a connection. handle is called for each operation
+// that arrives, and reads the rest of it. It fails the reader if it cannot go on.
+func NewLine(conn transport.Conn, now time.Duration, handle func(op Op, about uint64, r *bitio.Reader)) *Line {
 	link := reliable.New(reliable.Options{SendWindow: window, ReceiveWindow: window, MaxMessage: math.MaxInt32})
-	return &Line{ID: id, Heard: now, bus: bus, subject: subject, handle: handle, link: link}
+	return &Line{Conn: conn, Heard: now, handle: handle, link: link}
 }
 
 const opBits = 5
@@ -51,41 +48,24 @@ func (l *Line) Flush(now time.Duration) {
 		l.link.Write(l.out.Bytes())
 		l.out.Empty()
 	}
-	_, _ = l.link.Flush((*lineConn)(l), now, math.MaxInt, &l.packet) // a bus reports no errors
+	_, _ = l.link.Flush(l.Conn, now, math.MaxInt, &l.packet) // a bus reports no errors
 }
 
 // Backlog returns how many bytes the other end has yet to acknowledge.
 func (l *Line) Backlog() int { return l.link.Backlog() + l.out.Len()/8 }
 
 // Take reads the body of a Segments message. After an error the line is of no more use.
-func (l *Line) Take(body []byte, now, waited time.Duration) error {
-	l.Heard, l.Arrival = now, now-waited
-	return l.link.Receive(body, l.Arrival, (*lineConn)(l))
+func (l *Line) Take(packet transport.Packet, now time.Duration) error {
+	l.Heard, l.Arrival = now, now-packet.Waited
+	return l.link.Receive(packet.Data, l.Arrival, (*handler)(l))
 }
 
-// HangUp tells the other end that the line is no more.
-func (l *Line) HangUp() { HangUp(l.bus, l.subject, l.Epoch, l.ID) }
+// handler is a Line as the reliable.Handler of its link.
+type handler Line
 
-// lineConn is a line as the connection and the handler of its link.
-type lineConn Line
+func (l *handler) Early([]byte) {}
 
-func (l *lineConn) Info() transport.Info {
-	return transport.Info{MaxPayload: l.bus.MaxPayload() - headSize}
-}
-
-func (l *lineConn) Send(packet []byte) error {
-	l.message = append(Head{Kind: Segments, Epoch: l.Epoch, About: l.ID}.append(l.message[:0]), packet...)
-	l.bus.Publish(l.subject, l.message)
-	return nil
-}
-
-func (l *lineConn) Receive() (transport.Packet, error) { return transport.Packet{}, nil }
-
-func (l *lineConn) Close() {}
-
-func (l *lineConn) Early([]byte) {}
-
-func (l *lineConn) Message(message []byte) error {
+func (l *handler) Message(message []byte) error {
 	r := &l.in
 	for r.Reset(message); r.Err() == nil; {
 		op := Op(r.Bits(opBits))
@@ -95,4 +75,31 @@ func (l *lineConn) Message(message []byte) error {
 		l.handle(op, r.Uint(8), r)
 	}
 	return r.Err()
+}
+
+// End is the connection on which one end of a line sends. What arrives is picked from the bus by its owner.
+type End struct {
+	Bus         Bus
+	Subject     string
+	Epoch, Line uint64
+
+	message []byte
+}
+
+// Info implements transport.Conn, as do the methods below.
+func (e *End) Info() transport.Info { return transport.Info{MaxPayload: e.Bus.MaxPayload() - headSize} }
+
+// Send publishes a packet.
+func (e *End) Send(packet []byte) error {
+	e.message = append(Head{Kind: Segments, Epoch: e.Epoch, About: e.Line}.append(e.message[:0]), packet...)
+	e.Bus.Publish(e.Subject, e.message)
+	return nil
+}
+
+// Receive has nothing.
+func (e *End) Receive() (transport.Packet, error) { return transport.Packet{}, nil }
+
+// Close tells the other end that the line is no more.
+func (e *End) Close() {
+	e.Bus.Publish(e.Subject, Head{Kind: Hangup, Epoch: e.Epoch, About: e.Line}.append(nil))
 }

@@ -5,6 +5,15 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
+// Missed is what a client has not been sent since a tick.
+type Missed struct {
+	Since int64
+	// Events are in order of tick, and within a tick in that of frames.
+	Events []wire.Item
+	// Dead has those that it may know were destroyed.
+	Dead map[uint32]*LastState
+}
+
 // LastState is what a client that has been away is told of an entity that was destroyed meanwhile.
 type LastState struct {
 	// Motion is at rest, and on the grid of band 0. Known is false if the client may not have it.

@@ -19,11 +19,15 @@ type View struct {
 const ByDistance = -1
 
 // Sight is all that decides what one client should have, caps and overload aside.
+// Its Viewer and Pins never change, so copies share them. Its Views may, when the next sight is made.
 type Sight struct {
-	Viewer Viewer
+	Viewer *Viewer
 	Views  []View
-	Pins   map[uint32]struct{}
+	Pins   Pins
 }
+
+// Pins are the ids of the entities that are relevant wherever they are.
+type Pins map[uint32]bool
 
 // Covers reports whether the pages of a cell and a class are in a view.
 func (s *Sight) Covers(g Grid, c Cell, class Class) bool {
@@ -32,8 +36,16 @@ func (s *Sight) Covers(g Grid, c Cell, class Class) bool {
 
 // Takes reports whether an entity with some access, in a page of a cell and a class, is relevant and visible.
 func (s *Sight) Takes(g Grid, id uint32, c Cell, class Class, a *Access) bool {
-	_, pinned := s.Pins[id]
-	return (pinned || s.Covers(g, c, class)) && s.Viewer.Sees(a)
+	return (s.Pins[id] || s.Covers(g, c, class)) && s.Viewer.Sees(a)
+}
+
+// Sees reports whether a published entity is relevant and visible.
+func (s *Sight) Sees(store *Store, id uint32) bool {
+	if int(id) >= len(store.Entities) {
+		return false
+	}
+	p := store.PageOf(&store.Entities[id])
+	return p != nil && s.Takes(store.Grid, id, p.Cell, p.Class, store.Access(id))
 }
 
 // BandIn returns the band that a view puts a cell in, and the cell's distance from its center.
@@ -47,7 +59,7 @@ func (s *Store) BandIn(v *View, c Cell) (band uint8, distance float64) {
 
 // BandOf returns the band that the sight puts an entity in, caps aside. Out of view, that is the last.
 func (s *Sight) BandOf(store *Store, id uint32, c Cell, class Class) int {
-	if _, pinned := s.Pins[id]; pinned || class == Global {
+	if s.Pins[id] || class == Global {
 		return 0
 	}
 	nearest := len(store.Bands) - 1

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/dunlin-net/dunlin/audience"
@@ -17,6 +18,14 @@ type Viewer struct {
 
 // shortList is the length up to which reading a list through is quicker than looking an item up.
 const shortList = 16
+
+// Clone returns a viewer with the same audiences, which shares no memory with this one.
+func (v *Viewer) Clone() *Viewer {
+	clone := *v
+	clone.audiences = slices.Clone(v.audiences)
+	clone.positions = maps.Clone(v.positions)
+	return &clone
+}
 
 // Set puts the viewer in an audience or takes it out, and reports whether that is a change.
 func (v *Viewer) Set(a audience.Audience, member bool) bool {

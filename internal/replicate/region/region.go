@@ -7,7 +7,6 @@ import (
 
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
-	"github.com/dunlin-net/dunlin/lod"
 )
 
 // ID is a region: a square of 8 × 8 cells. The squares repeat after 32 each way, so that a
@@ -84,12 +83,15 @@ func (s *Set) All() iter.Seq[ID] {
 	}
 }
 
-// Cover adds the regions of all the pages that can be in an area, and of so many cells round those.
-func (s *Set) Cover(g page.Grid, a lod.Area, cells float64) {
-	extra := a.Radius + 2*g.Slack + g.Size*(cells+1.0/1024)
-	reach := a.Half.Add(geom.Vec2{X: extra, Y: extra})
-	low, high := g.CellOf(a.Center.Sub(reach)), g.CellOf(a.Center.Add(reach))
-	s.addBox(low.X>>shift, low.Y>>shift, high.X>>shift, high.Y>>shift)
+// AddViews adds the regions of all the pages that can be in some views, or within so many cells of them.
+func (s *Set) AddViews(g page.Grid, views []page.View, cells float64) {
+	s.Add(Everywhere)
+	for _, v := range views {
+		extra := v.Radius + 2*g.Slack + g.Size*(cells+1.0/1024)
+		reach := v.Half.Add(geom.Vec2{X: extra, Y: extra})
+		low, high := g.CellOf(v.Center.Sub(reach)), g.CellOf(v.Center.Add(reach))
+		s.addBox(low.X>>shift, low.Y>>shift, high.X>>shift, high.Y>>shift)
+	}
 }
 
 // AddAround adds a region and its neighbours.

@@ -15,18 +15,12 @@ type Pass struct {
 
 type passKey struct{}
 
-// SetPass gives a pass to the verdict of the call of Judge that made ctx, if there is one.
+// SetPass gives a pass to the verdict of the Authenticator that was given ctx, if there is one.
 func SetPass(ctx context.Context, p Pass) {
 	if pass, ok := ctx.Value(passKey{}).(*atomic.Pointer[Pass]); ok {
 		pass.Store(&p)
 	}
 }
-
-// Conn is a connection whose ticket has been checked.
-type Conn interface{ Pass() Pass }
-
-// Listener is one whose worlds share a register.
-type Listener interface{ Register() *Register }
 
 // Register keeps each ticket to its number of sessions, the newest. It is safe to share, and its zero value is empty.
 type Register struct {

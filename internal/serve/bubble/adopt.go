@@ -6,24 +6,14 @@ import (
 )
 
 // adoption is a client's entities, of which only the ids are known: its frames came from
-// another gateway, or this one's store has had a gap.
+// another stream, or this one's store has had a gap.
 type adoption struct {
 	// ids has a bit for each.
 	ids []uint64
-	// events are all that the client is to get in the tick of the adoption, and dead those of the ids that it may know were destroyed.
-	events []wire.Item
-	dead   map[uint32]*page.LastState
+	// Missed has all the events that the client is to get in the tick of the adoption.
+	*page.Missed
 	// tooOld says that an id may since have been given to another entity.
 	tooOld bool
-}
-
-// NewRelayed returns a bubble for a gateway, which is suspended. All of a tick's events go in its last frame,
-// so a client that changes gateways can say exactly which it has had.
-func NewRelayed(s *page.Store, phase int64) *Bubble {
-	b := New(s, phase)
-	b.relayed, b.adoption = true, new(adoption)
-	b.overview.sum = 1 // not that of an empty one, since the client may have another
-	return b
 }
 
 // Adopt tells a new, suspended bubble that its client says it holds an entity. No such claim can harm another client.
@@ -59,12 +49,24 @@ func (b *Bubble) Suspend() {
 	b.holds = b.holds[:0]
 }
 
-// Resume has the next update send the state of all that the client keeps, and the given events in place
-// of the store's. since is the last tick that the client was served.
-func (b *Bubble) Resume(since int64, events []wire.Item, dead map[uint32]*page.LastState) {
-	a, s := b.adoption, b.store
-	a.events, a.dead, a.tooOld = events, dead, s.Tick-since >= s.Format.Ticks(wire.IDQuarantine)
-	b.rescan, b.stream.tick = true, -1
+// Resume has the next update send the state of all that the client keeps, and the events that it has missed in place of the store's.
+func (b *Bubble) Resume(missed *page.Missed) {
+	s := b.store
+	b.adoption.Missed = missed
+	b.adoption.tooOld = s.Tick-missed.Since >= s.Format.Ticks(wire.IDQuarantine)
+	b.overview = overview{sum: 1} // not that of an empty one, since the client may have another
+	b.stream.tick = -1
+	b.rescan = true
+}
+
+// wants reports whether the client should have an entity, as of the latest review.
+func (u *Updater) wants(id uint32) bool {
+	e := &u.store.Entities[id]
+	if !e.Live() {
+		return false
+	}
+	h := u.holdOf(u.store.PageOf(e).Index)
+	return h != nil && h.want&(1<<e.Slot) != 0
 }
 
 // adopt follows the review, so that a made-up id gets the same answer whether its entity is hidden, far away or unheard of.
@@ -74,17 +76,17 @@ func (u *Updater) adopt(limit int) {
 	for i, word := range a.ids {
 		for bit := range page.Slots(word) {
 			switch id := uint32(64*i) + uint32(bit); {
-			case a.dead[id] != nil:
-				u.adoptDeath(id, a.dead[id], limit)
-			case a.tooOld || !u.Wants(id):
+			case a.Dead[id] != nil:
+				u.adoptDeath(id, a.Dead[id], limit)
+			case a.tooOld || !u.wants(id):
 				u.sendLeave(id, wire.OutOfView)
 			default:
 				u.keep(u.holdOf(s.PageOf(&s.Entities[id]).Index), s.Entities[id].Slot)
 			}
 		}
 	}
-	for i := range a.events {
-		u.spent += int(a.events[i].Bits) + idBits
+	for i := range a.Events {
+		u.spent += int(a.Events[i].Bits) + idBits
 	}
 	if len(u.own[wire.Origins]) == 0 {
 		u.sendOrigin()

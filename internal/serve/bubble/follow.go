@@ -48,9 +48,6 @@ func (u *Updater) depart() {
 			gone |= bit
 			switch {
 			case d.To == page.Nowhere:
-				if !u.relayed { // else the world says when a pin ends
-					delete(u.sight.Pins, d.ID)
-				}
 				if u.end(h, d) {
 					witnessed |= bit
 				}
@@ -112,13 +109,13 @@ func (u *Updater) reviewSlots(h *hold, slots uint64) {
 	if h.band == off {
 		relevant &= h.pinned
 	}
-	visible := s.Visible(h.page, relevant&^u.thinned(h, relevant), &u.sight.Viewer)
+	visible := s.Visible(h.page, relevant&^u.thinned(h, relevant), u.sight.Viewer)
 	h.want = h.want&^slots | visible
 	if h.has&^h.want != 0 {
 		u.leave(h, h.has&^h.want)
 	}
 	if h.page.Guarded|h.unplanned != 0 {
-		changed := u.setUnplanned(h, slots, s.Unplanned(h.page, visible, &u.sight.Viewer))
+		changed := u.setUnplanned(h, slots, s.Unplanned(h.page, visible, u.sight.Viewer))
 		u.missLegs(h, changed&h.has&h.inBand(0), s.Tick)
 	}
 

@@ -14,8 +14,7 @@ type hold struct {
 	*detail
 	// farness is the distance from the nearest view, divided by the page's importance.
 	farness float32
-	// natural is the band by the views alone, or off.
-	band, natural uint8
+	band    uint8
 	// demoted says that a cap chose the band, and unreviewed that every slot needs a new look.
 	demoted, unreviewed bool
 }
@@ -218,24 +217,4 @@ func (b *Bubble) unpack(h *hold, c *carry) {
 		m.granted = m.granted&^(1<<slot) | uint64(c.granted>>i&1)<<slot
 		h.miss(&m.owed, uint64(c.owed>>i&1)<<slot, c.since)
 	}
-}
-
-// find returns the hold of a page, or nil. During an update, Updater.holdOf is quicker.
-func (b *Bubble) find(p *page.Page) *hold {
-	if p == nil {
-		return nil
-	}
-	low, high := 0, len(b.holds)
-	for low < high {
-		mid := (low + high) / 2
-		switch h := &b.holds[mid]; {
-		case h.page == p:
-			return h
-		case h.page.Index < p.Index:
-			low = mid + 1
-		default:
-			high = mid
-		}
-	}
-	return nil
 }

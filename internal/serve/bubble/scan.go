@@ -12,11 +12,11 @@ import (
 
 // candidate is one reason to hold a page: a view, a pin, or its being in every view.
 type candidate struct {
-	page          *page.Page
-	pinned        uint64
-	farness       float32
-	band, natural uint8
-	demoted       bool
+	page    *page.Page
+	pinned  uint64
+	farness float32
+	band    uint8
+	demoted bool
 }
 
 // remoteness is how much farther each degree of importance counts as being.
@@ -55,7 +55,7 @@ func (u *Updater) scan() {
 	}
 	for id := range u.sight.Pins {
 		if e := &s.Entities[id]; e.Live() {
-			u.candidates = append(u.candidates, candidate{page: s.PageOf(e), pinned: 1 << e.Slot, band: off, natural: off})
+			u.candidates = append(u.candidates, candidate{page: s.PageOf(e), pinned: 1 << e.Slot, band: off})
 		}
 	}
 	u.replaceHolds()
@@ -69,7 +69,7 @@ func (u *Updater) nominate(a page.View) {
 	for _, p := range u.pages {
 		band, distance := s.BandIn(&a, p.Cell)
 		c := candidate{page: p, band: band, farness: float32(distance) * remoteness[p.Class-lod.Minor]}
-		if c.natural = c.band; c.farness > u.limiter.reach {
+		if c.farness > u.limiter.reach {
 			c.band, c.demoted = off, true
 		}
 		u.candidates = append(u.candidates, c)
@@ -101,7 +101,7 @@ func (u *Updater) applyCaps(candidates []candidate, a page.View) {
 				limit -= limit / 8 // hysteresis: it comes back only to clear room
 			}
 			if limit == 0 || counts[c.band] < limit {
-				counts[c.band] += bits.OnesCount64(s.Visible(c.page, c.page.Used, &u.sight.Viewer))
+				counts[c.band] += bits.OnesCount64(s.Visible(c.page, c.page.Used, u.sight.Viewer))
 				break
 			}
 		}
@@ -176,7 +176,7 @@ func (c *candidate) combine(other *candidate) {
 		c.demoted = c.demoted || other.demoted
 	}
 	c.pinned |= other.pinned
-	c.farness, c.natural = min(c.farness, other.farness), min(c.natural, other.natural)
+	c.farness = min(c.farness, other.farness)
 }
 
 // retune gives a hold its new band and pins. Legs differ between bands, so a change needs them whole.
@@ -194,11 +194,11 @@ func (u *Updater) retune(h *hold, c *candidate) {
 	if h.detail != noDetail && len(h.scopes) == 0 && h.behind()|h.loose|h.unplanned|h.pinned == 0 && h.revealed == 0 {
 		u.dropDetail(h)
 	}
-	h.farness, h.demoted, h.natural = c.farness, c.demoted, c.natural
+	h.farness, h.demoted = c.farness, c.demoted
 	if c.band == off && c.demoted {
-		u.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, ^c.pinned, &u.sight.Viewer))
+		u.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, ^c.pinned, u.sight.Viewer))
 		u.limiter.cutting = u.limiter.cutting || c.farness > u.limiter.reach
 	} else if c.band != off && u.limiter.share < 1 {
-		u.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, u.thinned(h, c.page.Used), &u.sight.Viewer))
+		u.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, u.thinned(h, c.page.Used), u.sight.Viewer))
 	}
 }

@@ -146,9 +146,10 @@ func (u *Updater) writeFrames(out wire.Sink, previous int64, complete bool) {
 		u.items = append(u.items, s.Events[i].Item)
 	}
 	if u.adoption != nil {
-		u.items = append(u.items, u.adoption.events...)
+		u.items = append(u.items, u.adoption.Events...)
 	}
-	if u.relayed && len(u.items) > 0 {
+	if len(u.items) > 0 {
+		// A client that resumes says which ticks it has whole, so that must tell which events it has had.
 		u.frames.Unbroken(u.items)
 	}
 	for events := u.items; len(events) > 0; {

@@ -3,17 +3,17 @@ package stream
 import (
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/protocol/reliable"
 )
 
-// Horizon finds a tick that a client had applied before it wrote any message that is still to come. A command
+// horizon finds a tick that a client had applied before it wrote any message that is still to come. A command
 // may wait for minutes in a client that is away, and the ids in it mean what they meant when it was written.
 //
 // An acknowledgement alone does not tell, since it overtakes the commands that wait. But pings wait
-// in line with them, and say when they were written. The zero Horizon is at tick 0.
-type Horizon struct {
-	// Tick never falls.
-	Tick int64
+// in line with them, and say when they were written.
+type horizon struct {
+	// applied is that tick, and delivered the latest whose frames are known to be acknowledged. Neither falls.
+	applied, delivered int64
 
 	// sent waits for the client to acknowledge it. Then, as acked, it waits for a ping that was written after that.
 	sent, acked checkpoint
@@ -32,14 +32,15 @@ type checkpoint struct {
 // any could, then none would ever be reached. If none could, the end of a stall would take two pings.
 const outdated = 5 * time.Second
 
-// Served follows Peer.Receive. The frames of all ticks up to the given one have been written to the peer.
-func (h *Horizon) Served(p *Peer, tick int64, now time.Duration) {
-	written, delivered := p.Link.Progress()
+// advance follows the reading of packets. The frames of all ticks up to the given one have been written to the link.
+func (h *horizon) advance(link *reliable.Link, tick int64, now time.Duration) {
+	written, delivered := link.Progress()
 	if h.sent.waiting && delivered >= h.sent.position {
 		if !h.acked.waiting || h.sent.sentAt-h.acked.sentAt > outdated {
 			h.acked = h.sent
 			h.acked.ackedAt = now
 		}
+		h.delivered = max(h.delivered, h.sent.tick)
 		h.sent.waiting = false
 	}
 	if !h.sent.waiting {
@@ -47,18 +48,13 @@ func (h *Horizon) Served(p *Peer, tick int64, now time.Duration) {
 	}
 }
 
-// Ping is Peer.Ping, for one that comes in its turn.
-func (h *Horizon) Ping(p *Peer, message []byte) error {
-	written, err := wire.ParseTime(message)
-	if err != nil {
-		return err
-	}
-	undelayed := written + h.delay.add(p.arrival-written, p.arrival)
+// ping takes one that comes in its turn, with the client's time in it.
+func (h *horizon) ping(written, arrival time.Duration) {
+	undelayed := written + h.delay.add(arrival-written, arrival)
 	if h.acked.waiting && undelayed >= h.acked.ackedAt {
-		h.Tick = max(h.Tick, h.acked.tick)
+		h.applied = max(h.applied, h.acked.tick)
 		h.acked.waiting = false
 	}
-	return p.Ping(message)
 }
 
 // leastDelay is the least difference of late between a ping's arrival and the client's time in it.

@@ -2,10 +2,10 @@ package e2e
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"slices"
+	"testing/synctest"
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/relay/gateway"
@@ -20,8 +20,9 @@ type cluster struct {
 	rand     *rand.Rand
 	gateways []*gateway.Gateway
 	buses    []*memoryBus
-	// verdicts, if set, answers for tickets.
-	verdicts func(ticket string) <-chan accept.Verdict
+	// world is the server's end, and doors has each gateway's listener.
+	world *trunk.Listener
+	doors []*door
 
 	loss       float64
 	down       bool
@@ -29,6 +30,8 @@ type cluster struct {
 	// lose, if set, picks more messages to lose. published counts the bytes on each subject.
 	lose      func(subject string) bool
 	published map[string]int
+	// expectErrors lets the gateways log them.
+	expectErrors bool
 	// halted stops the world's steps.
 	halted bool
 	// paused stops the gateways' steps. tamper, if set, may change each message that is delivered.
@@ -38,14 +41,16 @@ type cluster struct {
 
 func (g *game) useGateways(n int, seed uint64) *cluster {
 	c := &cluster{game: g, rand: rand.New(rand.NewPCG(seed, 2)), maxPayload: 1 << 20, published: map[string]int{}}
-	for range n {
-		c.gateways = append(c.gateways, c.newGateway())
+	for i := range n {
+		c.doors = append(c.doors, new(door))
+		c.gateways = append(c.gateways, c.newGateway(i))
 	}
-	g.Server.Listen(worldEnd{c.newBus()})
+	c.world = trunk.Listen(c.newBus(), nil)
+	g.Server.Listen(c.world)
 	g.cluster, g.Step, g.AfterFrame = c, g.step, c.step
 	g.t.Cleanup(func() {
 		for _, gate := range c.gateways {
-			gate.Close()
+			g.must(gate.Close())
 		}
 	})
 	return c
@@ -63,24 +68,26 @@ func (g *game) step() (err error) {
 	return err
 }
 
-func (c *cluster) newGateway() *gateway.Gateway {
+func (c *cluster) newGateway(i int) *gateway.Gateway {
 	return gateway.New(gateway.Options{
 		Open: func(name string) trunk.Bus {
 			bus := c.newBus()
 			bus.world = name
 			return bus
 		},
-		Random: c.rand.Uint64, Workers: 1 + c.rand.IntN(2), Log: slog.New(failOnError{c.game}),
+		Random: c.rand.Uint64, Workers: 1 + c.rand.IntN(2), Listeners: []transport.Listener{c.doors[i]},
+		Gate: &accept.Gate{Handshake: 10 * time.Second, Log: slog.New(failOnError{c.game})},
 	})
 }
 
 func (c *cluster) step() {
 	for conn, _ := c.game.Network.Accept(); conn != nil; conn, _ = c.game.Network.Accept() {
-		c.gateways[c.rand.IntN(len(c.gateways))].Take(conn)
+		d := c.doors[c.rand.IntN(len(c.doors))]
+		*d = append(*d, conn)
 	}
 	for _, gate := range c.gateways {
 		if !c.paused {
-			gate.Step(c.game.Network.Now())
+			c.game.must(gate.Step(c.game.Network.Now()))
 		}
 	}
 }
@@ -89,9 +96,9 @@ func (c *cluster) step() {
 func (c *cluster) kill(i int) {
 	was := c.down
 	c.down = true
-	c.gateways[i].Close()
-	c.gateways[i], c.down = c.newGateway(), was
-	c.gateways[i].Step(c.game.Network.Now())
+	c.game.must(c.gateways[i].Close())
+	c.gateways[i], c.down = c.newGateway(i), was
+	c.game.must(c.gateways[i].Step(c.game.Network.Now()))
 }
 
 func (c *cluster) killAll() {
@@ -153,24 +160,32 @@ func (b *memoryBus) Close() {
 	}
 }
 
-type worldEnd struct{ *memoryBus }
+// door is a listener of the connections that have been dealt to one gateway.
+type door []transport.Conn
 
-func (w worldEnd) Bus() trunk.Bus                  { return w.memoryBus }
-func (w worldEnd) Close() error                    { return nil }
-func (w worldEnd) Accept() (transport.Conn, error) { return nil, errors.New("not for connections") }
+func (d *door) Close() error { return nil }
 
-func (w worldEnd) Authenticate(ticket, _ string, _ time.Duration) <-chan accept.Verdict {
-	if w.verdicts == nil {
-		return nil
+func (d *door) Accept() (conn transport.Conn, _ error) {
+	if len(*d) > 0 {
+		conn, *d = (*d)[0], (*d)[1:]
 	}
-	return w.verdicts(ticket)
+	return conn, nil
+}
+
+// authenticate has the world check tickets. That runs beside the game, so the test must be in a synctest bubble.
+func (c *cluster) authenticate(f accept.Authenticator) {
+	c.world.Authenticate = f
+	c.game.AfterFrame = func() {
+		synctest.Wait()
+		c.step()
+	}
 }
 
 // failOnError is a log in which an error fails the test, since a gateway would otherwise recover from it unseen.
 type failOnError struct{ game *game }
 
 func (f failOnError) Enabled(_ context.Context, level slog.Level) bool {
-	return level >= slog.LevelError
+	return level >= slog.LevelError && !f.game.cluster.expectErrors
 }
 func (f failOnError) WithAttrs([]slog.Attr) slog.Handler { return f }
 func (f failOnError) WithGroup(string) slog.Handler      { return f }

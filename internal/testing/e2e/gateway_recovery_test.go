@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"log/slog"
 	"math"
 	"slices"
 	"testing"
@@ -146,7 +145,7 @@ func TestAGatewayRepairsWhatAPageDrops(t *testing.T) {
 	cl := g.useGateways(1, 1)
 	accept := func() {
 		for conn, _ := g.Network.Accept(); conn != nil; conn, _ = g.Network.Accept() {
-			cl.gateways[0].Take(takenForReliable{conn})
+			*cl.doors[0] = append(*cl.doors[0], takenForReliable{conn})
 		}
 	}
 	g.AfterFrame, g.Step = func() { accept(); cl.step() }, func() error { accept(); return g.step() }
@@ -178,7 +177,7 @@ func TestAGatewayThatWasPausedDoesNotTakeTheWorldForGone(t *testing.T) {
 
 func TestAWorldAndAGatewayOfDifferentProtocolsSaySo(t *testing.T) {
 	g, cl := newCluster(t, 1)
-	cl.gateways[0].Log, cl.gateways[1].Log = slog.New(slog.DiscardHandler), slog.New(slog.DiscardHandler)
+	cl.expectErrors = true
 	cl.tamper = func(message []byte) { message[0]++ }
 	endOf(t, g, g.dial(sim.Perfect(), nil), client.Mismatch, "different releases")
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/dunlin-net/dunlin/audience"
@@ -288,15 +290,19 @@ func TestPlayersOutlastAnOutageThatOutlastsTheLine(t *testing.T) {
 	}
 }
 
-func TestTicketsAreCheckedAtTheWorld(t *testing.T) {
+func TestTicketsAreCheckedAtTheWorld(t *testing.T) { synctest.Test(t, ticketsAreCheckedAtTheWorld) }
+
+func ticketsAreCheckedAtTheWorld(t *testing.T) {
 	g, cl := newCluster(t, 1)
-	verdicts := map[string]chan accept.Verdict{"good": make(chan accept.Verdict, 1), "bad": make(chan accept.Verdict, 1), "slow": nil}
-	cl.verdicts = func(ticket string) <-chan accept.Verdict {
-		if verdicts[ticket] == nil {
-			return make(chan accept.Verdict)
+	verdicts := map[string]chan error{"good": make(chan error, 1), "bad": make(chan error, 1)}
+	cl.authenticate(func(_ context.Context, r accept.Request) (any, error) {
+		select {
+		case err := <-verdicts[r.Ticket]:
+			return "ada", err
+		case <-t.Context().Done():
+			return nil, t.Context().Err()
 		}
-		return verdicts[ticket]
-	}
+	})
 	var handled []any
 	server.Handle(g.Server, func(p *server.Player, _ Order) error { handled = append(handled, p.Identity()); return nil })
 	dial := func(ticket string) *dunlintest.Client {
@@ -309,8 +315,8 @@ func TestTicketsAreCheckedAtTheWorld(t *testing.T) {
 	if g.run(2 * time.Second); len(g.Server.Players()) > 0 {
 		t.Fatal("a player got in before its verdict")
 	}
-	verdicts["good"] <- accept.Verdict{Identity: "ada"}
-	verdicts["bad"] <- accept.Verdict{Err: errors.New("expired")}
+	verdicts["good"] <- nil
+	verdicts["bad"] <- errors.New("expired")
 	endOf(t, g, bad, client.Refused, "expired")
 	endOf(t, g, slow, client.TimedOut, "")
 	if !good.Complete() || fmt.Sprint(handled) != "[ada]" {

@@ -3,9 +3,9 @@ package e2e
 import (
 	"bytes"
 	"context"
-	"log/slog"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/dunlin-net/dunlin/client"
@@ -18,17 +18,15 @@ import (
 )
 
 func TestATicketHasOneSessionThroughGatewaysOfAFullWorld(t *testing.T) {
+	synctest.Test(t, aTicketHasOneSession)
+}
+
+func aTicketHasOneSession(t *testing.T) {
 	g := newGame(t, &dunlintest.Options{Server: server.Options{Limits: server.Limits{Players: 1}}})
 	key := bytes.Repeat([]byte("k"), 32)
 	verify, err := ticket.Verifier(key)
 	g.must(err)
-	g.useGateways(2, 1).verdicts = func(shown string) <-chan accept.Verdict {
-		verdict := make(chan accept.Verdict, 1)
-		verdict <- accept.Judge(t.Context(), shown, slog.Default(), func(ctx context.Context) (any, error) {
-			return verify(ctx, host.Request{Ticket: shown})
-		})
-		return verdict
-	}
+	g.useGateways(2, 1).authenticate(func(ctx context.Context, r accept.Request) (any, error) { return verify(ctx, host.Request(r)) })
 	sign := func() *client.Options {
 		signed, err := ticket.Sign(key, ticket.Claims{}, time.Hour)
 		g.must(err)

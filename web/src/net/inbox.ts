@@ -19,6 +19,10 @@ export class Inbox {
 		return this.to > 4 << 20;
 	}
 
+	get empty(): boolean {
+		return this.from === this.to;
+	}
+
 	add(data: Uint8Array, from: number, to: number, early: boolean, times: { arrival: number; latest: number }): void {
 		const at = this.to + 20;
 		if (at + to - from > this.data.length) this.resize(2 * (at + to - from));
@@ -31,7 +35,7 @@ export class Inbox {
 
 	/** Points a reader at the next message, if there is one. */
 	open(r: Reader): boolean {
-		if (this.from === this.to) {
+		if (this.empty) {
 			this.clear();
 			return false;
 		}
@@ -44,7 +48,7 @@ export class Inbox {
 		return true;
 	}
 
-	clear(): void {
+	private clear(): void {
 		this.from = this.to = 0;
 		if (this.data.length > 16 * keptBytes) this.resize(keptBytes);
 	}

@@ -89,10 +89,6 @@ export class Receiver {
 		if (length > keptBytes) this.partial = new Uint8Array();
 	}
 
-	reconnect(): void {
-		this.unacked = urgentBytes;
-	}
-
 	ackDue(reliable: boolean): boolean {
 		return this.unacked > 0 && (!reliable || this.unacked >= urgentBytes || this.times.now - this.waiting >= lazySpan);
 	}

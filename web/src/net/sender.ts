@@ -51,8 +51,6 @@ export class Sender {
 	private smoothed = 0;
 	private deviation = 0;
 	private measured = false;
-	/** Whether the next round trip replaces all that is known, as the first on a connection does. */
-	private afresh = true;
 	/** How many times the wait before a first probe has doubled. */
 	private backoff = 0;
 	/** When a segment was last acknowledged. */
@@ -79,11 +77,6 @@ export class Sender {
 			segment.tries = 0;
 			segment.acked = false;
 		}
-	}
-
-	reconnect(): void {
-		for (let i = 0; i < this.everSent; i++) this.segments[i].tries = 0;
-		this.afresh = true;
 	}
 
 	/** Fills a packet with the segments that are due, from an index on, and returns where it stopped. */
@@ -174,10 +167,9 @@ export class Sender {
 
 	private measure({ sent }: Segment): void {
 		const sample = Math.min(Math.max(this.times.arrival - sent, 0), 2e6);
-		this.deviation = this.afresh ? sample / 2 : this.deviation + (Math.abs(sample - this.smoothed) - this.deviation) / 4;
-		this.smoothed = this.afresh ? sample : this.smoothed + (sample - this.smoothed) / 8;
+		this.deviation = this.measured ? this.deviation + (Math.abs(sample - this.smoothed) - this.deviation) / 4 : sample / 2;
+		this.smoothed = this.measured ? this.smoothed + (sample - this.smoothed) / 8 : sample;
 		this.measured = true;
-		this.afresh = false;
 		this.backoff = 0;
 	}
 }

@@ -113,12 +113,10 @@ export class Session {
 			this.drop(ended.message);
 			return;
 		}
-		if (head === RESTART && this.welcome?.relayed) {
+		if (head === RESTART && this.welcome) {
 			if (this.greeted) return;
 			this.sender = new Sender(this);
 			this.receiver = new Receiver(this, this.deliver);
-			// What has not been applied is sent again.
-			this.inbox.clear();
 			this.restart();
 			head = 0;
 		}
@@ -164,14 +162,16 @@ export class Session {
 	send(): void {
 		const w = this.writer;
 		if ((this.ended && !this.closing) || (!this.conn && this.now < this.nextDial)) return;
+		// The server takes all that was acknowledged as had, so a restart must wait until that has been applied.
+		if (!this.conn && !this.closing && !this.inbox.empty) return;
 		const conn = this.conn ?? this.dial();
 		if (!conn) return;
 		if (!this.greeted && this.now >= this.nextHello) {
 			this.transmit(this.writeHello(w));
 			this.nextHello = conn.reliable ? Infinity : this.now + 100e3;
 		}
-		// The stream is over, and the gateway will ask for a new one.
-		if (!this.greeted && this.welcome?.relayed) return;
+		// The stream is over, and the server will ask for a new one.
+		if (!this.greeted && this.welcome) return;
 		// A ping that waited for the connection would count that wait as its trip.
 		if (this.greeted && !this.closing && this.now >= this.nextPing && this.sender.backlog < maxBacklog) {
 			this.sender.write(w.reset().bits(6, 8).varint(this.now));
@@ -191,10 +191,6 @@ export class Session {
 		this.dialledAt = this.now;
 		this.heard = this.nextHello = this.nextPing = this.now;
 		this.pings = 0;
-		if (this.failures) {
-			this.sender.reconnect();
-			this.receiver.reconnect();
-		}
 		try {
 			this.conn = this.dialer.dial(this.wake);
 		} catch (fault) {

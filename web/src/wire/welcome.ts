@@ -17,8 +17,6 @@ export interface Welcome {
 	token: Uint8Array;
 	graceMs: number;
 	maxCommand: number;
-	/** The session goes through gateways, so that a stream ends with its connection. */
-	relayed: boolean;
 }
 
 export function parseWelcome(message: Uint8Array): Welcome {
@@ -43,7 +41,6 @@ export function parseWelcome(message: Uint8Array): Welcome {
 		token: Uint8Array.from(atob(token), (c) => c.charCodeAt(0)),
 		graceMs: whole(json.graceMs, 0, Infinity, "graceMs"),
 		maxCommand: whole(json.maxCommand, 1, Infinity, "maxCommand"),
-		relayed: json.relayed === true,
 	};
 }
 

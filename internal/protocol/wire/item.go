@@ -1,0 +1,28 @@
+package wire
+
+import "github.com/dunlin-net/dunlin/internal/protocol/bitio"
+
+// CopyTo appends the item's bits.
+func (item *Item) CopyTo(w *bitio.Writer) {
+	if item.Bits <= 64 {
+		w.Bits(item.Word, int(item.Bits))
+	} else {
+		w.Copy(item.Data.Bytes(), int(item.From), int(item.Bits))
+	}
+}
+
+// WriteItem appends an item's size and bits, for another part of a cluster. No client gets this form.
+func WriteItem(w *bitio.Writer, item *Item) {
+	w.Uint(uint64(item.Bits), 5)
+	item.CopyTo(w)
+}
+
+// ReadItem reads what WriteItem wrote, and keeps the bits in data.
+func ReadItem(r *bitio.Reader, id uint32, data *bitio.Writer) Item {
+	from := data.Len()
+	for left := r.Uint(5); left > 0 && r.Err() == nil; left -= min(left, 64) {
+		n := int(min(left, 64))
+		data.Bits(r.Bits(n), n)
+	}
+	return NewItem(id, data, from)
+}

@@ -116,13 +116,13 @@ func applyChanges(a *page.Access, changes []ruleChange) {
 	}
 	merged = append(merged, old...)
 	a.Rules = merged
-	if cap(a.Rules) > roomyRules && cap(a.Rules) > 8*len(a.Rules) {
+	if cap(a.Rules) > smallRuleCapacity && cap(a.Rules) > 8*len(a.Rules) {
 		a.Rules = append([]page.Rule(nil), a.Rules...)
 	}
 }
 
-// roomyRules is the capacity up to which a list of rules is not worth shrinking.
-const roomyRules = 16
+// smallRuleCapacity is the capacity up to which a list of rules is not worth shrinking.
+const smallRuleCapacity = 16
 
 func sameRule(a, b page.Rule) bool { return a.Audience == b.Audience && a.Fields == b.Fields }
 

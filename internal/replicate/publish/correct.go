@@ -20,8 +20,8 @@ func (w *worker) correct(r *replica, now *pose, leg *wire.Leg, band, key int) (s
 		distance := now.plain.Distance * s.Format.Scale
 		limit = min(limit, distance*distance)
 	}
-	if !settling && miss(leg, now.position, s.Format.Scale, s.Tick) <= limit &&
-		(!needsHeading(r, leg) || w.headingMiss(leg, now, band) <= 1) {
+	if !settling && squaredError(leg, now.position, s.Format.Scale, s.Tick) <= limit &&
+		(!needsHeading(r, leg) || w.headingError(leg, now, band) <= 1) {
 		return false
 	}
 
@@ -45,10 +45,10 @@ func (w *worker) correct(r *replica, now *pose, leg *wire.Leg, band, key int) (s
 	next.Heading, next.Turn = leg.CarriedHeading(s.Tick), leg.Turn
 	stops := r.shape&faces != 0 && leg.Advancing() && !next.Advancing()
 	switch {
-	case needsHeading(r, &next) && (settling || stops || now.turn != 0 || leg.Turn != 0 || w.headingMiss(leg, now, band) > 0.5):
-		next.Heading, next.Turn = angle(now.heading), int16(math.Round(now.turn*wire.AnglesPerRadian*0.99999))
+	case needsHeading(r, &next) && (settling || stops || now.turn != 0 || leg.Turn != 0 || w.headingError(leg, now, band) > 0.5):
+		next.Heading, next.Turn = wireAngle(now.heading), int16(math.Round(now.turn*wire.AnglesPerRadian*0.99999))
 	case stops:
-		next.Heading, next.Turn = angle(math.Atan2(float64(leg.Vel[1]), float64(leg.Vel[0]))), 0
+		next.Heading, next.Turn = wireAngle(math.Atan2(float64(leg.Vel[1]), float64(leg.Vel[0]))), 0
 	}
 
 	c := grain.Between(leg, &next, pace)
@@ -68,8 +68,8 @@ func needsHeading(r *replica, l *wire.Leg) bool {
 	return r.shape&headed != 0 && !l.Driven() && (r.shape&faces == 0 || !l.Advancing())
 }
 
-// headingMiss returns how far a leg's heading is off, in tolerances. Those grow from band to band as the position's do.
-func (w *worker) headingMiss(l *wire.Leg, now *pose, band int) float64 {
+// headingError returns how far a leg's heading is off, in tolerances. Those grow from band to band as the position's do.
+func (w *worker) headingError(l *wire.Leg, now *pose, band int) float64 {
 	bands := w.Store.Bands
 	tolerance := min(w.HeadingTolerance*bands[band].Tolerance/bands[0].Tolerance, max(w.HeadingTolerance, math.Pi/8))
 	return math.Abs(geom.WrapAngle(now.heading-float64(l.HeadingAt(w.Store.Tick))/wire.AnglesPerRadian)) / tolerance
@@ -81,7 +81,7 @@ func (w *worker) pace(now *pose, band int) wire.Pace {
 	if speed := now.step.Len(); speed == 0 || speed*f.Scale > wire.MaxVelocity/2 {
 		return wire.Rest
 	}
-	return wire.PaceFor(math.Sqrt(2*w.Store.Bands[band].Tolerance/now.swerve) / float64(f.TickRate))
+	return wire.PaceFor(math.Sqrt(2*w.Store.Bands[band].Tolerance/now.stepChange) / float64(f.TickRate))
 }
 
 // snap returns a vector in position units, rounded to a grid.
@@ -98,7 +98,7 @@ func (w *worker) place(l *wire.Leg, at geom.Vec3, grid int64) {
 	}
 }
 
-// angle returns a heading on the grid that it is sent on.
-func angle(radians float64) uint16 {
+// wireAngle returns a heading on the grid that it is sent on.
+func wireAngle(radians float64) uint16 {
 	return uint16(int64(math.Round(geom.WrapAngle(radians)*wire.AnglesPerRadian/wire.HeadingStep)) * wire.HeadingStep)
 }

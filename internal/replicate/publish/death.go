@@ -23,9 +23,9 @@ type deaths struct {
 	// all are put in order of id by publishDeaths.
 	all []death
 	// values are the parts that may have changed since they were published, with their bits in data.
-	values []lastValue
-	data   bitio.Writer
-	flaws  Flaws
+	values  []lastValue
+	data    bitio.Writer
+	clamped Flaws
 }
 
 type death struct {
@@ -117,9 +117,9 @@ func (t *tracked) unchanged(shadow, live unsafe.Pointer) bool {
 	switch {
 	case shadow == nil || live == nil:
 		return shadow == nil && live == nil
-	case t.kind == memory:
-		return bytes.Equal(view(shadow, t.Go.Size()), view(live, t.Go.Size()))
-	case t.kind == address:
+	case t.kind == shadowCopy:
+		return bytes.Equal(bytesAt(shadow, t.Go.Size()), bytesAt(live, t.Go.Size()))
+	case t.kind == shadowPointer:
 		return *(*unsafe.Pointer)(shadow) == live
 	}
 	return len(t.Fields) == 0
@@ -130,7 +130,7 @@ func (p *Publisher) noteLastValue(e ecs.Entity, id uint32, part int, live unsafe
 	from := d.data.Len()
 	for _, field := range p.Store.Format.Parts[part].Fields {
 		if live != nil && field.Encode(&d.data, live, p) {
-			d.flaws = Flaws{Count: d.flaws.Count + 1, Entity: e, Err: field.Check(live)}
+			d.clamped = Flaws{Count: d.clamped.Count + 1, Entity: e, Err: field.Check(live)}
 		}
 	}
 	bits := d.data.Len() - from
@@ -198,7 +198,7 @@ func (w *worker) publishDeaths() {
 			s.SetData(row, value, int(v.bits))
 		}
 	}
-	w.flaws = w.deaths.flaws
+	w.clamped = w.deaths.clamped
 }
 
 // applyLastRules applies the changes to an entity's rules if it was despawned in this step.
@@ -226,9 +226,9 @@ func (w *worker) publishLastPose(d *death) {
 		leg := &s.Legs[band][d.id]
 		last := wire.Leg{Tick: s.Tick, Pos: w.snap(d.position, s.Format.Grains[band].Resting), Heading: wire.SnapHeading(leg.HeadingAt(s.Tick))}
 		if e.Faces && leg.Advancing() {
-			last.Heading = angle(vector(leg.Vel).XY().Angle())
+			last.Heading = wireAngle(toVec3(leg.Vel).XY().Angle())
 		} else if d.headed {
-			last.Heading = angle(d.heading)
+			last.Heading = wireAngle(d.heading)
 		}
 		if !leg.Resting() || leg.Pos != last.Pos || leg.Heading != last.Heading {
 			*leg, changed = last, true
@@ -260,6 +260,6 @@ func (p *Publisher) destroyDead() {
 	for i := range d.all {
 		p.Store.Destroy(d.all[i].id)
 	}
-	d.all, d.values, d.flaws = page.Brief(d.all), page.Brief(d.values), Flaws{}
+	d.all, d.values, d.clamped = page.Brief(d.all), page.Brief(d.values), Flaws{}
 	d.data.Empty()
 }

@@ -19,7 +19,7 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 	if shape&placed == 0 {
 		for i := range rs {
 			if rs[i].shape != shape {
-				w.follow(&rs[i], &pose{}, shape, classes.all)
+				w.updateMotion(&rs[i], &pose{}, shape, classes.all)
 			}
 		}
 		return
@@ -27,15 +27,15 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 	positions, headings, plains := ecs.Column[motion.Position](c), ecs.Column[motion.Heading](c), ecs.Column[motion.Plain](c)
 	for i := range classes.each {
 		if classes.of(i) != rs[i].class {
-			rs[i].leash = 0
+			rs[i].ticksUntilRecheck = 0
 		}
 	}
 	// Truncation takes up to a quantum from each axis.
 	limit := int64(math.Sqrt(w.limits[0])*quanta) - 2
-	g := glance{scale: w.Store.Format.Scale * quanta, limit: limit * limit, shape: shape, faces: shape&faces != 0}
-	w.unsure = g.over(w.unsure[:0], rs, positions, headings)
+	g := fastCheck{scale: w.Store.Format.Scale * quanta, limit: limit * limit, shape: shape, faces: shape&faces != 0}
+	w.toCheck = g.filter(w.toCheck[:0], rs, positions, headings)
 	w.prefetch(rs, headings)
-	for _, i := range w.unsure {
+	for _, i := range w.toCheck {
 		now := pose{position: positions[i].Vec3}
 		if headings != nil {
 			now.heading = headings[i].Angle
@@ -43,14 +43,14 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 		if plains != nil {
 			now.plain = &plains[i]
 		}
-		w.follow(&rs[i], &now, shape, classes.of(int(i)))
+		w.updateMotion(&rs[i], &now, shape, classes.of(int(i)))
 	}
 }
 
 // prefetch asks for what follow will need for the unsure rows. headings may be nil.
 func (w *worker) prefetch(rs []replica, headings []motion.Heading) {
 	s := w.Store
-	for _, i := range w.unsure {
+	for _, i := range w.toCheck {
 		prefetch.Value(&s.Entities[rs[i].id])
 		for _, legs := range s.Legs {
 			prefetch.Value(&legs[rs[i].id])
@@ -59,7 +59,7 @@ func (w *worker) prefetch(rs []replica, headings []motion.Heading) {
 			prefetch.Value(&headings[i])
 		}
 	}
-	for _, i := range w.unsure {
+	for _, i := range w.toCheck {
 		s.PrefetchPage(rs[i].id)
 	}
 }

@@ -12,14 +12,14 @@ import (
 // It only forecasts: whatever the entity then does, correct keeps the error within tolerance.
 // It reports whether it published a leg that starts now.
 func (w *worker) plan(r *replica, now *pose) (started bool) {
-	s, f := w.Store, now.follower
+	s, f := w.Store, now.routeState
 	e, leg, grain := s.EnsureExtra(r.id), &s.Legs[0][r.id], &s.Format.Grains[0]
 	was := *leg
 	plans, _ := grain.Advance(leg, e.Plans, s.Tick)
 	fresh, onRoute := len(plans), w.onRoute(r, now)
 	if onRoute {
 		plans, fresh = w.forecast(r, now, plans)
-	} else if f.planned = unplanned; len(plans) > 0 || onlyPlanEnds(r, leg) {
+	} else if f.planned = notPlanned; len(plans) > 0 || onlyPlanEnds(r, leg) {
 		plans, fresh = append(plans[:0], w.planOffRoute(r, now, leg)), 0
 	}
 	if fresh < len(plans) {
@@ -34,12 +34,12 @@ func (w *worker) plan(r *replica, now *pose) (started bool) {
 	}
 	now.underWay = onRoute && !leg.Resting()
 
-	f.edition, f.wake = now.route.Edition(), w.boundary(now.route, s.Tick)
+	f.edition, f.recheckAt = now.route.Edition(), w.nextLegTick(now.route, s.Tick)
 	if len(e.Plans) > 0 {
-		f.wake = min(f.wake, e.Plans[0].Tick)
+		f.recheckAt = min(f.recheckAt, e.Plans[0].Tick)
 	}
-	if f.planned != unplanned {
-		f.wake = min(f.wake, w.boundary(now.route, f.planned)-s.Format.Lead())
+	if f.planned != notPlanned {
+		f.recheckAt = min(f.recheckAt, w.nextLegTick(now.route, f.planned)-s.Format.Lead())
 	}
 	return started
 }
@@ -56,7 +56,7 @@ func (w *worker) planOffRoute(r *replica, now *pose, leg *wire.Leg) wire.Plan {
 	if w.pace(now, 0) != wire.Rest {
 		free.Velocity = now.step.Scale(float64(s.Format.TickRate))
 	}
-	want, pace := w.quantise(r, &free, s.Tick, 0)
+	want, pace := w.quantiseLeg(r, &free, s.Tick, 0)
 	return s.Format.Grains[0].PlanFor(leg, &want, pace)
 }
 
@@ -74,9 +74,9 @@ func (w *worker) onRoute(r *replica, now *pose) bool {
 	time := f.Seconds(w.Store.Tick)
 	source, ok := now.route.At(time)
 	switch {
-	case !ok || !w.fits(&source, time):
+	case !ok || !w.fitsWire(&source, time):
 		return false
-	case r.shape&derived != 0:
+	case r.shape&routeOnly != 0:
 		return true
 	case r.still == restTicks:
 		before := time - f.Seconds(1)
@@ -89,8 +89,8 @@ func (w *worker) onRoute(r *replica, now *pose) bool {
 	return r.shape&headed == 0 || derives || math.Abs(geom.WrapAngle(now.heading-source.HeadingAt(time))) <= w.HeadingTolerance/2
 }
 
-// fits reports whether a leg, from a time on, is finite and well within what the wire can hold.
-func (w *worker) fits(l *motion.Leg, time float64) bool {
+// fitsWire reports whether a leg, from a time on, is finite and well within what the wire can hold.
+func (w *worker) fitsWire(l *motion.Leg, time float64) bool {
 	f := w.Store.Format
 	rate := float64(f.TickRate)
 	perTick := f.Scale / rate
@@ -103,15 +103,15 @@ func (w *worker) fits(l *motion.Leg, time float64) bool {
 
 // forecast brings the plans in line with the route. Those from fresh on are new.
 func (w *worker) forecast(r *replica, now *pose, plans []wire.Plan) (all []wire.Plan, fresh int) {
-	s, f := w.Store, now.follower
+	s, f := w.Store, now.routeState
 	leg, grain, end := &s.Legs[0][r.id], &s.Format.Grains[0], s.Tick+s.Format.Lead()
 	tick := s.Tick
-	astray := leg.Driven() && (r.still == restTicks || r.shape&headed != 0 && w.headingMiss(leg, now, 0) > 1)
-	if f.planned != unplanned && f.edition == now.route.Edition() && !astray {
-		if s.Tick < f.wake {
+	offCourse := leg.Driven() && (r.still == restTicks || r.shape&headed != 0 && w.headingError(leg, now, 0) > 1)
+	if f.planned != notPlanned && f.edition == now.route.Edition() && !offCourse {
+		if s.Tick < f.recheckAt {
 			return plans, len(plans)
 		}
-		tick = w.boundary(now.route, f.planned)
+		tick = w.nextLegTick(now.route, f.planned)
 	}
 	// An entity that is pushed off its route stays as far off it on the next leg.
 	pushed := w.pushed(now, leg)
@@ -123,21 +123,21 @@ func (w *worker) forecast(r *replica, now *pose, plans []wire.Plan) (all []wire.
 			before = tail
 			grain.Follow(&tail, &plans[kept])
 		}
-		time, next := s.Format.Seconds(tick), w.boundary(now.route, tick)
+		time, next := s.Format.Seconds(tick), w.nextLegTick(now.route, tick)
 		source, _ := now.route.At(time)
-		if !w.fits(&source, time) {
+		if !w.fitsWire(&source, time) {
 			end = tick - 1
 			break
 		}
 		if source = source.From(time); tick == s.Tick {
 			source.Position = now.position
 		} else if at := tail.At(tick); pushed {
-			source.Position = vector(at).Scale(1 / s.Format.Scale)
+			source.Position = toVec3(at).Scale(1 / s.Format.Scale)
 		}
-		want, pace := w.quantise(r, &source, tick, next-tick)
-		// A miss in the present is cheaper to correct than to plan for.
-		near := tick == s.Tick || miss(&tail, source.Position, s.Format.Scale, tick) <= w.limits[0]/4
-		if !near || !alike(r, &tail, &want) || !pushed && !want.Driven() && !alikeInVelocity(grain, &tail, &want, pace) {
+		want, pace := w.quantiseLeg(r, &source, tick, next-tick)
+		// A squaredError in the present is cheaper to correct than to plan for.
+		near := tick == s.Tick || squaredError(&tail, source.Position, s.Format.Scale, tick) <= w.limits[0]/4
+		if !near || !sameSteering(r, &tail, &want) || !pushed && !want.Driven() && !sameVelocity(grain, &tail, &want, pace) {
 			if kept > 0 && plans[kept-1].Tick == tick {
 				kept, tail = kept-1, before
 			}
@@ -152,8 +152,8 @@ func (w *worker) forecast(r *replica, now *pose, plans []wire.Plan) (all []wire.
 	return plans, min(fresh, len(plans))
 }
 
-// boundary returns the first tick after another at which a new leg of a route holds.
-func (w *worker) boundary(route *motion.Route, after int64) int64 {
+// nextLegTick returns the first tick after another at which a new leg of a route holds.
+func (w *worker) nextLegTick(route *motion.Route, after int64) int64 {
 	f, legs := w.Store.Format, route.Legs()
 	time := f.Seconds(after)
 	i := route.Index(time)
@@ -170,8 +170,8 @@ func (w *worker) boundary(route *motion.Route, after int64) int64 {
 	return tick
 }
 
-// quantise puts a leg that starts at a tick on the wire's grids, finely enough to last so many ticks.
-func (w *worker) quantise(r *replica, l *motion.Leg, tick, ticks int64) (wire.Leg, wire.Pace) {
+// quantiseLeg puts a leg that starts at a tick on the wire's grids, finely enough to last so many ticks.
+func (w *worker) quantiseLeg(r *replica, l *motion.Leg, tick, ticks int64) (wire.Leg, wire.Pace) {
 	f := w.Store.Format
 	grain, rate := &f.Grains[0], float64(f.TickRate)
 	q, pace := wire.Leg{Tick: tick}, wire.PaceFor(2*f.Seconds(ticks))
@@ -190,7 +190,7 @@ func (w *worker) quantise(r *replica, l *motion.Leg, tick, ticks int64) (wire.Le
 	}
 	w.place(&q, l.Position, grain.PlanGrid(pace, q.Driven()))
 	if r.shape&faces == 0 || !q.Advancing() {
-		q.Heading, q.Turn = angle(l.Heading), int16(math.Round(l.TurnRate/rate*wire.AnglesPerRadian))
+		q.Heading, q.Turn = wireAngle(l.Heading), int16(math.Round(l.TurnRate/rate*wire.AnglesPerRadian))
 	}
 	if q.Driven() {
 		q.Heading = uint16(int64(math.Round(l.Heading*wire.AnglesPerRadian/wire.CourseStep)) * wire.CourseStep)
@@ -198,8 +198,8 @@ func (w *worker) quantise(r *replica, l *motion.Leg, tick, ticks int64) (wire.Le
 	return q, pace
 }
 
-// alike reports whether a published leg steers as a wanted one does, but for what rounding can add up to.
-func alike(r *replica, have, want *wire.Leg) bool {
+// sameSteering reports whether a published leg steers as a wanted one does, but for what rounding can add up to.
+func sameSteering(r *replica, have, want *wire.Leg) bool {
 	if have.Driven() != want.Driven() {
 		return false
 	}
@@ -218,7 +218,7 @@ func alike(r *replica, have, want *wire.Leg) bool {
 		abs(have.SpeedAt(want.Tick)-int64(want.Speed)) <= int64(want.Speed)/1024+2*wire.SpeedUnits
 }
 
-func alikeInVelocity(g *wire.Grain, have, want *wire.Leg, pace wire.Pace) bool {
+func sameVelocity(g *wire.Grain, have, want *wire.Leg, pace wire.Pace) bool {
 	for axis, v := range want.Vel {
 		if off := abs(int64(v) - int64(have.Vel[axis])); off > 0 && (pace == wire.Rest || off >= g.Velocity[pace]) {
 			return false

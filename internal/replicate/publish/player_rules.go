@@ -163,7 +163,7 @@ func (r *Rules) Tidy() {
 // Publish made, and with the rules of absent players. f must not keep the rules.
 func (r *Rules) Each(f func(e ecs.Entity, rules []page.Rule, veiled bool)) {
 	var all []page.Rule
-	r.publisher.eachRuled(func(e ecs.Entity, published []page.Rule, veiled bool) {
+	r.publisher.eachWithRules(func(e ecs.Entity, published []page.Rule, veiled bool) {
 		all = append(all[:0], published...)
 		for key, hides := range r.byEntity[e] {
 			if r.members[key.player] == 0 {

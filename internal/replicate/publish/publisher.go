@@ -22,9 +22,9 @@ type Publisher struct {
 	// HeadingTolerance is in radians.
 	HeadingTolerance float64
 
-	world      *ecs.World
-	query      *ecs.Query1[replica]
-	unfollowed *ecs.Query
+	world       *ecs.World
+	query       *ecs.Query1[replica]
+	newlyRouted *ecs.Query
 	// limits are the squares of the bands' tolerances, in position units, less what rounding could add.
 	limits   [wire.MaxBands]float64
 	replicas ecs.Access[replica]
@@ -50,10 +50,10 @@ type worker struct {
 	records       [wire.RunCount][]page.Record
 	moved         []move
 	touched       []uint32
-	// unsure lists the rows of a chunk that need more than a glance.
-	unsure []int32
-	flaws  Flaws
-	_      [64]byte // keeps neighbours off this cache line
+	// toCheck lists the rows of a chunk that need more than a glance.
+	toCheck []int32
+	clamped Flaws
+	_       [64]byte // keeps neighbours off this cache line
 }
 
 // move is an entity's need for another page, or for a leg sent whole, or both.
@@ -77,8 +77,8 @@ func New(w *ecs.World, s *page.Store, headingTolerance float64) *Publisher {
 	p := &Publisher{
 		Store: s, HeadingTolerance: headingTolerance,
 		world: w, query: ecs.NewQuery1[replica](w), replicas: ecs.NewAccess[replica](w),
-		unfollowed: ecs.NewQuery(w, ecs.All[replica](), ecs.All[motion.Route](), ecs.None[follower]()),
-		ids:        newIDs(s), types: track(w, s.Format),
+		newlyRouted: ecs.NewQuery(w, ecs.All[replica](), ecs.All[motion.Route](), ecs.None[routeState]()),
+		ids:         newIDs(s), types: track(w, s.Format),
 	}
 	for band, b := range s.Bands {
 		limit := b.Tolerance * s.Format.Scale * 0.9999
@@ -142,23 +142,23 @@ func (p *Publisher) Publish(tick int64) Flaws {
 		for run := range w.records {
 			w.records[run] = page.Brief(w.records[run])
 		}
-		w.moved, w.touched, w.flaws = page.Brief(w.moved), page.Brief(w.touched), Flaws{}
+		w.moved, w.touched, w.clamped = page.Brief(w.moved), page.Brief(w.touched), Flaws{}
 	}
 	p.workers[0].publishDeaths()
 	p.workers[0].matchShadows()
 	p.workers[0].applyRules()
-	p.addFollowers()
+	p.addRouteStates()
 	p.query.ParallelChunks(p.detect)
-	flaws := p.gather()
+	clamped := p.gather()
 	p.publishEvents()
 	s.Seal()
 	p.destroyDead()
 	s.TakeCensus()
-	return flaws
+	return clamped
 }
 
 // gather applies what the workers found, in an order that does not depend on which found it.
-func (p *Publisher) gather() (flaws Flaws) {
+func (p *Publisher) gather() (clamped Flaws) {
 	s := p.Store
 	p.moves = page.Brief(p.moves)
 	for run := range wire.RunCount {
@@ -168,8 +168,8 @@ func (p *Publisher) gather() (flaws Flaws) {
 	}
 	for _, w := range p.workers {
 		p.moves = append(p.moves, w.moved...)
-		if w.flaws.Count > 0 {
-			flaws = Flaws{flaws.Count + w.flaws.Count, w.flaws.Entity, w.flaws.Err}
+		if w.clamped.Count > 0 {
+			clamped = Flaws{clamped.Count + w.clamped.Count, w.clamped.Entity, w.clamped.Err}
 		}
 	}
 	slices.SortFunc(p.moves, func(a, b move) int { return cmp.Compare(a.id, b.id) })
@@ -193,7 +193,7 @@ func (p *Publisher) gather() (flaws Flaws) {
 			s.Touch(id)
 		}
 	}
-	return flaws
+	return clamped
 }
 
 // record notes that the worker's data from a bit on is a change to an entity.
@@ -201,9 +201,9 @@ func (w *worker) record(run wire.Run, id uint32, key, from int) {
 	w.records[run] = append(w.records[run], page.Record{Item: wire.NewItem(id, &w.data, from), Run: run, Key: uint16(key)})
 }
 
-// flaw counts a value that had to be clamped. explain is called for the first only.
-func (w *worker) flaw(id uint32, explain func() error) {
-	if w.flaws.Count++; w.flaws.Count == 1 {
-		w.flaws.Entity, w.flaws.Err = w.Entity(id), explain()
+// noteClamped counts a value that had to be clamped. explain is called for the first only.
+func (w *worker) noteClamped(id uint32, explain func() error) {
+	if w.clamped.Count++; w.clamped.Count == 1 {
+		w.clamped.Entity, w.clamped.Err = w.Entity(id), explain()
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // replica is the component of every entity that replicates. It is one cache line, with all that it
-// takes to see that the entity's leg still holds. glance_amd64.s relies on where the vectors are.
+// takes to see that the entity's leg still holds. fastcheck_amd64.s relies on where the vectors are.
 type replica struct {
 	// last is the position at the last tick, in whole quanta.
 	last geom.Vec3
@@ -27,12 +27,12 @@ type replica struct {
 	shape   shape
 	heading uint16 // at the last tick that looked
 
-	// off is how far last is from the leg.
-	off [3]int16
-	// leash is for how many more ticks the cell and the other bands are sure to hold, if the leg does.
-	leash int16
-	slip  [3]int16
-	_     int16
+	// legError is how far last is from the leg.
+	legError [3]int16
+	// ticksUntilRecheck is for how many more ticks the cell and the other bands are sure to hold, if the leg does.
+	ticksUntilRecheck int16
+	stepError         [3]int16
+	_                 int16
 }
 
 const (
@@ -42,22 +42,24 @@ const (
 	maxStep = 1 << 29
 )
 
-func (w *worker) quantised(p geom.Vec3) geom.Vec3 { return truncate(p, w.Store.Format.Scale*quanta) }
+func (w *worker) toQuanta(p geom.Vec3) geom.Vec3 { return truncate(p, w.Store.Format.Scale*quanta) }
 
 func truncate(p geom.Vec3, scale float64) geom.Vec3 {
 	return geom.Vec3{X: math.Trunc(p.X * scale), Y: math.Trunc(p.Y * scale), Z: math.Trunc(p.Z * scale)}
 }
 
-func (w *worker) measured(q geom.Vec3) geom.Vec3 { return q.Scale(1 / (w.Store.Format.Scale * quanta)) }
+func (w *worker) fromQuanta(q geom.Vec3) geom.Vec3 {
+	return q.Scale(1 / (w.Store.Format.Scale * quanta))
+}
 
 func quantisedAngle(radians float64) uint16 { return uint16(int64(radians * wire.AnglesPerRadian)) }
 
-func vector[T int16 | int32 | int64](v [3]T) geom.Vec3 {
+func toVec3[T int16 | int32 | int64](v [3]T) geom.Vec3 {
 	return geom.Vec3{X: float64(v[0]), Y: float64(v[1]), Z: float64(v[2])}
 }
 
-// whole converts a vector that is within the range of T.
-func whole[T int16 | int32](v geom.Vec3) [3]T { return [3]T{T(v.X), T(v.Y), T(v.Z)} }
+// toInts converts a vector that is within the range of T.
+func toInts[T int16 | int32](v geom.Vec3) [3]T { return [3]T{T(v.X), T(v.Y), T(v.Z)} }
 
 // within reports whether no part of a vector is beyond ±limit, or not a number.
 func within(v geom.Vec3, limit float64) bool {

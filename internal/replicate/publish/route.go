@@ -10,11 +10,11 @@ import (
 	"github.com/dunlin-net/dunlin/motion"
 )
 
-// follower is the component of every replicated entity that has had a route.
-type follower struct {
+// routeState is the component of every replicated entity that has had a route.
+type routeState struct {
 	edition uint64
-	// wake is the next tick that needs a look at the entity, even if nothing about it changes.
-	wake int64
+	// recheckAt is the next tick that needs a look at the entity, even if nothing about it changes.
+	recheckAt int64
 	// planned is the tick up to which the route is published.
 	planned int64
 	// underWay is as in its last pose.
@@ -24,29 +24,29 @@ type follower struct {
 }
 
 const (
-	unplanned = -1
-	never     = math.MaxInt64 / 2
+	notPlanned = -1
+	never      = math.MaxInt64 / 2
 )
 
-func (p *Publisher) addFollowers() {
-	p.unfollowed.Chunks(func(c *ecs.Chunk) {
+func (p *Publisher) addRouteStates() {
+	p.newlyRouted.Chunks(func(c *ecs.Chunk) {
 		for _, e := range c.Entities() {
-			ecs.Set(p.world, e, follower{})
+			ecs.Set(p.world, e, routeState{})
 		}
 	})
 }
 
 // detectRoutes is detectMotion for a chunk of entities with routes.
 func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
-	routes, followers := ecs.Column[motion.Route](c), ecs.Column[follower](c)
+	routes, states := ecs.Column[motion.Route](c), ecs.Column[routeState](c)
 	positions, headings, classes := ecs.Column[motion.Position](c), ecs.Column[motion.Heading](c), classesOf(c, shape)
 	seen, teams := ecs.Column[audience.Seen](c), ecs.Column[audience.Team](c)
-	w.unsure = w.unsure[:0]
+	w.toCheck = w.toCheck[:0]
 	for i := range rs {
-		r, f := &rs[i], &followers[i]
-		asleep := w.Store.Tick < f.wake && f.edition == routes[i].Edition() && r.shape == shape && r.class == classes.of(i)
+		r, f := &rs[i], &states[i]
+		asleep := w.Store.Tick < f.recheckAt && f.edition == routes[i].Edition() && r.shape == shape && r.class == classes.of(i)
 		if asleep && positions != nil {
-			asleep = r.settled == allBands && !f.underWay && w.quantised(positions[i].Vec3) == r.last &&
+			asleep = r.settled == allBands && !f.underWay && w.toQuanta(positions[i].Vec3) == r.last &&
 				(headings == nil || quantisedAngle(headings[i].Angle) == r.heading)
 		}
 		if watched := seenByOthers(seen, teams, i); watched != f.watched {
@@ -54,36 +54,36 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 			w.endUnplanned(r)
 		}
 		if !asleep {
-			w.unsure = append(w.unsure, int32(i))
+			w.toCheck = append(w.toCheck, int32(i))
 		}
 	}
 	w.prefetch(rs, headings)
 	w.prefetchRoutes(rs, routes)
-	for _, i := range w.unsure {
-		r, now := &rs[i], pose{route: &routes[i], follower: &followers[i]}
+	for _, i := range w.toCheck {
+		r, now := &rs[i], pose{route: &routes[i], routeState: &states[i]}
 		switch {
 		case positions != nil:
 			if now.position = positions[i].Vec3; headings != nil {
 				now.heading = headings[i].Angle
 			}
-			w.follow(r, &now, shape, classes.of(int(i)))
-			now.follower.underWay = now.underWay
+			w.updateMotion(r, &now, shape, classes.of(int(i)))
+			now.routeState.underWay = now.underWay
 		case len(routes[i].Legs()) > 0:
-			w.followRoute(r, &now, shape, classes.of(int(i)))
+			w.updateFromRoute(r, &now, shape, classes.of(int(i)))
 		case r.shape != shape&(published|guarded):
-			w.follow(r, &pose{}, shape&(published|guarded), page.Global)
+			w.updateMotion(r, &pose{}, shape&(published|guarded), page.Global)
 		}
-		if f := now.follower; f.watched && r.shape&placed != 0 {
-			ticks := w.followUnplanned(r, now)
+		if f := now.routeState; f.watched && r.shape&placed != 0 {
+			ticks := w.updateUnplanned(r, now)
 			if positions == nil {
-				f.wake = min(f.wake, w.Store.Tick+ticks)
+				f.recheckAt = min(f.recheckAt, w.Store.Tick+ticks)
 			}
 		}
 	}
 }
 
 func (w *worker) prefetchRoutes(rs []replica, routes []motion.Route) {
-	for _, i := range w.unsure {
+	for _, i := range w.toCheck {
 		legs := routes[i].Legs()
 		prefetch.Slice(legs[:min(len(legs), 4)])
 		if x := w.Store.Extra(rs[i].id); x != nil {
@@ -92,21 +92,21 @@ func (w *worker) prefetchRoutes(rs []replica, routes []motion.Route) {
 	}
 }
 
-// followRoute is follow for an entity whose route is the truth. Its legs are straight
+// updateFromRoute is follow for an entity whose route is the truth. Its legs are straight
 // lines as a rule, so the tick at which one could first be too far off is known.
-func (w *worker) followRoute(r *replica, now *pose, shape shape, class page.Class) {
+func (w *worker) updateFromRoute(r *replica, now *pose, shape shape, class page.Class) {
 	s := w.Store
 	time, dt := s.Format.Seconds(s.Tick), s.Format.Seconds(1)
 	source, _ := now.route.At(time)
 	now.position, now.heading = source.PositionAt(time), source.HeadingAt(time)
-	steady := w.fits(&source, time)
+	steady := w.fitsWire(&source, time)
 	if steady {
 		now.step, now.turn = source.VelocityAt(time).Scale(dt), source.TurnRate*dt
 	}
-	w.follow(r, now, shape, class)
-	if f := now.follower; steady && !source.Driven() && source.TurnRate == 0 {
-		f.wake = min(f.wake, s.Tick+w.ticksToNews(r, now, 0, 0))
+	w.updateMotion(r, now, shape, class)
+	if f := now.routeState; steady && !source.Driven() && source.TurnRate == 0 {
+		f.recheckAt = min(f.recheckAt, s.Tick+w.ticksUntilUpdate(r, now, 0, 0))
 	} else {
-		f.wake = s.Tick + 1
+		f.recheckAt = s.Tick + 1
 	}
 }

@@ -55,7 +55,7 @@ func (w *worker) replace(id uint32, part int, value unsafe.Pointer) {
 			w.encode(id, field, value)
 		}
 	}
-	w.keep(e, w.Store.Row(e, part), value == nil)
+	w.storeScratch(e, w.Store.Row(e, part), value == nil)
 	if e.Live() { // else no client has the entity yet
 		from := w.data.Len()
 		f.WriteEntry(&w.data, part, op)
@@ -66,12 +66,12 @@ func (w *worker) replace(id uint32, part int, value unsafe.Pointer) {
 
 func (w *worker) encode(id uint32, f *codec.Field, value unsafe.Pointer) {
 	if f.Encode(&w.scratch, value, w.Publisher) {
-		w.flaw(id, func() error { return f.Check(value) })
+		w.noteClamped(id, func() error { return f.Check(value) })
 	}
 }
 
-// keep makes the scratch bits a row's value.
-func (w *worker) keep(e *page.Entity, row *page.Row, gone bool) {
+// storeScratch makes the scratch bits a row's value.
+func (w *worker) storeScratch(e *page.Entity, row *page.Row, gone bool) {
 	s := w.Store
 	if gone {
 		s.SetGone(row)
@@ -93,7 +93,7 @@ func (w *worker) refresh(r *replica, t *tracked, value unsafe.Pointer) (exact bo
 	s := w.Store
 	e := &s.Entities[r.id]
 	threshold := codec.Far
-	if t.kind == address || (s.Tick+int64(r.phase))%int64(s.Format.TickRate) == 0 {
+	if t.kind == shadowPointer || (s.Tick+int64(r.phase))%int64(s.Format.TickRate) == 0 {
 		threshold = codec.Close
 	}
 	exact = true
@@ -108,10 +108,10 @@ func (w *worker) refresh(r *replica, t *tracked, value unsafe.Pointer) (exact bo
 				changed |= 1 << i
 			case d == codec.Close:
 				exact = false
-			case t.kind == memory:
+			case t.kind == shadowCopy:
 				// A value that went out of range from the very edge encodes as before.
 				if err := f.Check(value); err != nil {
-					w.flaw(r.id, func() error { return err })
+					w.noteClamped(r.id, func() error { return err })
 				}
 			}
 		}
@@ -145,6 +145,6 @@ func (w *worker) patch(id uint32, row *page.Row, changed uint64, value unsafe.Po
 		w.encode(id, field, value)
 		w.data.Copy(w.scratch.Bytes(), fresh, w.scratch.Len()-fresh)
 	}
-	w.keep(&w.Store.Entities[id], row, false)
+	w.storeScratch(&w.Store.Entities[id], row, false)
 	w.record(wire.Entries, id, int(row.Part), start)
 }

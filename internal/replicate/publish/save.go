@@ -12,22 +12,22 @@ import (
 
 // Private returns the components that the publisher adds to entities. It rebuilds them all, so no save needs them.
 func (p *Publisher) Private() []reflect.Type {
-	private, known := []reflect.Type{reflect.TypeFor[replica](), reflect.TypeFor[follower]()}, keep.Of(p.world).Types()
+	private, known := []reflect.Type{reflect.TypeFor[replica](), reflect.TypeFor[routeState]()}, keep.Of(p.world).Types()
 	for _, t := range p.types {
 		private = append(private, known[t.shadow-1].Type)
 	}
 	return private
 }
 
-// eachRuled calls f for each entity that has rules or is Veiled, with the changes that wait for
+// eachWithRules calls f for each entity that has rules or is Veiled, with the changes that wait for
 // the next Publish made. f must not keep the rules.
-func (p *Publisher) eachRuled(f func(e ecs.Entity, rules []page.Rule, veiled bool)) {
+func (p *Publisher) eachWithRules(f func(e ecs.Entity, rules []page.Rule, veiled bool)) {
 	waiting := maps.Collect(byEntity(slices.Clone(p.rules)))
 	p.query.Chunks(func(c *ecs.Chunk, rs []replica) {
 		for i, e := range c.Entities() {
 			a := p.Store.Access(rs[i].id)
 			if changes := waiting[e]; changes != nil {
-				a = changed(a, changes)
+				a = withChanges(a, changes)
 			}
 			if a != nil && (a.Veiled || len(a.Rules) > 0) {
 				f(e, a.Rules, a.Veiled)
@@ -36,7 +36,7 @@ func (p *Publisher) eachRuled(f func(e ecs.Entity, rules []page.Rule, veiled boo
 	})
 }
 
-func changed(old *page.Access, changes []ruleChange) *page.Access {
+func withChanges(old *page.Access, changes []ruleChange) *page.Access {
 	var a page.Access
 	if old != nil {
 		a.Rules, a.Veiled = slices.Clone(old.Rules), old.Veiled

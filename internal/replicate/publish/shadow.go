@@ -25,12 +25,12 @@ type tracked struct {
 type shadowKind uint8
 
 const (
-	// presence is an empty shadow. Values are compared with their encoding on every tick.
-	presence shadowKind = iota
-	// memory is a copy of the value as it was last found to be published.
-	memory
-	// address points to the shared value that was last published.
-	address
+	// shadowEmpty is an empty shadow. Values are compared with their encoding on every tick.
+	shadowEmpty shadowKind = iota
+	// shadowCopy is a copy of the value as it was last found to be published.
+	shadowCopy
+	// shadowPointer points to the shared value that was last published.
+	shadowPointer
 )
 
 func track(w *ecs.World, f *wire.Format) []tracked {
@@ -44,9 +44,9 @@ func track(w *ecs.World, f *wire.Format) []tracked {
 		switch {
 		case len(t.Fields) == 0:
 		case t.Kind == codec.Shared && !t.HasRefs:
-			k.kind, holds = address, reflect.TypeFor[unsafe.Pointer]()
+			k.kind, holds = shadowPointer, reflect.TypeFor[unsafe.Pointer]()
 		case t.Kind == codec.Component && t.Flat:
-			k.kind, holds = memory, reflect.ArrayOf(int(t.Go.Size()), reflect.TypeFor[byte]())
+			k.kind, holds = shadowCopy, reflect.ArrayOf(int(t.Go.Size()), reflect.TypeFor[byte]())
 		}
 		k.id = w.ID(t.Go)
 		k.shadow = w.ID(reflect.StructOf([]reflect.StructField{{Name: fmt.Sprint("Shadow", i), Type: holds}}))
@@ -94,15 +94,15 @@ func (w *worker) matchShadows() {
 
 func (t *tracked) remember(shadow, live unsafe.Pointer) {
 	switch t.kind {
-	case memory:
-		copy(view(shadow, t.Go.Size()), view(live, t.Go.Size()))
-	case address:
+	case shadowCopy:
+		copy(bytesAt(shadow, t.Go.Size()), bytesAt(live, t.Go.Size()))
+	case shadowPointer:
 		*(*unsafe.Pointer)(shadow) = live
-	case presence:
+	case shadowEmpty:
 	}
 }
 
-func view(p unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(p), size) }
+func bytesAt(p unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(p), size) }
 
 // detectFields publishes the values that changed in a chunk.
 func (w *worker) detectFields(c *ecs.Chunk, rs []replica) {
@@ -114,14 +114,14 @@ func (w *worker) detectFields(c *ecs.Chunk, rs []replica) {
 		}
 		shadow, shadowStride := c.Pointer(t.shadow)
 		for row := 0; row < len(rs); row++ {
-			if t.kind == memory && stride > 0 {
+			if t.kind == shadowCopy && stride > 0 {
 				from, size := uintptr(row)*stride, uintptr(len(rs))*stride
-				if row += firstDifference(view(live, size)[from:], view(shadow, size)[from:]) / int(stride); row == len(rs) {
+				if row += firstDifference(bytesAt(live, size)[from:], bytesAt(shadow, size)[from:]) / int(stride); row == len(rs) {
 					break
 				}
 			}
 			value, was := unsafe.Add(live, uintptr(row)*stride), unsafe.Add(shadow, uintptr(row)*shadowStride)
-			if t.kind == address && *(*unsafe.Pointer)(was) == value {
+			if t.kind == shadowPointer && *(*unsafe.Pointer)(was) == value {
 				continue
 			}
 			if w.refresh(&rs[row], t, value) {

@@ -16,19 +16,19 @@ const (
 	headed
 	faces
 	guarded
-	// ranked entities have an importance, and global ones are in every view.
-	ranked
+	// hasImportance entities have an importance, and global ones are in every view.
+	hasImportance
 	global
 	routed
 	// plain entities are sent without a velocity.
 	plain
-	// derived entities have a route and no position.
-	derived
+	// routeOnly entities have a route and no position.
+	routeOnly
 	// teleported is never a chunk's, so it takes an entity off the common path.
 	teleported
 
 	// A change in these cannot be sent as a correction.
-	legShape = published | placed | headed | faces | plain | routed | derived | teleported
+	legShape = published | placed | headed | faces | plain | routed | routeOnly | teleported
 )
 
 // Teleport has clients show an entity's next position at once, and no way there.
@@ -47,7 +47,7 @@ func shapeOf(c *ecs.Chunk) shape {
 	}
 	if positioned := ecs.ChunkHas[motion.Position](c); positioned || s&routed != 0 {
 		if s |= placed; !positioned {
-			s |= derived | headed
+			s |= routeOnly | headed
 		} else if ecs.ChunkHas[motion.Heading](c) {
 			s |= headed
 		}
@@ -58,7 +58,7 @@ func shapeOf(c *ecs.Chunk) shape {
 	if s&placed != 0 && ecs.ChunkHas[lod.AlwaysRelevant](c) {
 		s |= global
 	} else if s&placed != 0 && ecs.ChunkHas[lod.Importance](c) {
-		s |= ranked
+		s |= hasImportance
 	}
 	if hasFacts(c) {
 		s |= guarded

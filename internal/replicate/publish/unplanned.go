@@ -29,14 +29,14 @@ func (w *worker) endUnplanned(r *replica) {
 	}
 }
 
-// followUnplanned keeps the unplanned leg of an entity that has been followed in this tick within tolerance.
+// updateUnplanned keeps the unplanned leg of an entity that has been followed in this tick within tolerance.
 // It returns in how many ticks the leg needs another look, if the route is the truth.
-func (w *worker) followUnplanned(r *replica, now pose) (ticks int64) {
+func (w *worker) updateUnplanned(r *replica, now pose) (ticks int64) {
 	s := w.Store
 	x := s.EnsureExtra(r.id)
 	grain := &s.Format.Grains[0]
 	if !x.HasUnplanned {
-		x.SetUnplanned(wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, grain.Resting), Heading: angle(now.heading)})
+		x.SetUnplanned(wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, grain.Resting), Heading: wireAngle(now.heading)})
 		w.touched = append(w.touched, r.id)
 	}
 	leg := x.Unplanned
@@ -53,13 +53,13 @@ func (w *worker) followUnplanned(r *replica, now pose) (ticks int64) {
 		from := w.data.Len()
 		s.Format.WritePlans(&w.data, []wire.Plan{plan}, s.Tick)
 		w.record(wire.Plans, r.id, page.UnplannedKey, from)
-		now.follower.underWay = true // for one more look
+		now.routeState.underWay = true // for one more look
 		return 1
 	}
 	now.underWay = onRoute && !leg.Resting()
 	w.correct(r, &now, leg, 0, page.UnplannedKey)
-	now.follower.underWay = now.follower.underWay || !leg.Resting()
-	return w.ticksToMiss(r, &now, leg, 0, 0)
+	now.routeState.underWay = now.routeState.underWay || !leg.Resting()
+	return w.ticksUntilCorrection(r, &now, leg, 0, 0)
 }
 
 // planPresent returns the plan that starts now and puts a leg on the route, unless the leg is on it already.
@@ -71,13 +71,13 @@ func (w *worker) planPresent(r *replica, now *pose, leg *wire.Leg) (plan wire.Pl
 	source.Position = now.position
 	// Whether the leg ends in a halt is a secret, and so is its length, which would choose its pace.
 	source.Stops = false
-	want, pace := w.quantise(r, &source, s.Tick, wire.MaxSeconds)
+	want, pace := w.quantiseLeg(r, &source, s.Tick, wire.MaxSeconds)
 
 	steering := want
 	if r.shape&headed != 0 && !want.Driven() {
 		steering.Heading = leg.HeadingAt(s.Tick) // corrections see to it
 	}
-	if alike(r, leg, &steering) && (want.Driven() || alikeInVelocity(grain, leg, &want, pace) || w.pushed(now, leg)) {
+	if sameSteering(r, leg, &steering) && (want.Driven() || sameVelocity(grain, leg, &want, pace) || w.pushed(now, leg)) {
 		return plan, false
 	}
 	return grain.PlanFor(leg, &want, pace), true

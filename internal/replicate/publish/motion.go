@@ -20,20 +20,20 @@ const (
 type pose struct {
 	position, step geom.Vec3
 	heading, turn  float64
-	// swerve is how much step differs from the last one.
-	swerve float64
+	// stepChange is how much step differs from the last one.
+	stepChange float64
 	// center is that of its cell.
 	center geom.Vec2
 
-	plain    *motion.Plain
-	route    *motion.Route
-	follower *follower
+	plain      *motion.Plain
+	route      *motion.Route
+	routeState *routeState
 	// underWay says that the route moves it, even if it was still until now.
 	underWay bool
 }
 
-// miss returns the square of the distance between a leg and a position, in position units.
-func miss(l *wire.Leg, p geom.Vec3, scale float64, tick int64) float64 {
+// squaredError returns the square of the distance between a leg and a position, in position units.
+func squaredError(l *wire.Leg, p geom.Vec3, scale float64, tick int64) float64 {
 	age := tick - l.Tick
 	if p = p.Scale(scale); l.Driven() {
 		p = p.Sub(l.Sweep(age))
@@ -49,20 +49,20 @@ func (w *worker) due(r *replica, band int) bool {
 	return every == 1 || (w.Store.Tick+int64(r.phase))%every == 0
 }
 
-// follow publishes whatever is new about one entity's motion.
-func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
+// updateMotion publishes whatever is new about one entity's motion.
+func (w *worker) updateMotion(r *replica, now *pose, shape shape, class page.Class) {
 	s := w.Store
 	w.clamp(r, now)
 	was := r.shape
 	changed := (was ^ shape) & legShape
 	m := move{id: r.id, class: class, reset: changed != 0}
 	r.shape = shape
-	if changed == faces && shape&derived != 0 {
+	if changed == faces && shape&routeOnly != 0 {
 		w.changeFacing(r, now)
 	} else if m.reset {
 		w.restart(r, now, was)
 	}
-	if shape&placed != 0 && (!m.reset || shape&derived != 0) {
+	if shape&placed != 0 && (!m.reset || shape&routeOnly != 0) {
 		w.measure(r, now)
 	}
 	first := 0
@@ -78,7 +78,7 @@ func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
 	if all := uint8(1<<len(s.Bands) - 1); r.settled&all == all {
 		r.settled = allBands
 	}
-	if m.place = was&published == 0 || class != r.class || class != page.Global && w.strayed(r, now); m.place {
+	if m.place = was&published == 0 || class != r.class || class != page.Global && w.leavingCell(r, now); m.place {
 		m.cell = s.Grid.CellOf(now.position.XY())
 		now.center = s.Grid.Center(m.cell)
 	}
@@ -88,18 +88,18 @@ func (w *worker) follow(r *replica, now *pose, shape shape, class page.Class) {
 	if was&guarded != 0 && shape&guarded == 0 {
 		w.setFacts(r, &page.Facts{})
 	}
-	if r.class, r.leash = class, 0; shape&(placed|routed) == placed {
-		w.tether(r, now)
+	if r.class, r.ticksUntilRecheck = class, 0; shape&(placed|routed) == placed {
+		w.scheduleRecheck(r, now)
 	}
 }
 
-// strayed reports whether an entity is about to be too far from its cell. Leaving two
+// leavingCell reports whether an entity is about to be too far from its cell. Leaving two
 // tolerances early lets its leg tell when that will be.
-func (w *worker) strayed(r *replica, now *pose) bool {
+func (w *worker) leavingCell(r *replica, now *pose) bool {
 	s := w.Store
 	now.center = s.Grid.Center(s.PageOf(&s.Entities[r.id]).Cell)
 	half := s.Grid.Size/2 + max(s.Grid.Slack-2*s.Bands[0].Tolerance, s.Grid.Slack/2)
-	if r.shape&(derived|guarded) == derived|guarded {
+	if r.shape&(routeOnly|guarded) == routeOnly|guarded {
 		// Only at the very edge is it sure to be looked at. Any earlier look would depend on the rest of its route.
 		half = s.Grid.Size/2 + s.Grid.Slack
 	}
@@ -119,12 +119,12 @@ func (w *worker) clamp(r *replica, now *pose) {
 		}
 		return min(max(v, -edge), edge)
 	}
-	last := w.measured(r.last)
+	last := w.fromQuanta(r.last)
 	now.position = geom.Vec3{X: bound(position.X, last.X), Y: bound(position.Y, last.Y), Z: bound(position.Z, last.Z)}
 	if heading*0 != 0 {
 		now.heading = (float64(r.heading) + 0.5) / wire.AnglesPerRadian
 	}
-	w.flaw(r.id, func() error {
+	w.noteClamped(r.id, func() error {
 		return fmt.Errorf("position %v, heading %v: both must be finite, and the position within ±%.4g", position, heading, edge)
 	})
 }
@@ -137,7 +137,7 @@ func (w *worker) changeFacing(r *replica, now *pose) {
 	w.dropPlans(r, now)
 	for _, legs := range s.Legs {
 		if leg := &legs[r.id]; !leg.Driven() {
-			leg.Heading = angle(now.heading)
+			leg.Heading = wireAngle(now.heading)
 			leg.Turn = 0
 		}
 	}
@@ -149,8 +149,8 @@ func (w *worker) dropPlans(r *replica, now *pose) {
 		x.Plans = x.Plans[:0]
 		w.endUnplanned(r)
 	}
-	if now.follower != nil {
-		now.follower.planned = unplanned
+	if now.routeState != nil {
+		now.routeState.planned = notPlanned
 	}
 }
 
@@ -167,30 +167,30 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 		r.phase = uint8((math.Float64bits(now.position.X) ^ math.Float64bits(now.position.Y)>>7) * 0x9e3779b97f4a7c15 >> 56)
 	}
 	for band := range s.Bands {
-		s.Legs[band][r.id] = wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, s.Format.Grains[band].Resting), Heading: angle(now.heading)}
+		s.Legs[band][r.id] = wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, s.Format.Grains[band].Resting), Heading: wireAngle(now.heading)}
 	}
-	r.last, r.heading, r.vel, r.slip = w.quantised(now.position), quantisedAngle(now.heading), [3]int32{}, [3]int16{}
+	r.last, r.heading, r.vel, r.stepError = w.toQuanta(now.position), quantisedAngle(now.heading), [3]int32{}, [3]int16{}
 	r.still, r.settled = restTicks, allBands
 }
 
 // measure works out how an entity moved in this tick, unless its route has told.
 func (w *worker) measure(r *replica, now *pose) {
-	at, heading := w.quantised(now.position), quantisedAngle(now.heading)
-	last, step := vector(r.vel).Add(vector(r.slip)), at.Sub(r.last)
-	before, still := w.measured(last), at == r.last && heading == r.heading
-	if r.shape&derived != 0 {
+	at, heading := w.toQuanta(now.position), quantisedAngle(now.heading)
+	last, step := toVec3(r.vel).Add(toVec3(r.stepError)), at.Sub(r.last)
+	before, still := w.fromQuanta(last), at == r.last && heading == r.heading
+	if r.shape&routeOnly != 0 {
 		// The change came at once, but the next like it is likely seconds away.
-		step, now.swerve = w.quantised(now.step), now.step.Sub(before).Len()/float64(2*w.Store.Format.TickRate)
+		step, now.stepChange = w.toQuanta(now.step), now.step.Sub(before).Len()/float64(2*w.Store.Format.TickRate)
 		if !still || r.still != restTicks {
 			r.settled = 0
 		}
 		still, r.still = now.step == geom.Vec3{} && now.turn == 0, restTicks
 	} else if now.plain == nil {
 		// A sudden leap is more likely a change of place than of speed. If it is not, the next tick shows that.
-		if now.step = w.measured(step); now.step.Len() > 4*before.Len()+10*w.Store.Bands[0].Tolerance {
+		if now.step = w.fromQuanta(step); now.step.Len() > 4*before.Len()+10*w.Store.Bands[0].Tolerance {
 			now.step = before
 		}
-		if now.swerve = now.step.Sub(before).Len(); r.shape&faces == 0 || last.X == 0 && last.Y == 0 {
+		if now.stepChange = now.step.Sub(before).Len(); r.shape&faces == 0 || last.X == 0 && last.Y == 0 {
 			now.turn = float64(int16(heading-r.heading)) / wire.AnglesPerRadian
 		}
 	}
@@ -200,5 +200,5 @@ func (w *worker) measure(r *replica, now *pose) {
 	if !within(step, maxStep) {
 		step = step.Scale(maxStep / step.Len())
 	}
-	r.last, r.heading, r.vel, r.slip = at, heading, whole[int32](step), [3]int16{}
+	r.last, r.heading, r.vel, r.stepError = at, heading, toInts[int32](step), [3]int16{}
 }

@@ -20,14 +20,14 @@ func TestVectorCodeAgreesWithThePortable(t *testing.T) {
 	odd := []float64{math.NaN(), math.Inf(1), -1e300, 1 << 29, -1 << 29, 1 << 13, 0}
 	kept := 0
 	for round := range 200 {
-		g := glance{scale: 8, limit: 7997 * 7997, shape: placed, faces: round%2 == 0}
+		g := fastCheck{scale: 8, limit: 7997 * 7997, shape: placed, faces: round%2 == 0}
 		rs, positions, headings := make([]replica, 100), make([]motion.Position, 100), make([]motion.Heading, 100)
 		for i := range rs {
 			rs[i] = replica{
-				last: vec(1e12), id: r.Uint32(), settled: uint8(r.Uint32()), vel: whole[int32](vec(math.Pow(1e4, float64(r.IntN(3))))),
-				shape: placed + shape(r.IntN(9)/8), off: whole[int16](vec(2000)), leash: int16(r.IntN(9) * 4095),
+				last: vec(1e12), id: r.Uint32(), settled: uint8(r.Uint32()), vel: toInts[int32](vec(math.Pow(1e4, float64(r.IntN(3))))),
+				shape: placed + shape(r.IntN(9)/8), legError: toInts[int16](vec(2000)), ticksUntilRecheck: int16(r.IntN(9) * 4095),
 			}
-			positions[i].Vec3 = rs[i].last.Add(vector(rs[i].vel).Scale(float64(min(r.IntN(9), 1)))).Add(vec(5000)).Scale(1.0 / 8)
+			positions[i].Vec3 = rs[i].last.Add(toVec3(rs[i].vel).Scale(float64(min(r.IntN(9), 1)))).Add(vec(5000)).Scale(1.0 / 8)
 			positions[i].Y += odd[min(r.IntN(60), len(odd)-1)]
 			headings[i].Angle = float64(r.IntN(9) / 8)
 		}
@@ -38,14 +38,14 @@ func TestVectorCodeAgreesWithThePortable(t *testing.T) {
 			if round%3 == 0 {
 				heading = nil
 			}
-			if len(g.over(nil, alone[i:i+1], positions[i:i+1], heading)) > 0 {
+			if len(g.filter(nil, alone[i:i+1], positions[i:i+1], heading)) > 0 {
 				want = append(want, int32(i))
 			}
 		}
 		if round%3 == 0 {
 			headings = nil
 		}
-		if got := g.over(nil, rs, positions, headings); !slices.Equal(got, want) || !slices.Equal(rs, alone) {
+		if got := g.filter(nil, rs, positions, headings); !slices.Equal(got, want) || !slices.Equal(rs, alone) {
 			t.Fatalf("round %d: the unsure rows are %v, want %v, or the replicas differ", round, got, want)
 		}
 		kept += len(rs) - len(want)

@@ -3,18 +3,18 @@
 #include "textflag.h"
 #include "go_asm.h"
 
-// This is glance.over and glance.at, with X, Y and Z in the lanes of one register.
+// This is fastCheck.filter and fastCheck.advance, with X, Y and Z in the lanes of one register.
 // The fourth lane holds whatever field comes next, and is masked off or kept.
 
-// func glanceAVX2(how *glance, unsure *int32, rs *replica, positions *motion.Position, headings *motion.Heading, rows int, angles float64) int
-TEXT ·glanceAVX2(SB), NOSPLIT, $0-64
+// func fastCheckAVX2(how *fastCheck, toCheck *int32, rs *replica, positions *motion.Position, headings *motion.Heading, rows int, angles float64) int
+TEXT ·fastCheckAVX2(SB), NOSPLIT, $0-64
 	MOVQ         how+0(FP), AX
-	VBROADCASTSD glance_scale(AX), Y8
-	MOVQ         glance_limit(AX), R8
-	MOVWLZX      glance_shape(AX), R9
-	MOVBQZX      glance_faces(AX), R10
+	VBROADCASTSD fastCheck_scale(AX), Y8
+	MOVQ         fastCheck_limit(AX), R8
+	MOVWLZX      fastCheck_shape(AX), R9
+	MOVBQZX      fastCheck_faces(AX), R10
 	NEGQ         R10                   // all ones if the entities face the way they move
-	MOVQ         unsure+8(FP), R11
+	MOVQ         toCheck+8(FP), R11
 	MOVQ         rs+16(FP), DI
 	MOVQ         positions+24(FP), SI
 	MOVQ         headings+32(FP), DX
@@ -25,15 +25,15 @@ TEXT ·glanceAVX2(SB), NOSPLIT, $0-64
 	VPSRLDQ      $10, X11, X12         // the first three int16s
 	VPSLLDQ      $12, X11, X13         // -1 in the fourth int32
 	XORL         CX, CX                // the row
-	XORL         R13, R13              // how many are unsure
+	XORL         R13, R13              // how many need a full check
 
 row:
 	PREFETCHT0 1024(DI)
 	PREFETCHT0 768(SI)
 	CMPW       replica_shape(DI), R9
-	JNE        unsure
-	CMPW       replica_leash(DI), $0
-	JEQ        unsure
+	JNE        toCheck
+	CMPW       replica_ticksUntilRecheck(DI), $0
+	JEQ        toCheck
 	TESTQ      DX, DX
 	JEQ        position
 	TESTQ      R10, replica_vel(DI)
@@ -41,7 +41,7 @@ row:
 	VMULSD     (DX)(CX*8), X9, X0
 	VCVTTSD2SIQ X0, AX
 	CMPW       replica_heading(DI), AX
-	JNE        unsure
+	JNE        toCheck
 
 position:
 	VBLENDPD    $7, (SI), Y10, Y0
@@ -55,11 +55,11 @@ position:
 	VPTEST      X3, X3
 	JEQ         resting
 	VPTEST      X2, X2
-	JEQ         unsure
-	VPSUBD      X3, X2, X2              // slip
-	VPMOVSXWD   replica_off(DI), X4
-	VPADDD      X2, X4, X4              // off
-	VPADDD      X13, X4, X4             // and the leash, less one
+	JEQ         toCheck
+	VPSUBD      X3, X2, X2              // stepError
+	VPMOVSXWD   replica_legError(DI), X4
+	VPADDD      X2, X4, X4              // legError
+	VPADDD      X13, X4, X4             // and ticksUntilRecheck, less one
 	VPACKSSDW   X2, X4, X4
 	VPAND       X12, X4, X5
 	VPMADDWD    X5, X5, X5
@@ -68,10 +68,10 @@ position:
 	SHRQ        $32, AX
 	ADDQ        BX, AX
 	CMPQ        AX, R8
-	JHI         unsure
+	JHI         toCheck
 	VBLENDPD    $7, Y0, Y1, Y0
 	VMOVUPD     Y0, replica_last(DI)
-	VMOVDQU     X4, replica_off(DI)
+	VMOVDQU     X4, replica_legError(DI)
 
 next:
 	ADDQ $replica__size, DI
@@ -87,7 +87,7 @@ resting:
 	VPTEST X2, X2
 	JEQ    next
 
-unsure:
+toCheck:
 	MOVL CX, (R11)(R13*4)
 	INCQ R13
 	JMP  next

@@ -1,0 +1,9 @@
+//go:build !amd64 || purego
+
+package publish
+
+import "github.com/dunlin-net/dunlin/motion"
+
+func (*fastCheck) filterVectorised(toCheck []int32, _ []replica, _ []motion.Position, _ []motion.Heading) (rows []int32, done int) {
+	return toCheck, 0
+}

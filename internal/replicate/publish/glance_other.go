@@ -1,9 +1,0 @@
-//go:build !amd64 || purego
-
-package publish
-
-import "github.com/dunlin-net/dunlin/motion"
-
-func (*glance) quickly(unsure []int32, _ []replica, _ []motion.Position, _ []motion.Heading) (rows []int32, done int) {
-	return unsure, 0
-}

@@ -35,9 +35,9 @@ func (s *sender) readAck(b []byte, ranges int, at time.Duration) ([]byte, error)
 		return nil, err
 	}
 	if newest != nil {
-		s.learn(newest, end > int64(s.reached), unacked-s.unacked, at)
+		s.onAcked(newest, end > int64(s.ackedEnd), unacked-s.unacked, at)
 	}
-	s.reached = max(s.reached, int(end))
+	s.ackedEnd = max(s.ackedEnd, int(end))
 	if whole > 0 {
 		s.release(int(whole))
 	}
@@ -59,17 +59,17 @@ func (s *sender) acknowledge(from, to int64, newest *segment) (*segment, error) 
 	return newest, nil
 }
 
-// learn takes what an acknowledgement of so many bytes says of the path. foremost says that no later segment had arrived before.
-func (s *sender) learn(newest *segment, foremost bool, bytes int, at time.Duration) {
+// onAcked takes what an acknowledgement of so many bytes says of the path. foremost says that no later segment had arrived before.
+func (s *sender) onAcked(newest *segment, newHighest bool, bytes int, at time.Duration) {
 	s.progressAt = at
 	s.congestion.delivery.total += int64(bytes)
-	s.repay(bytes, at)
+	s.repayRepairDebt(bytes, at)
 	if newest.tries == 1 {
 		roundTrip := max(at-newest.sent, 0)
 		s.backoff = 0
 		s.rtt.add(roundTrip, s.congestion.startsAfresh(newest.sent))
 		s.congestion.sample(newest.sent, roundTrip, s.unacked+bytes)
-	} else if foremost {
+	} else if newHighest {
 		// There is no telling which copy was answered. If the timeout is too short, no answer ever
 		// will tell, so wait longer until one does.
 		s.backoff = min(s.backoff+1, maxBackoff)

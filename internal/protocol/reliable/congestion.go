@@ -73,17 +73,17 @@ func (c *congestion) sample(sent, roundTrip time.Duration, unacked int) {
 	}
 	c.latest = roundTrip
 	if c.startsAfresh(sent) {
-		c.settle(roundTrip)
+		c.setBaseline(roundTrip)
 	}
 	if c.stage != steady || sent < c.stageAt {
 		return
 	}
 	c.least = min(c.least, roundTrip)
-	c.watchQueue(roundTrip-c.unqueued(), c.delivery.mark(sent+roundTrip), unacked)
+	c.watchQueue(roundTrip-c.maxUnqueued(), c.delivery.mark(sent+roundTrip), unacked)
 }
 
-// settle takes the first round trip of an empty path.
-func (c *congestion) settle(roundTrip time.Duration) {
+// setBaseline takes the first round trip of an empty path.
+func (c *congestion) setBaseline(roundTrip time.Duration) {
 	if roundTrip > c.fullRoundTrip() {
 		// The path is longer, not full. What it carried meanwhile is the least that it can.
 		c.delivery.expect(c.capacity)
@@ -93,8 +93,8 @@ func (c *congestion) settle(roundTrip time.Duration) {
 	c.least = roundTrip
 }
 
-// unqueued returns the longest round trip that is no sign of a queue.
-func (c *congestion) unqueued() time.Duration { return c.least + 3*c.jitter }
+// maxUnqueued returns the longest round trip that is no sign of a queue.
+func (c *congestion) maxUnqueued() time.Duration { return c.least + 3*c.jitter }
 
 // watchQueue starts a drain if a queue has stood for too long.
 func (c *congestion) watchQueue(queue time.Duration, now mark, unacked int) {
@@ -166,11 +166,11 @@ func (c *congestion) newPath(now time.Duration) {
 	c.remeasure(now)
 }
 
-func (c *congestion) fullRoundTrip() time.Duration { return c.unqueued() + targetQueue }
+func (c *congestion) fullRoundTrip() time.Duration { return c.maxUnqueued() + targetQueue }
 
 // window returns how many bytes may be unacknowledged.
 func (c *congestion) window(now time.Duration) int {
-	open := initialWindow + c.delivery.recentRate(now)*(c.least+c.unqueued()+headroom).Seconds()
+	open := initialWindow + c.delivery.recentRate(now)*(c.least+c.maxUnqueued()+headroom).Seconds()
 	if c.stage == draining {
 		return 0
 	}

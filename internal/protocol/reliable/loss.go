@@ -24,7 +24,7 @@ func (s *sender) needsRepair(i int, now time.Duration, reliable bool) bool {
 	}
 	g := &s.segments[i]
 	wait := s.rtt.timeout()
-	if i < s.reached && s.heard > g.sent && s.repairDebt < s.maxRepairDebt() {
+	if i < s.ackedEnd && s.heard > g.sent && s.repairDebt < s.maxRepairDebt() {
 		if s.lagging && s.unacked <= initialWindow {
 			wait = min(wait, hurriedTimeout)
 		}
@@ -50,8 +50,8 @@ func (s *sender) needsRepair(i int, now time.Duration, reliable bool) bool {
 // maxRepairDebt stops repairs that are mostly lost themselves, as they are at a full buffer.
 func (s *sender) maxRepairDebt() int { return initialWindow + s.unacked/4 }
 
-// repay lets each byte that arrives pay for one and a half of repairs, which covers any loss that is by chance.
-func (s *sender) repay(bytes int, at time.Duration) {
+// repayRepairDebt lets each byte that arrives pay for one and a half of repairs, which covers any loss that is by chance.
+func (s *sender) repayRepairDebt(bytes int, at time.Duration) {
 	if s.repairDebt > s.maxRepairDebt()-initialWindow/2 {
 		s.congestion.overflowed(at)
 	}

@@ -12,7 +12,7 @@ import (
 // ErrTooLarge is wrapped by the error for a message over the limit.
 var ErrTooLarge = errors.New("message too large")
 
-type early struct {
+type earlySegment struct {
 	number uint64
 	head   uint32
 	data   []byte
@@ -23,18 +23,18 @@ type receiver struct {
 	window     uint64
 	maxMessage int
 	next       uint64
-	early      []early // by number
+	early      []earlySegment // by number
 	spare      [][]byte
 	partial    []byte
 	busy       time.Duration // when partial or early was last needed
 
-	unacked int // bytes received since the last acknowledgement
-	waiting time.Duration
+	unacked      int // bytes received since the last acknowledgement
+	unackedSince time.Duration
 }
 
 func (r *receiver) take(head uint32, data []byte, at time.Duration, h Handler) error {
 	if r.unacked == 0 {
-		r.waiting = at
+		r.unackedSince = at
 	}
 	r.unacked += len(data)
 	gap := ahead(head, r.next)
@@ -45,7 +45,7 @@ func (r *receiver) take(head uint32, data []byte, at time.Duration, h Handler) e
 		return errors.New("segment beyond the window")
 	case gap > 0:
 		r.busy = at
-		r.keep(r.next+uint64(gap), head, data, h)
+		r.bufferEarly(r.next+uint64(gap), head, data, h)
 		return nil
 	}
 	err := r.deliver(head, data, at, h)
@@ -58,8 +58,8 @@ func (r *receiver) take(head uint32, data []byte, at time.Duration, h Handler) e
 	return err
 }
 
-func (r *receiver) keep(number uint64, head uint32, data []byte, h Handler) {
-	i, seen := slices.BinarySearchFunc(r.early, number, func(e early, n uint64) int { return cmp.Compare(e.number, n) })
+func (r *receiver) bufferEarly(number uint64, head uint32, data []byte, h Handler) {
+	i, seen := slices.BinarySearchFunc(r.early, number, func(e earlySegment, n uint64) int { return cmp.Compare(e.number, n) })
 	if seen {
 		return
 	}
@@ -67,7 +67,7 @@ func (r *receiver) keep(number uint64, head uint32, data []byte, h Handler) {
 	if n := len(r.spare); n > 0 {
 		buffer, r.spare = r.spare[n-1], r.spare[:n-1]
 	}
-	r.early = slices.Insert(r.early, i, early{number, head, append(buffer, data...)})
+	r.early = slices.Insert(r.early, i, earlySegment{number, head, append(buffer, data...)})
 	if head&firstFlag != 0 && head&lastFlag != 0 {
 		h.Early(data)
 	}
@@ -119,12 +119,12 @@ func (r *receiver) appendAck(packet []byte, i int) ([]byte, int) {
 // Where nothing is ever repaired, an acknowledgement only makes room, so it can
 // wait for company: each packet costs the server a system call.
 const (
-	lazySpan    = 200 * time.Millisecond
+	maxAckDelay = 200 * time.Millisecond
 	urgentBytes = initialWindow / 4
 )
 
 func (r *receiver) ackDue(now time.Duration, reliable bool) bool {
-	return r.unacked > 0 && (!reliable || r.unacked >= urgentBytes || now-r.waiting >= lazySpan)
+	return r.unacked > 0 && (!reliable || r.unacked >= urgentBytes || now-r.unackedSince >= maxAckDelay)
 }
 
 // tidy gives back the memory that a large message or a burst of loss needed.

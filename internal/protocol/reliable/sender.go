@@ -15,7 +15,7 @@ type segment struct {
 	tries         uint8 // 0 if not sent on this connection, 1 if sent just once, else 2
 	first, last   bool
 	acked         bool
-	picked        bool // for the packet being built
+	inPacket      bool // for the packet being built
 }
 
 // sender keeps each segment until the peer has it.
@@ -31,7 +31,7 @@ type sender struct {
 	unsent          int // bytes
 	// everSent is how many of the segments have been sent, on any connection,
 	// and reached how many lie up to the last one acknowledged.
-	everSent, reached     int
+	everSent, ackedEnd    int
 	now, heard            time.Duration
 	busy                  time.Duration // when the buffers were last well used
 	repaired              uint64
@@ -109,10 +109,10 @@ func (s *sender) Room(now time.Duration) int {
 
 // oldestInFlight returns when the oldest segment was sent that is neither acknowledged nor overtaken, or else the present.
 func (s *sender) oldestInFlight() time.Duration {
-	if s.reached == s.everSent {
+	if s.ackedEnd == s.everSent {
 		return s.now
 	}
-	return s.segments[s.reached].written
+	return s.segments[s.ackedEnd].written
 }
 
 // appendDue fills a packet with segments from index from on, and returns where it stopped.
@@ -123,8 +123,8 @@ func (s *sender) appendDue(packet []byte, from int, info transport.Info, now tim
 	}
 	for i := from; i < end; i++ {
 		g := &s.segments[i]
-		g.picked = !g.acked && (g.tries == 0 || s.needsRepair(i, now, info.Reliable))
-		if !g.picked {
+		g.inPacket = !g.acked && (g.tries == 0 || s.needsRepair(i, now, info.Reliable))
+		if !g.inPacket {
 			continue
 		}
 		if len(packet) >= allowance || len(packet)+segmentHead+int(g.size) > info.MaxPayload {
@@ -146,7 +146,7 @@ func (s *sender) appendDue(packet []byte, from int, info transport.Info, now tim
 func (s *sender) markSent(from, to int, now time.Duration) {
 	for i := from; i < to; i++ {
 		g := &s.segments[i]
-		if !g.picked {
+		if !g.inPacket {
 			continue
 		}
 		if i < s.everSent {
@@ -165,7 +165,7 @@ func (s *sender) markSent(from, to int, now time.Duration) {
 
 func (s *sender) release(n int) {
 	s.base += uint64(n)
-	s.everSent, s.reached = s.everSent-n, s.reached-n
+	s.everSent, s.ackedEnd = s.everSent-n, s.ackedEnd-n
 	s.segments = s.segments[n:]
 	// Moving the rest only once it is the smaller half keeps the cost linear.
 	if dead := len(s.data) - s.Backlog(); dead >= s.Backlog() {

@@ -33,10 +33,10 @@ func (v *Viewer) Sees(a *Access) bool {
 	if !a.Guards() || v.spectator || v.sidesWith(a) {
 		return true
 	}
-	if named, revealed := v.match(a.Rules, ""); named {
+	if named, revealed := v.matchRules(a.Rules, ""); named {
 		return revealed
 	}
-	return !a.Secret || meet(&a.Seen, &v.teams)
+	return !a.Secret || intersect(&a.Seen, &v.teams)
 }
 
 // Reads reports whether a viewer that sees the entity may know its fields with a to= name.
@@ -58,7 +58,7 @@ func (v *Viewer) Reads(a *Access, to string) bool {
 	if a == nil {
 		return false
 	}
-	granted, _ := v.match(a.Rules, to)
+	granted, _ := v.matchRules(a.Rules, to)
 	return granted
 }
 
@@ -73,5 +73,5 @@ func (s *Store) Visible(p *Page, slots uint64, v *Viewer) uint64 {
 	return slots
 }
 
-// meet reports whether two sets have a team in common.
-func meet(a, b *audience.Teams) bool { return a[0]&b[0]|a[1]&b[1]|a[2]&b[2]|a[3]&b[3] != 0 }
+// intersect reports whether two sets have a team in common.
+func intersect(a, b *audience.Teams) bool { return a[0]&b[0]|a[1]&b[1]|a[2]&b[2]|a[3]&b[3] != 0 }

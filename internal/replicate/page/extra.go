@@ -19,26 +19,26 @@ type Extra struct {
 	Teleported int64
 }
 
-// A shelf holds the extras of so many consecutive ids, once any of them has one.
-const shelfSize = 64
+// A extraBlock holds the extras of so many consecutive ids, once any of them has one.
+const extraBlockSize = 64
 
-type shelf = atomic.Pointer[[shelfSize]*Extra]
+type extraBlock = atomic.Pointer[[extraBlockSize]*Extra]
 
 // Extra returns an entity's Extra, or nil if it has never needed one.
 func (s *Store) Extra(id uint32) *Extra {
-	if extras := s.shelves[id/shelfSize].Load(); extras != nil {
-		return extras[id%shelfSize]
+	if extras := s.extraBlocks[id/extraBlockSize].Load(); extras != nil {
+		return extras[id%extraBlockSize]
 	}
 	return nil
 }
 
 // EnsureExtra returns an entity's Extra, which it makes if need be. It may be called for different entities at once.
 func (s *Store) EnsureExtra(id uint32) *Extra {
-	shelf := &s.shelves[id/shelfSize]
-	if shelf.Load() == nil {
-		shelf.CompareAndSwap(nil, new([shelfSize]*Extra))
+	extraBlock := &s.extraBlocks[id/extraBlockSize]
+	if extraBlock.Load() == nil {
+		extraBlock.CompareAndSwap(nil, new([extraBlockSize]*Extra))
 	}
-	x := &shelf.Load()[id%shelfSize]
+	x := &extraBlock.Load()[id%extraBlockSize]
 	if *x == nil {
 		*x = new(Extra)
 	}

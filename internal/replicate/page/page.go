@@ -38,9 +38,9 @@ type Page struct {
 	Arrived uint64
 	// next is, for the first page of a ring, that of the next ring in the same bucket.
 	next *Page
-	// before and after are its neighbours in the ring of its cell and class.
-	before, after *Page
-	empty         int64 // the latest tick that changed the page and left it empty
+	// prevInRing and after are its neighbours in the ring of its cell and class.
+	prevInRing, nextInRing *Page
+	emptySince             int64 // the latest tick that changed the page and left it empty
 }
 
 // News is what happened to a page in this tick.
@@ -78,7 +78,7 @@ func (s *Store) Place(id uint32, cell Cell, class Class) {
 	first := *s.ring(cell, class)
 	p := first
 	if p != nil && p.full() {
-		p = first.after
+		p = first.nextInRing
 	}
 	if p == nil || p.full() {
 		p = s.create(cell, class)
@@ -91,7 +91,7 @@ func (s *Store) Place(id uint32, cell Cell, class Class) {
 	p.Used |= 1 << e.Slot
 	p.Arrived |= 1 << e.Slot
 	if p != first && p.full() {
-		p.moveAfter(first.before)
+		p.moveAfter(first.prevInRing)
 	}
 	s.Touch(id)
 }
@@ -107,7 +107,7 @@ func (s *Store) remove(id uint32) *Departure {
 	if p == nil {
 		return nil
 	}
-	s.change(p)
+	s.markChanged(p)
 	s.Departures = append(s.Departures, Departure{ID: id, Slot: e.Slot, To: Nowhere, Why: wire.Destroyed, Next: p.Departures})
 	p.Departures = Link(len(s.Departures))
 	bit := uint64(1) << e.Slot
@@ -122,7 +122,7 @@ func (s *Store) remove(id uint32) *Departure {
 func (s *Store) Touch(id uint32) {
 	e := &s.Entities[id]
 	p, bit := s.PageOf(e), uint64(1)<<e.Slot
-	s.change(p)
+	s.markChanged(p)
 	p.Touched |= bit
 	p.Guarded &^= bit
 	if s.Access(id).Guards() {
@@ -133,11 +133,11 @@ func (s *Store) Touch(id uint32) {
 // Reset has every bubble send an entity's whole leg.
 func (s *Store) Reset(id uint32) {
 	e := &s.Entities[id]
-	s.change(s.PageOf(e))
+	s.markChanged(s.PageOf(e))
 	s.PageOf(e).Reset |= 1 << e.Slot
 }
 
-func (s *Store) change(p *Page) {
+func (s *Store) markChanged(p *Page) {
 	if !p.Changed {
 		p.Changed = true
 		s.changed = append(s.changed, p)
@@ -166,34 +166,34 @@ func (s *Store) create(cell Cell, class Class) *Page {
 	s.free = s.free[:len(s.free)-1]
 	*p = Page{Index: p.Index, IDs: p.IDs, Cell: cell, Class: class}
 	s.link(p)
-	s.change(p)
+	s.markChanged(p)
 	s.Created = append(s.Created, p)
 	return p
 }
 
-// linger is how long an empty page is kept, since each new one makes the bubbles round it look again.
-const linger = 5 * time.Second
+// emptyPageLifetime is how long an empty page is kept, since each new one makes the bubbles round it look again.
+const emptyPageLifetime = 5 * time.Second
 
 type idlePage struct {
 	page  *Page
 	since int64
 }
 
-// settle ends a changed page's tick.
-func (s *Store) settle(p *Page) {
+// endTick ends a changed page's tick.
+func (s *Store) endTick(p *Page) {
 	p.Changed, p.News, p.vacated, p.Arrived = false, News{}, 0, 0
 	if p.Retired {
 		s.free = append(s.free, p)
 	} else if p.Used == 0 {
-		p.empty = s.Tick
+		p.emptySince = s.Tick
 		s.idle = append(s.idle, idlePage{p, s.Tick})
 	}
 }
 
 func (s *Store) retireIdle() {
 	n := 0
-	for limit := s.Tick - s.Format.Ticks(linger); n < len(s.idle) && s.idle[n].since <= limit; n++ {
-		if p := s.idle[n].page; p.Used == 0 && p.empty == s.idle[n].since {
+	for limit := s.Tick - s.Format.Ticks(emptyPageLifetime); n < len(s.idle) && s.idle[n].since <= limit; n++ {
+		if p := s.idle[n].page; p.Used == 0 && p.emptySince == s.idle[n].since {
 			s.retire(p)
 		}
 	}
@@ -203,7 +203,7 @@ func (s *Store) retireIdle() {
 func (s *Store) retire(p *Page) {
 	s.unlink(p)
 	p.Retired = true
-	s.change(p)
+	s.markChanged(p)
 }
 
 // Slots yields the slots of a mask, lowest first.

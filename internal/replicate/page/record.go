@@ -48,14 +48,14 @@ func (s *Store) Seal() {
 		r := &s.Records[i]
 		e := &s.Entities[r.ID]
 		p := s.PageOf(e)
-		s.change(p)
+		s.markChanged(p)
 		r.Slot, r.Next = e.Slot, p.Records
 		p.Records = Link(i + 1)
 		p.Bits += r.Bits
 	}
 	slices.SortStableFunc(s.Events, func(a, b Event) int { return cmp.Compare(a.ID, b.ID) })
 	for i := range s.Events {
-		s.chain(&s.Events[i], Link(i+1))
+		s.chainEvent(&s.Events[i], Link(i+1))
 	}
 }
 
@@ -76,7 +76,7 @@ func (s *Store) sortRecords() {
 	}
 }
 
-func (s *Store) chain(e *Event, link Link) {
+func (s *Store) chainEvent(e *Event, link Link) {
 	var p *Page
 	switch {
 	case e.To != nil:
@@ -91,7 +91,7 @@ func (s *Store) chain(e *Event, link Link) {
 		}
 	}
 	if p != nil { // else a copy has been told of a source that it lacks
-		s.change(p)
+		s.markChanged(p)
 		e.Next, p.Events = p.Events, link
 	}
 }

@@ -24,7 +24,7 @@ func (s *Store) ring(cell Cell, class Class) **Page {
 
 // link puts a new page in its ring.
 func (s *Store) link(p *Page) {
-	p.before, p.after = p, p
+	p.prevInRing, p.nextInRing = p, p
 	if first := s.ring(p.Cell, p.Class); *first == nil {
 		*first = p
 	} else {
@@ -36,18 +36,18 @@ func (s *Store) link(p *Page) {
 func (s *Store) unlink(p *Page) {
 	first := s.ring(p.Cell, p.Class)
 	switch {
-	case p.after == p:
+	case p.nextInRing == p:
 		*first = p.next
 	case *first == p:
-		p.after.next = p.next
-		*first = p.after
+		p.nextInRing.next = p.next
+		*first = p.nextInRing
 	}
 	p.detach()
 }
 
 func (p *Page) detach() {
-	p.before.after = p.after
-	p.after.before = p.before
+	p.prevInRing.nextInRing = p.nextInRing
+	p.nextInRing.prevInRing = p.prevInRing
 }
 
 func (p *Page) moveAfter(other *Page) {
@@ -55,15 +55,15 @@ func (p *Page) moveAfter(other *Page) {
 		return
 	}
 	p.detach()
-	p.before, p.after = other, other.after
-	p.after.before = p
-	other.after = p
+	p.prevInRing, p.nextInRing = other, other.nextInRing
+	p.nextInRing.prevInRing = p
+	other.nextInRing = p
 }
 
 // appendRing appends the pages of the ring that begins with a page.
 func appendRing(pages []*Page, first *Page) []*Page {
 	pages = append(pages, first)
-	for p := first.after; p != first; p = p.after {
+	for p := first.nextInRing; p != first; p = p.nextInRing {
 		pages = append(pages, p)
 	}
 	return pages

@@ -97,22 +97,22 @@ func (s *Store) SetGone(row *Row) {
 	row.size = gone
 }
 
-func (s *Store) large(row *Row) bool { return s.Format.Parts[row.Part].MaxBits > 8*len(row.inline) }
+func (s *Store) usesBlob(row *Row) bool { return s.Format.Parts[row.Part].MaxBits > 8*len(row.inline) }
 
 func (s *Store) blob(row *Row) *[]byte {
-	if !s.large(row) {
+	if !s.usesBlob(row) {
 		return nil
 	}
 	return &s.rows.blobs[binary.LittleEndian.Uint32(row.inline[:])]
 }
 
-// roomyBlob is the size in bytes up to which a blob gets all the room that it can ever need.
-const roomyBlob = 64
+// smallBlobSize is the size in bytes up to which a blob gets all the room that it can ever need.
+const smallBlobSize = 64
 
 // NewRow returns a row that is Gone.
 func (s *Store) NewRow(part int) Row {
 	row, r := Row{Part: uint16(part), size: gone}, &s.rows
-	if !s.large(&row) {
+	if !s.usesBlob(&row) {
 		return row
 	}
 	index := uint32(len(r.blobs))
@@ -121,7 +121,7 @@ func (s *Store) NewRow(part int) Row {
 	} else {
 		r.blobs = append(r.blobs, nil)
 	}
-	r.blobs[index] = slices.Grow(r.blobs[index][:0], min((s.Format.Parts[part].MaxBits+7)/8, roomyBlob))
+	r.blobs[index] = slices.Grow(r.blobs[index][:0], min((s.Format.Parts[part].MaxBits+7)/8, smallBlobSize))
 	binary.LittleEndian.PutUint32(row.inline[:], index)
 	return row
 }
@@ -167,9 +167,9 @@ func (r *rows) release(e *Entity) {
 
 func (s *Store) freeRows(e *Entity) {
 	for i := range s.Rows(e) {
-		if row := &s.Rows(e)[i]; s.large(row) {
+		if row := &s.Rows(e)[i]; s.usesBlob(row) {
 			blob := s.blob(row)
-			if cap(*blob) > roomyBlob {
+			if cap(*blob) > smallBlobSize {
 				*blob = nil
 			}
 			s.rows.freeBlobs = append(s.rows.freeBlobs, binary.LittleEndian.Uint32(row.inline[:]))

@@ -52,9 +52,9 @@ func sortKey(a audience.Audience) (kind int, number uint64, name string) {
 	return 6, 0, ""
 }
 
-// match reports whether any rule about some fields names an audience of the viewer, and whether one of those does not hide.
+// matchRules reports whether any rule about some fields names an audience of the viewer, and whether one of those does not hide.
 // It goes through the rules or through the audiences, whichever are fewer.
-func (v *Viewer) match(rules []Rule, fields string) (named, allowed bool) {
+func (v *Viewer) matchRules(rules []Rule, fields string) (named, allowed bool) {
 	if len(rules) <= max(shortList, len(v.audiences)) {
 		for _, r := range rules {
 			if r.Fields == fields && v.In(r.Audience) {

@@ -39,9 +39,9 @@ type Store struct {
 	OnDestroy func(id uint32)
 
 	// grown counts the new ids since the last Seal.
-	grown   int
-	rows    rows
-	shelves []shelf
+	grown       int
+	rows        rows
+	extraBlocks []extraBlock
 	// order and unsorted serve sortRecords.
 	order    []uint64
 	unsorted []Record
@@ -64,12 +64,12 @@ type Band struct {
 // New returns an empty store.
 func New(f *wire.Format, bands []lod.Band, grid Grid) *Store {
 	s := &Store{
-		Format:    f,
-		Grid:      grid,
-		Entities:  make([]Entity, 1), // id 0 is no entity
-		shelves:   make([]shelf, 1),
-		Addressed: map[audience.Audience]Link{},
-		buckets:   make([]*Page, pageBatch),
+		Format:      f,
+		Grid:        grid,
+		Entities:    make([]Entity, 1), // id 0 is no entity
+		extraBlocks: make([]extraBlock, 1),
+		Addressed:   map[audience.Audience]Link{},
+		buckets:     make([]*Page, pageBatch),
 	}
 	for _, b := range bands {
 		s.Bands = append(s.Bands, Band{b, f.Ticks(b.Interval)})
@@ -80,8 +80,8 @@ func New(f *wire.Format, bands []lod.Band, grid Grid) *Store {
 
 // Grow makes room for one more id, and returns it.
 func (s *Store) Grow() uint32 {
-	if len(s.Entities)%shelfSize == 0 {
-		s.shelves = append(s.shelves, shelf{})
+	if len(s.Entities)%extraBlockSize == 0 {
+		s.extraBlocks = append(s.extraBlocks, extraBlock{})
 	}
 	s.grown++
 	s.Entities = appendWithRoom(s.Entities, s.grown, Entity{})
@@ -112,7 +112,7 @@ func (s *Store) Begin(tick int64) {
 			// It has room again, and fills before the emptier pages do, so that those can drain.
 			p.moveAfter(*s.ring(p.Cell, p.Class))
 		}
-		s.settle(p)
+		s.endTick(p)
 	}
 	s.changed, s.Created = s.changed[:0], s.Created[:0]
 	s.Records, s.Departures, s.Events = Brief(s.Records), Brief(s.Departures), s.Events[:0]

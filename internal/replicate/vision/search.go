@@ -8,11 +8,11 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 )
 
-type eye struct {
+type observer struct {
 	at geom.Vec2
-	// reach is the square of its radius.
-	reach float64
-	team  audience.Team
+	// radiusSquared is the square of its radius.
+	radiusSquared float64
+	team          audience.Team
 }
 
 type target struct {
@@ -25,10 +25,10 @@ type target struct {
 // dropped, and one that sees all of it settles its team. So neither a dense army nor a
 // wide sight makes it slow.
 type search struct {
-	eyes    []eye
-	targets []target
+	observers []observer
+	targets   []target
 	// stack holds the eyes of each level under way.
-	stack []eye
+	stack []observer
 }
 
 // leafSize targets are tried one by one.
@@ -42,48 +42,48 @@ func (s *search) add(at geom.Vec2, seen *audience.Teams) {
 	}
 }
 
-func (s *search) run(eyes []eye) {
+func (s *search) run(observers []observer) {
 	if len(s.targets) > 0 {
-		s.split(s.targets, eyes, audience.Teams{})
+		s.split(s.targets, observers, audience.Teams{})
 	}
 }
 
-func (s *search) split(targets []target, outer []eye, settled audience.Teams) {
+func (s *search) split(targets []target, outer []observer, settled audience.Teams) {
 	low, high := bounds(targets)
 	base := len(s.stack)
 	s.stack = slices.Grow(s.stack, len(outer))
-	eyes, n := s.stack[base:base+len(outer)], 0
+	observers, n := s.stack[base:base+len(outer)], 0
 	for _, e := range outer {
 		nearX, farX := span(e.at.X, low.X, high.X)
 		nearY, farY := span(e.at.Y, low.Y, high.Y)
-		if squared(farX, farY) <= e.reach {
+		if squared(farX, farY) <= e.radiusSquared {
 			settled.Add(e.team)
 		}
-		eyes[n] = e
-		n += int(bitio.Bit(squared(nearX, nearY) <= e.reach) &^ (settled[e.team/64] >> (e.team % 64)) & 1)
+		observers[n] = e
+		n += int(bitio.Bit(squared(nearX, nearY) <= e.radiusSquared) &^ (settled[e.team/64] >> (e.team % 64)) & 1)
 	}
-	eyes, s.stack = eyes[:n], s.stack[:base+n]
+	observers, s.stack = observers[:n], s.stack[:base+n]
 
 	half := 0
 	if n > 0 && len(targets) > leafSize {
 		half = partition(targets, low, high)
 	}
 	if half > 0 && half < len(targets) {
-		s.split(targets[:half], eyes, settled)
-		s.split(targets[half:], eyes, settled)
+		s.split(targets[:half], observers, settled)
+		s.split(targets[half:], observers, settled)
 	} else {
-		tryAll(targets, eyes, settled)
+		tryAll(targets, observers, settled)
 	}
 	s.stack = s.stack[:base]
 }
 
-func tryAll(targets []target, eyes []eye, settled audience.Teams) {
+func tryAll(targets []target, observers []observer, settled audience.Teams) {
 	for _, t := range targets {
 		// Teams below 64 are the usual case, and gather in a register.
 		seen, first := settled, settled[0]
-		for i := range eyes {
-			e := &eyes[i]
-			sees := bitio.Bit(squared(e.at.X-t.at.X, e.at.Y-t.at.Y) <= e.reach) << (e.team % 64)
+		for i := range observers {
+			e := &observers[i]
+			sees := bitio.Bit(squared(e.at.X-t.at.X, e.at.Y-t.at.Y) <= e.radiusSquared) << (e.team % 64)
 			if e.team < 64 {
 				first |= sees
 			} else {

@@ -13,43 +13,43 @@ import (
 
 // Fog works out who sees what in one world. It belongs to that world's goroutine.
 type Fog struct {
-	world   *ecs.World
-	seers   *ecs.Query2[fog.Sight, audience.Team]
-	covered *ecs.Query1[audience.Seen]
-	bare    *ecs.Query
-	used    bool
-	search  search
-	routed  []motion.Position
-	// earlierEyes are those of the Update before the last.
-	earlierEyes []eye
+	world       *ecs.World
+	sighted     *ecs.Query2[fog.Sight, audience.Team]
+	covered     *ecs.Query1[audience.Seen]
+	withoutSeen *ecs.Query
+	used        bool
+	search      search
+	routed      []motion.Position
+	// earlierObservers are those of the Update before the last.
+	earlierObservers []observer
 }
 
 // New returns the fog of a world.
 func New(w *ecs.World) *Fog {
 	return &Fog{
-		world:   w,
-		seers:   ecs.NewQuery2[fog.Sight, audience.Team](w),
-		covered: ecs.NewQuery1[audience.Seen](w, ecs.All[fog.Covered]()),
-		bare:    ecs.NewQuery(w, ecs.All[fog.Covered](), ecs.None[audience.Seen]()),
+		world:       w,
+		sighted:     ecs.NewQuery2[fog.Sight, audience.Team](w),
+		covered:     ecs.NewQuery1[audience.Seen](w, ecs.All[fog.Covered]()),
+		withoutSeen: ecs.NewQuery(w, ecs.All[fog.Covered](), ecs.None[audience.Seen]()),
 	}
 }
 
 // Update writes the audience.Seen of each covered entity. Routes are read at the time now.
 func (f *Fog) Update(now float64) {
 	// Those that were given the tag alone.
-	f.bare.Chunks(func(c *ecs.Chunk) {
+	f.withoutSeen.Chunks(func(c *ecs.Chunk) {
 		for _, e := range c.Entities() {
 			ecs.Set(f.world, e, audience.Seen{})
 		}
 	})
 	s := &f.search
-	s.eyes, f.earlierEyes = f.earlierEyes[:0], s.eyes
+	s.observers, f.earlierObservers = f.earlierObservers[:0], s.observers
 	s.targets = s.targets[:0]
-	f.seers.Chunks(func(c *ecs.Chunk, sights []fog.Sight, teams []audience.Team) {
+	f.sighted.Chunks(func(c *ecs.Chunk, sights []fog.Sight, teams []audience.Team) {
 		f.used = true
 		for i, p := range f.positions(c, now) {
 			if radius := sights[i].Radius; radius >= 0 && finite(p.XY()) {
-				s.eyes = append(s.eyes, eye{p.XY(), radius * radius, teams[i]})
+				s.observers = append(s.observers, observer{p.XY(), radius * radius, teams[i]})
 			}
 		}
 	})
@@ -60,7 +60,7 @@ func (f *Fog) Update(now float64) {
 			s.add(p.XY(), &seen[i].By)
 		}
 	})
-	s.run(s.eyes)
+	s.run(s.observers)
 }
 
 // positions returns those of a chunk's entities, if they have any.
@@ -88,20 +88,20 @@ func (f *Fog) Use() { f.used = true }
 // SeenBy sets each of teams to those that had the place with the same index in sight at
 // the last Update. Many places at once cost little more than one.
 func (f *Fog) SeenBy(places []geom.Vec2, teams []audience.Teams) {
-	f.seenWith(f.search.eyes, places, teams)
+	f.seenWith(f.search.observers, places, teams)
 }
 
 // SeenEarlierBy is SeenBy as of the Update before the last.
 func (f *Fog) SeenEarlierBy(places []geom.Vec2, teams []audience.Teams) {
-	f.seenWith(f.earlierEyes, places, teams)
+	f.seenWith(f.earlierObservers, places, teams)
 }
 
-func (f *Fog) seenWith(eyes []eye, places []geom.Vec2, teams []audience.Teams) {
+func (f *Fog) seenWith(observers []observer, places []geom.Vec2, teams []audience.Teams) {
 	s := &f.search
 	s.targets = s.targets[:0]
 	for i, at := range places {
 		teams[i] = audience.Teams{}
 		s.add(at, &teams[i])
 	}
-	s.run(eyes)
+	s.run(observers)
 }

@@ -20,8 +20,14 @@ func (w *worker) detectAccess(c *ecs.Chunk, rs []replica) {
 	if !hasFacts(c) {
 		return
 	}
-	owners, teams, seen := ecs.Column[audience.Owner](c), ecs.Column[audience.Team](c), ecs.Column[audience.Seen](c)
-	facts := page.Facts{HasOwner: owners != nil, HasTeam: teams != nil, Secret: seen != nil || ecs.ChunkHas[audience.Secret](c)}
+	owners := ecs.Column[audience.Owner](c)
+	teams := ecs.Column[audience.Team](c)
+	seen := ecs.Column[audience.Seen](c)
+	facts := page.Facts{
+		HasOwner: owners != nil,
+		HasTeam:  teams != nil,
+		Secret:   seen != nil || ecs.ChunkHas[audience.Secret](c),
+	}
 	for i := range rs {
 		if owners != nil {
 			facts.Owner = owners[i]
@@ -86,7 +92,10 @@ func byEntity(changes []ruleChange) iter.Seq2[ecs.Entity, []ruleChange] {
 
 func compareChanges(a, b ruleChange) int {
 	if a.entity != b.entity {
-		return cmp.Or(cmp.Compare(a.entity.Index(), b.entity.Index()), cmp.Compare(a.entity.Generation(), b.entity.Generation()))
+		return cmp.Or(
+			cmp.Compare(a.entity.Index(), b.entity.Index()),
+			cmp.Compare(a.entity.Generation(), b.entity.Generation()),
+		)
 	}
 	return cmp.Or(page.CompareRules(a.rule, b.rule), cmp.Compare(a.order, b.order))
 }
@@ -101,7 +110,8 @@ func applyChanges(a *page.Access, changes []ruleChange) {
 	merged := room[:0]
 	for i, change := range changes {
 		a.Veiled = a.Veiled || change.veils
-		if change.rule.Audience == nil || i+1 < len(changes) && sameRule(change.rule, changes[i+1].rule) {
+		superseded := i+1 < len(changes) && sameRule(change.rule, changes[i+1].rule)
+		if change.rule.Audience == nil || superseded {
 			continue
 		}
 		before, found := slices.BinarySearchFunc(old, change.rule, page.CompareRules)

@@ -11,50 +11,37 @@ import (
 // that under a key. It reports whether the leg is now the exact pose of rest.
 func (w *worker) correct(r *replica, now *pose, leg *wire.Leg, band, key int) (settled bool) {
 	s := w.Store
-	grain := &s.Format.Grains[band]
-	settling, limit := r.still == restTicks && (band > 0 || !now.underWay), w.limits[band]
-	if leg.Driven() && s.Access(r.id).Veiled {
-		limit *= 0.91 * 0.91 // leaves room for the rounding of wire.Rebase
-	}
-	if now.plain != nil && band == 0 {
-		distance := now.plain.Distance * s.Format.Scale
-		limit = min(limit, distance*distance)
-	}
-	if !settling && squaredError(leg, now.position, s.Format.Scale, s.Tick) <= limit &&
-		(!needsHeading(r, leg) || w.headingError(leg, now, band) <= 1) {
+	settling := r.still == restTicks && (band > 0 || !now.underWay)
+	if !settling && w.withinTolerance(r, now, leg, band) {
 		return false
 	}
 
 	next := wire.Leg{Tick: s.Tick, Speed: leg.Speed, Accel: leg.Accel}
 	if leg.Driven() {
-		// The drive goes on, and the velocity is what it does not account for.
-		pushed, age := *now, s.Tick-leg.Tick
-		pushed.step = now.step.Sub(leg.Sweep(age).Sub(leg.Sweep(age - 1)).Scale(1 / s.Format.Scale))
-		now = &pushed
+		undriven := w.withoutDrive(now, leg)
+		now = &undriven
 	}
-	pace := w.pace(now, band)
-	if pace != wire.Rest {
-		for axis, v := range w.snap(now.step, grain.Velocity[pace]) {
-			next.Vel[axis] = int32(v)
-		}
-		if !next.Moving() {
-			pace = wire.Rest
-		}
-	}
+	grain := &s.Format.Grains[band]
+	pace := w.setVelocity(&next, now.step, grain, w.pace(now, band))
 	w.place(&next, now.position, grain.Grid(pace))
+
 	next.Heading, next.Turn = leg.CarriedHeading(s.Tick), leg.Turn
 	stops := r.shape&faces != 0 && leg.Advancing() && !next.Advancing()
+	turning := now.turn != 0 || leg.Turn != 0
 	switch {
-	case needsHeading(r, &next) && (settling || stops || now.turn != 0 || leg.Turn != 0 || w.headingError(leg, now, band) > 0.5):
-		next.Heading, next.Turn = wireAngle(now.heading), int16(math.Round(now.turn*wire.AnglesPerRadian*0.99999))
+	case needsHeading(r, &next) && (settling || stops || turning || w.headingError(leg, now, band) > 0.5):
+		next.Heading = wireAngle(now.heading)
+		next.Turn = int16(math.Round(now.turn * wire.AnglesPerRadian * 0.99999))
 	case stops:
-		next.Heading, next.Turn = wireAngle(math.Atan2(float64(leg.Vel[1]), float64(leg.Vel[0]))), 0
+		next.Heading = wireAngle(math.Atan2(float64(leg.Vel[1]), float64(leg.Vel[0])))
+		next.Turn = 0
 	}
 
 	c := grain.Between(leg, &next, pace)
 	// While the heading follows the velocity, a client is not told the one that it replaces.
 	c.Turns = c.Turns || stops
-	if !leg.Moving() && !leg.Driven() && next.Pos == leg.Pos && !next.Moving() && !c.Turns {
+	staysPut := !leg.Moving() && !leg.Driven() && !next.Moving() && next.Pos == leg.Pos
+	if staysPut && !c.Turns {
 		return settling
 	}
 	grain.Apply(leg, &c, s.Tick)
@@ -64,15 +51,57 @@ func (w *worker) correct(r *replica, now *pose, leg *wire.Leg, band, key int) (s
 	return settling
 }
 
+// withinTolerance reports whether a leg is near enough to the true position and heading for a band.
+func (w *worker) withinTolerance(r *replica, now *pose, leg *wire.Leg, band int) bool {
+	s := w.Store
+	limit := w.limits[band]
+	if leg.Driven() && s.Access(r.id).Veiled {
+		limit *= 0.91 * 0.91 // This leaves room for the rounding of wire.Rebase.
+	}
+	if now.plain != nil && band == 0 {
+		distance := now.plain.Distance * s.Format.Scale
+		limit = min(limit, distance*distance)
+	}
+	near := squaredError(leg, now.position, s.Format.Scale, s.Tick) <= limit
+	return near && (!needsHeading(r, leg) || w.headingError(leg, now, band) <= 1)
+}
+
+// withoutDrive returns a pose whose step is what a leg's drive does not account for, since the drive goes on.
+func (w *worker) withoutDrive(now *pose, leg *wire.Leg) pose {
+	age := w.Store.Tick - leg.Tick
+	driven := leg.Sweep(age).Sub(leg.Sweep(age - 1))
+	rest := *now
+	rest.step = now.step.Sub(driven.Scale(1 / w.Store.Format.Scale))
+	return rest
+}
+
+// setVelocity gives a new leg a step on the grid of a pace. It returns that pace, or Rest if the leg does not move.
+func (w *worker) setVelocity(l *wire.Leg, step geom.Vec3, grain *wire.Grain, pace wire.Pace) wire.Pace {
+	if pace == wire.Rest {
+		return wire.Rest
+	}
+	for axis, v := range w.snap(step, grain.Velocity[pace]) {
+		l.Vel[axis] = int32(v)
+	}
+	if !l.Moving() {
+		return wire.Rest
+	}
+	return pace
+}
+
+// needsHeading reports whether corrections must see to a leg's heading, as neither a drive nor its velocity gives it.
 func needsHeading(r *replica, l *wire.Leg) bool {
 	return r.shape&headed != 0 && !l.Driven() && (r.shape&faces == 0 || !l.Advancing())
 }
 
-// headingError returns how far a leg's heading is off, in tolerances. Those grow from band to band as the position's do.
+// headingError returns how far a leg's heading is off, in tolerances.
+// Those grow from band to band as the position's do.
 func (w *worker) headingError(l *wire.Leg, now *pose, band int) float64 {
 	bands := w.Store.Bands
-	tolerance := min(w.HeadingTolerance*bands[band].Tolerance/bands[0].Tolerance, max(w.HeadingTolerance, math.Pi/8))
-	return math.Abs(geom.WrapAngle(now.heading-float64(l.HeadingAt(w.Store.Tick))/wire.AnglesPerRadian)) / tolerance
+	scaled := w.HeadingTolerance * bands[band].Tolerance / bands[0].Tolerance
+	tolerance := min(scaled, max(w.HeadingTolerance, math.Pi/8))
+	heading := float64(l.HeadingAt(w.Store.Tick)) / wire.AnglesPerRadian
+	return math.Abs(geom.WrapAngle(now.heading-heading)) / tolerance
 }
 
 // pace guesses how long a new leg will hold, from how fast the velocity is changing.
@@ -87,7 +116,11 @@ func (w *worker) pace(now *pose, band int) wire.Pace {
 // snap returns a vector in position units, rounded to a grid.
 func (w *worker) snap(v geom.Vec3, grid int64) [3]int64 {
 	k := w.Store.Format.Scale / float64(grid)
-	return [3]int64{int64(math.Round(v.X*k)) * grid, int64(math.Round(v.Y*k)) * grid, int64(math.Round(v.Z*k)) * grid}
+	return [3]int64{
+		int64(math.Round(v.X*k)) * grid,
+		int64(math.Round(v.Y*k)) * grid,
+		int64(math.Round(v.Z*k)) * grid,
+	}
 }
 
 // place starts a leg, which has its tick and velocity, as near to a position as a grid allows.

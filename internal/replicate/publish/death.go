@@ -3,7 +3,7 @@ package publish
 import (
 	"bytes"
 	"cmp"
-	"math"
+
 	"slices"
 	"unsafe"
 
@@ -57,7 +57,8 @@ func (p *Publisher) removed(e ecs.Entity, r *replica) {
 		p.noteLastValues(e, r.id)
 	}
 	if n := len(p.deaths.all); n == cap(p.deaths.all) {
-		p.deaths.all = slices.Grow(p.deaths.all, n) // doubling leaves less garbage after a massacre than append does
+		// Doubling leaves less garbage than append does when many die at once.
+		p.deaths.all = slices.Grow(p.deaths.all, n)
 	}
 	p.deaths.all = append(p.deaths.all, d)
 	p.ids.retire(e, r.id)
@@ -65,15 +66,19 @@ func (p *Publisher) removed(e ecs.Entity, r *replica) {
 
 func (p *Publisher) noteLastPose(e ecs.Entity, d *death) {
 	if position := ecs.Get[motion.Position](p.world, e); position != nil {
-		d.position, d.placed = position.Vec3, true
+		d.position = position.Vec3
+		d.placed = true
 		if heading := ecs.Get[motion.Heading](p.world, e); heading != nil {
-			d.heading, d.headed = heading.Angle, true
+			d.heading = heading.Angle
+			d.headed = true
 		}
 	} else if route := ecs.Get[motion.Route](p.world, e); route != nil {
 		now := p.Store.Format.Seconds(p.Store.Tick + 1)
 		leg, ok := route.At(now)
-		d.position, d.placed = leg.PositionAt(now), ok
-		d.heading, d.headed = leg.HeadingAt(now), ok
+		d.position = leg.PositionAt(now)
+		d.heading = leg.HeadingAt(now)
+		d.placed = ok
+		d.headed = ok
 	}
 	if !d.placed || ecs.Has[lod.AlwaysRelevant](p.world, e) {
 		return
@@ -86,10 +91,12 @@ func (p *Publisher) noteLastPose(e ecs.Entity, d *death) {
 
 func (p *Publisher) noteLastFacts(e ecs.Entity, d *death) {
 	if owner := ecs.Get[audience.Owner](p.world, e); owner != nil {
-		d.facts.Owner, d.facts.HasOwner = *owner, true
+		d.facts.Owner = *owner
+		d.facts.HasOwner = true
 	}
 	if team := ecs.Get[audience.Team](p.world, e); team != nil {
-		d.facts.Team, d.facts.HasTeam = *team, true
+		d.facts.Team = *team
+		d.facts.HasTeam = true
 	}
 	d.covered = ecs.Has[fog.Covered](p.world, e)
 	seen := ecs.Get[audience.Seen](p.world, e)
@@ -102,7 +109,8 @@ func (p *Publisher) noteLastFacts(e ecs.Entity, d *death) {
 func (p *Publisher) noteLastValues(e ecs.Entity, id uint32) {
 	for i := range p.types {
 		t := &p.types[i]
-		live, shadow := p.world.Pointer(e, t.id), p.world.Pointer(e, t.shadow)
+		live := p.world.Pointer(e, t.id)
+		shadow := p.world.Pointer(e, t.shadow)
 		if t.unchanged(shadow, live) {
 			continue
 		}
@@ -136,7 +144,12 @@ func (p *Publisher) noteLastValue(e ecs.Entity, id uint32, part int, live unsafe
 	bits := d.data.Len() - from
 	d.data.Bits(0, -bits&7) // each value has whole bytes, as a row does
 	d.values = append(d.values, lastValue{
-		id: id, part: int32(part), from: int32(from / 8), to: int32(d.data.Len() / 8), bits: int32(bits), gone: live == nil,
+		id:   id,
+		part: int32(part),
+		from: int32(from / 8),
+		to:   int32(d.data.Len() / 8),
+		bits: int32(bits),
+		gone: live == nil,
 	})
 }
 
@@ -171,34 +184,50 @@ func (p *Publisher) CoverDeaths(now, before []audience.Teams) {
 
 // publishDeaths gives the dead their last state in the store. Bubbles read it from there, so it needs no records.
 func (w *worker) publishDeaths() {
-	s := w.Store
 	slices.SortFunc(w.deaths.all, func(a, b death) int { return cmp.Compare(a.id, b.id) })
 	for i := range w.deaths.all {
-		d := &w.deaths.all[i]
-		if !s.Entities[d.id].Live() {
-			continue
+		if d := &w.deaths.all[i]; w.Store.Entities[d.id].Live() {
+			w.publishLastFacts(d)
+			w.publishLastPose(d)
 		}
-		if a := s.Access(d.id); a == nil && d.facts != (page.Facts{}) || a != nil && a.Facts != d.facts {
-			s.EnsureExtra(d.id).Access.Facts = d.facts
-			s.Touch(d.id)
-		}
-		w.publishLastPose(d)
 	}
 	for e, changes := range byEntity(w.rules) {
 		w.applyLastRules(e, changes)
 	}
+	w.publishLastValues()
+	w.clamped = w.deaths.clamped
+}
+
+func (w *worker) publishLastFacts(d *death) {
+	s := w.Store
+	var known page.Facts
+	if a := s.Access(d.id); a != nil {
+		known = a.Facts
+	}
+	if d.facts != known {
+		s.EnsureExtra(d.id).Access.Facts = d.facts
+		s.Touch(d.id)
+	}
+}
+
+// publishLastValues sets only the rows that differ, so that the others are not sent again.
+func (w *worker) publishLastValues() {
+	s := w.Store
 	data := w.deaths.data.Bytes()
 	for _, v := range w.deaths.values {
-		e := &s.Entities[v.id]
-		row := s.Row(e, int(v.part))
-		switch value := data[v.from:v.to]; {
-		case v.gone && !row.Gone():
-			s.SetGone(row)
-		case !v.gone && (row.Gone() || row.Bits() != int(v.bits) || !bytes.Equal(s.Data(row), value)):
+		row := s.Row(&s.Entities[v.id], int(v.part))
+		if v.gone {
+			if !row.Gone() {
+				s.SetGone(row)
+			}
+			continue
+		}
+		value := data[v.from:v.to]
+		same := !row.Gone() && row.Bits() == int(v.bits) && bytes.Equal(s.Data(row), value)
+		if !same {
 			s.SetData(row, value, int(v.bits))
 		}
 	}
-	w.clamped = w.deaths.clamped
 }
 
 // applyLastRules applies the changes to an entity's rules if it was despawned in this step.
@@ -217,25 +246,30 @@ func (w *worker) applyLastRules(e ecs.Entity, changes []ruleChange) {
 func (w *worker) publishLastPose(d *death) {
 	s := w.Store
 	e := &s.Entities[d.id]
-	if !within(d.position, wire.MaxPosition/2/s.Format.Scale) || math.IsNaN(d.heading*0) {
+	if !within(d.position, wire.MaxPosition/2/s.Format.Scale) || !finite(d.heading) {
 		return // no leg can hold it, so the published one stands
 	}
 	changed := e.Placed != d.placed
 	e.Placed = d.placed
 	for band := 0; band < len(s.Bands) && d.placed; band++ {
 		leg := &s.Legs[band][d.id]
-		last := wire.Leg{Tick: s.Tick, Pos: w.snap(d.position, s.Format.Grains[band].Resting), Heading: wire.SnapHeading(leg.HeadingAt(s.Tick))}
+		last := wire.Leg{
+			Tick:    s.Tick,
+			Pos:     w.snap(d.position, s.Format.Grains[band].Resting),
+			Heading: wire.SnapHeading(leg.HeadingAt(s.Tick)),
+		}
 		if e.Faces && leg.Advancing() {
 			last.Heading = wireAngle(toVec3(leg.Vel).XY().Angle())
 		} else if d.headed {
 			last.Heading = wireAngle(d.heading)
 		}
 		if !leg.Resting() || leg.Pos != last.Pos || leg.Heading != last.Heading {
-			*leg, changed = last, true
+			*leg = last
+			changed = true
 		}
 	}
-	if x := s.Extra(d.id); x != nil {
-		changed = changed || x.HasUnplanned && !x.Unplanned.Resting()
+	if x := s.Extra(d.id); x != nil && x.HasUnplanned && !x.Unplanned.Resting() {
+		changed = true
 	}
 	if changed {
 		s.Reset(d.id)
@@ -260,6 +294,8 @@ func (p *Publisher) destroyDead() {
 	for i := range d.all {
 		p.Store.Destroy(d.all[i].id)
 	}
-	d.all, d.values, d.clamped = page.Brief(d.all), page.Brief(d.values), Flaws{}
+	d.all = page.Brief(d.all)
+	d.values = page.Brief(d.values)
+	d.clamped = Flaws{}
 	d.data.Empty()
 }

@@ -1,8 +1,6 @@
 package publish
 
 import (
-	"math"
-
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/motion"
@@ -24,16 +22,16 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 		}
 		return
 	}
-	positions, headings, plains := ecs.Column[motion.Position](c), ecs.Column[motion.Heading](c), ecs.Column[motion.Plain](c)
+	positions := ecs.Column[motion.Position](c)
+	headings := ecs.Column[motion.Heading](c)
+	plains := ecs.Column[motion.Plain](c)
 	for i := range classes.each {
 		if classes.of(i) != rs[i].class {
 			rs[i].ticksUntilRecheck = 0
 		}
 	}
-	// Truncation takes up to a quantum from each axis.
-	limit := int64(math.Sqrt(w.limits[0])*quanta) - 2
-	g := fastCheck{scale: w.Store.Format.Scale * quanta, limit: limit * limit, shape: shape, faces: shape&faces != 0}
-	w.toCheck = g.filter(w.toCheck[:0], rs, positions, headings)
+	check := w.fastCheckFor(shape)
+	w.toCheck = check.filter(w.toCheck[:0], rs, positions, headings)
 	w.prefetch(rs, headings)
 	for _, i := range w.toCheck {
 		now := pose{position: positions[i].Vec3}
@@ -47,7 +45,7 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 	}
 }
 
-// prefetch asks for what follow will need for the unsure rows. headings may be nil.
+// prefetch asks for what updateMotion will need for the rows in toCheck. headings may be nil.
 func (w *worker) prefetch(rs []replica, headings []motion.Heading) {
 	s := w.Store
 	for _, i := range w.toCheck {

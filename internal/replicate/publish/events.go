@@ -30,7 +30,9 @@ func (p *Publisher) Emit(e page.Event, source ecs.Entity, typ int, value unsafe.
 func (p *Publisher) CoverPlaces(seenBy []audience.Teams) {
 	for i := range p.events {
 		if e := &p.events[i]; e.To == nil && e.source.IsZero() {
-			e.Access.Secret, e.Access.Seen, seenBy = true, seenBy[0], seenBy[1:]
+			e.Access.Secret = true
+			e.Access.Seen = seenBy[0]
+			seenBy = seenBy[1:]
 		}
 	}
 }
@@ -50,7 +52,8 @@ func (p *Publisher) publishEvents() {
 
 // resolveSource says who gets an event from an entity, and reports whether anybody can.
 func (p *Publisher) resolveSource(e *pendingEvent) bool {
-	s, id := p.Store, p.NetID(e.source)
+	s := p.Store
+	id := p.NetID(e.source)
 	if s.Entities[id].Live() {
 		e.ID = id
 		return true
@@ -60,8 +63,9 @@ func (p *Publisher) resolveSource(e *pendingEvent) bool {
 		return false
 	}
 	// No client has the source, so the event happens at its place, for those who would have seen it there.
-	e.Class, e.Access.Facts = d.class, d.facts
-	if finite := within(d.position, math.MaxFloat64); finite {
+	e.Class = d.class
+	e.Access.Facts = d.facts
+	if within(d.position, math.MaxFloat64) {
 		e.Cell = s.Grid.CellOf(d.position.XY())
 	}
 	if a := s.Access(id); a != nil {

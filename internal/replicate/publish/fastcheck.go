@@ -1,6 +1,8 @@
 package publish
 
 import (
+	"math"
+
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/motion"
 )
@@ -14,31 +16,48 @@ type fastCheck struct {
 	faces bool
 }
 
-// filter takes note of the entities that keep to their legs, and appends the rows of the others. headings may be nil.
-func (g *fastCheck) filter(toCheck []int32, rs []replica, positions []motion.Position, headings []motion.Heading) []int32 {
-	toCheck, done := g.filterVectorised(toCheck, rs, positions, headings)
+func (w *worker) fastCheckFor(shape shape) fastCheck {
+	// Truncation takes up to a quantum from each axis.
+	limit := int64(math.Sqrt(w.limits[0])*quanta) - 2
+	return fastCheck{
+		scale: w.Store.Format.Scale * quanta,
+		limit: limit * limit,
+		shape: shape,
+		faces: shape&faces != 0,
+	}
+}
+
+// filter advances the entities that keep to their legs, and appends the rows of the others. headings may be nil.
+func (c *fastCheck) filter(toCheck []int32, rs []replica, positions []motion.Position, headings []motion.Heading) []int32 {
+	toCheck, done := c.filterVectorised(toCheck, rs, positions, headings)
 	for i := done; i < len(rs); i++ {
-		// An entity that faces the way it moves has no heading to watch while it does.
 		r := &rs[i]
-		steady := headings == nil || g.faces && r.vel[0]|r.vel[1] != 0 || quantisedAngle(headings[i].Angle) == r.heading
-		if !steady || r.shape != g.shape || r.ticksUntilRecheck == 0 || !g.advance(r, truncate(positions[i].Vec3, g.scale)) {
+		// An entity that faces the way it moves has no heading to watch while it does.
+		facesAhead := c.faces && r.vel[0]|r.vel[1] != 0
+		sameHeading := headings == nil || facesAhead || quantisedAngle(headings[i].Angle) == r.heading
+		eligible := sameHeading && r.shape == c.shape && r.ticksUntilRecheck != 0
+		if !eligible || !c.advance(r, truncate(positions[i].Vec3, c.scale)) {
 			toCheck = append(toCheck, int32(i))
 		}
 	}
 	return toCheck
 }
 
-func (g *fastCheck) advance(r *replica, position geom.Vec3) bool {
-	// Both starting and stopping are news.
-	if moved, moving := position != r.last, r.vel != [3]int32{}; !moved || !moving {
-		return moved == moving
+// advance records a new position, in quanta, if the entity's leg still holds there. It reports whether it does.
+func (c *fastCheck) advance(r *replica, position geom.Vec3) bool {
+	moved := position != r.last
+	wasMoving := r.vel != [3]int32{}
+	if !moved || !wasMoving {
+		return moved == wasMoving // Both starting and stopping need a full check.
 	}
 	stepError := position.Sub(r.last).Sub(toVec3(r.vel))
 	legError := stepError.Add(toVec3(r.legError))
-	if !(legError.Dot(legError) <= float64(g.limit)) {
+	if !(legError.Dot(legError) <= float64(c.limit)) { // NaN fails too.
 		return false
 	}
-	r.last, r.legError, r.stepError = position, toInts[int16](legError), toInts[int16](stepError)
+	r.last = position
+	r.legError = toInts[int16](legError)
+	r.stepError = toInts[int16](stepError)
 	r.ticksUntilRecheck--
 	return true
 }

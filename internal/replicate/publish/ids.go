@@ -12,7 +12,8 @@ type ids struct {
 	store *page.Store
 	// indexes hold, by id, the Index of the entity that had it last.
 	indexes []uint32
-	// freedAt holds, by id, the tick that published the death of the entity before that one. It ends with the last id that was reused.
+	// freedAt holds, by id, the tick that published the death of the entity before that one.
+	// It ends with the last id that was reused.
 	freedAt []int64
 	// gone lets a reference keep a destroyed entity's id for half the quarantine.
 	// Clearing it at once would tell clients of a death that they may not see.
@@ -30,22 +31,35 @@ type retiredID struct {
 }
 
 func newIDs(s *page.Store) ids {
-	return ids{store: s, indexes: make([]uint32, 1), gone: map[ecs.Entity]uint32{}, quarantine: s.Format.Ticks(wire.IDQuarantine)}
+	return ids{
+		store:      s,
+		indexes:    make([]uint32, 1),
+		gone:       map[ecs.Entity]uint32{},
+		quarantine: s.Format.Ticks(wire.IDQuarantine),
+	}
 }
 
 func (x *ids) assign(e ecs.Entity) uint32 {
-	if x.reused < x.forgotten && x.store.Tick-x.retired[x.reused].tick > x.quarantine {
-		id := x.retired[x.reused].id
-		if missing := int(id) + 1 - len(x.freedAt); missing > 0 {
-			x.freedAt = append(x.freedAt, make([]int64, missing)...)
-		}
-		x.freedAt[id] = x.retired[x.reused].tick + 1
-		x.reused++
-		x.indexes[id] = e.Index()
-		return id
+	if x.reused < x.forgotten && x.age(x.reused) > x.quarantine {
+		return x.reuse(e)
 	}
 	x.indexes = page.Append(x.indexes, e.Index())
 	return x.store.Grow()
+}
+
+// age returns for how many ticks the id at a place in the queue has been retired.
+func (x *ids) age(i int) int64 { return x.store.Tick - x.retired[i].tick }
+
+// reuse gives an entity the id that has been retired the longest.
+func (x *ids) reuse(e ecs.Entity) uint32 {
+	oldest := x.retired[x.reused]
+	x.reused++
+	if missing := int(oldest.id) + 1 - len(x.freedAt); missing > 0 {
+		x.freedAt = append(x.freedAt, make([]int64, missing)...)
+	}
+	x.freedAt[oldest.id] = oldest.tick + 1
+	x.indexes[oldest.id] = e.Index()
+	return oldest.id
 }
 
 func (x *ids) retire(e ecs.Entity, id uint32) {
@@ -53,13 +67,17 @@ func (x *ids) retire(e ecs.Entity, id uint32) {
 	x.retired = append(x.retired, retiredID{e, id, x.store.Tick})
 }
 
+// expire forgets the entities that died over half a quarantine ago, and drops reused ids from the queue.
 func (x *ids) expire() {
-	for ; x.forgotten < len(x.retired) && x.store.Tick-x.retired[x.forgotten].tick > x.quarantine/2; x.forgotten++ {
+	for x.forgotten < len(x.retired) && x.age(x.forgotten) > x.quarantine/2 {
 		delete(x.gone, x.retired[x.forgotten].entity)
+		x.forgotten++
 	}
 	if x.reused > len(x.retired)/2 {
-		x.retired = x.retired[:copy(x.retired, x.retired[x.reused:])]
-		x.forgotten, x.reused = x.forgotten-x.reused, 0
+		left := copy(x.retired, x.retired[x.reused:])
+		x.retired = x.retired[:left]
+		x.forgotten -= x.reused
+		x.reused = 0
 	}
 }
 

@@ -35,7 +35,8 @@ type pose struct {
 // squaredError returns the square of the distance between a leg and a position, in position units.
 func squaredError(l *wire.Leg, p geom.Vec3, scale float64, tick int64) float64 {
 	age := tick - l.Tick
-	if p = p.Scale(scale); l.Driven() {
+	p = p.Scale(scale)
+	if l.Driven() {
 		p = p.Sub(l.Sweep(age))
 	}
 	x := p.X - float64(l.Pos[0]+int64(l.Vel[0])*age)
@@ -44,6 +45,7 @@ func squaredError(l *wire.Leg, p geom.Vec3, scale float64, tick int64) float64 {
 	return x*x + y*y + z*z
 }
 
+// due reports whether this tick is one of those on which a band may correct an entity.
 func (w *worker) due(r *replica, band int) bool {
 	every := w.Store.Bands[band].Every
 	return every == 1 || (w.Store.Tick+int64(r.phase))%every == 0
@@ -51,45 +53,59 @@ func (w *worker) due(r *replica, band int) bool {
 
 // updateMotion publishes whatever is new about one entity's motion.
 func (w *worker) updateMotion(r *replica, now *pose, shape shape, class page.Class) {
-	s := w.Store
 	w.clamp(r, now)
 	was := r.shape
-	changed := (was ^ shape) & legShape
-	m := move{id: r.id, class: class, reset: changed != 0}
 	r.shape = shape
+	changed := (was ^ shape) & legShape
+	reset := changed != 0
 	if changed == faces && shape&routeOnly != 0 {
 		w.changeFacing(r, now)
-	} else if m.reset {
+	} else if reset {
 		w.restart(r, now, was)
 	}
-	if shape&placed != 0 && (!m.reset || shape&routeOnly != 0) {
+	if shape&placed != 0 && (!reset || shape&routeOnly != 0) {
 		w.measure(r, now)
 	}
+	w.updateLegs(r, now)
+
+	m := move{id: r.id, class: class, reset: reset}
+	m.place = was&published == 0 || class != r.class || class != page.Global && w.leavingCell(r, now)
+	if m.place {
+		m.cell = w.Store.Grid.CellOf(now.position.XY())
+		now.center = w.Store.Grid.Center(m.cell)
+	}
+	if m.place || m.reset {
+		w.moved = append(w.moved, m)
+	}
+	r.class = class
+
+	if was&guarded != 0 && shape&guarded == 0 {
+		w.setFacts(r, &page.Facts{})
+	}
+	r.ticksUntilRecheck = 0
+	if shape&(placed|routed) == placed {
+		w.scheduleRecheck(r, now)
+	}
+}
+
+// updateLegs publishes the plans of an entity's route, and a correction in each band that is due and needs one.
+func (w *worker) updateLegs(r *replica, now *pose) {
+	s := w.Store
 	first := 0
 	// Clients apply a tick's corrections before its plans, so none may build on a plan of the same tick.
 	if now.route != nil && w.plan(r, now) {
 		first = 1
 	}
 	for band := first; band < len(s.Bands); band++ {
-		if shape&placed != 0 && r.settled&(1<<band) == 0 && w.due(r, band) && w.correct(r, now, &s.Legs[band][r.id], band, band) {
+		if r.shape&placed == 0 || r.settled&(1<<band) != 0 || !w.due(r, band) {
+			continue
+		}
+		if w.correct(r, now, &s.Legs[band][r.id], band, band) {
 			r.settled |= 1 << band
 		}
 	}
-	if all := uint8(1<<len(s.Bands) - 1); r.settled&all == all {
+	if inUse := uint8(1<<len(s.Bands) - 1); r.settled&inUse == inUse {
 		r.settled = allBands
-	}
-	if m.place = was&published == 0 || class != r.class || class != page.Global && w.leavingCell(r, now); m.place {
-		m.cell = s.Grid.CellOf(now.position.XY())
-		now.center = s.Grid.Center(m.cell)
-	}
-	if m.place || m.reset {
-		w.moved = append(w.moved, m)
-	}
-	if was&guarded != 0 && shape&guarded == 0 {
-		w.setFacts(r, &page.Facts{})
-	}
-	if r.class, r.ticksUntilRecheck = class, 0; shape&(placed|routed) == placed {
-		w.scheduleRecheck(r, now)
 	}
 }
 
@@ -110,7 +126,7 @@ func (w *worker) leavingCell(r *replica, now *pose) bool {
 func (w *worker) clamp(r *replica, now *pose) {
 	position, heading := now.position, now.heading
 	edge := wire.MaxPosition / 2 / w.Store.Format.Scale
-	if within(position, edge) && heading*0 == 0 {
+	if within(position, edge) && finite(heading) {
 		return
 	}
 	bound := func(v, last float64) float64 {
@@ -120,12 +136,17 @@ func (w *worker) clamp(r *replica, now *pose) {
 		return min(max(v, -edge), edge)
 	}
 	last := w.fromQuanta(r.last)
-	now.position = geom.Vec3{X: bound(position.X, last.X), Y: bound(position.Y, last.Y), Z: bound(position.Z, last.Z)}
-	if heading*0 != 0 {
+	now.position = geom.Vec3{
+		X: bound(position.X, last.X),
+		Y: bound(position.Y, last.Y),
+		Z: bound(position.Z, last.Z),
+	}
+	if !finite(heading) {
 		now.heading = (float64(r.heading) + 0.5) / wire.AnglesPerRadian
 	}
 	w.noteClamped(r.id, func() error {
-		return fmt.Errorf("position %v, heading %v: both must be finite, and the position within ±%.4g", position, heading, edge)
+		return fmt.Errorf("position %v, heading %v: both must be finite, and the position within ±%.4g",
+			position, heading, edge)
 	})
 }
 
@@ -158,47 +179,84 @@ func (w *worker) dropPlans(r *replica, now *pose) {
 func (w *worker) restart(r *replica, now *pose, was shape) {
 	s := w.Store
 	e := &s.Entities[r.id]
-	e.Placed, e.Faces = r.shape&placed != 0, r.shape&faces != 0
+	e.Placed = r.shape&placed != 0
+	e.Faces = r.shape&faces != 0
 	w.dropPlans(r, now)
 	if was&teleported != 0 {
 		s.EnsureExtra(r.id).Teleported = s.Tick + 1
 	}
 	if was&published == 0 {
-		r.phase = uint8((math.Float64bits(now.position.X) ^ math.Float64bits(now.position.Y)>>7) * 0x9e3779b97f4a7c15 >> 56)
+		r.phase = phaseOf(now.position)
 	}
 	for band := range s.Bands {
-		s.Legs[band][r.id] = wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, s.Format.Grains[band].Resting), Heading: wireAngle(now.heading)}
+		s.Legs[band][r.id] = w.restingLeg(now, band)
 	}
-	r.last, r.heading, r.vel, r.stepError = w.toQuanta(now.position), quantisedAngle(now.heading), [3]int32{}, [3]int16{}
-	r.still, r.settled = restTicks, allBands
+	r.last = w.toQuanta(now.position)
+	r.heading = quantisedAngle(now.heading)
+	r.vel = [3]int32{}
+	r.stepError = [3]int16{}
+	r.still = restTicks
+	r.settled = allBands
+}
+
+// phaseOf hashes a position to a byte.
+func phaseOf(p geom.Vec3) uint8 {
+	mixed := math.Float64bits(p.X) ^ math.Float64bits(p.Y)>>7
+	return uint8(mixed * 0x9e3779b97f4a7c15 >> 56)
+}
+
+// restingLeg returns a leg of a band that starts now, and stays at a pose.
+func (w *worker) restingLeg(now *pose, band int) wire.Leg {
+	s := w.Store
+	return wire.Leg{
+		Tick:    s.Tick,
+		Pos:     w.snap(now.position, s.Format.Grains[band].Resting),
+		Heading: wireAngle(now.heading),
+	}
 }
 
 // measure works out how an entity moved in this tick, unless its route has told.
 func (w *worker) measure(r *replica, now *pose) {
-	at, heading := w.toQuanta(now.position), quantisedAngle(now.heading)
-	last, step := toVec3(r.vel).Add(toVec3(r.stepError)), at.Sub(r.last)
-	before, still := w.fromQuanta(last), at == r.last && heading == r.heading
-	if r.shape&routeOnly != 0 {
+	at := w.toQuanta(now.position)
+	heading := quantisedAngle(now.heading)
+	step := at.Sub(r.last)
+	lastStep := toVec3(r.vel).Add(toVec3(r.stepError))
+	before := w.fromQuanta(lastStep)
+	still := at == r.last && heading == r.heading
+	switch {
+	case r.shape&routeOnly != 0:
+		step = w.toQuanta(now.step)
 		// The change came at once, but the next like it is likely seconds away.
-		step, now.stepChange = w.toQuanta(now.step), now.step.Sub(before).Len()/float64(2*w.Store.Format.TickRate)
+		now.stepChange = now.step.Sub(before).Len() / float64(2*w.Store.Format.TickRate)
 		if !still || r.still != restTicks {
 			r.settled = 0
 		}
-		still, r.still = now.step == geom.Vec3{} && now.turn == 0, restTicks
-	} else if now.plain == nil {
+		// A route tells of a stop, so there is no need to wait and see.
+		still = now.step == geom.Vec3{} && now.turn == 0
+		r.still = restTicks
+	case now.plain == nil:
+		now.step = w.fromQuanta(step)
 		// A sudden leap is more likely a change of place than of speed. If it is not, the next tick shows that.
-		if now.step = w.fromQuanta(step); now.step.Len() > 4*before.Len()+10*w.Store.Bands[0].Tolerance {
+		if now.step.Len() > 4*before.Len()+10*w.Store.Bands[0].Tolerance {
 			now.step = before
 		}
-		if now.stepChange = now.step.Sub(before).Len(); r.shape&faces == 0 || last.X == 0 && last.Y == 0 {
+		now.stepChange = now.step.Sub(before).Len()
+		facedAhead := r.shape&faces != 0 && (lastStep.X != 0 || lastStep.Y != 0)
+		if !facedAhead {
 			now.turn = float64(int16(heading-r.heading)) / wire.AnglesPerRadian
 		}
 	}
-	if r.still = min(r.still+1, restTicks); !still {
-		r.still, r.settled = 0, 0
+	if still {
+		r.still = min(r.still+1, restTicks)
+	} else {
+		r.still = 0
+		r.settled = 0
 	}
 	if !within(step, maxStep) {
 		step = step.Scale(maxStep / step.Len())
 	}
-	r.last, r.heading, r.vel, r.stepError = at, heading, toInts[int32](step), [3]int16{}
+	r.last = at
+	r.heading = heading
+	r.vel = toInts[int32](step)
+	r.stepError = [3]int16{}
 }

@@ -12,39 +12,59 @@ import (
 // It only forecasts: whatever the entity then does, correct keeps the error within tolerance.
 // It reports whether it published a leg that starts now.
 func (w *worker) plan(r *replica, now *pose) (started bool) {
-	s, f := w.Store, now.routeState
-	e, leg, grain := s.EnsureExtra(r.id), &s.Legs[0][r.id], &s.Format.Grains[0]
+	s := w.Store
+	extra := s.EnsureExtra(r.id)
+	leg := &s.Legs[0][r.id]
+	grain := &s.Format.Grains[0]
 	was := *leg
-	plans, _ := grain.Advance(leg, e.Plans, s.Tick)
-	fresh, onRoute := len(plans), w.onRoute(r, now)
+	plans, _ := grain.Advance(leg, extra.Plans, s.Tick)
+	fresh := len(plans)
+	onRoute := w.onRoute(r, now)
 	if onRoute {
 		plans, fresh = w.forecast(r, now, plans)
-	} else if f.planned = notPlanned; len(plans) > 0 || onlyPlanEnds(r, leg) {
-		plans, fresh = append(plans[:0], w.planOffRoute(r, now, leg)), 0
+	} else {
+		now.routeState.planned = notPlanned
+		if len(plans) > 0 || onlyPlanEnds(r, leg) {
+			plans = append(plans[:0], w.planOffRoute(r, now, leg))
+			fresh = 0
+		}
 	}
 	if fresh < len(plans) {
-		from := w.data.Len()
-		s.Format.WritePlans(&w.data, plans[fresh:], s.Tick)
-		w.record(wire.Plans, r.id, 0, from)
+		w.recordPlans(r.id, 0, plans[fresh:])
 		started = plans[fresh].Tick == s.Tick
 	}
-	e.Plans, _ = grain.Advance(leg, plans, s.Tick)
+	extra.Plans, _ = grain.Advance(leg, plans, s.Tick)
 	if *leg != was {
 		r.settled &^= 1
 	}
 	now.underWay = onRoute && !leg.Resting()
-
-	f.edition, f.recheckAt = now.route.Edition(), w.nextLegTick(now.route, s.Tick)
-	if len(e.Plans) > 0 {
-		f.recheckAt = min(f.recheckAt, e.Plans[0].Tick)
-	}
-	if f.planned != notPlanned {
-		f.recheckAt = min(f.recheckAt, w.nextLegTick(now.route, f.planned)-s.Format.Lead())
-	}
+	w.scheduleRouteCheck(now, extra.Plans)
 	return started
 }
 
-// onlyPlanEnds reports whether a leg has what no correction would end: a drive, or the turn of an entity without a heading.
+func (w *worker) recordPlans(id uint32, key int, plans []wire.Plan) {
+	from := w.data.Len()
+	w.Store.Format.WritePlans(&w.data, plans, w.Store.Tick)
+	w.record(wire.Plans, id, key, from)
+}
+
+// scheduleRouteCheck asks for a look at an entity when a leg of its route or a waiting plan starts,
+// or when a leg that is not yet planned comes within the lead.
+func (w *worker) scheduleRouteCheck(now *pose, waiting []wire.Plan) {
+	state := now.routeState
+	state.edition = now.route.Edition()
+	state.recheckAt = w.nextLegTick(now.route, w.Store.Tick)
+	if len(waiting) > 0 {
+		state.recheckAt = min(state.recheckAt, waiting[0].Tick)
+	}
+	if state.planned != notPlanned {
+		entersLead := w.nextLegTick(now.route, state.planned) - w.Store.Format.Lead()
+		state.recheckAt = min(state.recheckAt, entersLead)
+	}
+}
+
+// onlyPlanEnds reports whether a leg has what no correction would end:
+// a drive, or the turn of an entity without a heading.
 func onlyPlanEnds(r *replica, leg *wire.Leg) bool {
 	return leg.Driven() || leg.Turn != 0 && r.shape&headed == 0
 }
@@ -65,7 +85,9 @@ func (w *worker) pushed(now *pose, leg *wire.Leg) bool {
 	s := w.Store
 	time := s.Format.Seconds(s.Tick)
 	source, _ := now.route.At(time)
-	return now.position.Sub(source.PositionAt(time)).Len() > s.Bands[0].Tolerance/10 || leg.Driven() && leg.Moving()
+	displaced := now.position.Sub(source.PositionAt(time)).Len() > s.Bands[0].Tolerance/10
+	drifting := leg.Driven() && leg.Moving()
+	return displaced || drifting
 }
 
 // onRoute reports whether the route is any guide to the entity's motion.
@@ -81,12 +103,17 @@ func (w *worker) onRoute(r *replica, now *pose) bool {
 	case r.still == restTicks:
 		before := time - f.Seconds(1)
 		earlier, _ := now.route.At(before)
-		if earlier.PositionAt(before).Sub(source.PositionAt(time)).Len()*f.Scale > 1 || r.shape&headed != 0 && earlier.TurnRate != 0 {
+		shouldMove := earlier.PositionAt(before).Sub(source.PositionAt(time)).Len()*f.Scale > 1
+		shouldTurn := r.shape&headed != 0 && earlier.TurnRate != 0
+		if shouldMove || shouldTurn {
 			return false
 		}
 	}
-	derives := r.shape&faces != 0 && !source.Driven() && source.Velocity.XY() != geom.Vec2{}
-	return r.shape&headed == 0 || derives || math.Abs(geom.WrapAngle(now.heading-source.HeadingAt(time))) <= w.HeadingTolerance/2
+	facesAhead := r.shape&faces != 0 && !source.Driven() && source.Velocity.XY() != geom.Vec2{}
+	if r.shape&headed == 0 || facesAhead {
+		return true
+	}
+	return math.Abs(geom.WrapAngle(now.heading-source.HeadingAt(time))) <= w.HeadingTolerance/2
 }
 
 // fitsWire reports whether a leg, from a time on, is finite and well within what the wire can hold.
@@ -95,66 +122,94 @@ func (w *worker) fitsWire(l *motion.Leg, time float64) bool {
 	rate := float64(f.TickRate)
 	perTick := f.Scale / rate
 	sum := func(v geom.Vec3) float64 { return math.Abs(v.X) + math.Abs(v.Y) + math.Abs(v.Z) }
-	return l.Heading*0 == 0 && l.Speed >= 0 && math.Abs(l.TurnRate)/rate < 3 &&
-		(sum(l.Position)+(sum(l.Velocity)+l.Speed+l.SpeedAt(time))*math.Abs(time-l.Start))*f.Scale < wire.MaxPosition/2 &&
-		sum(l.Velocity)*perTick < wire.MaxVelocity/2 &&
-		(l.SpeedAt(time)+2*math.Abs(l.Accel))*perTick*wire.SpeedUnits < wire.MaxSpeed/2
+	speed := l.SpeedAt(time)
+	farthest := sum(l.Position) + (sum(l.Velocity)+l.Speed+speed)*math.Abs(time-l.Start)
+
+	headingFits := finite(l.Heading) && math.Abs(l.TurnRate)/rate < 3
+	positionFits := farthest*f.Scale < wire.MaxPosition/2
+	velocityFits := sum(l.Velocity)*perTick < wire.MaxVelocity/2
+	speedFits := l.Speed >= 0 && (speed+2*math.Abs(l.Accel))*perTick*wire.SpeedUnits < wire.MaxSpeed/2
+	return headingFits && positionFits && velocityFits && speedFits
 }
 
 // forecast brings the plans in line with the route. Those from fresh on are new.
 func (w *worker) forecast(r *replica, now *pose, plans []wire.Plan) (all []wire.Plan, fresh int) {
-	s, f := w.Store, now.routeState
-	leg, grain, end := &s.Legs[0][r.id], &s.Format.Grains[0], s.Tick+s.Format.Lead()
+	s := w.Store
+	state := now.routeState
+	leg := &s.Legs[0][r.id]
+	grain := &s.Format.Grains[0]
 	tick := s.Tick
-	offCourse := leg.Driven() && (r.still == restTicks || r.shape&headed != 0 && w.headingError(leg, now, 0) > 1)
-	if f.planned != notPlanned && f.edition == now.route.Edition() && !offCourse {
-		if s.Tick < f.recheckAt {
+	end := s.Tick + s.Format.Lead()
+	plansHold := state.planned != notPlanned && state.edition == now.route.Edition() && !w.offCourse(r, now, leg)
+	if plansHold {
+		if s.Tick < state.recheckAt {
 			return plans, len(plans)
 		}
-		tick = w.nextLegTick(now.route, f.planned)
+		tick = w.nextLegTick(now.route, state.planned)
 	}
-	// An entity that is pushed off its route stays as far off it on the next leg.
 	pushed := w.pushed(now, leg)
 
+	// tail is the leg that a client will have at tick, once it has followed the plans before kept.
+	tail := *leg
+	kept := 0
 	fresh = math.MaxInt
-	for tail, kept := *leg, 0; tick <= end; {
+	for tick <= end {
 		before := tail
 		for ; kept < len(plans) && plans[kept].Tick <= tick; kept++ {
 			before = tail
 			grain.Follow(&tail, &plans[kept])
 		}
-		time, next := s.Format.Seconds(tick), w.nextLegTick(now.route, tick)
+		time := s.Format.Seconds(tick)
 		source, _ := now.route.At(time)
 		if !w.fitsWire(&source, time) {
 			end = tick - 1
 			break
 		}
-		if source = source.From(time); tick == s.Tick {
+		source = source.From(time)
+		if tick == s.Tick {
 			source.Position = now.position
-		} else if at := tail.At(tick); pushed {
-			source.Position = toVec3(at).Scale(1 / s.Format.Scale)
+		} else if pushed {
+			// An entity that is pushed off its route stays as far off it on the next leg.
+			source.Position = toVec3(tail.At(tick)).Scale(1 / s.Format.Scale)
 		}
+		next := w.nextLegTick(now.route, tick)
 		want, pace := w.quantiseLeg(r, &source, tick, next-tick)
-		// A squaredError in the present is cheaper to correct than to plan for.
+
+		// An error in the present is cheaper to correct than to plan for.
 		near := tick == s.Tick || squaredError(&tail, source.Position, s.Format.Scale, tick) <= w.limits[0]/4
-		if !near || !sameSteering(r, &tail, &want) || !pushed && !want.Driven() && !sameVelocity(grain, &tail, &want, pace) {
+		velocityHolds := pushed || want.Driven() || sameVelocity(grain, &tail, &want, pace)
+		if !near || !velocityHolds || !sameSteering(r, &tail, &want) {
 			if kept > 0 && plans[kept-1].Tick == tick {
-				kept, tail = kept-1, before
+				// The new plan takes the place of the one for the same tick.
+				kept--
+				tail = before
 			}
-			plans, fresh = append(plans[:kept], grain.PlanFor(&tail, &want, pace)), min(fresh, kept)
-			tail, kept = want, kept+1
+			plans = append(plans[:kept], grain.PlanFor(&tail, &want, pace))
+			fresh = min(fresh, kept)
+			tail = want
+			kept++
 		}
-		if tick = next; kept < len(plans) {
+		tick = next
+		if kept < len(plans) {
 			tick = min(tick, plans[kept].Tick)
 		}
 	}
-	f.planned = end
+	state.planned = end
 	return plans, min(fresh, len(plans))
+}
+
+// offCourse reports whether a leg drives on though the entity has stopped, or points elsewhere.
+func (w *worker) offCourse(r *replica, now *pose, leg *wire.Leg) bool {
+	if !leg.Driven() {
+		return false
+	}
+	return r.still == restTicks || r.shape&headed != 0 && w.headingError(leg, now, 0) > 1
 }
 
 // nextLegTick returns the first tick after another at which a new leg of a route holds.
 func (w *worker) nextLegTick(route *motion.Route, after int64) int64 {
-	f, legs := w.Store.Format, route.Legs()
+	f := w.Store.Format
+	legs := route.Legs()
 	time := f.Seconds(after)
 	i := route.Index(time)
 	if i < len(legs) && legs[i].Start <= time {
@@ -173,16 +228,21 @@ func (w *worker) nextLegTick(route *motion.Route, after int64) int64 {
 // quantiseLeg puts a leg that starts at a tick on the wire's grids, finely enough to last so many ticks.
 func (w *worker) quantiseLeg(r *replica, l *motion.Leg, tick, ticks int64) (wire.Leg, wire.Pace) {
 	f := w.Store.Format
-	grain, rate := &f.Grains[0], float64(f.TickRate)
-	q, pace := wire.Leg{Tick: tick}, wire.PaceFor(2*f.Seconds(ticks))
+	grain := &f.Grains[0]
+	rate := float64(f.TickRate)
+	q := wire.Leg{Tick: tick}
+	pace := wire.PaceFor(2 * f.Seconds(ticks))
 	for axis, v := range w.snap(l.Velocity.Scale(1/rate), grain.Velocity[pace]) {
 		q.Vel[axis] = int32(v)
 	}
 	if !q.Moving() {
 		pace = wire.Rest
 	}
-	perTick, step := f.Scale/rate*wire.SpeedUnits, float64(grain.SpeedStep())
-	q.Speed, q.Accel = int32(math.Round(l.Speed*perTick/step)*step), 2*int32(math.Round(l.Accel*perTick/rate/2))
+	perTick := f.Scale / rate * wire.SpeedUnits
+	step := float64(grain.SpeedStep())
+	q.Speed = int32(math.Round(l.Speed*perTick/step) * step)
+	// Accel is rounded to an even number, since an odd one says that the leg ends in a halt.
+	q.Accel = 2 * int32(math.Round(l.Accel*perTick/rate/2))
 	if q.Accel < 0 && q.Speed == 0 {
 		q.Accel = 0
 	} else if q.Accel < 0 && l.Stops {
@@ -190,7 +250,8 @@ func (w *worker) quantiseLeg(r *replica, l *motion.Leg, tick, ticks int64) (wire
 	}
 	w.place(&q, l.Position, grain.PlanGrid(pace, q.Driven()))
 	if r.shape&faces == 0 || !q.Advancing() {
-		q.Heading, q.Turn = wireAngle(l.Heading), int16(math.Round(l.TurnRate/rate*wire.AnglesPerRadian))
+		q.Heading = wireAngle(l.Heading)
+		q.Turn = int16(math.Round(l.TurnRate / rate * wire.AnglesPerRadian))
 	}
 	if q.Driven() {
 		q.Heading = uint16(int64(math.Round(l.Heading*wire.AnglesPerRadian/wire.CourseStep)) * wire.CourseStep)
@@ -206,21 +267,26 @@ func sameSteering(r *replica, have, want *wire.Leg) bool {
 	if r.shape&faces != 0 && (have.Advancing() || want.Advancing()) {
 		return true
 	}
-	age, slack := want.Tick-have.Tick, int64(wire.HeadingStep)
+	age := want.Tick - have.Tick
+	slack := int64(wire.HeadingStep)
 	if want.Driven() {
 		slack = 2 * wire.CourseStep
 	}
 	if have.Turn != 0 {
 		slack += min(age, wire.HeadingStep)
 	}
-	return have.Turn == want.Turn && have.Accel == want.Accel &&
-		abs(int64(int16(have.HeadingAt(want.Tick)-want.Heading))) <= slack &&
-		abs(have.SpeedAt(want.Tick)-int64(want.Speed)) <= int64(want.Speed)/1024+2*wire.SpeedUnits
+	if have.Turn != want.Turn || have.Accel != want.Accel {
+		return false
+	}
+	headingOff := abs(int64(int16(have.HeadingAt(want.Tick) - want.Heading)))
+	speedOff := abs(have.SpeedAt(want.Tick) - int64(want.Speed))
+	return headingOff <= slack && speedOff <= int64(want.Speed)/1024+2*wire.SpeedUnits
 }
 
 func sameVelocity(g *wire.Grain, have, want *wire.Leg, pace wire.Pace) bool {
 	for axis, v := range want.Vel {
-		if off := abs(int64(v) - int64(have.Vel[axis])); off > 0 && (pace == wire.Rest || off >= g.Velocity[pace]) {
+		off := abs(int64(v) - int64(have.Vel[axis]))
+		if off > 0 && (pace == wire.Rest || off >= g.Velocity[pace]) {
 			return false
 		}
 	}

@@ -50,7 +50,7 @@ type worker struct {
 	records       [wire.RunCount][]page.Record
 	moved         []move
 	touched       []uint32
-	// toCheck lists the rows of a chunk that need more than a glance.
+	// toCheck lists the rows of a chunk that failed the fast check.
 	toCheck []int32
 	clamped Flaws
 	_       [64]byte // keeps neighbours off this cache line
@@ -75,10 +75,14 @@ type Flaws struct {
 // New returns a publisher from a world to an empty store.
 func New(w *ecs.World, s *page.Store, headingTolerance float64) *Publisher {
 	p := &Publisher{
-		Store: s, HeadingTolerance: headingTolerance,
-		world: w, query: ecs.NewQuery1[replica](w), replicas: ecs.NewAccess[replica](w),
-		newlyRouted: ecs.NewQuery(w, ecs.All[replica](), ecs.All[motion.Route](), ecs.None[routeState]()),
-		ids:         newIDs(s), types: track(w, s.Format),
+		Store:            s,
+		HeadingTolerance: headingTolerance,
+		world:            w,
+		query:            ecs.NewQuery1[replica](w),
+		replicas:         ecs.NewAccess[replica](w),
+		newlyRouted:      ecs.NewQuery(w, ecs.All[replica](), ecs.All[motion.Route](), ecs.None[routeState]()),
+		ids:              newIDs(s),
+		types:            track(w, s.Format),
 	}
 	for band, b := range s.Bands {
 		limit := b.Tolerance * s.Format.Scale * 0.9999
@@ -106,11 +110,13 @@ func (p *Publisher) Define(name string, parts ...any) (*ecs.Template, error) {
 	if len(p.Store.Templates) == wire.MaxTemplates {
 		return nil, fmt.Errorf("template %q: a world has room for %d", name, wire.MaxTemplates)
 	}
-	t, err := p.world.Define(name, append(slices.Clip(parts), replica{id: uint32(len(p.Store.Templates))})...)
+	marker := replica{id: uint32(len(p.Store.Templates))}
+	t, err := p.world.Define(name, append(slices.Clip(parts), marker)...)
 	if err != nil {
 		return nil, err
 	}
-	published := page.Template{Name: name, Placed: has[motion.Position](p.world, t) || has[motion.Route](p.world, t)}
+	hasPlace := has[motion.Position](p.world, t) || has[motion.Route](p.world, t)
+	published := page.Template{Name: name, Placed: hasPlace}
 	published.Rows, err = p.defaults(t)
 	p.Store.Templates = append(p.Store.Templates, published)
 	if err != nil {
@@ -138,39 +144,50 @@ func (p *Publisher) Publish(tick int64) Flaws {
 	s.Begin(tick)
 	p.ids.expire()
 	for _, w := range p.workers {
-		w.data.Reset()
-		for run := range w.records {
-			w.records[run] = page.Brief(w.records[run])
-		}
-		w.moved, w.touched, w.clamped = page.Brief(w.moved), page.Brief(w.touched), Flaws{}
+		w.reset()
 	}
 	p.workers[0].publishDeaths()
 	p.workers[0].matchShadows()
 	p.workers[0].applyRules()
 	p.addRouteStates()
 	p.query.ParallelChunks(p.detect)
-	clamped := p.gather()
+	p.gatherRecords()
+	p.applyMoves()
+	p.applyTouches()
 	p.publishEvents()
 	s.Seal()
 	p.destroyDead()
 	s.TakeCensus()
-	return clamped
+	return p.totalClamped()
 }
 
-// gather applies what the workers found, in an order that does not depend on which found it.
-func (p *Publisher) gather() (clamped Flaws) {
+// reset forgets what the worker found in the last tick.
+func (w *worker) reset() {
+	w.data.Reset()
+	for run := range w.records {
+		w.records[run] = page.Brief(w.records[run])
+	}
+	w.moved = page.Brief(w.moved)
+	w.touched = page.Brief(w.touched)
+	w.clamped = Flaws{}
+}
+
+// gatherRecords hands the workers' records to the store, which sorts them when it is sealed.
+func (p *Publisher) gatherRecords() {
 	s := p.Store
-	p.moves = page.Brief(p.moves)
 	for run := range wire.RunCount {
 		for _, w := range p.workers {
 			s.Records = append(s.Records, w.records[run]...)
 		}
 	}
+}
+
+// applyMoves goes in order of id, so that an entity's slot does not depend on which worker found its move.
+func (p *Publisher) applyMoves() {
+	s := p.Store
+	p.moves = page.Brief(p.moves)
 	for _, w := range p.workers {
 		p.moves = append(p.moves, w.moved...)
-		if w.clamped.Count > 0 {
-			clamped = Flaws{clamped.Count + w.clamped.Count, w.clamped.Entity, w.clamped.Err}
-		}
 	}
 	slices.SortFunc(p.moves, func(a, b move) int { return cmp.Compare(a.id, b.id) })
 	for i, m := range p.moves {
@@ -188,22 +205,39 @@ func (p *Publisher) gather() (clamped Flaws) {
 			s.Reset(m.id)
 		}
 	}
+}
+
+// applyTouches follows applyMoves, since a new entity has no page to mark until then.
+func (p *Publisher) applyTouches() {
 	for _, w := range p.workers {
 		for _, id := range w.touched {
-			s.Touch(id)
+			p.Store.Touch(id)
 		}
 	}
-	return clamped
+}
+
+func (p *Publisher) totalClamped() (total Flaws) {
+	for _, w := range p.workers {
+		if w.clamped.Count > 0 {
+			total.Count += w.clamped.Count
+			total.Entity = w.clamped.Entity
+			total.Err = w.clamped.Err
+		}
+	}
+	return total
 }
 
 // record notes that the worker's data from a bit on is a change to an entity.
 func (w *worker) record(run wire.Run, id uint32, key, from int) {
-	w.records[run] = append(w.records[run], page.Record{Item: wire.NewItem(id, &w.data, from), Run: run, Key: uint16(key)})
+	item := wire.NewItem(id, &w.data, from)
+	w.records[run] = append(w.records[run], page.Record{Item: item, Run: run, Key: uint16(key)})
 }
 
 // noteClamped counts a value that had to be clamped. explain is called for the first only.
 func (w *worker) noteClamped(id uint32, explain func() error) {
-	if w.clamped.Count++; w.clamped.Count == 1 {
-		w.clamped.Entity, w.clamped.Err = w.Entity(id), explain()
+	w.clamped.Count++
+	if w.clamped.Count == 1 {
+		w.clamped.Entity = w.Entity(id)
+		w.clamped.Err = explain()
 	}
 }

@@ -22,7 +22,7 @@ type replica struct {
 	// still counts the ticks without motion, and settled marks the bands that have been told.
 	still, settled uint8
 
-	// The last step was vel plus slip, in quanta. While there is a leash, vel is the leg's.
+	// The last step was vel plus stepError, in quanta. While ticksUntilRecheck is above zero, vel is the leg's.
 	vel     [3]int32
 	shape   shape
 	heading uint16 // at the last tick that looked
@@ -54,6 +54,9 @@ func (w *worker) fromQuanta(q geom.Vec3) geom.Vec3 {
 
 func quantisedAngle(radians float64) uint16 { return uint16(int64(radians * wire.AnglesPerRadian)) }
 
+// finite relies on zero times an infinity being NaN, which is quicker than two tests.
+func finite(v float64) bool { return v*0 == 0 }
+
 func toVec3[T int16 | int32 | int64](v [3]T) geom.Vec3 {
 	return geom.Vec3{X: float64(v[0]), Y: float64(v[1]), Z: float64(v[2])}
 }
@@ -61,7 +64,7 @@ func toVec3[T int16 | int32 | int64](v [3]T) geom.Vec3 {
 // toInts converts a vector that is within the range of T.
 func toInts[T int16 | int32](v geom.Vec3) [3]T { return [3]T{T(v.X), T(v.Y), T(v.Z)} }
 
-// within reports whether no part of a vector is beyond ±limit, or not a number.
+// within reports whether each part of a vector is a number within ±limit.
 func within(v geom.Vec3, limit float64) bool {
 	return math.Abs(v.X) <= limit && math.Abs(v.Y) <= limit && math.Abs(v.Z) <= limit
 }

@@ -38,46 +38,70 @@ func (p *Publisher) addRouteStates() {
 
 // detectRoutes is detectMotion for a chunk of entities with routes.
 func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
-	routes, states := ecs.Column[motion.Route](c), ecs.Column[routeState](c)
-	positions, headings, classes := ecs.Column[motion.Position](c), ecs.Column[motion.Heading](c), classesOf(c, shape)
-	seen, teams := ecs.Column[audience.Seen](c), ecs.Column[audience.Team](c)
-	w.toCheck = w.toCheck[:0]
-	for i := range rs {
-		r, f := &rs[i], &states[i]
-		asleep := w.Store.Tick < f.recheckAt && f.edition == routes[i].Edition() && r.shape == shape && r.class == classes.of(i)
-		if asleep && positions != nil {
-			asleep = r.settled == allBands && !f.underWay && w.toQuanta(positions[i].Vec3) == r.last &&
-				(headings == nil || quantisedAngle(headings[i].Angle) == r.heading)
-		}
-		if watched := seenByOthers(seen, teams, i); watched != f.watched {
-			f.watched, asleep = watched, false
-			w.endUnplanned(r)
-		}
-		if !asleep {
-			w.toCheck = append(w.toCheck, int32(i))
-		}
-	}
+	routes := ecs.Column[motion.Route](c)
+	states := ecs.Column[routeState](c)
+	positions := ecs.Column[motion.Position](c)
+	headings := ecs.Column[motion.Heading](c)
+	classes := classesOf(c, shape)
+	w.filterRoutes(c, rs, shape)
 	w.prefetch(rs, headings)
 	w.prefetchRoutes(rs, routes)
+	// An entity with neither a position nor any legs is nowhere.
+	unplaced := shape & (published | guarded)
 	for _, i := range w.toCheck {
-		r, now := &rs[i], pose{route: &routes[i], routeState: &states[i]}
+		r := &rs[i]
+		state := &states[i]
+		now := pose{route: &routes[i], routeState: state}
 		switch {
 		case positions != nil:
-			if now.position = positions[i].Vec3; headings != nil {
+			now.position = positions[i].Vec3
+			if headings != nil {
 				now.heading = headings[i].Angle
 			}
 			w.updateMotion(r, &now, shape, classes.of(int(i)))
-			now.routeState.underWay = now.underWay
+			state.underWay = now.underWay
 		case len(routes[i].Legs()) > 0:
 			w.updateFromRoute(r, &now, shape, classes.of(int(i)))
-		case r.shape != shape&(published|guarded):
-			w.updateMotion(r, &pose{}, shape&(published|guarded), page.Global)
+		case r.shape != unplaced:
+			w.updateMotion(r, &pose{}, unplaced, page.Global)
 		}
-		if f := now.routeState; f.watched && r.shape&placed != 0 {
+		if state.watched && r.shape&placed != 0 {
 			ticks := w.updateUnplanned(r, now)
 			if positions == nil {
-				f.recheckAt = min(f.recheckAt, w.Store.Tick+ticks)
+				state.recheckAt = min(state.recheckAt, w.Store.Tick+ticks)
 			}
+		}
+	}
+}
+
+// filterRoutes lists in toCheck the rows of a chunk with routes that need a look in this tick.
+func (w *worker) filterRoutes(c *ecs.Chunk, rs []replica, shape shape) {
+	routes := ecs.Column[motion.Route](c)
+	states := ecs.Column[routeState](c)
+	positions := ecs.Column[motion.Position](c)
+	headings := ecs.Column[motion.Heading](c)
+	seen := ecs.Column[audience.Seen](c)
+	teams := ecs.Column[audience.Team](c)
+	classes := classesOf(c, shape)
+	w.toCheck = w.toCheck[:0]
+	for i := range rs {
+		r := &rs[i]
+		state := &states[i]
+		onSchedule := w.Store.Tick < state.recheckAt && state.edition == routes[i].Edition()
+		skip := onSchedule && r.shape == shape && r.class == classes.of(i)
+		if skip && positions != nil {
+			// The game moves this entity itself, so it is skipped only while it stays at rest.
+			atRest := r.settled == allBands && !state.underWay
+			sameHeading := headings == nil || quantisedAngle(headings[i].Angle) == r.heading
+			skip = atRest && sameHeading && w.toQuanta(positions[i].Vec3) == r.last
+		}
+		if watched := seenByOthers(seen, teams, i); watched != state.watched {
+			state.watched = watched
+			w.endUnplanned(r)
+			skip = false
+		}
+		if !skip {
+			w.toCheck = append(w.toCheck, int32(i))
 		}
 	}
 }
@@ -92,21 +116,26 @@ func (w *worker) prefetchRoutes(rs []replica, routes []motion.Route) {
 	}
 }
 
-// updateFromRoute is follow for an entity whose route is the truth. Its legs are straight
+// updateFromRoute is updateMotion for an entity whose route is the truth. Its legs are straight
 // lines as a rule, so the tick at which one could first be too far off is known.
 func (w *worker) updateFromRoute(r *replica, now *pose, shape shape, class page.Class) {
 	s := w.Store
-	time, dt := s.Format.Seconds(s.Tick), s.Format.Seconds(1)
+	time := s.Format.Seconds(s.Tick)
 	source, _ := now.route.At(time)
-	now.position, now.heading = source.PositionAt(time), source.HeadingAt(time)
-	steady := w.fitsWire(&source, time)
-	if steady {
-		now.step, now.turn = source.VelocityAt(time).Scale(dt), source.TurnRate*dt
+	now.position = source.PositionAt(time)
+	now.heading = source.HeadingAt(time)
+	fits := w.fitsWire(&source, time)
+	if fits {
+		dt := s.Format.Seconds(1)
+		now.step = source.VelocityAt(time).Scale(dt)
+		now.turn = source.TurnRate * dt
 	}
 	w.updateMotion(r, now, shape, class)
-	if f := now.routeState; steady && !source.Driven() && source.TurnRate == 0 {
-		f.recheckAt = min(f.recheckAt, s.Tick+w.ticksUntilUpdate(r, now, 0, 0))
+	state := now.routeState
+	straight := !source.Driven() && source.TurnRate == 0
+	if fits && straight {
+		state.recheckAt = min(state.recheckAt, s.Tick+w.ticksUntilUpdate(r, now, 0, 0))
 	} else {
-		f.recheckAt = s.Tick + 1
+		state.recheckAt = s.Tick + 1
 	}
 }

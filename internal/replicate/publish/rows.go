@@ -46,7 +46,8 @@ func (p *Publisher) defaults(template *ecs.Template) ([]page.Row, error) {
 
 // replace publishes a part of a component that was added, or removed if value is nil.
 func (w *worker) replace(id uint32, part int, value unsafe.Pointer) {
-	e, f := &w.Store.Entities[id], w.Store.Format
+	e := &w.Store.Entities[id]
+	f := w.Store.Format
 	op := wire.Drop
 	w.scratch.Reset()
 	if value != nil {
@@ -80,7 +81,8 @@ func (w *worker) storeScratch(e *page.Entity, row *page.Row, gone bool) {
 	}
 	defaults := s.Templates[e.Template].Rows
 	if at, found := page.FindRow(defaults, int(row.Part)); found {
-		row.Implied = !gone && row.Bits() == defaults[at].Bits() && bytes.Equal(s.Data(row), s.Data(&defaults[at]))
+		standard := &defaults[at]
+		row.Implied = !gone && row.Bits() == standard.Bits() && bytes.Equal(s.Data(row), s.Data(standard))
 	} else {
 		row.Implied = gone
 	}
@@ -93,7 +95,8 @@ func (w *worker) refresh(r *replica, t *tracked, value unsafe.Pointer) (exact bo
 	s := w.Store
 	e := &s.Entities[r.id]
 	threshold := codec.Far
-	if t.kind == shadowPointer || (s.Tick+int64(r.phase))%int64(s.Format.TickRate) == 0 {
+	onceASecond := (s.Tick+int64(r.phase))%int64(s.Format.TickRate) == 0
+	if t.kind == shadowPointer || onceASecond {
 		threshold = codec.Close
 	}
 	exact = true
@@ -103,10 +106,11 @@ func (w *worker) refresh(r *replica, t *tracked, value unsafe.Pointer) (exact bo
 		var changed uint64
 		w.reader.Reset(w.Store.Data(row))
 		for i, f := range s.Format.Parts[part].Fields {
-			switch d := f.Compare(&w.reader, value, w.Publisher); {
-			case d >= threshold:
+			difference := f.Compare(&w.reader, value, w.Publisher)
+			switch {
+			case difference >= threshold:
 				changed |= 1 << i
-			case d == codec.Close:
+			case difference == codec.Close:
 				exact = false
 			case t.kind == shadowCopy:
 				// A value that went out of range from the very edge encodes as before.
@@ -136,7 +140,8 @@ func (w *worker) patch(id uint32, row *page.Row, changed uint64, value unsafe.Po
 	w.scratch.Reset()
 	w.reader.Reset(w.Store.Data(row))
 	for i, field := range fields {
-		old, fresh := w.reader.Pos(), w.scratch.Len()
+		old := w.reader.Pos()
+		fresh := w.scratch.Len()
 		field.Skip(&w.reader)
 		if changed&(1<<i) == 0 {
 			w.scratch.Copy(w.Store.Data(row), old, w.reader.Pos()-old)

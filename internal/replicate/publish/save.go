@@ -12,7 +12,8 @@ import (
 
 // Private returns the components that the publisher adds to entities. It rebuilds them all, so no save needs them.
 func (p *Publisher) Private() []reflect.Type {
-	private, known := []reflect.Type{reflect.TypeFor[replica](), reflect.TypeFor[routeState]()}, keep.Of(p.world).Types()
+	private := []reflect.Type{reflect.TypeFor[replica](), reflect.TypeFor[routeState]()}
+	known := keep.Of(p.world).Types()
 	for _, t := range p.types {
 		private = append(private, known[t.shadow-1].Type)
 	}
@@ -39,7 +40,8 @@ func (p *Publisher) eachWithRules(f func(e ecs.Entity, rules []page.Rule, veiled
 func withChanges(old *page.Access, changes []ruleChange) *page.Access {
 	var a page.Access
 	if old != nil {
-		a.Rules, a.Veiled = slices.Clone(old.Rules), old.Veiled
+		a.Rules = slices.Clone(old.Rules)
+		a.Veiled = old.Veiled
 	}
 	applyChanges(&a, changes)
 	return &a

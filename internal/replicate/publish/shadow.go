@@ -37,16 +37,19 @@ func track(w *ecs.World, f *wire.Format) []tracked {
 	var all []tracked
 	for i, t := range f.Types.Types {
 		k := tracked{Type: t}
-		if k.first, k.end = f.PartsOf(i); k.first == k.end || t.Go == nil {
+		k.first, k.end = f.PartsOf(i)
+		if k.first == k.end || t.Go == nil {
 			continue
 		}
 		holds := reflect.TypeFor[struct{}]()
 		switch {
 		case len(t.Fields) == 0:
 		case t.Kind == codec.Shared && !t.HasRefs:
-			k.kind, holds = shadowPointer, reflect.TypeFor[unsafe.Pointer]()
+			k.kind = shadowPointer
+			holds = reflect.TypeFor[unsafe.Pointer]()
 		case t.Kind == codec.Component && t.Flat:
-			k.kind, holds = shadowCopy, reflect.ArrayOf(int(t.Go.Size()), reflect.TypeFor[byte]())
+			k.kind = shadowCopy
+			holds = reflect.ArrayOf(int(t.Go.Size()), reflect.TypeFor[byte]())
 		}
 		k.id = w.ID(t.Go)
 		k.shadow = w.ID(reflect.StructOf([]reflect.StructField{{Name: fmt.Sprint("Shadow", i), Type: holds}}))
@@ -62,20 +65,10 @@ type mismatch struct {
 
 // matchShadows publishes the components that were added and removed.
 func (w *worker) matchShadows() {
-	w.mismatches = w.mismatches[:0]
-	w.query.Chunks(func(c *ecs.Chunk, _ []replica) {
-		for i := range w.types {
-			t := &w.types[i]
-			live, _ := c.Pointer(t.id)
-			if shadow, _ := c.Pointer(t.shadow); (live == nil) != (shadow == nil) {
-				for _, e := range c.Entities() {
-					w.mismatches = append(w.mismatches, mismatch{e, t})
-				}
-			}
-		}
-	})
+	w.findMismatches()
 	for _, m := range w.mismatches {
-		t, id := m.typ, w.replicas.Get(m.entity).id
+		t := m.typ
+		id := w.replicas.Get(m.entity).id
 		live := w.world.Pointer(m.entity, t.id)
 		for part := t.first; part < t.end; part++ {
 			w.replace(id, part, live)
@@ -83,13 +76,32 @@ func (w *worker) matchShadows() {
 		if live == nil {
 			w.world.RemoveID(m.entity, t.shadow)
 		} else {
+			// Adding the shadow moves the entity, so live no longer points to its value.
 			w.world.AddID(m.entity, t.shadow)
 			t.remember(w.world.Pointer(m.entity, t.shadow), w.world.Pointer(m.entity, t.id))
 		}
 	}
 	if cap(w.mismatches) > 4096 {
-		w.mismatches = nil // a world is populated once
+		w.mismatches = nil // So many come only when a world is populated.
 	}
+}
+
+// findMismatches lists the entities that have a component without its shadow, or a shadow without its component.
+func (w *worker) findMismatches() {
+	w.mismatches = w.mismatches[:0]
+	w.query.Chunks(func(c *ecs.Chunk, _ []replica) {
+		for i := range w.types {
+			t := &w.types[i]
+			live, _ := c.Pointer(t.id)
+			shadow, _ := c.Pointer(t.shadow)
+			if (live == nil) == (shadow == nil) {
+				continue
+			}
+			for _, e := range c.Entities() {
+				w.mismatches = append(w.mismatches, mismatch{e, t})
+			}
+		}
+	})
 }
 
 func (t *tracked) remember(shadow, live unsafe.Pointer) {
@@ -115,12 +127,16 @@ func (w *worker) detectFields(c *ecs.Chunk, rs []replica) {
 		shadow, shadowStride := c.Pointer(t.shadow)
 		for row := 0; row < len(rs); row++ {
 			if t.kind == shadowCopy && stride > 0 {
-				from, size := uintptr(row)*stride, uintptr(len(rs))*stride
-				if row += firstDifference(bytesAt(live, size)[from:], bytesAt(shadow, size)[from:]) / int(stride); row == len(rs) {
+				// One comparison of the two columns skips all the rows up to the next change.
+				from := uintptr(row) * stride
+				size := uintptr(len(rs)) * stride
+				row += firstDifference(bytesAt(live, size)[from:], bytesAt(shadow, size)[from:]) / int(stride)
+				if row == len(rs) {
 					break
 				}
 			}
-			value, was := unsafe.Add(live, uintptr(row)*stride), unsafe.Add(shadow, uintptr(row)*shadowStride)
+			value := unsafe.Add(live, uintptr(row)*stride)
+			was := unsafe.Add(shadow, uintptr(row)*shadowStride)
 			if t.kind == shadowPointer && *(*unsafe.Pointer)(was) == value {
 				continue
 			}

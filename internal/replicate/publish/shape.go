@@ -15,9 +15,10 @@ const (
 	placed
 	headed
 	faces
+	// guarded entities have a component that bears on who may see them.
 	guarded
-	// hasImportance entities have an importance, and global ones are in every view.
 	hasImportance
+	// global entities are in every view.
 	global
 	routed
 	// plain entities are sent without a velocity.
@@ -45,8 +46,10 @@ func shapeOf(c *ecs.Chunk) shape {
 	} else if ecs.ChunkHas[motion.Plain](c) {
 		s |= plain
 	}
-	if positioned := ecs.ChunkHas[motion.Position](c); positioned || s&routed != 0 {
-		if s |= placed; !positioned {
+	positioned := ecs.ChunkHas[motion.Position](c)
+	if positioned || s&routed != 0 {
+		s |= placed
+		if !positioned {
 			s |= routeOnly | headed
 		} else if ecs.ChunkHas[motion.Heading](c) {
 			s |= headed

@@ -29,14 +29,14 @@ func (w *worker) endUnplanned(r *replica) {
 	}
 }
 
-// updateUnplanned keeps the unplanned leg of an entity that has been followed in this tick within tolerance.
+// updateUnplanned keeps the unplanned leg of an entity within tolerance. It follows updateMotion.
 // It returns in how many ticks the leg needs another look, if the route is the truth.
 func (w *worker) updateUnplanned(r *replica, now pose) (ticks int64) {
 	s := w.Store
 	x := s.EnsureExtra(r.id)
 	grain := &s.Format.Grains[0]
 	if !x.HasUnplanned {
-		x.SetUnplanned(wire.Leg{Tick: s.Tick, Pos: w.snap(now.position, grain.Resting), Heading: wireAngle(now.heading)})
+		x.SetUnplanned(w.restingLeg(&now, 0))
 		w.touched = append(w.touched, r.id)
 	}
 	leg := x.Unplanned
@@ -46,13 +46,12 @@ func (w *worker) updateUnplanned(r *replica, now pose) (ticks int64) {
 	if onRoute {
 		plan, starts = w.planPresent(r, &now, leg)
 	} else if onlyPlanEnds(r, leg) {
-		plan, starts = w.planOffRoute(r, &now, leg), true
+		plan = w.planOffRoute(r, &now, leg)
+		starts = true
 	}
 	if starts {
 		grain.Follow(leg, &plan)
-		from := w.data.Len()
-		s.Format.WritePlans(&w.data, []wire.Plan{plan}, s.Tick)
-		w.record(wire.Plans, r.id, page.UnplannedKey, from)
+		w.recordPlans(r.id, page.UnplannedKey, []wire.Plan{plan})
 		now.routeState.underWay = true // for one more look
 		return 1
 	}
@@ -65,7 +64,8 @@ func (w *worker) updateUnplanned(r *replica, now pose) (ticks int64) {
 // planPresent returns the plan that starts now and puts a leg on the route, unless the leg is on it already.
 func (w *worker) planPresent(r *replica, now *pose, leg *wire.Leg) (plan wire.Plan, needed bool) {
 	s := w.Store
-	time, grain := s.Format.Seconds(s.Tick), &s.Format.Grains[0]
+	time := s.Format.Seconds(s.Tick)
+	grain := &s.Format.Grains[0]
 	source, _ := now.route.At(time)
 	source = source.From(time)
 	source.Position = now.position
@@ -77,7 +77,8 @@ func (w *worker) planPresent(r *replica, now *pose, leg *wire.Leg) (plan wire.Pl
 	if r.shape&headed != 0 && !want.Driven() {
 		steering.Heading = leg.HeadingAt(s.Tick) // corrections see to it
 	}
-	if sameSteering(r, leg, &steering) && (want.Driven() || sameVelocity(grain, leg, &want, pace) || w.pushed(now, leg)) {
+	velocityHolds := want.Driven() || sameVelocity(grain, leg, &want, pace) || w.pushed(now, leg)
+	if velocityHolds && sameSteering(r, leg, &steering) {
 		return plan, false
 	}
 	return grain.PlanFor(leg, &want, pace), true

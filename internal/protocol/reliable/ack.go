@@ -14,7 +14,7 @@ func (s *sender) readAck(b []byte, ranges int, at time.Duration) ([]byte, error)
 		return nil, errPacket
 	}
 	end := ahead(uint24(b), s.base)
-	whole := end
+	contiguous := end
 	b = b[3:]
 	unacked := s.unacked
 	newest, err := s.acknowledge(0, end, nil)
@@ -25,7 +25,8 @@ func (s *sender) readAck(b []byte, ranges int, at time.Duration) ([]byte, error)
 			if n <= 0 || v == 0 || v > uint64(s.window) {
 				return nil, errPacket
 			}
-			span[i], b = v, b[n:]
+			span[i] = v
+			b = b[n:]
 		}
 		start := end + int64(span[0])
 		end = start + int64(span[1])
@@ -38,8 +39,8 @@ func (s *sender) readAck(b []byte, ranges int, at time.Duration) ([]byte, error)
 		s.onAcked(newest, end > int64(s.ackedEnd), unacked-s.unacked, at)
 	}
 	s.ackedEnd = max(s.ackedEnd, int(end))
-	if whole > 0 {
-		s.release(int(whole))
+	if contiguous > 0 {
+		s.release(int(contiguous))
 	}
 	return b, nil
 }
@@ -59,7 +60,8 @@ func (s *sender) acknowledge(from, to int64, newest *segment) (*segment, error) 
 	return newest, nil
 }
 
-// onAcked takes what an acknowledgement of so many bytes says of the path. foremost says that no later segment had arrived before.
+// onAcked takes what an acknowledgement of so many bytes says of the path.
+// newHighest says that no later segment had arrived before.
 func (s *sender) onAcked(newest *segment, newHighest bool, bytes int, at time.Duration) {
 	s.progressAt = at
 	s.congestion.delivery.total += int64(bytes)

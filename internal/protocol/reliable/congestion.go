@@ -22,7 +22,8 @@ type congestion struct {
 	capacity, measuredCapacity float64
 	limitedAt                  time.Duration
 
-	// lastShort is the last sample that met a short queue, and firstLong the first of longSamples in a row that met a long one.
+	// lastShort is the last sample that met a short queue,
+	// and firstLong the first of longSamples in a row that met a long one.
 	lastShort, firstLong mark
 	longSamples          int
 	// busySince is from when the path has had no rest, as far as the current drain knows.
@@ -126,7 +127,9 @@ func (c *congestion) watchQueue(queue time.Duration, now mark, unacked int) {
 // grow raises the capacity for bytes that were acknowledged, if they met no queue. It starts gently, since
 // the measure was probably right, and ends by doubling in each round trip. The lull after a drain does not count.
 func (c *congestion) grow(bytes int, at time.Duration) {
-	if c.capacity == 0 || c.stage != steady || c.lastShort.at != at || at-c.stageAt < 2*c.fullRoundTrip() {
+	metQueue := c.lastShort.at != at
+	inLull := at-c.stageAt < 2*c.fullRoundTrip()
+	if c.capacity == 0 || c.stage != steady || metQueue || inLull {
 		return
 	}
 	if c.capacity > 2*c.delivery.recentRate(at) {

@@ -24,7 +24,8 @@ func (s *sender) needsRepair(i int, now time.Duration, reliable bool) bool {
 	}
 	g := &s.segments[i]
 	wait := s.rtt.timeout()
-	if i < s.ackedEnd && s.heard > g.sent && s.repairDebt < s.maxRepairDebt() {
+	overtaken := i < s.ackedEnd && s.heard > g.sent
+	if overtaken && s.repairDebt < s.maxRepairDebt() {
 		if s.lagging && s.unacked <= initialWindow {
 			wait = min(wait, hurriedTimeout)
 		}

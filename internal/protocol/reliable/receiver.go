@@ -48,7 +48,14 @@ func (r *receiver) take(head uint32, data []byte, at time.Duration, h Handler) e
 		r.bufferEarly(r.next+uint64(gap), head, data, h)
 		return nil
 	}
-	err := r.deliver(head, data, at, h)
+	if err := r.deliver(head, data, at, h); err != nil {
+		return err
+	}
+	return r.deliverEarly(at, h)
+}
+
+// deliverEarly delivers the buffered segments whose turn has come.
+func (r *receiver) deliverEarly(at time.Duration, h Handler) (err error) {
 	n := 0
 	for ; err == nil && n < len(r.early) && r.early[n].number == r.next; n++ {
 		err = r.deliver(r.early[n].head, r.early[n].data, at, h)
@@ -59,13 +66,16 @@ func (r *receiver) take(head uint32, data []byte, at time.Duration, h Handler) e
 }
 
 func (r *receiver) bufferEarly(number uint64, head uint32, data []byte, h Handler) {
-	i, seen := slices.BinarySearchFunc(r.early, number, func(e earlySegment, n uint64) int { return cmp.Compare(e.number, n) })
+	i, seen := slices.BinarySearchFunc(r.early, number, func(e earlySegment, n uint64) int {
+		return cmp.Compare(e.number, n)
+	})
 	if seen {
 		return
 	}
 	var buffer []byte
 	if n := len(r.spare); n > 0 {
-		buffer, r.spare = r.spare[n-1], r.spare[:n-1]
+		buffer = r.spare[n-1]
+		r.spare = r.spare[:n-1]
 	}
 	r.early = slices.Insert(r.early, i, earlySegment{number, head, append(buffer, data...)})
 	if head&firstFlag != 0 && head&lastFlag != 0 {
@@ -75,7 +85,8 @@ func (r *receiver) bufferEarly(number uint64, head uint32, data []byte, h Handle
 
 func (r *receiver) deliver(head uint32, data []byte, at time.Duration, h Handler) error {
 	r.next++
-	first, last := head&firstFlag != 0, head&lastFlag != 0
+	first := head&firstFlag != 0
+	last := head&lastFlag != 0
 	switch {
 	case first != (len(r.partial) == 0):
 		return errors.New("segment out of place in its message")
@@ -102,10 +113,13 @@ func (r *receiver) appendAck(packet []byte, i int) ([]byte, int) {
 	}
 	packet = appendUint24(append(packet, ackFlag), uint32(r.next&numberMask))
 	end := r.next
-	for ; i < len(r.early) && packet[0]&maxRanges < maxRanges; packet[0]++ {
+	for i < len(r.early) && packet[0]&maxRanges < maxRanges {
+		packet[0]++ // The first byte counts the ranges.
 		start := r.early[i].number
 		packet = binary.AppendUvarint(packet, start-end)
-		for end = start; i < len(r.early) && r.early[i].number == end; i++ {
+		end = start
+		for i < len(r.early) && r.early[i].number == end {
+			i++
 			end++
 		}
 		packet = binary.AppendUvarint(packet, end-start)
@@ -135,7 +149,8 @@ func (r *receiver) tidy(now time.Duration) {
 	if len(r.partial) == 0 && cap(r.partial) > keptBytes {
 		r.partial = nil
 	}
-	if kept := 16; len(r.spare) > kept {
-		r.spare = slices.Clone(r.spare[:kept])
+	const keptBuffers = 16
+	if len(r.spare) > keptBuffers {
+		r.spare = slices.Clone(r.spare[:keptBuffers])
 	}
 }

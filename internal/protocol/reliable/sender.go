@@ -30,7 +30,7 @@ type sender struct {
 	unacked         int // bytes
 	unsent          int // bytes
 	// everSent is how many of the segments have been sent, on any connection,
-	// and reached how many lie up to the last one acknowledged.
+	// and ackedEnd how many lie up to the last one acknowledged.
 	everSent, ackedEnd    int
 	now, heard            time.Duration
 	busy                  time.Duration // when the buffers were last well used
@@ -55,7 +55,13 @@ func (s *sender) Write(message []byte) {
 	released := len(s.queue) - len(s.segments)
 	for first := true; len(message) > 0; first = false {
 		n := min(len(message), SegmentSize)
-		s.queue = append(s.queue, segment{written: s.now, from: len(s.data), size: uint16(n), first: first, last: n == len(message)})
+		s.queue = append(s.queue, segment{
+			written: s.now,
+			from:    len(s.data),
+			size:    uint16(n),
+			first:   first,
+			last:    n == len(message),
+		})
 		s.data = append(s.data, message[:n]...)
 		message = message[n:]
 	}
@@ -91,7 +97,10 @@ const maxLag = 1500 * time.Millisecond
 
 // A stream hands over whole packets only, so a large one on a thin path holds back both its news and its
 // acknowledgement. An eighth of the window still takes a steady tick in one write.
-const minStreamPacket, streamPacketsPerWindow = 4 << 10, 8
+const (
+	minStreamPacket        = 4 << 10
+	streamPacketsPerWindow = 8
+)
 
 // Room returns how many more bytes are worth writing. It is zero while the peer
 // or the path is not keeping up, when they would only be stale on arrival.
@@ -104,10 +113,13 @@ func (s *sender) Room(now time.Duration) int {
 	}
 	window := s.congestion.window(now)
 	s.streamPacket = max(minStreamPacket, window/streamPacketsPerWindow)
-	return max(0, min(window-s.unacked, (s.window-len(s.segments))*SegmentSize))
+	pathRoom := window - s.unacked
+	peerRoom := (s.window - len(s.segments)) * SegmentSize
+	return max(0, min(pathRoom, peerRoom))
 }
 
-// oldestInFlight returns when the oldest segment was sent that is neither acknowledged nor overtaken, or else the present.
+// oldestInFlight returns when the oldest segment was sent that is neither acknowledged nor overtaken,
+// or else the present.
 func (s *sender) oldestInFlight() time.Duration {
 	if s.ackedEnd == s.everSent {
 		return s.now
@@ -157,7 +169,8 @@ func (s *sender) markSent(from, to int, now time.Duration) {
 		} else {
 			s.everSent = i + 1
 			s.unsent -= int(g.size)
-			g.written, g.tries = now, 1
+			g.written = now
+			g.tries = 1
 		}
 		g.sent = now
 	}
@@ -165,7 +178,8 @@ func (s *sender) markSent(from, to int, now time.Duration) {
 
 func (s *sender) release(n int) {
 	s.base += uint64(n)
-	s.everSent, s.ackedEnd = s.everSent-n, s.ackedEnd-n
+	s.everSent -= n
+	s.ackedEnd -= n
 	s.segments = s.segments[n:]
 	// Moving the rest only once it is the smaller half keeps the cost linear.
 	if dead := len(s.data) - s.Backlog(); dead >= s.Backlog() {

@@ -25,7 +25,8 @@ func (a *Access) Guards() bool { return a != nil && (a.Secret || len(a.Rules) > 
 func (v *Viewer) owns(a *Access) bool { return a != nil && a.HasOwner && v.IsOwner(a.Owner) }
 
 func (v *Viewer) sidesWith(a *Access) bool {
-	return a != nil && a.HasTeam && v.teams.Has(a.Team) || v.owns(a)
+	onTeam := a != nil && a.HasTeam && v.teams.Has(a.Team)
+	return onTeam || v.owns(a)
 }
 
 // Sees reports whether the viewer may know of the entity.

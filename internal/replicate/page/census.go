@@ -42,27 +42,33 @@ func (s *Store) TakeCensus() {
 	if c == nil || s.Tick < c.due {
 		return
 	}
-	c.due, c.Groups, c.rules = s.Tick+int64(s.Format.TickRate), c.Groups[:0], c.rules[:0]
-	c.Side, c.Taken = float64(c.Cells)*s.Grid.Size, s.Tick
+	c.Taken = s.Tick
+	c.due = s.Tick + int64(s.Format.TickRate)
+	c.Side = float64(c.Cells) * s.Grid.Size
+	c.Groups = c.Groups[:0]
+	c.rules = c.rules[:0]
 	clear(c.index)
 	for _, p := range s.Pages {
-		if p.Class == Global {
-			continue
-		}
-		square := wire.Square{X: floorDivide(p.Cell.X, c.Cells), Y: floorDivide(p.Cell.Y, c.Cells), Team: wire.NoTeam}
-		plain := 0
-		for slot := range Slots(p.Used) {
-			if a := s.Access(p.IDs[slot]); a != nil {
-				c.addOne(square, a)
-			} else {
-				plain++
-			}
-		}
-		if plain > 0 {
-			c.add(groupKey{square: square}, plain)
+		if p.Class != Global {
+			c.addPage(s, p)
 		}
 	}
 	slices.SortFunc(c.Groups, func(a, b Group) int { return a.Compare(b.Square) })
+}
+
+func (c *Census) addPage(s *Store, p *Page) {
+	square := wire.Square{X: floorDivide(p.Cell.X, c.Cells), Y: floorDivide(p.Cell.Y, c.Cells), Team: wire.NoTeam}
+	public := 0
+	for slot := range Slots(p.Used) {
+		if a := s.Access(p.IDs[slot]); a != nil {
+			c.addOne(square, a)
+		} else {
+			public++
+		}
+	}
+	if public > 0 {
+		c.add(groupKey{square: square}, public)
+	}
 }
 
 func (c *Census) addOne(square wire.Square, a *Access) {
@@ -71,9 +77,10 @@ func (c *Census) addOne(square wire.Square, a *Access) {
 	}
 	switch {
 	case len(a.Rules) > 0:
-		// A copy, since the rules may change before every client has been served.
+		// The rules are copied, since they may change before every client has been served.
 		c.rules = append(c.rules, a.Rules...)
-		c.Groups = append(c.Groups, Group{wire.Count{Square: square, N: 1}, Access{Facts: a.Facts, Rules: c.rules[len(c.rules)-len(a.Rules):]}})
+		access := Access{Facts: a.Facts, Rules: c.rules[len(c.rules)-len(a.Rules):]}
+		c.Groups = append(c.Groups, Group{wire.Count{Square: square, N: 1}, access})
 	case a.Secret:
 		c.add(groupKey{square, a.Facts}, 1)
 	default:
@@ -84,7 +91,8 @@ func (c *Census) addOne(square wire.Square, a *Access) {
 func (c *Census) add(key groupKey, n int) {
 	i, found := c.index[key]
 	if !found {
-		i, c.index[key] = len(c.Groups), len(c.Groups)
+		i = len(c.Groups)
+		c.index[key] = i
 		c.Groups = append(c.Groups, Group{wire.Count{Square: key.square}, Access{Facts: key.facts}})
 	}
 	c.Groups[i].N += n

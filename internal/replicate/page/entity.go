@@ -30,9 +30,14 @@ func (s *Store) PrefetchPage(id uint32) { prefetch.Value(s.PageOf(&s.Entities[id
 
 // Add readies an id for an entity of a template. Until they are encoded, it has none of the template's parts.
 func (s *Store) Add(id uint32, template int) {
-	e, defaults := &s.Entities[id], s.Templates[template].Rows
-	*e = Entity{Template: uint16(template), firstRow: s.rows.reserve(len(defaults)), rowCount: uint16(len(defaults))}
-	e.Custom = len(defaults) > 0
+	defaults := s.Templates[template].Rows
+	e := &s.Entities[id]
+	*e = Entity{
+		Template: uint16(template),
+		firstRow: s.rows.reserve(len(defaults)),
+		rowCount: uint16(len(defaults)),
+		Custom:   len(defaults) > 0,
+	}
 	for i, row := range defaults {
 		s.Rows(e)[i] = s.NewRow(int(row.Part))
 	}
@@ -52,6 +57,11 @@ func (s *Store) release(id uint32) {
 	s.freeRows(&s.Entities[id])
 	if x := s.Extra(id); x != nil {
 		clear(x.Access.Rules)
-		*x = Extra{Access: Access{Rules: x.Access.Rules[:0]}, Plans: x.Plans[:0], Unplanned: x.Unplanned}
+		// Only the memory is kept.
+		*x = Extra{
+			Access:    Access{Rules: x.Access.Rules[:0]},
+			Plans:     x.Plans[:0],
+			Unplanned: x.Unplanned,
+		}
 	}
 }

@@ -19,7 +19,7 @@ type Extra struct {
 	Teleported int64
 }
 
-// A extraBlock holds the extras of so many consecutive ids, once any of them has one.
+// An extraBlock holds the extras of so many consecutive ids, once any of them has one.
 const extraBlockSize = 64
 
 type extraBlock = atomic.Pointer[[extraBlockSize]*Extra]
@@ -34,11 +34,11 @@ func (s *Store) Extra(id uint32) *Extra {
 
 // EnsureExtra returns an entity's Extra, which it makes if need be. It may be called for different entities at once.
 func (s *Store) EnsureExtra(id uint32) *Extra {
-	extraBlock := &s.extraBlocks[id/extraBlockSize]
-	if extraBlock.Load() == nil {
-		extraBlock.CompareAndSwap(nil, new([extraBlockSize]*Extra))
+	block := &s.extraBlocks[id/extraBlockSize]
+	if block.Load() == nil {
+		block.CompareAndSwap(nil, new([extraBlockSize]*Extra))
 	}
-	x := &extraBlock.Load()[id%extraBlockSize]
+	x := &block.Load()[id%extraBlockSize]
 	if *x == nil {
 		*x = new(Extra)
 	}

@@ -56,32 +56,44 @@ func (s *Store) Near(pages []*Page, a lod.Area) []*Page {
 	// Distance has the last word, so the box errs on the large side.
 	extra := a.Radius + 2*s.Grid.Slack + s.Grid.Size/1024
 	reach := a.Half.Add(geom.Vec2{X: extra, Y: extra})
-	if (2*reach.X/s.Grid.Size+2)*(2*reach.Y/s.Grid.Size+2) > float64(len(s.Pages)) {
-		for _, p := range s.Pages {
-			if !p.Retired && p.Class != Global && s.Grid.Distance(p.Cell, a) == 0 {
-				pages = append(pages, p)
-			}
-		}
-		return pages
+	cells := (2*reach.X/s.Grid.Size + 2) * (2*reach.Y/s.Grid.Size + 2)
+	if cells > float64(len(s.Pages)) {
+		return s.nearByScan(pages, a)
 	}
-	low, high := s.Grid.CellOf(a.Center.Sub(reach)), s.Grid.CellOf(a.Center.Add(reach))
-	for c := low; c.Y <= high.Y; c.Y++ {
-		// An area is convex, so only the ends of a row need a look.
-		last := Cell{high.X, c.Y}
-		for c.X = low.X; c.X <= last.X && s.Grid.Distance(c, a) > 0; {
-			c.X++
+	low := s.Grid.CellOf(a.Center.Sub(reach))
+	high := s.Grid.CellOf(a.Center.Add(reach))
+	for y := low.Y; y <= high.Y; y++ {
+		pages = s.nearInRow(pages, a, Cell{low.X, y}, Cell{high.X, y})
+	}
+	return pages
+}
+
+// nearByScan is Near for an area with more cells than the store has pages.
+func (s *Store) nearByScan(pages []*Page, a lod.Area) []*Page {
+	for _, p := range s.Pages {
+		if !p.Retired && p.Class != Global && s.Grid.Distance(p.Cell, a) == 0 {
+			pages = append(pages, p)
 		}
-		for last.X > c.X && s.Grid.Distance(last, a) > 0 {
-			last.X--
-		}
-		for ahead := c; ahead.X <= last.X; ahead.X++ {
-			s.PrefetchCell(ahead)
-		}
-		for ; c.X <= last.X; c.X++ {
-			for p := *s.bucket(c); p != nil; p = p.next {
-				if p.Cell == c {
-					pages = appendRing(pages, p)
-				}
+	}
+	return pages
+}
+
+// nearInRow is Near for the cells of one row, from first to last.
+func (s *Store) nearInRow(pages []*Page, a lod.Area, first, last Cell) []*Page {
+	// An area is convex, so only the ends of a row need a look.
+	for first.X <= last.X && s.Grid.Distance(first, a) > 0 {
+		first.X++
+	}
+	for last.X > first.X && s.Grid.Distance(last, a) > 0 {
+		last.X--
+	}
+	for c := first; c.X <= last.X; c.X++ {
+		s.PrefetchCell(c)
+	}
+	for c := first; c.X <= last.X; c.X++ {
+		for p := *s.bucket(c); p != nil; p = p.next {
+			if p.Cell == c {
+				pages = appendRing(pages, p)
 			}
 		}
 	}

@@ -38,7 +38,7 @@ type Page struct {
 	Arrived uint64
 	// next is, for the first page of a ring, that of the next ring in the same bucket.
 	next *Page
-	// prevInRing and after are its neighbours in the ring of its cell and class.
+	// prevInRing and nextInRing are its neighbours in the ring of its cell and class.
 	prevInRing, nextInRing *Page
 	emptySince             int64 // the latest tick that changed the page and left it empty
 }
@@ -84,13 +84,17 @@ func (s *Store) Place(id uint32, cell Cell, class Class) {
 		p = s.create(cell, class)
 	}
 	e := &s.Entities[id]
-	e.page, e.Slot = p.Index+1, uint8(bits.TrailingZeros64(^(p.Used | p.vacated)))
-	if p.IDs[e.Slot] = id; departure != nil {
-		departure.To, departure.ToSlot = p.Index, e.Slot
+	e.page = p.Index + 1
+	e.Slot = uint8(bits.TrailingZeros64(^(p.Used | p.vacated)))
+	p.IDs[e.Slot] = id
+	if departure != nil {
+		departure.To = p.Index
+		departure.ToSlot = e.Slot
 	}
 	p.Used |= 1 << e.Slot
 	p.Arrived |= 1 << e.Slot
 	if p != first && p.full() {
+		// Full pages go last, so that the second of a ring has room if any but the first has.
 		p.moveAfter(first.prevInRing)
 	}
 	s.Touch(id)
@@ -108,7 +112,13 @@ func (s *Store) remove(id uint32) *Departure {
 		return nil
 	}
 	s.markChanged(p)
-	s.Departures = append(s.Departures, Departure{ID: id, Slot: e.Slot, To: Nowhere, Why: wire.Destroyed, Next: p.Departures})
+	s.Departures = append(s.Departures, Departure{
+		ID:   id,
+		Slot: e.Slot,
+		To:   Nowhere,
+		Why:  wire.Destroyed,
+		Next: p.Departures,
+	})
 	p.Departures = Link(len(s.Departures))
 	bit := uint64(1) << e.Slot
 	p.Used &^= bit
@@ -121,7 +131,8 @@ func (s *Store) remove(id uint32) *Departure {
 // Touch has every bubble decide again what it may know of an entity.
 func (s *Store) Touch(id uint32) {
 	e := &s.Entities[id]
-	p, bit := s.PageOf(e), uint64(1)<<e.Slot
+	p := s.PageOf(e)
+	bit := uint64(1) << e.Slot
 	s.markChanged(p)
 	p.Touched |= bit
 	p.Guarded &^= bit
@@ -133,8 +144,9 @@ func (s *Store) Touch(id uint32) {
 // Reset has every bubble send an entity's whole leg.
 func (s *Store) Reset(id uint32) {
 	e := &s.Entities[id]
-	s.markChanged(s.PageOf(e))
-	s.PageOf(e).Reset |= 1 << e.Slot
+	p := s.PageOf(e)
+	s.markChanged(p)
+	p.Reset |= 1 << e.Slot
 }
 
 func (s *Store) markChanged(p *Page) {
@@ -152,15 +164,7 @@ const pageBatch = 64
 
 func (s *Store) create(cell Cell, class Class) *Page {
 	if len(s.free) == 0 {
-		batch, ids := make([]Page, pageBatch), make([][64]uint32, pageBatch)
-		for i := range batch {
-			batch[i] = Page{Index: int32(len(s.Pages)), Retired: true, IDs: &ids[i]}
-			s.Pages = append(s.Pages, &batch[i])
-			s.free = append(s.free, &batch[pageBatch-1-i])
-		}
-		if 2*len(s.Pages) > len(s.buckets) {
-			s.rehash()
-		}
+		s.allocatePages()
 	}
 	p := s.free[len(s.free)-1]
 	s.free = s.free[:len(s.free)-1]
@@ -169,6 +173,20 @@ func (s *Store) create(cell Cell, class Class) *Page {
 	s.markChanged(p)
 	s.Created = append(s.Created, p)
 	return p
+}
+
+// allocatePages adds a batch of free pages. They are listed in reverse, so that the lowest index is used first.
+func (s *Store) allocatePages() {
+	batch := make([]Page, pageBatch)
+	ids := make([][64]uint32, pageBatch)
+	for i := range batch {
+		batch[i] = Page{Index: int32(len(s.Pages)), Retired: true, IDs: &ids[i]}
+		s.Pages = append(s.Pages, &batch[i])
+		s.free = append(s.free, &batch[pageBatch-1-i])
+	}
+	if 2*len(s.Pages) > len(s.buckets) {
+		s.rehash()
+	}
 }
 
 // emptyPageLifetime is how long an empty page is kept, since each new one makes the bubbles round it look again.
@@ -181,7 +199,10 @@ type idlePage struct {
 
 // endTick ends a changed page's tick.
 func (s *Store) endTick(p *Page) {
-	p.Changed, p.News, p.vacated, p.Arrived = false, News{}, 0, 0
+	p.Changed = false
+	p.News = News{}
+	p.vacated = 0
+	p.Arrived = 0
 	if p.Retired {
 		s.free = append(s.free, p)
 	} else if p.Used == 0 {
@@ -190,11 +211,14 @@ func (s *Store) endTick(p *Page) {
 	}
 }
 
+// retireIdle takes the pages that have been empty for their whole lifetime out of use.
 func (s *Store) retireIdle() {
+	deadline := s.Tick - s.Format.Ticks(emptyPageLifetime)
 	n := 0
-	for limit := s.Tick - s.Format.Ticks(emptyPageLifetime); n < len(s.idle) && s.idle[n].since <= limit; n++ {
-		if p := s.idle[n].page; p.Used == 0 && p.emptySince == s.idle[n].since {
-			s.retire(p)
+	for ; n < len(s.idle) && s.idle[n].since <= deadline; n++ {
+		idle := s.idle[n]
+		if idle.page.Used == 0 && idle.page.emptySince == idle.since {
+			s.retire(idle.page)
 		}
 	}
 	s.idle = slices.Delete(s.idle, 0, n)

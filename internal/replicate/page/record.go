@@ -49,7 +49,8 @@ func (s *Store) Seal() {
 		e := &s.Entities[r.ID]
 		p := s.PageOf(e)
 		s.markChanged(p)
-		r.Slot, r.Next = e.Slot, p.Records
+		r.Slot = e.Slot
+		r.Next = p.Records
 		p.Records = Link(i + 1)
 		p.Bits += r.Bits
 	}
@@ -59,20 +60,28 @@ func (s *Store) Seal() {
 	}
 }
 
-// sortRecords orders them by run, id and key. All workers wait for it, so it sorts plain numbers and moves each record once.
+// sortRecords orders them by run, id and key. All workers wait for it,
+// so it sorts plain numbers and moves each record once.
 func (s *Store) sortRecords() {
+	// Each number holds a record's run, its id and, in the lowest bits, its index.
 	const indexBits = 28
-	s.order, s.unsorted = Brief(s.order), append(Brief(s.unsorted), s.Records...)
+	s.unsorted = append(Brief(s.unsorted), s.Records...)
+	s.order = Brief(s.order)
 	for i := range s.Records {
-		s.order = append(s.order, (uint64(s.Records[i].Run)<<32|uint64(s.Records[i].ID))<<indexBits|uint64(i))
+		runAndID := uint64(s.Records[i].Run)<<32 | uint64(s.Records[i].ID)
+		s.order = append(s.order, runAndID<<indexBits|uint64(i))
 	}
 	slices.Sort(s.order)
 	for i, order := range s.order {
 		r := &s.unsorted[order&(1<<indexBits-1)]
-		for ; i > 0 && s.order[i-1]>>indexBits == order>>indexBits && s.Records[i-1].Key > r.Key; i-- {
-			s.Records[i] = s.Records[i-1]
+		runAndID := order >> indexBits
+		// An entity has few records in a run, so insertion puts them in order of key.
+		at := i
+		for at > 0 && s.order[at-1]>>indexBits == runAndID && s.Records[at-1].Key > r.Key {
+			s.Records[at] = s.Records[at-1]
+			at--
 		}
-		s.Records[i] = *r
+		s.Records[at] = *r
 	}
 }
 
@@ -80,10 +89,13 @@ func (s *Store) chainEvent(e *Event, link Link) {
 	var p *Page
 	switch {
 	case e.To != nil:
-		e.Next, s.Addressed[e.To] = s.Addressed[e.To], link
+		e.Next = s.Addressed[e.To]
+		s.Addressed[e.To] = link
 		return
 	case e.ID != 0:
-		p, e.Slot = s.PageOf(&s.Entities[e.ID]), s.Entities[e.ID].Slot
+		source := &s.Entities[e.ID]
+		p = s.PageOf(source)
+		e.Slot = source.Slot
 	default:
 		p = *s.ring(e.Cell, e.Class)
 		if p == nil {
@@ -92,6 +104,7 @@ func (s *Store) chainEvent(e *Event, link Link) {
 	}
 	if p != nil { // else a copy has been told of a source that it lacks
 		s.markChanged(p)
-		e.Next, p.Events = p.Events, link
+		e.Next = p.Events
+		p.Events = link
 	}
 }

@@ -9,13 +9,15 @@ func (s *Store) GrowToID(id uint32) {
 	}
 }
 
-// Dismiss takes a live entity out of the store, with a reason for clients. Unless that is its death, the id is free at once.
+// Dismiss takes a live entity out of the store, with a reason for clients.
+// Unless that is its death, the id is free at once.
 func (s *Store) Dismiss(id uint32, why wire.Reason) {
 	if why == wire.Destroyed {
 		s.Destroy(id)
 		return
 	}
-	s.remove(id).Why = why
+	departure := s.remove(id)
+	departure.Why = why
 	s.release(id)
 }
 

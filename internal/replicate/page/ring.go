@@ -10,7 +10,8 @@ func (s *Store) bucket(cell Cell) **Page {
 	return &s.buckets[(row+uint64(cell.X))&uint64(len(s.buckets)-1)]
 }
 
-// ring returns the link to the first page of a cell and class. If there is none, it is the nil at the end of the chain.
+// ring returns the link to the first page of a cell and class.
+// If there is none, it is the nil at the end of the chain.
 func (s *Store) ring(cell Cell, class Class) **Page {
 	if class == Global {
 		return &s.global
@@ -55,7 +56,8 @@ func (p *Page) moveAfter(other *Page) {
 		return
 	}
 	p.detach()
-	p.prevInRing, p.nextInRing = other, other.nextInRing
+	p.prevInRing = other
+	p.nextInRing = other.nextInRing
 	p.nextInRing.prevInRing = p
 	other.nextInRing = p
 }

@@ -83,7 +83,8 @@ func (s *Store) Data(row *Row) []byte {
 func (s *Store) SetData(row *Row, data []byte, bits int) {
 	row.changed = uint32(s.Tick)
 	if blob := s.blob(row); blob != nil {
-		*blob, row.size = append((*blob)[:0], data...), inBlob
+		*blob = append((*blob)[:0], data...)
+		row.size = inBlob
 		binary.LittleEndian.PutUint32(row.inline[4:], uint32(bits))
 	} else {
 		copy(row.inline[:], data)
@@ -111,17 +112,20 @@ const smallBlobSize = 64
 
 // NewRow returns a row that is Gone.
 func (s *Store) NewRow(part int) Row {
-	row, r := Row{Part: uint16(part), size: gone}, &s.rows
+	row := Row{Part: uint16(part), size: gone}
 	if !s.usesBlob(&row) {
 		return row
 	}
+	r := &s.rows
 	index := uint32(len(r.blobs))
 	if n := len(r.freeBlobs); n > 0 {
-		index, r.freeBlobs = r.freeBlobs[n-1], r.freeBlobs[:n-1]
+		index = r.freeBlobs[n-1]
+		r.freeBlobs = r.freeBlobs[:n-1]
 	} else {
 		r.blobs = append(r.blobs, nil)
 	}
-	r.blobs[index] = slices.Grow(r.blobs[index][:0], min((s.Format.Parts[part].MaxBits+7)/8, smallBlobSize))
+	maxBytes := (s.Format.Parts[part].MaxBits + 7) / 8
+	r.blobs[index] = slices.Grow(r.blobs[index][:0], min(maxBytes, smallBlobSize))
 	binary.LittleEndian.PutUint32(row.inline[:], index)
 	return row
 }
@@ -144,7 +148,8 @@ func (s *Store) Row(e *Entity, part int) *Row {
 func (r *rows) reserve(n int) (first uint32) {
 	if n < len(r.free) && len(r.free[n]) > 0 {
 		last := len(r.free[n]) - 1
-		first, r.free[n] = r.free[n][last], r.free[n][:last]
+		first = r.free[n][last]
+		r.free[n] = r.free[n][:last]
 		return first
 	}
 	first = uint32(len(r.all))

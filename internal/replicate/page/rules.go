@@ -52,7 +52,8 @@ func sortKey(a audience.Audience) (kind int, number uint64, name string) {
 	return 6, 0, ""
 }
 
-// matchRules reports whether any rule about some fields names an audience of the viewer, and whether one of those does not hide.
+// matchRules reports whether any rule about some fields names an audience of the viewer,
+// and whether one of those does not hide.
 // It goes through the rules or through the audiences, whichever are fewer.
 func (v *Viewer) matchRules(rules []Rule, fields string) (named, allowed bool) {
 	if len(rules) <= max(shortList, len(v.audiences)) {

@@ -114,8 +114,11 @@ func (s *Store) Begin(tick int64) {
 		}
 		s.endTick(p)
 	}
-	s.changed, s.Created = s.changed[:0], s.Created[:0]
-	s.Records, s.Departures, s.Events = Brief(s.Records), Brief(s.Departures), s.Events[:0]
+	s.changed = s.changed[:0]
+	s.Created = s.Created[:0]
+	s.Records = Brief(s.Records)
+	s.Departures = Brief(s.Departures)
+	s.Events = s.Events[:0]
 	clear(s.Addressed)
 	for _, id := range s.destroyed {
 		s.release(id)

@@ -9,8 +9,7 @@ import (
 )
 
 type observer struct {
-	at geom.Vec2
-	// radiusSquared is the square of its radius.
+	at            geom.Vec2
 	radiusSquared float64
 	team          audience.Team
 }
@@ -21,13 +20,13 @@ type target struct {
 }
 
 // search finds the teams that see each target. It halves the targets again and again,
-// and takes along only the eyes that see part of a half: one that sees none of it is
+// and takes along only the observers that see part of a half: one that sees none of it is
 // dropped, and one that sees all of it settles its team. So neither a dense army nor a
 // wide sight makes it slow.
 type search struct {
 	observers []observer
 	targets   []target
-	// stack holds the eyes of each level under way.
+	// stack holds the observers of each level under way.
 	stack []observer
 }
 
@@ -48,21 +47,27 @@ func (s *search) run(observers []observer) {
 	}
 }
 
+// split finds who sees some targets. settled are the teams that are known to see them all.
 func (s *search) split(targets []target, outer []observer, settled audience.Teams) {
 	low, high := bounds(targets)
 	base := len(s.stack)
 	s.stack = slices.Grow(s.stack, len(outer))
-	observers, n := s.stack[base:base+len(outer)], 0
-	for _, e := range outer {
-		nearX, farX := span(e.at.X, low.X, high.X)
-		nearY, farY := span(e.at.Y, low.Y, high.Y)
-		if squared(farX, farY) <= e.radiusSquared {
-			settled.Add(e.team)
+	observers := s.stack[base : base+len(outer)]
+	n := 0
+	for _, o := range outer {
+		nearX, farX := span(o.at.X, low.X, high.X)
+		nearY, farY := span(o.at.Y, low.Y, high.Y)
+		if squared(farX, farY) <= o.radiusSquared {
+			settled.Add(o.team)
 		}
-		observers[n] = e
-		n += int(bitio.Bit(squared(nearX, nearY) <= e.radiusSquared) &^ (settled[e.team/64] >> (e.team % 64)) & 1)
+		// Whether an observer is kept is hard to predict, so it is counted without a branch.
+		seesSome := bitio.Bit(squared(nearX, nearY) <= o.radiusSquared)
+		teamSettled := settled[o.team/64] >> (o.team % 64) & 1
+		observers[n] = o
+		n += int(seesSome &^ teamSettled)
 	}
-	observers, s.stack = observers[:n], s.stack[:base+n]
+	observers = observers[:n]
+	s.stack = s.stack[:base+n]
 
 	half := 0
 	if n > 0 && len(targets) > leafSize {
@@ -80,14 +85,15 @@ func (s *search) split(targets []target, outer []observer, settled audience.Team
 func tryAll(targets []target, observers []observer, settled audience.Teams) {
 	for _, t := range targets {
 		// Teams below 64 are the usual case, and gather in a register.
-		seen, first := settled, settled[0]
+		seen := settled
+		first := settled[0]
 		for i := range observers {
-			e := &observers[i]
-			sees := bitio.Bit(squared(e.at.X-t.at.X, e.at.Y-t.at.Y) <= e.radiusSquared) << (e.team % 64)
-			if e.team < 64 {
+			o := &observers[i]
+			sees := bitio.Bit(squared(o.at.X-t.at.X, o.at.Y-t.at.Y) <= o.radiusSquared) << (o.team % 64)
+			if o.team < 64 {
 				first |= sees
 			} else {
-				seen[e.team/64] |= sees
+				seen[o.team/64] |= sees
 			}
 		}
 		seen[0] = first
@@ -115,7 +121,8 @@ func bounds(targets []target) (low, high geom.Vec2) {
 
 // partition puts the targets in the lower half of their box's longer side first, and returns how many those are.
 func partition(targets []target, low, high geom.Vec2) int {
-	wide, middle := high.X-low.X > high.Y-low.Y, low.Scale(0.5).Add(high.Scale(0.5))
+	wide := high.X-low.X > high.Y-low.Y
+	middle := low.Scale(0.5).Add(high.Scale(0.5))
 	n := 0
 	for i, t := range targets {
 		if wide && t.at.X <= middle.X || !wide && t.at.Y <= middle.Y {

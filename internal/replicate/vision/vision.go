@@ -36,15 +36,24 @@ func New(w *ecs.World) *Fog {
 
 // Update writes the audience.Seen of each covered entity. Routes are read at the time now.
 func (f *Fog) Update(now float64) {
-	// Those that were given the tag alone.
+	f.addMissingSeen()
+	f.collectObservers(now)
+	f.collectTargets(now)
+	f.search.run(f.search.observers)
+}
+
+// addMissingSeen completes the entities that were given the fog.Covered tag alone.
+func (f *Fog) addMissingSeen() {
 	f.withoutSeen.Chunks(func(c *ecs.Chunk) {
 		for _, e := range c.Entities() {
 			ecs.Set(f.world, e, audience.Seen{})
 		}
 	})
+}
+
+func (f *Fog) collectObservers(now float64) {
 	s := &f.search
 	s.observers, f.earlierObservers = f.earlierObservers[:0], s.observers
-	s.targets = s.targets[:0]
 	f.sighted.Chunks(func(c *ecs.Chunk, sights []fog.Sight, teams []audience.Team) {
 		f.used = true
 		for i, p := range f.positions(c, now) {
@@ -53,6 +62,11 @@ func (f *Fog) Update(now float64) {
 			}
 		}
 	})
+}
+
+func (f *Fog) collectTargets(now float64) {
+	s := &f.search
+	s.targets = s.targets[:0]
 	f.covered.Chunks(func(c *ecs.Chunk, seen []audience.Seen) {
 		f.used = true
 		clear(seen)
@@ -60,7 +74,6 @@ func (f *Fog) Update(now float64) {
 			s.add(p.XY(), &seen[i].By)
 		}
 	})
-	s.run(s.observers)
 }
 
 // positions returns those of a chunk's entities, if they have any.

@@ -51,7 +51,8 @@ func (s *sender) needsRepair(i int, now time.Duration, reliable bool) bool {
 // maxRepairDebt stops repairs that are mostly lost themselves, as they are at a full buffer.
 func (s *sender) maxRepairDebt() int { return initialWindow + s.unacked/4 }
 
-// repayRepairDebt lets each byte that arrives pay for one and a half of repairs, which covers any loss that is by chance.
+// repayRepairDebt lets each byte that arrives pay for one and a half of repairs,
+// which covers any loss that is by chance.
 func (s *sender) repayRepairDebt(bytes int, at time.Duration) {
 	if s.repairDebt > s.maxRepairDebt()-initialWindow/2 {
 		s.congestion.overflowed(at)

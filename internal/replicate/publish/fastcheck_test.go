@@ -46,7 +46,7 @@ func TestVectorCodeAgreesWithThePortable(t *testing.T) {
 			headings = nil
 		}
 		if got := g.filter(nil, rs, positions, headings); !slices.Equal(got, want) || !slices.Equal(rs, alone) {
-			t.Fatalf("round %d: the unsure rows are %v, want %v, or the replicas differ", round, got, want)
+			t.Fatalf("round %d: the rows to check are %v, want %v, or the replicas differ", round, got, want)
 		}
 		kept += len(rs) - len(want)
 	}

@@ -55,7 +55,7 @@ func inspect(ctx context.Context, r *reader) (*Report, error) {
 	}
 	tally := wire.NewTally(r.format)
 	r.observe = func(frame []byte) {
-		origin := r.scene.Origin
+		origin := r.scene.Origin()
 		_ = tally.Add(frame, r.scene.Tick, &origin) // the scene finds the same fault
 		report.MostEntities = max(report.MostEntities, r.scene.Held)
 	}

@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"fmt"
-
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 )
 
@@ -26,15 +24,6 @@ const (
 func (f *Format) WriteEntry(w *bitio.Writer, part int, op Op) {
 	w.Bits(uint64(part), f.partBits)
 	w.Uint(uint64(op), 0)
-}
-
-// ReadEntry reads the start of an entry. ok is false if the reader has failed.
-func (f *Format) ReadEntry(r *bitio.Reader) (part int, op Op, ok bool) {
-	p, o := r.Bits(f.partBits), r.Uint(0)
-	if p >= uint64(len(f.Parts)) || o > uint64(Conceal) {
-		r.Fail(fmt.Errorf("no operation %d on part %d", o, p))
-	}
-	return int(p), Op(o), r.Err() == nil
 }
 
 // Reason is why an entity left a client.

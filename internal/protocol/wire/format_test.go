@@ -87,18 +87,6 @@ func TestPoseCannotBeDeclared(t *testing.T) {
 	refused(t, err, "motion.Scale replicates by itself")
 }
 
-func TestEntries(t *testing.T) {
-	f := gameFormat(t)
-	for part := range len(f.Parts) + 1 {
-		for op := Set; op <= Conceal+1; op++ {
-			var w bitio.Writer
-			f.WriteEntry(&w, part, op)
-			gotPart, gotOp, ok := f.ReadEntry(readerOf(&w))
-			equal(t, []any{gotPart, gotOp, ok}, []any{part, op, part < len(f.Parts) && op <= Conceal})
-		}
-	}
-}
-
 func TestTypedMessages(t *testing.T) {
 	f := gameFormat(t)
 	typ, err := TypeOf(f.Types, reflect.TypeFor[order](), codec.Command)

@@ -214,8 +214,8 @@ func fit(items []Item, k, room int) int {
 	return len(items)
 }
 
-// FrameReader walks the records of a frame. After each Next, the caller reads the
-// record's own bits from the embedded Reader. It is not safe to share.
+// FrameReader undoes what a FrameWriter does: it finds the header, the runs and the ids. The
+// bodies between them are left to RecordReader. It is not safe to share.
 type FrameReader struct {
 	bitio.Reader
 	Run Run
@@ -238,6 +238,9 @@ func (fr *FrameReader) Open(frame []byte, near int64) Header {
 		h.Tick = int64(fr.Uint(shortTickBits))
 	} else {
 		h.Tick = near + int64(int16(uint16(fr.Bits(shortTickBits))-uint16(near)))
+	}
+	if Kind(flags&(1<<kindBits-1)) != FrameMessage {
+		fr.Fail(errors.New("it is another kind of message"))
 	}
 	if flags&unusedFlag != 0 {
 		fr.Fail(errors.New("unknown flag"))

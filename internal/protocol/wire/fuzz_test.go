@@ -105,41 +105,33 @@ func FuzzFrame(f *testing.F) {
 	f.Add(seed[0], uint32(0))
 
 	f.Fuzz(func(t *testing.T, frame []byte, near uint32) {
-		var (
-			fr     FrameReader
-			origin Origin
-			m      Whole
-			sheet  Sheet
-			leg    = &m.Leg
-		)
-		tick := fr.Open(frame, int64(near)).Tick
-		for records := 1; fr.Next(); records++ {
-			switch fr.Run {
-			case Origins:
-				origin.Read(&fr.Reader)
-			case Legs:
-				format.ReadWhole(&fr.Reader, &m, &origin, tick)
+		var m Whole
+		leg := &m.Leg
+		r := RecordReader{Format: format}
+		tick := r.Open(frame, int64(near)).Tick
+		for records := 1; r.Next(); records++ {
+			switch r.Run {
+			case Enters, Legs:
+				m.SetMotion(&r.Motion)
 			case Plans:
-				format.ReadPlans(&fr.Reader, &m, tick)
-			case Overviews:
-				sheet.Read(&fr.Reader)
+				r.Fail(format.Replan(&m, r.Plans, tick))
 			case Corrections:
-				var c Correction
-				if c.Read(&fr.Reader); !format.Grains[m.Band].Apply(leg, &c, tick) {
-					return
-				}
-			case Entries:
-				format.ReadEntry(&fr.Reader)
+				r.Fail(format.Correct(&m, &r.Correction, tick))
+			case Events:
+				r.SkipFields()
 			}
-			if fr.Err() != nil {
+			for r.NextEntry() {
+				r.SkipFields()
+			}
+			if r.Err() != nil {
 				return
 			}
-			inRange := records <= 8*len(frame) && fr.ID <= MaxID && leg.Tick >= 0 && leg.Tick <= tick && leg.Speed >= 0 && leg.Speed <= MaxSpeed
+			inRange := records <= 8*len(frame) && r.ID <= MaxID && leg.Tick >= 0 && leg.Tick <= tick && leg.Speed >= 0 && leg.Speed <= MaxSpeed
 			for axis := range 3 {
 				inRange = inRange && within(leg.Pos[axis], 1, MaxPosition) && within(int64(leg.Vel[axis]), 1, MaxVelocity)
 			}
 			if !inRange {
-				t.Fatalf("accepted record %d, for id %d at tick %d, which leaves %+v", records, fr.ID, tick, leg)
+				t.Fatalf("accepted record %d, for id %d at tick %d, which leaves %+v", records, r.ID, tick, leg)
 			}
 		}
 	})

@@ -122,24 +122,33 @@ func (g *Grain) writePlan(w *bitio.Writer, p *Plan) {
 var errPlan = errors.New("plan out of order, too far ahead, or outside band 0")
 
 // ReadPlans reads plans into an entity's motion, which has been advanced to the tick.
-// They take the place of those that start at or after the first of them.
 func (f *Format) ReadPlans(r *bitio.Reader, m *Whole, tick int64) {
-	for more, before := true, tick-1; more; more = r.Bool() {
+	if !m.takesPlans() {
+		r.Fail(errPlan)
+		return
+	}
+	m.Plans = f.readPlans(r, m.Plans, tick)
+	r.Fail(f.Advance(m, tick))
+}
+
+// readPlans adds to a list of plans. The new ones take the place of those that start at or after the first of them.
+func (f *Format) readPlans(r *bitio.Reader, plans []Plan, tick int64) []Plan {
+	earliest := tick
+	for more := true; more; more = r.Bool() {
 		delay := uint64(f.Lead())
 		if !r.Bool() {
 			delay = r.Uint(2)
 		}
 		p := f.Grains[0].readPlan(r)
-		if p.Tick = tick + int64(delay); delay > uint64(f.Lead()) || p.Tick <= before || !m.Placed || m.Band != 0 {
+		p.Tick = tick + int64(delay)
+		if delay > uint64(f.Lead()) || p.Tick < earliest {
 			r.Fail(errPlan)
-			return
+			break
 		}
-		m.Plans, before = append(Before(m.Plans, p.Tick), p), p.Tick
+		plans = append(Before(plans, p.Tick), p)
+		earliest = p.Tick + 1
 	}
-	var ok bool
-	if m.Plans, ok = f.Grains[0].Advance(&m.Leg, m.Plans, tick); !ok {
-		r.Fail(ErrLeg)
-	}
+	return plans
 }
 
 // Before returns those of the plans that start before a tick.

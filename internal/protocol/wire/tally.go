@@ -1,11 +1,5 @@
 package wire
 
-import (
-	"fmt"
-
-	"github.com/dunlin-net/dunlin/internal/protocol/codec"
-)
-
 // Tally says what the bits of frames were spent on. It needs no entities, only each
 // stream's origin. It is not safe to share.
 type Tally struct {
@@ -19,12 +13,9 @@ type Tally struct {
 
 	format *Format
 	// places[p][i] is where field i of part p is among its type's fields.
-	places [][]int
-	frame  FrameReader
-	booked int // bits of the frame
-	whole  Whole
-	sheet  Sheet
-	name   []byte
+	places  [][]int
+	records RecordReader
+	booked  int // bits of the frame
 }
 
 // TypeTally is the bits of one component or event.
@@ -37,6 +28,7 @@ type TypeTally struct {
 // NewTally returns an empty tally for frames of a format.
 func NewTally(f *Format) *Tally {
 	t := &Tally{format: f, places: make([][]int, len(f.Parts))}
+	t.records.Format = f
 	for p, part := range f.Parts {
 		for i, field := range f.Types.Types[part.Type].Fields {
 			if n := len(t.places[p]); n < len(part.Fields) && part.Fields[n] == field {
@@ -50,120 +42,70 @@ func NewTally(f *Format) *Tally {
 // Add counts each bit of a frame once, even if it returns an error. near is the
 // tick of a frame shortly before, and o the stream's origin, which the frame may move.
 func (t *Tally) Add(frame []byte, near int64, o *Origin) error {
-	r := &t.frame
-	tick := r.Open(frame, near).Tick
+	r := &t.records
+	r.Origin = *o
+	r.Sheet.Side = 1 // the frame may go on with an overview, whose first sheet had the side
+	r.openNear(frame, near)
 	t.booked = 0
-	t.book(&t.Framing)
+	t.book(&t.Framing, r.Pos())
 	for r.Next() {
-		t.book(&t.IDs)
-		t.record(tick, o)
-		t.book(&t.Runs[r.Run])
+		t.book(&t.IDs, r.BodyStart)
+		if r.Run == Events {
+			t.event()
+		}
+		for r.NextEntry() {
+			t.entry()
+		}
+		t.book(&t.Runs[r.Run], r.Pos())
 	}
-	t.book(&t.Framing)
+	t.book(&t.Framing, r.Pos())
 	t.Unread += int64(8*len(frame) - t.booked)
+	*o = r.Origin
 	return r.Err()
 }
 
-// book adds the bits read since it was last called to a sum.
-func (t *Tally) book(sum *int64) {
-	if r := &t.frame; r.Err() == nil {
-		*sum, t.booked = *sum+int64(r.Pos()-t.booked), r.Pos()
-	}
-}
-
-func (t *Tally) record(tick int64, o *Origin) {
-	f, r := t.format, &t.frame.Reader
-	switch t.frame.Run {
-	case Corrections:
-		new(Correction).Read(r)
-	case Plans:
-		for more := true; more; more = r.Bool() {
-			if !r.Bool() {
-				r.Uint(2)
-			}
-			f.Grains[0].readPlan(r)
-		}
-	case Leaves:
-		r.Skip(ReasonBits)
-	case Origins:
-		o.Read(r)
-	case Templates:
-		t.name = r.Blob(t.name[:0], MaxTemplateName)
-		r.Bool()
-		t.entries()
-	case Enters:
-		r.Uint(0)
-		f.ReadWhole(r, &t.whole, o, tick)
-		t.entries()
-	case Legs:
-		r.Bool()
-		f.ReadWhole(r, &t.whole, o, tick)
-	case Entries:
-		t.entry()
-	case Events:
-		t.event()
-	case Overviews:
-		t.sheet.Side = 1 // only the first sheet has one
-		t.sheet.Read(r)
-	default:
-		r.Fail(fmt.Errorf("unknown run %d", t.frame.Run))
-	}
-}
-
-func (t *Tally) entries() {
-	for t.frame.Bool() {
-		t.book(&t.Runs[t.frame.Run])
-		t.entry()
+// book adds to a sum the bits before a position that are in no sum yet.
+func (t *Tally) book(sum *int64, end int) {
+	if t.records.Err() == nil {
+		*sum += int64(end - t.booked)
+		t.booked = end
 	}
 }
 
 func (t *Tally) entry() {
-	r := &t.frame.Reader
-	index, op, ok := t.format.ReadEntry(r)
-	if !ok || op == Conceal { // its part stands for a scope, not for a type
+	r := &t.records
+	if r.Op == Conceal { // its part stands for a scope, not for a type
 		return
 	}
-	part := &t.format.Parts[index]
-	var present uint64
-	switch op {
-	case Set:
-		present = ^present
-	case Patch:
-		present = r.Bits(len(part.Fields))
-	}
-	sums := t.head(part.Type)
-	for i, field := range part.Fields {
-		if present&(1<<i) != 0 {
-			field.Skip(r)
-			t.book(&sums[t.places[index][i]])
-		}
+	t.book(&t.Runs[r.Run], r.entryStart)
+	sums := t.head()
+	for place, field := range r.Fields() {
+		field.Skip(&r.Reader)
+		t.book(&sums[t.places[r.Part][place]], r.Pos())
 	}
 }
 
 func (t *Tally) event() {
-	r := &t.frame.Reader
-	typ, ok := t.format.ReadType(r, codec.Event)
-	if !ok {
-		return
-	}
-	sums := t.head(typ)
-	for i, field := range t.format.Types.Types[typ].Fields {
-		field.Skip(r)
-		t.book(&sums[i])
+	r := &t.records
+	sums := t.head()
+	for place, field := range r.Fields() {
+		field.Skip(&r.Reader)
+		t.book(&sums[place], r.Pos())
 	}
 }
 
 // head books what has been read as the head of a type, and returns the sums of its fields.
-func (t *Tally) head(typ int) []int64 {
-	types, run := t.format.Types.Types, t.frame.Run
-	if t.Types[run] == nil {
-		t.Types[run] = make([]TypeTally, len(types))
+func (t *Tally) head() []int64 {
+	r := &t.records
+	types := t.format.Types.Types
+	if t.Types[r.Run] == nil {
+		t.Types[r.Run] = make([]TypeTally, len(types))
 	}
-	sums := &t.Types[run][typ]
+	sums := &t.Types[r.Run][r.Type]
 	if sums.Fields == nil {
-		sums.Fields = make([]int64, len(types[typ].Fields))
+		sums.Fields = make([]int64, len(types[r.Type].Fields))
 	}
-	t.book(&sums.Head)
+	t.book(&sums.Head, r.Pos())
 	return sums.Fields
 }
 

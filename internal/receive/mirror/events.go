@@ -4,20 +4,13 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
 func (m *Mirror) keepEvent(source uint32) {
 	r := &m.frame
-	typ, ok := m.format.ReadType(&r.Reader, codec.Event)
-	if !ok {
-		return
-	}
 	from := r.Pos()
-	for _, f := range m.format.Types.Types[typ].Fields {
-		f.Skip(&r.Reader)
-	}
-	n := Notice{Kind: Event, Entity: (*lenient)(m).Entity(source), Type: typ, Tick: m.tick, from: len(m.eventData), skip: from % 8}
+	r.SkipFields()
+	n := Notice{Kind: Event, Entity: (*lenient)(m).Entity(source), Type: r.Type, Tick: m.tick, from: len(m.eventData), skip: from % 8}
 	m.eventData = append(m.eventData, r.Since(from)...)
 	n.to = len(m.eventData)
 	m.Notices = append(m.Notices, n)

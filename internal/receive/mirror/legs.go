@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 
@@ -18,56 +17,34 @@ type preview struct {
 	wire.Correction
 }
 
-var errUnplaced = errors.New("correction to an entity without a position")
-
-func (m *Mirror) correct(h *held) {
-	var c wire.Correction
-	c.Read(&m.frame.Reader)
-	if !h.Placed {
-		m.frame.Fail(errUnplaced)
-		return
-	}
-	if m.advance(h); !m.format.Grains[h.Band].Apply(&h.Leg, &c, m.tick) {
-		m.frame.Fail(wire.ErrLeg)
-	}
-	if m.frame.Err() == nil {
-		h.forgetPreviews(m.tick)
-		m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
-	}
-}
-
-func (m *Mirror) plan(h *held) {
-	m.advance(h)
-	capacity := cap(h.Plans)
-	m.format.ReadPlans(&m.frame.Reader, &h.Whole, m.tick)
-	m.chargePlans(h, capacity)
-	if m.frame.Err() == nil {
-		m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
-	}
-}
-
-// advance brings an entity's motion up to the frame that is about to change it.
-func (m *Mirror) advance(h *held) {
-	if len(h.Plans) == 0 {
-		return
-	}
+func (m *Mirror) correct(h *held, c *wire.Correction) {
 	m.showPlans(h, m.at)
-	var ok bool
-	if h.Plans, ok = m.format.Grains[0].Advance(&h.Leg, h.Plans, m.tick); !ok {
-		m.frame.Fail(wire.ErrLeg)
+	if err := m.format.Correct(&h.Whole, c, m.tick); err != nil {
+		m.frame.Fail(err)
+		return
 	}
+	h.forgetPreviews(m.tick)
+	m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
 }
 
-func (m *Mirror) replaceLeg(h *held, snap bool) {
+func (m *Mirror) plan(h *held, plans []wire.Plan) {
+	m.showPlans(h, m.at)
+	capacity := cap(h.Plans)
+	if err := m.format.Replan(&h.Whole, plans, m.tick); err != nil {
+		m.frame.Fail(err)
+		return
+	}
+	m.chargePlans(h, capacity)
+	m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
+}
+
+func (m *Mirror) replaceLeg(h *held, whole *wire.Whole, snap bool) {
 	wasPlaced := h.Placed
 	m.showPlans(h, m.at)
 	h.next = math.Inf(1)
 	capacity := cap(h.Plans)
-	m.format.ReadWhole(&m.frame.Reader, &h.Whole, &m.origin, m.tick)
+	h.SetMotion(whole)
 	m.chargePlans(h, capacity)
-	if m.frame.Err() != nil {
-		return
-	}
 	h.forgetPreviews(m.tick)
 	switch {
 	case h.Placed && (snap || !wasPlaced):
@@ -106,11 +83,9 @@ func (m *Mirror) Preview(frame []byte, at float64) {
 	}
 	at = max(at, m.format.Seconds(tick))
 	m.hear(tick, at)
-	for r.Next() && r.Run == wire.Corrections {
-		p := preview{tick: tick}
-		p.Read(&r.Reader)
+	for r.NextCorrection() {
 		h := m.byID[r.ID]
-		if r.Err() != nil || h == nil || !h.Placed {
+		if h == nil || !h.Placed {
 			continue
 		}
 		i, seen := slices.BinarySearchFunc(h.early, tick, func(p preview, tick int64) int { return cmp.Compare(p.tick, tick) })
@@ -121,7 +96,7 @@ func (m *Mirror) Preview(frame []byte, at float64) {
 		if !h.isPreviewed {
 			h.isPreviewed, h.early, m.previewed = true, m.takePreviews(), append(m.previewed, h)
 		}
-		h.early = slices.Insert(h.early, i, p)
+		h.early = slices.Insert(h.early, i, preview{tick, r.Correction})
 		m.smoother.Follow(h.entity, m.shown(h, at), at)
 	}
 }

@@ -2,7 +2,6 @@
 package mirror
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -56,10 +55,8 @@ type Mirror struct {
 	// sweeps counts the client's frames.
 	sweeps uint64
 
-	frame  wire.FrameReader
+	frame  wire.RecordReader
 	again  bitio.Reader
-	origin wire.Origin
-	sheet  wire.Sheet
 	counts []wire.Count // of the overview under way
 	// tick is that of the frame being applied, and whole the latest whose frames have all been.
 	tick, whole int64
@@ -101,6 +98,7 @@ func New(w *ecs.World, f *wire.Format, s *smooth.Smoother) *Mirror {
 		byID: map[uint32]*held{}, templates: map[uint32]*template{}, departed: map[uint32]ecs.Entity{}, whole: -1,
 		limit: wire.MaxHeld,
 	}
+	m.frame.Format = f
 	m.init = m.fill
 	m.references.byTarget = map[uint32]*reference{}
 	m.startMetering()
@@ -118,18 +116,11 @@ func (m *Mirror) hear(tick int64, at float64) {
 	}
 }
 
-var errBackwards = errors.New("tick goes backwards")
-
 // Apply takes the next frame of the stream, which arrived at a server time. After an
 // error it takes no more, but the notices of the records before the fault still hold.
 func (m *Mirror) Apply(frame []byte, at float64) error {
 	r := &m.frame
 	h := r.Open(frame, m.tick)
-	if h.Tick < m.tick {
-		r.Fail(errBackwards)
-	} else if h.Tick > m.format.LastTick() {
-		r.Fail(wire.ErrTick)
-	}
 	if r.Err() == nil {
 		m.tick, m.at = h.Tick, max(at, m.format.Seconds(h.Tick))
 		m.hear(h.Tick, m.at)
@@ -164,13 +155,12 @@ func (m *Mirror) applyRecord() {
 	r := &m.frame
 	switch r.Run {
 	case wire.Origins:
-		m.origin.Read(&r.Reader)
 	case wire.Templates:
 		m.define(r.ID)
 	case wire.Enters:
 		m.enter(r.ID)
 	case wire.Overviews:
-		m.readSheet()
+		m.addSheet(&r.Sheet)
 	case wire.Events:
 		m.keepEvent(r.ID)
 	default:
@@ -179,31 +169,28 @@ func (m *Mirror) applyRecord() {
 		case h == nil:
 			r.Fail(fmt.Errorf("entity %d is not held", r.ID))
 		case r.Run == wire.Corrections:
-			m.correct(h)
+			m.correct(h, &r.Correction)
 		case r.Run == wire.Plans:
-			m.plan(h)
+			m.plan(h, r.Plans)
 		case r.Run == wire.Legs:
-			m.replaceLeg(h, r.Bool())
+			m.replaceLeg(h, &r.Motion, r.Snap)
 		case r.Run == wire.Entries:
-			m.close(h, m.applyEntry(h, none))
+			m.applyEntries(h)
 		case r.Run == wire.Leaves:
-			m.leave(h)
-		default:
-			r.Fail(fmt.Errorf("unknown run %d", r.Run))
+			m.leave(h, r.Reason)
 		}
 	}
 }
 
 func (m *Mirror) enter(id uint32) {
 	r := &m.frame
-	t := m.templates[uint32(min(r.Uint(0), wire.MaxID+1))]
-	switch {
-	case t == nil:
+	t := m.templates[r.Template]
+	if t == nil {
 		r.Fail(fmt.Errorf("entity %d enters with an unknown template", id))
-	case id == 0 || m.byID[id] != nil:
-		r.Fail(fmt.Errorf("an entity enters as %d, which is not a free id", id))
+		return
 	}
-	if r.Err() != nil {
+	if m.byID[id] != nil {
+		r.Fail(fmt.Errorf("an entity enters as %d, which is not a free id", id))
 		return
 	}
 	if len(m.spare) == 0 {
@@ -229,19 +216,11 @@ func (m *Mirror) fill(_ int, e ecs.Entity) {
 	r := m.remotes.Get(e)
 	r.id = h.id
 	m.chargeEntity(h, r)
-	m.replaceLeg(h, true)
-	open := none
-	for m.frame.Bool() {
-		open = m.applyEntry(h, open)
-	}
-	m.close(h, open)
+	m.replaceLeg(h, &m.frame.Motion, true)
+	m.applyEntries(h)
 }
 
-func (m *Mirror) leave(h *held) {
-	reason := wire.Reason(m.frame.Bits(wire.ReasonBits))
-	if reason > wire.Destroyed {
-		m.frame.Fail(fmt.Errorf("unknown reason %d", reason))
-	}
+func (m *Mirror) leave(h *held, reason wire.Reason) {
 	if reason == wire.Destroyed && h.Placed {
 		m.showLastPose(h)
 	}

@@ -121,7 +121,7 @@ func TestHostileFrames(t *testing.T) {
 		"leg out of range":          frame(2, shift(1, 1<<40)),
 		"as 1, which is not a free": frame(2, enter(1, nowhere)),
 		"as 0, which is not a free": frame(2, enter(0, nowhere)),
-		"unknown template":          frame(2, record{wire.Enters, 3, []bits{raw(2, 8)}}),
+		"unknown template":          frame(2, record{wire.Enters, 3, []bits{raw(2, 3), nowhere, raw(0, 1)}}),
 		"unknown reason":            frame(2, leave(1, 3)),
 		"template 0 is defined":     frame(2, define(0, "raft")),
 		"already defined":           frame(2, define(1, "ship")),

@@ -12,9 +12,8 @@ type Overview struct {
 	Counts []wire.Count
 }
 
-func (m *Mirror) readSheet() {
-	s := &m.sheet
-	if s.Read(&m.frame.Reader); s.First {
+func (m *Mirror) addSheet(s *wire.Sheet) {
+	if s.First {
 		m.counts = m.counts[:0]
 	}
 	if m.counts = append(m.counts, s.Counts...); len(m.counts) > m.limit {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
-	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/smooth"
 )
 
@@ -21,8 +20,12 @@ type template struct {
 }
 
 func (m *Mirror) define(index uint32) {
-	r := &m.frame.Reader
-	t := &template{name: string(r.Blob(nil, wire.MaxTemplateName)), placed: r.Bool()}
+	r := &m.frame
+	if m.templates[index] != nil {
+		r.Fail(fmt.Errorf("template %d is defined twice", index))
+		return
+	}
+	t := &template{name: string(r.Name), placed: r.Placed}
 	m.memory.used += templateBytes
 	var parts []any
 	if t.placed {
@@ -32,18 +35,8 @@ func (m *Mirror) define(index uint32) {
 		parts = append(parts, m.Attached(t.name)...)
 	}
 	parts = append(parts, remote{template: t})
-	for previous := -1; r.Bool(); {
-		part, op, ok := m.format.ReadEntry(r)
-		if !ok || op != wire.Set || part <= previous || m.format.Parts[part].Scope != 0 {
-			r.Fail(fmt.Errorf("template %d must only set parts of scope 0, in rising order", index))
-			break
-		}
-		parts, previous = m.readDefault(t, part, parts), part
-	}
-	if index >= wire.MaxTemplates {
-		r.Fail(fmt.Errorf("template %d is past the limit of %d templates", index, wire.MaxTemplates))
-	} else if m.templates[index] != nil {
-		r.Fail(fmt.Errorf("template %d is defined twice", index))
+	for r.NextEntry() {
+		parts = m.readDefault(t, parts)
 	}
 	if r.Err() != nil {
 		return
@@ -57,22 +50,19 @@ func (m *Mirror) define(index uint32) {
 	m.templates[index] = t
 }
 
-func (m *Mirror) readDefault(t *template, index int, parts []any) []any {
-	r := &m.frame.Reader
-	part := &m.format.Parts[index]
-	v := &m.values[part.Type]
+func (m *Mirror) readDefault(t *template, parts []any) []any {
+	r := &m.frame
+	v := &m.values[r.Type]
 	if v.split {
-		t.parts = append(t.parts, uint16(index))
+		t.parts = append(t.parts, uint16(r.Part))
 	}
 	if v.id == 0 {
-		for _, f := range part.Fields {
-			f.Skip(r)
-		}
+		r.SkipFields()
 		return parts
 	}
 	value := reflect.New(v.Go)
-	for _, f := range part.Fields {
-		f.Decode(r, value.UnsafePointer(), nil)
+	for _, f := range r.Fields() {
+		f.Decode(&r.Reader, value.UnsafePointer(), nil)
 		inSlices, inStrings := f.HeapBytes(value.UnsafePointer())
 		m.memory.used += inSlices + inStrings
 		if inSlices > 0 {

@@ -92,48 +92,51 @@ func (m *Mirror) noteChange(h *held, typ int) {
 	}
 }
 
-// applyEntry reads one entry, and returns the component that it leaves open.
-func (m *Mirror) applyEntry(h *held, o opened) opened {
-	r := &m.frame.Reader
-	index, op, ok := m.format.ReadEntry(r)
-	if !ok {
+// applyEntries applies all of a record's entries to an entity.
+func (m *Mirror) applyEntries(h *held) {
+	r := &m.frame
+	open := none
+	for r.NextEntry() {
+		if r.Op == wire.Set || r.Op == wire.Patch {
+			open = m.setFields(h, open)
+			continue
+		}
+		m.close(h, open)
+		open = none
+		if r.Op == wire.Drop {
+			m.drop(h, r.Part)
+		} else {
+			m.conceal(h, m.format.Parts[r.Part].Scope)
+		}
+	}
+	m.close(h, open)
+}
+
+// setFields decodes the fields of an entry, and returns the component that it leaves open.
+func (m *Mirror) setFields(h *held, o opened) opened {
+	r := &m.frame
+	v := &m.values[r.Type]
+	if v.split && !slices.Contains(h.parts, uint16(r.Part)) {
+		h.parts = append(h.parts, uint16(r.Part))
+	}
+	if v.id == 0 {
+		r.SkipFields()
 		return o
 	}
-	part := &m.format.Parts[index]
-	fields := ^uint64(0)
-	switch op {
-	case wire.Drop:
-		m.close(h, o)
-		m.drop(h, index)
-		return none
-	case wire.Conceal:
-		m.close(h, o)
-		for i := range m.format.Parts {
-			if m.format.Parts[i].Scope == part.Scope {
-				m.drop(h, i)
-			}
-		}
-		return none
-	case wire.Patch:
-		fields = r.Bits(len(part.Fields))
-	}
-	v := &m.values[part.Type]
-	if v.id != 0 {
-		o = m.open(h, o, part.Type)
-	}
-	if v.split && !slices.Contains(h.parts, uint16(index)) {
-		h.parts = append(h.parts, uint16(index))
-	}
-	for i, f := range part.Fields {
-		switch {
-		case fields&(1<<i) == 0:
-		case v.id == 0:
-			f.Skip(r)
-		default:
-			m.decodeField(h, index, f, o.base)
-		}
+	o = m.open(h, o, r.Type)
+	for _, f := range r.Fields() {
+		m.decodeField(h, r.Part, f, o.base)
 	}
 	return o
+}
+
+// conceal takes away every part in a scope.
+func (m *Mirror) conceal(h *held, scope int) {
+	for i := range m.format.Parts {
+		if m.format.Parts[i].Scope == scope {
+			m.drop(h, i)
+		}
+	}
 }
 
 func (m *Mirror) decodeField(h *held, part int, f *codec.Field, base unsafe.Pointer) {

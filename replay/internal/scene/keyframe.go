@@ -24,7 +24,7 @@ type keyWriter struct {
 func (s *Scene) Keyframe(out wire.Sink) {
 	w := keyWriter{format: s.Format, frames: wire.FrameWriter{Limit: keyFrameSize}}
 	w.frames.Begin(out, s.Tick, -1)
-	w.add(wire.Origins, 0, func() { s.Origin.Write(&w.data) })
+	w.add(wire.Origins, 0, func() { s.records.Origin.Write(&w.data) })
 	for _, index := range slices.Sorted(maps.Keys(s.templates)) {
 		t := s.templates[index]
 		w.add(wire.Templates, index, func() {
@@ -40,15 +40,15 @@ func (s *Scene) Keyframe(out wire.Sink) {
 		s.Advance(e, s.Tick)
 		w.add(wire.Enters, uint32(id), func() {
 			w.data.Uint(uint64(e.Template.index), 0)
-			s.Format.WriteWhole(&w.data, &e.Whole, &s.Origin, s.Tick)
+			s.Format.WriteWhole(&w.data, &e.Whole, &s.records.Origin, s.Tick)
 			w.differences(e.Template.parts, e.Parts)
 		})
 	}
 	if s.Overview != nil {
 		w.sheets(s.Overview.Side, s.Overview.Counts, true)
 	}
-	if s.sheet.Side > 0 && !s.sheet.Last {
-		w.sheets(s.sheet.Side, s.counts, false)
+	if latest := &s.records.Sheet; latest.Side > 0 && !latest.Last {
+		w.sheets(latest.Side, s.counts, false)
 	}
 	w.flush()
 	w.frames.End(true)

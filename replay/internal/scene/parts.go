@@ -47,15 +47,14 @@ type Template struct {
 }
 
 func (s *Scene) define(index uint32) {
-	r := &s.frame.Reader
-	t := &Template{Name: string(r.Blob(nil, wire.MaxTemplateName)), Placed: r.Bool(), index: index}
+	r := &s.records
+	if s.templates[index] != nil {
+		r.Fail(fmt.Errorf("template %d is defined twice", index))
+		return
+	}
+	t := &Template{Name: string(r.Name), Placed: r.Placed, index: index}
 	var model Entity
-	for r.Bool() {
-		s.entry(&model)
-	}
-	if index >= wire.MaxTemplates || s.templates[index] != nil {
-		r.Fail(fmt.Errorf("template %d is past the limit, or defined twice", index))
-	}
+	s.entries(&model)
 	if r.Err() == nil {
 		for i := range model.Parts {
 			model.Parts[i].owned = false
@@ -67,35 +66,35 @@ func (s *Scene) define(index uint32) {
 
 var errPatch = errors.New("a patch to a part that the entity lacks")
 
-// entry reads one into an entity.
-func (s *Scene) entry(e *Entity) {
-	r := &s.frame.Reader
-	index, op, ok := s.Format.ReadEntry(r)
-	if !ok {
-		return
+// entries applies all of a record's entries to an entity.
+func (s *Scene) entries(e *Entity) {
+	for s.records.NextEntry() {
+		s.entry(e)
 	}
+}
+
+func (s *Scene) entry(e *Entity) {
+	r := &s.records
 	if !e.ownsParts {
 		e.Parts, e.ownsParts = slices.Clone(e.Parts), true
 	}
 	e.Changed = true
-	form := &s.Format.Parts[index]
-	at, found := Find(e.Parts, uint16(index))
+	form := &s.Format.Parts[r.Part]
+	at, found := Find(e.Parts, uint16(r.Part))
 	s.scratch.Reset()
 	switch {
-	case op == wire.Conceal:
+	case r.Op == wire.Conceal:
 		e.Parts = slices.DeleteFunc(e.Parts, func(p Part) bool { return s.Format.Parts[p.Index].Scope == form.Scope })
 		return
-	case op == wire.Drop:
+	case r.Op == wire.Drop:
 		if found {
 			e.Parts = slices.Delete(e.Parts, at, at+1)
 		}
 		return
-	case op == wire.Set:
+	case r.Op == wire.Set:
 		from := r.Pos()
-		for _, f := range form.Fields {
-			f.Skip(r)
-		}
-		copySince(&s.scratch, r, from)
+		r.SkipFields()
+		copySince(&s.scratch, &r.Reader, from)
 	case found:
 		s.patch(form, &e.Parts[at])
 	default:
@@ -105,7 +104,7 @@ func (s *Scene) entry(e *Entity) {
 		return
 	}
 	if !found {
-		e.Parts = slices.Insert(e.Parts, at, Part{Index: uint16(index)})
+		e.Parts = slices.Insert(e.Parts, at, Part{Index: uint16(r.Part)})
 	}
 	p := &e.Parts[at]
 	if !p.owned {
@@ -118,13 +117,14 @@ func (s *Scene) entry(e *Entity) {
 func (s *Scene) patch(form *wire.Part, p *Part) {
 	var old bitio.Reader
 	old.Reset(p.Data)
-	fresh := s.frame.Bits(len(form.Fields))
-	for i, f := range form.Fields {
-		r, from := &old, old.Pos()
-		if f.Skip(r); fresh&(1<<i) != 0 {
-			r, from = &s.frame.Reader, s.frame.Pos()
-			f.Skip(r)
+	for place, f := range form.Fields {
+		r := &old
+		if s.records.Carries(place) {
+			f.Skip(&old)
+			r = &s.records.Reader
 		}
+		from := r.Pos()
+		f.Skip(r)
 		copySince(&s.scratch, r, from)
 	}
 }

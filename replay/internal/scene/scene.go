@@ -2,11 +2,9 @@
 package scene
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
-	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
@@ -26,8 +24,7 @@ const (
 type Scene struct {
 	Format *wire.Format
 	// Tick is that of the latest frame.
-	Tick   int64
-	Origin wire.Origin
+	Tick int64
 	// Entities are by network id, and nil where there is none. Held counts the others.
 	Entities []*Entity
 	Held     int
@@ -41,9 +38,7 @@ type Scene struct {
 	weight, limit int
 	// counts are those of the overview under way.
 	counts  []wire.Count
-	sheet   wire.Sheet
-	frame   wire.FrameReader
-	whole   wire.Whole
+	records wire.RecordReader
 	scratch bitio.Writer
 }
 
@@ -71,26 +66,25 @@ type Overview struct {
 
 // New returns an empty scene for frames from a tick on, which refuses to weigh more than a limit.
 func New(f *wire.Format, tick int64, limit int) *Scene {
-	return &Scene{Format: f, Tick: tick, templates: map[uint32]*Template{}, limit: limit}
+	return &Scene{Format: f, Tick: tick, templates: map[uint32]*Template{}, limit: limit, records: wire.RecordReader{Format: f}}
 }
 
+// Origin returns the stream's.
+func (s *Scene) Origin() wire.Origin { return s.records.Origin }
+
 // Peek returns the header that a frame would have as the next.
-func (s *Scene) Peek(frame []byte) wire.Header { return s.frame.Open(frame, s.Tick) }
+func (s *Scene) Peek(frame []byte) wire.Header { return s.records.Open(frame, s.Tick) }
 
 // Apply takes the next frame. After an error, the scene can be read but takes no more.
 func (s *Scene) Apply(frame []byte) error {
-	r := &s.frame
-	switch h := s.Peek(frame); {
-	case r.Err() != nil:
-	case wire.KindOf(frame) != wire.FrameMessage:
-		r.Fail(errors.New("it is another kind of message"))
-	case h.Tick < s.Tick || h.Tick > s.Format.LastTick():
-		r.Fail(wire.ErrTick)
-	default:
-		s.Tick = h.Tick
+	r := &s.records
+	header := r.Open(frame, s.Tick)
+	if r.Err() == nil {
+		s.Tick = header.Tick
 	}
 	for r.Next() {
-		if s.record(); s.weight+len(s.Events)*eventWeight+dataWeight*(s.EventData.Len()/8) > s.limit {
+		s.record()
+		if s.weight+len(s.Events)*eventWeight+dataWeight*(s.EventData.Len()/8) > s.limit {
 			r.Fail(fmt.Errorf("the world would take more than the limit of %d MiB", s.limit>>20))
 		}
 	}
@@ -101,10 +95,9 @@ func (s *Scene) Apply(frame []byte) error {
 }
 
 func (s *Scene) record() {
-	r := &s.frame
+	r := &s.records
 	switch r.Run {
 	case wire.Origins:
-		s.Origin.Read(&r.Reader)
 	case wire.Templates:
 		s.define(r.ID)
 	case wire.Enters:
@@ -112,7 +105,7 @@ func (s *Scene) record() {
 	case wire.Events:
 		s.event(r.ID)
 	case wire.Overviews:
-		s.readSheet()
+		s.addSheet(&r.Sheet)
 	default:
 		if e := s.Entity(r.ID); e != nil {
 			s.update(e)
@@ -131,20 +124,19 @@ func (s *Scene) Entity(id uint32) *Entity {
 }
 
 func (s *Scene) enter(id uint32) {
-	r := &s.frame
-	t := s.templates[uint32(min(r.Uint(0), wire.MaxTemplates))]
+	r := &s.records
+	t := s.templates[r.Template]
 	switch {
 	case t == nil:
 		r.Fail(fmt.Errorf("entity %d enters with an unknown template", id))
 	case id > MaxID:
 		r.Fail(fmt.Errorf("id %d is above the limit of %d", id, MaxID))
-	case id == 0 || s.Entity(id) != nil:
+	case s.Entity(id) != nil:
 		r.Fail(fmt.Errorf("an entity enters as %d, which is not a free id", id))
 	default:
 		e := &Entity{Template: t, Parts: t.parts}
-		for s.Format.ReadWhole(&r.Reader, &e.Whole, &s.Origin, s.Tick); r.Bool(); {
-			s.entry(e)
-		}
+		e.SetMotion(&r.Motion)
+		s.entries(e)
 		if r.Err() == nil {
 			s.Entities = append(s.Entities, make([]*Entity, max(0, int(id)+1-len(s.Entities)))...)
 			s.Entities[id] = e
@@ -155,38 +147,27 @@ func (s *Scene) enter(id uint32) {
 }
 
 func (s *Scene) update(e *Entity) {
-	r := &s.frame.Reader
-	switch s.frame.Run {
+	r := &s.records
+	switch r.Run {
 	case wire.Leaves:
-		why := wire.Reason(r.Bits(wire.ReasonBits))
-		if why > wire.Destroyed {
-			r.Fail(fmt.Errorf("unknown reason %d", why))
-			return
-		}
-		e.Left, s.Entities[s.frame.ID], s.Held, s.weight = why, nil, s.Held-1, s.weight-e.weight
+		e.Left = r.Reason
+		s.Entities[r.ID] = nil
+		s.Held--
+		s.weight -= e.weight
 		return
 	case wire.Corrections:
-		var c wire.Correction
-		if c.Read(r); r.Err() != nil {
-			return
-		}
-		if e.Moved = true; !e.Placed || !s.Advance(e, s.Tick) || !s.Format.Grains[e.Band].Apply(&e.Leg, &c, s.Tick) {
-			r.Fail(wire.ErrLeg)
-		}
+		e.Moved = true
+		r.Fail(s.Format.Correct(&e.Whole, &r.Correction, s.Tick))
 		return
 	case wire.Plans:
-		if e.Moved = true; !s.Advance(e, s.Tick) {
-			r.Fail(wire.ErrLeg)
-		}
-		s.Format.ReadPlans(r, &e.Whole, s.Tick)
+		e.Moved = true
+		r.Fail(s.Format.Replan(&e.Whole, r.Plans, s.Tick))
 	case wire.Legs:
-		snap := r.Bool()
-		if s.Format.ReadWhole(r, &s.whole, &s.Origin, s.Tick); r.Err() == nil {
-			e.Mode, e.Leg, e.Plans = s.whole.Mode, s.whole.Leg, append(e.Plans[:0], s.whole.Plans...)
-			e.Moved, e.Snapped = true, e.Snapped || snap
-		}
-	default:
-		s.entry(e)
+		e.SetMotion(&r.Motion)
+		e.Moved = true
+		e.Snapped = e.Snapped || r.Snap
+	case wire.Entries:
+		s.entries(e)
 	}
 	s.weigh(e)
 }
@@ -198,8 +179,7 @@ func (s *Scene) Advance(e *Entity, tick int64) (ok bool) {
 		return true
 	}
 	e.Moved = true
-	e.Plans, ok = s.Format.Grains[0].Advance(&e.Leg, e.Plans, tick)
-	return ok
+	return s.Format.Advance(&e.Whole, tick) == nil
 }
 
 func (s *Scene) weigh(e *Entity) {
@@ -208,18 +188,11 @@ func (s *Scene) weigh(e *Entity) {
 }
 
 func (s *Scene) event(source uint32) {
-	r := &s.frame.Reader
-	from := r.Pos()
-	typ, ok := s.Format.ReadType(r, codec.Event)
-	if !ok {
-		return
-	}
-	for _, f := range s.Format.Types.Types[typ].Fields {
-		f.Skip(r)
-	}
+	r := &s.records
+	r.SkipFields()
 	if s.KeepEvents && r.Err() == nil {
 		at := s.EventData.Len()
-		copySince(&s.EventData, r, from)
+		copySince(&s.EventData, &r.Reader, r.BodyStart)
 		s.Events = append(s.Events, wire.NewItem(source, &s.EventData, at))
 	}
 }
@@ -230,18 +203,15 @@ func (s *Scene) ForgetEvents() {
 	s.EventData.Reset()
 }
 
-func (s *Scene) readSheet() {
-	if s.sheet.Read(&s.frame.Reader); s.frame.Err() != nil {
-		return
-	}
-	if s.sheet.First {
+func (s *Scene) addSheet(sheet *wire.Sheet) {
+	if sheet.First {
 		s.weight, s.counts = s.weight-countWeight*len(s.counts), nil
 	}
-	s.weight, s.counts = s.weight+countWeight*len(s.sheet.Counts), append(s.counts, s.sheet.Counts...)
-	if s.sheet.Last {
+	s.weight, s.counts = s.weight+countWeight*len(sheet.Counts), append(s.counts, sheet.Counts...)
+	if sheet.Last {
 		if s.Overview != nil {
 			s.weight -= countWeight * len(s.Overview.Counts)
 		}
-		s.Overview, s.counts = &Overview{s.sheet.Side, s.counts}, nil
+		s.Overview, s.counts = &Overview{sheet.Side, s.counts}, nil
 	}
 }

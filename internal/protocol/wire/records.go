@@ -1,0 +1,221 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"math/bits"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+)
+
+// RecordReader reads the records of a stream's frames, as docs/wire-frames.md gives them. It makes every
+// check that needs no table of entities or templates; a caller that finds another fault calls Fail.
+//
+// After Next, the caller takes all of the record's entries with NextEntry. It decodes or skips all the
+// Fields of each entry, and of an event. It is not safe to share.
+type RecordReader struct {
+	FrameReader
+	Format *Format
+	// Origin is the stream's. Next moves it at a record of Origins, so the caller has nothing to do for those.
+	Origin Origin
+
+	// These hold the record, each for the runs that it names. Their slices are used again.
+	Correction Correction // Corrections
+	Plans      []Plan     // Plans
+	Reason     Reason     // Leaves
+	Name       []byte     // Templates
+	Placed     bool       // Templates
+	Template   uint32     // Enters
+	Motion     Whole      // Enters and Legs
+	Snap       bool       // Legs
+	Sheet      Sheet      // Overviews
+
+	// Part and Op are those of the latest entry. Type is that of its part, or of an event.
+	Part int
+	Op   Op
+	Type int
+
+	// BodyStart and entryStart are the positions at which the record's body and its latest entry begin.
+	BodyStart, entryStart int
+
+	tick int64
+	// entries counts those of the record that have been read.
+	entries int
+	// fields are all those of the part or event, and carried has a bit for each whose value follows.
+	fields  []*codec.Field
+	carried uint64
+}
+
+var errBackwards = errors.New("tick goes backwards")
+
+// Open starts on a frame that comes after one of the previous tick.
+func (r *RecordReader) Open(frame []byte, previous int64) Header {
+	header := r.openNear(frame, previous)
+	if header.Tick < previous {
+		r.Fail(errBackwards)
+	}
+	return header
+}
+
+// openNear starts on a frame that may be dated shortly before or after a tick.
+func (r *RecordReader) openNear(frame []byte, near int64) Header {
+	header := r.FrameReader.Open(frame, near)
+	if header.Tick > r.Format.LastTick() {
+		r.Fail(ErrTick)
+	}
+	r.tick = header.Tick
+	return header
+}
+
+// Next reads a record up to its entries or fields. It returns false at the frame's end, or once the reader has failed.
+func (r *RecordReader) Next() bool {
+	if !r.FrameReader.Next() {
+		return false
+	}
+	r.BodyStart = r.Pos()
+	r.entries = 0
+	switch r.Run {
+	case Corrections:
+		r.Correction.Read(&r.Reader)
+	case Plans:
+		r.Plans = r.Format.readPlans(&r.Reader, r.Plans[:0], r.tick)
+	case Leaves:
+		r.readLeave()
+	case Origins:
+		r.Origin.Read(&r.Reader)
+	case Templates:
+		r.readTemplate()
+	case Enters:
+		r.readEnter()
+	case Legs:
+		r.Snap = r.Bool()
+		r.Format.ReadWhole(&r.Reader, &r.Motion, &r.Origin, r.tick)
+	case Events:
+		r.readEvent()
+	case Overviews:
+		r.Sheet.Read(&r.Reader)
+	}
+	return r.Err() == nil
+}
+
+// NextCorrection is Next for a frame that arrived early. It stops after the corrections, which
+// come first, so that it changes nothing that the frames before this one depend on.
+func (r *RecordReader) NextCorrection() bool {
+	if !r.FrameReader.Next() || r.Run != Corrections {
+		return false
+	}
+	r.Correction.Read(&r.Reader)
+	return r.Err() == nil
+}
+
+func (r *RecordReader) readLeave() {
+	r.Reason = Reason(r.Bits(ReasonBits))
+	if r.Reason > Destroyed {
+		r.Fail(fmt.Errorf("unknown reason %d", r.Reason))
+	}
+}
+
+func (r *RecordReader) readTemplate() {
+	if r.ID >= MaxTemplates {
+		r.Fail(fmt.Errorf("template %d is past the limit of %d templates", r.ID, MaxTemplates))
+	}
+	r.Name = r.Blob(r.Name[:0], MaxTemplateName)
+	r.Placed = r.Bool()
+}
+
+func (r *RecordReader) readEnter() {
+	if r.ID == 0 {
+		r.Fail(errors.New("an entity enters as 0, which is not a free id"))
+	}
+	// No template has the index MaxTemplates, so it stands for all that are too large.
+	r.Template = uint32(min(r.Uint(0), MaxTemplates))
+	r.Format.ReadWhole(&r.Reader, &r.Motion, &r.Origin, r.tick)
+}
+
+func (r *RecordReader) readEvent() {
+	typ, ok := r.Format.ReadType(&r.Reader, codec.Event)
+	if ok {
+		r.Type = typ
+		r.fields = r.Format.Types.Types[typ].Fields
+		r.carried = maskOf(r.fields)
+	}
+}
+
+// NextEntry reads an entry up to its fields. It returns false after the record's last, or once the reader has failed.
+func (r *RecordReader) NextEntry() bool {
+	switch r.Run {
+	case Entries:
+		return r.entries == 0 && r.readEntry()
+	case Enters:
+		return r.Bool() && r.readEntry()
+	case Templates:
+		return r.Bool() && r.readDefault()
+	}
+	return false
+}
+
+func (r *RecordReader) readEntry() bool {
+	r.entryStart = r.Pos()
+	r.entries++
+	index := r.Bits(r.Format.partBits)
+	op := r.Uint(0)
+	if index >= uint64(len(r.Format.Parts)) || op > uint64(Conceal) {
+		r.Fail(fmt.Errorf("no operation %d on part %d", op, index))
+		return false
+	}
+	part := &r.Format.Parts[index]
+	r.Part = int(index)
+	r.Op = Op(op)
+	r.Type = part.Type
+	r.fields = part.Fields
+	switch r.Op {
+	case Set:
+		r.carried = maskOf(r.fields)
+	case Patch:
+		r.carried = r.Bits(len(part.Fields))
+	default:
+		r.carried = 0
+	}
+	return r.Err() == nil
+}
+
+func (r *RecordReader) readDefault() bool {
+	lowest := 0
+	if r.entries > 0 {
+		lowest = r.Part + 1
+	}
+	if !r.readEntry() {
+		return false
+	}
+	if r.Op != Set || r.Part < lowest || r.Format.Parts[r.Part].Scope != 0 {
+		r.Fail(fmt.Errorf("template %d must only set parts of scope 0, in rising order", r.ID))
+	}
+	return r.Err() == nil
+}
+
+// maskOf returns a bit for each of some fields.
+func maskOf(fields []*codec.Field) uint64 { return 1<<len(fields) - 1 }
+
+// Carries reports whether the entry or event has a value for the field at a place in its part or type.
+func (r *RecordReader) Carries(place int) bool { return r.carried&(1<<place) != 0 }
+
+// Fields yields the fields that the entry or event carries, each with its place.
+// The caller decodes or skips each from the embedded Reader.
+func (r *RecordReader) Fields() iter.Seq2[int, *codec.Field] {
+	return func(yield func(int, *codec.Field) bool) {
+		for rest := r.carried; rest != 0; rest &= rest - 1 {
+			place := bits.TrailingZeros64(rest)
+			if !yield(place, r.fields[place]) {
+				return
+			}
+		}
+	}
+}
+
+// SkipFields passes over all the Fields.
+func (r *RecordReader) SkipFields() {
+	for _, field := range r.Fields() {
+		field.Skip(&r.Reader)
+	}
+}

@@ -6,23 +6,23 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 )
 
-func (m *Mirror) keepEvent(source uint32) {
-	r := &m.frame
+func (m *Mirror) queueEvent(source uint32) {
+	r := &m.records
 	from := r.Pos()
 	r.SkipFields()
-	n := Notice{Kind: Event, Entity: (*lenient)(m).Entity(source), Type: r.Type, Tick: m.tick, from: len(m.eventData), skip: from % 8}
+	n := Notice{Kind: Event, Entity: (*eventRefs)(m).Entity(source), Type: r.Type, Tick: m.tick, dataStart: len(m.eventData), firstBit: from % 8}
 	m.eventData = append(m.eventData, r.Since(from)...)
-	n.to = len(m.eventData)
+	n.dataEnd = len(m.eventData)
 	m.Notices = append(m.Notices, n)
 }
 
 // ReadEvent decodes the event of a notice.
 func (m *Mirror) ReadEvent(n *Notice, value unsafe.Pointer) error {
-	r := &m.again
-	r.Reset(m.eventData[n.from:n.to])
-	r.Skip(n.skip)
+	r := &m.eventReader
+	r.Reset(m.eventData[n.dataStart:n.dataEnd])
+	r.Skip(n.firstBit)
 	for _, f := range m.format.Types.Types[n.Type].Fields {
-		f.Decode(r, value, (*lenient)(m))
+		f.Decode(r, value, (*eventRefs)(m))
 	}
 	return r.Err()
 }
@@ -33,9 +33,9 @@ func (m *Mirror) ReadKeptEvent(n *Notice, value unsafe.Pointer) error {
 	if err := m.ReadEvent(n, value); err != nil {
 		return err
 	}
-	v := &m.values[n.Type]
-	if v.keptIn != m.sweeps {
-		v.keptIn = m.sweeps
+	v := &m.types[n.Type]
+	if v.keptAtSweep != m.sweeps {
+		v.keptAtSweep = m.sweeps
 		v.keptEvents = 0
 	}
 	v.keptEvents++
@@ -49,14 +49,14 @@ func (m *Mirror) ReadKeptEvent(n *Notice, value unsafe.Pointer) error {
 	return m.checkMemory()
 }
 
-// lenient also resolves the entities that have just left, which is what an event about a death needs.
-type lenient Mirror
+// eventRefs also resolves the entities that have just left, which is what an event about a death needs.
+type eventRefs Mirror
 
-func (l *lenient) NetID(e ecs.Entity) uint32 { return (*Mirror)(l).NetID(e) }
+func (refs *eventRefs) NetID(e ecs.Entity) uint32 { return (*Mirror)(refs).NetID(e) }
 
-func (l *lenient) Entity(id uint32) ecs.Entity {
-	if h := l.byID[id]; h != nil {
+func (refs *eventRefs) Entity(id uint32) ecs.Entity {
+	if h := refs.byID[id]; h != nil {
 		return h.entity
 	}
-	return l.departed[id]
+	return refs.departed[id]
 }

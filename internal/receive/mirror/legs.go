@@ -17,112 +17,112 @@ type preview struct {
 	wire.Correction
 }
 
-func (m *Mirror) correct(h *held, c *wire.Correction) {
-	m.showPlans(h, m.at)
+func (m *Mirror) correct(h *heldEntity, c *wire.Correction) {
+	m.showPlans(h, m.arrival)
 	if err := m.format.Correct(&h.Whole, c, m.tick); err != nil {
-		m.frame.Fail(err)
+		m.records.Fail(err)
 		return
 	}
 	h.forgetPreviews(m.tick)
-	m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
+	m.smoother.Follow(h.entity, m.drawnLeg(h, m.arrival), m.arrival)
 }
 
-func (m *Mirror) plan(h *held, plans []wire.Plan) {
-	m.showPlans(h, m.at)
+func (m *Mirror) replan(h *heldEntity, plans []wire.Plan) {
+	m.showPlans(h, m.arrival)
 	capacity := cap(h.Plans)
 	if err := m.format.Replan(&h.Whole, plans, m.tick); err != nil {
-		m.frame.Fail(err)
+		m.records.Fail(err)
 		return
 	}
 	m.chargePlans(h, capacity)
-	m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
+	m.smoother.Follow(h.entity, m.drawnLeg(h, m.arrival), m.arrival)
 }
 
-func (m *Mirror) replaceLeg(h *held, whole *wire.Whole, snap bool) {
+func (m *Mirror) replaceLeg(h *heldEntity, whole *wire.Whole, snap bool) {
 	wasPlaced := h.Placed
-	m.showPlans(h, m.at)
-	h.next = math.Inf(1)
+	m.showPlans(h, m.arrival)
+	h.nextPlanAt = math.Inf(1)
 	capacity := cap(h.Plans)
 	h.SetMotion(whole)
 	m.chargePlans(h, capacity)
 	h.forgetPreviews(m.tick)
 	switch {
 	case h.Placed && (snap || !wasPlaced):
-		m.smoother.Place(h.entity, m.shown(h, m.at), m.at)
+		m.smoother.Place(h.entity, m.drawnLeg(h, m.arrival), m.arrival)
 	case h.Placed:
-		m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
+		m.smoother.Follow(h.entity, m.drawnLeg(h, m.arrival), m.arrival)
 	case wasPlaced:
-		m.network.Unplace(h.entity)
+		m.remoteSmoother.Unplace(h.entity)
 	}
 }
 
 // showLastPose lets the game read where an entity died, since no frame is drawn before it hears of that.
-func (m *Mirror) showLastPose(h *held) {
+func (m *Mirror) showLastPose(h *heldEntity) {
 	leg, died := m.format.Motion(&h.Leg, h.Faces), m.format.Seconds(m.tick)
 	ecs.Set(m.world, h.entity, motion.Position{Vec3: leg.PositionAt(died)})
 	ecs.Set(m.world, h.entity, motion.Heading{Angle: leg.HeadingAt(died)})
 }
 
 // forgetPreviews drops those up to a tick, and reports whether there were any.
-func (h *held) forgetPreviews(tick int64) bool {
+func (h *heldEntity) forgetPreviews(tick int64) bool {
 	n := 0
-	for n < len(h.early) && h.early[n].tick <= tick {
+	for n < len(h.previews) && h.previews[n].tick <= tick {
 		n++
 	}
-	h.early = slices.Delete(h.early, 0, n)
+	h.previews = slices.Delete(h.previews, 0, n)
 	return n > 0
 }
 
 // Preview draws the corrections of a frame that arrived early, at a server time. Whatever
 // is wrong with the frame is left for Apply to find.
 func (m *Mirror) Preview(frame []byte, at float64) {
-	r := &m.frame
+	r := &m.records
 	tick := r.Open(frame, m.tick).Tick
-	if r.Err() != nil || m.whole < 0 || tick <= m.whole || tick-m.whole > m.format.Ticks(wire.PreviewSpan) {
+	if r.Err() != nil || m.appliedTick < 0 || tick <= m.appliedTick || tick-m.appliedTick > m.format.Ticks(wire.PreviewSpan) {
 		return
 	}
 	at = max(at, m.format.Seconds(tick))
-	m.hear(tick, at)
+	m.noteTick(tick, at)
 	for r.NextCorrection() {
 		h := m.byID[r.ID]
 		if h == nil || !h.Placed {
 			continue
 		}
-		i, seen := slices.BinarySearchFunc(h.early, tick, func(p preview, tick int64) int { return cmp.Compare(p.tick, tick) })
+		i, seen := slices.BinarySearchFunc(h.previews, tick, func(p preview, tick int64) int { return cmp.Compare(p.tick, tick) })
 		if seen {
 			continue
 		}
 		m.showPlans(h, at)
 		if !h.isPreviewed {
-			h.isPreviewed, h.early, m.previewed = true, m.takePreviews(), append(m.previewed, h)
+			h.isPreviewed, h.previews, m.previewed = true, m.takePreviews(), append(m.previewed, h)
 		}
-		h.early = slices.Insert(h.early, i, preview{tick, r.Correction})
-		m.smoother.Follow(h.entity, m.shown(h, at), at)
+		h.previews = slices.Insert(h.previews, i, preview{tick, r.Correction})
+		m.smoother.Follow(h.entity, m.drawnLeg(h, at), at)
 	}
 }
 
 // takePreviews returns an empty list. Few entities have previews at once, so they share the lists.
 func (m *Mirror) takePreviews() []preview {
-	if len(m.sparePreviews) == 0 {
+	if len(m.freePreviews) == 0 {
 		const each, lists = 4, 256
 		for list := range slices.Chunk(make([]preview, each*lists), each) {
-			m.sparePreviews = append(m.sparePreviews, list[:0])
+			m.freePreviews = append(m.freePreviews, list[:0])
 		}
 	}
-	last := len(m.sparePreviews) - 1
-	list := m.sparePreviews[last]
-	m.sparePreviews = m.sparePreviews[:last]
+	last := len(m.freePreviews) - 1
+	list := m.freePreviews[last]
+	m.freePreviews = m.freePreviews[:last]
 	return list
 }
 
 // expirePreviews drops any that the stream has passed without confirming.
 func (m *Mirror) expirePreviews() {
-	m.previewed = slices.DeleteFunc(m.previewed, func(h *held) bool {
-		if h.forgetPreviews(m.whole) && h.Placed {
-			m.smoother.Follow(h.entity, m.shown(h, m.at), m.at)
+	m.previewed = slices.DeleteFunc(m.previewed, func(h *heldEntity) bool {
+		if h.forgetPreviews(m.appliedTick) && h.Placed {
+			m.smoother.Follow(h.entity, m.drawnLeg(h, m.arrival), m.arrival)
 		}
-		if h.isPreviewed = len(h.early) > 0; !h.isPreviewed {
-			m.sparePreviews, h.early = append(m.sparePreviews, h.early), nil
+		if h.isPreviewed = len(h.previews) > 0; !h.isPreviewed {
+			m.freePreviews, h.previews = append(m.freePreviews, h.previews), nil
 		}
 		return !h.isPreviewed
 	})

@@ -22,7 +22,7 @@ const (
 // What things take beside their components. Those that are round numbers are estimates.
 const (
 	// An entity also has an entry in the map of ids, a record in the world and the smoother's offset.
-	entityBytes    = int64(unsafe.Sizeof(held{})) + 160
+	entityBytes    = int64(unsafe.Sizeof(heldEntity{})) + 160
 	templateBytes  = 1 << 10
 	defaultBytes   = 64 // of one part of a template
 	keptEventBytes = 128
@@ -51,7 +51,7 @@ type fieldHeap struct {
 func (m *Mirror) startMetering() {
 	w := m.world
 	ids := []ecs.ID{ecs.IDOf[remote](w), ecs.IDOf[motion.Leg](w), ecs.IDOf[motion.Position](w), ecs.IDOf[motion.Heading](w), ecs.IDOf[motion.Drawn](w)}
-	for _, v := range m.values {
+	for _, v := range m.types {
 		if v.id != 0 {
 			ids = append(ids, v.id)
 			m.memory.used += int64(v.Go.Size()) // its draft
@@ -72,7 +72,7 @@ func (m *Mirror) checkMemory() error {
 	}
 	used := m.memory.used + m.memory.keptEventHeap
 	used += noticeBytes*int64(cap(m.Notices)) + int64(cap(m.eventData))
-	used += countBytes * int64(cap(m.counts)+cap(m.Overview.Counts))
+	used += countBytes * int64(cap(m.pendingCounts)+cap(m.Overview.Counts))
 	if used <= limit {
 		return nil
 	}
@@ -81,7 +81,7 @@ func (m *Mirror) checkMemory() error {
 }
 
 // chargeEntity counts an entity that enters, with its copies of its template's slices.
-func (m *Mirror) chargeEntity(h *held, r *remote) {
+func (m *Mirror) chargeEntity(h *heldEntity, r *remote) {
 	if held := int64(len(m.byID)); held > m.memory.peakEntities {
 		m.memory.peakEntities = held
 		m.memory.used += entityBytes
@@ -94,7 +94,7 @@ func (m *Mirror) chargeEntity(h *held, r *remote) {
 }
 
 // chargeField counts so many bytes for a field of an entity, in place of what it held before.
-func (m *Mirror) chargeField(h *held, f *codec.Field, bytes int64) {
+func (m *Mirror) chargeField(h *heldEntity, f *codec.Field, bytes int64) {
 	i := slices.IndexFunc(h.heaps, func(heap fieldHeap) bool { return heap.field == f })
 	if i < 0 {
 		i = len(h.heaps)
@@ -112,7 +112,7 @@ func (m *Mirror) chargeField(h *held, f *codec.Field, bytes int64) {
 }
 
 // chargePlans counts the growth of an entity's list of plans, which never shrinks.
-func (m *Mirror) chargePlans(h *held, capacityBefore int) {
+func (m *Mirror) chargePlans(h *heldEntity, capacityBefore int) {
 	m.memory.used += planBytes * int64(cap(h.Plans)-capacityBefore)
 }
 

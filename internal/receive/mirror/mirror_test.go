@@ -151,7 +151,7 @@ func TestEntitiesAndNoticesAreBounded(t *testing.T) {
 		func(uint32) record { return fire(0, shot{}) },
 	} {
 		r := newRig(t, format)
-		r.limit = 10
+		r.maxCount = 10
 		var err error
 		for id := uint32(3); err == nil && id < 20; id++ {
 			if err = r.Apply(frame(2, flood(id)), 0); r.Entity(id) != (ecs.Entity{}) {

@@ -28,8 +28,8 @@ type Notice struct {
 	// Waits says that the drawn world has not got there yet.
 	Waits bool
 	id    uint32 // of Removed
-	// from and to bound an event's value in eventData, where it begins at bit skip.
-	from, to, skip int
+	// dataStart and dataEnd bound an event's value in eventData, where it begins at firstBit.
+	dataStart, dataEnd, firstBit int
 }
 
 // Postpone marks the removals and events that entities drawn in the past have not reached by a server time.
@@ -38,7 +38,7 @@ func (m *Mirror) Postpone(now float64) {
 		n := &m.Notices[i]
 		// An entity that has come back must not be shown twice.
 		if n.Waits = n.Kind == Event || n.Kind == Removed && m.byID[n.id] == nil && m.departed[n.id] == n.Entity; n.Waits {
-			delay := m.network.Delay(n.Entity)
+			delay := m.remoteSmoother.Delay(n.Entity)
 			n.Waits = delay > 0 && now-delay < m.format.Seconds(n.Tick)
 		}
 	}
@@ -50,11 +50,11 @@ func (m *Mirror) Sweep(now float64) {
 	for _, n := range m.Notices {
 		if n.Waits {
 			from := len(data)
-			data = append(data, m.eventData[n.from:n.to]...)
-			n.from, n.to = from, len(data)
+			data = append(data, m.eventData[n.dataStart:n.dataEnd]...)
+			n.dataStart, n.dataEnd = from, len(data)
 			waiting = append(waiting, n)
 		} else if n.Kind == Removed {
-			m.end(&n, now)
+			m.despawn(&n, now)
 		}
 	}
 	m.Notices, m.eventData = waiting, data
@@ -62,7 +62,7 @@ func (m *Mirror) Sweep(now float64) {
 	m.sweeps++
 }
 
-func (m *Mirror) end(n *Notice, now float64) {
+func (m *Mirror) despawn(n *Notice, now float64) {
 	if m.departed[n.id] == n.Entity {
 		delete(m.departed, n.id)
 	}
@@ -75,4 +75,4 @@ func (m *Mirror) end(n *Notice, now float64) {
 }
 
 // GoType returns the type that a Changed or Event notice is about, or nil if the client does not know it.
-func (m *Mirror) GoType(n *Notice) reflect.Type { return m.values[n.Type].Go }
+func (m *Mirror) GoType(n *Notice) reflect.Type { return m.types[n.Type].Go }

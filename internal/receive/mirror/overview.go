@@ -14,12 +14,12 @@ type Overview struct {
 
 func (m *Mirror) addSheet(s *wire.Sheet) {
 	if s.First {
-		m.counts = m.counts[:0]
+		m.pendingCounts = m.pendingCounts[:0]
 	}
-	if m.counts = append(m.counts, s.Counts...); len(m.counts) > m.limit {
-		m.frame.Fail(errors.New("overview too large"))
+	if m.pendingCounts = append(m.pendingCounts, s.Counts...); len(m.pendingCounts) > m.maxCount {
+		m.records.Fail(errors.New("overview too large"))
 	}
-	if s.Last && m.frame.Err() == nil {
-		m.Overview, m.counts = Overview{s.Side, m.counts}, m.Overview.Counts[:0]
+	if s.Last && m.records.Err() == nil {
+		m.Overview, m.pendingCounts = Overview{s.Side, m.pendingCounts}, m.Overview.Counts[:0]
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // reference is one place in a component that names an entity. It is written again when that entity enters or leaves.
 type reference struct {
-	holder *held
+	holder *heldEntity
 	typ    int32
 	target uint32
 	// entity is what the place was last given.
@@ -19,7 +19,7 @@ type reference struct {
 	// The place is inSlice or, if that is nil, at an offset in the component, which may move.
 	inSlice *ecs.Entity
 	offset  uintptr
-	// previous and next link the references to one target, and nextInField those of one field, or the spare ones.
+	// previous and next link the references to one target, and nextInField those of one field, or the free ones.
 	previous, next, nextInField *reference
 }
 
@@ -30,25 +30,25 @@ type fieldReferences struct {
 	first *reference
 }
 
-// references finds the references to an id, so that an arrival costs only those that name it.
-type references struct {
+// referenceIndex finds the references to an id, so that an arrival costs only those that name it.
+type referenceIndex struct {
 	byTarget map[uint32]*reference
-	spare    *reference
+	free     *reference
 	// moved are the targets that have entered or left since the last Relink, and stale is its scratch.
 	moved []uint32
 	stale []*reference
 }
 
-func (x *references) add(r *reference) {
-	r.next = x.byTarget[r.target]
+func (index *referenceIndex) add(r *reference) {
+	r.next = index.byTarget[r.target]
 	if r.next != nil {
 		r.next.previous = r
 	}
-	x.byTarget[r.target] = r
+	index.byTarget[r.target] = r
 }
 
 // removeField forgets a field's references, and keeps their memory.
-func (x *references) removeField(f *fieldReferences) {
+func (index *referenceIndex) removeField(f *fieldReferences) {
 	for f.first != nil {
 		r := f.first
 		f.first = r.nextInField
@@ -59,37 +59,37 @@ func (x *references) removeField(f *fieldReferences) {
 		case r.previous != nil:
 			r.previous.next = r.next
 		case r.next != nil:
-			x.byTarget[r.target] = r.next
+			index.byTarget[r.target] = r.next
 		default:
-			delete(x.byTarget, r.target)
+			delete(index.byTarget, r.target)
 		}
-		*r = reference{nextInField: x.spare}
-		x.spare = r
+		*r = reference{nextInField: index.free}
+		index.free = r
 	}
 }
 
 // noteMove records that the entity with an id has entered or left.
-func (x *references) noteMove(id uint32) {
-	if x.byTarget[id] != nil {
-		x.moved = append(x.moved, id)
+func (index *referenceIndex) noteMove(id uint32) {
+	if index.byTarget[id] != nil {
+		index.moved = append(index.moved, id)
 	}
 }
 
-// tracker is the codec.RefTracker for one field that is being decoded.
-type tracker struct {
+// fieldTracker is the codec.RefTracker for one field that is being decoded.
+type fieldTracker struct {
 	*Mirror
-	holder *held
+	holder *heldEntity
 	list   *fieldReferences
 	typ    int
 	base   unsafe.Pointer
 }
 
 // Track implements codec.RefTracker.
-func (t *tracker) Track(id uint32, place *ecs.Entity) {
+func (t *fieldTracker) Track(id uint32, place *ecs.Entity) {
 	r := t.takeReference()
 	*r = reference{holder: t.holder, typ: int32(t.typ), target: id, entity: *place, nextInField: t.list.first}
 	r.offset = uintptr(unsafe.Pointer(place)) - uintptr(t.base)
-	if r.offset >= t.values[t.typ].Go.Size() {
+	if r.offset >= t.types[t.typ].Go.Size() {
 		r.inSlice = place
 	}
 	t.list.first = r
@@ -97,23 +97,23 @@ func (t *tracker) Track(id uint32, place *ecs.Entity) {
 }
 
 func (m *Mirror) takeReference() *reference {
-	x := &m.references
-	if x.spare == nil {
+	index := &m.references
+	if index.free == nil {
 		batch := make([]reference, 64)
 		for i := range batch {
-			batch[i].nextInField = x.spare
-			x.spare = &batch[i]
+			batch[i].nextInField = index.free
+			index.free = &batch[i]
 		}
 		m.memory.used += referenceBytes * int64(len(batch))
-		m.frame.Fail(m.checkMemory())
+		m.records.Fail(m.checkMemory())
 	}
-	r := x.spare
-	x.spare = r.nextInField
+	r := index.free
+	index.free = r.nextInField
 	return r
 }
 
 // decodeReferences decodes a field that can name entities, and notes where it does.
-func (m *Mirror) decodeReferences(h *held, part int, f *codec.Field, base unsafe.Pointer) {
+func (m *Mirror) decodeReferences(h *heldEntity, part int, f *codec.Field, base unsafe.Pointer) {
 	i := slices.IndexFunc(h.references, func(list fieldReferences) bool { return list.field == f })
 	if i < 0 {
 		i = len(h.references)
@@ -121,12 +121,12 @@ func (m *Mirror) decodeReferences(h *held, part int, f *codec.Field, base unsafe
 	}
 	list := &h.references[i]
 	m.references.removeField(list)
-	m.tracker = tracker{Mirror: m, holder: h, list: list, typ: m.format.Parts[part].Type, base: base}
-	f.Decode(&m.frame.Reader, base, &m.tracker)
+	m.tracker = fieldTracker{Mirror: m, holder: h, list: list, typ: m.format.Parts[part].Type, base: base}
+	f.Decode(&m.records.Reader, base, &m.tracker)
 }
 
 // dropReferences forgets the references in one part of an entity.
-func (m *Mirror) dropReferences(h *held, part int) {
+func (m *Mirror) dropReferences(h *heldEntity, part int) {
 	for i := range h.references {
 		if list := &h.references[i]; list.part == part {
 			m.references.removeField(list)
@@ -134,7 +134,7 @@ func (m *Mirror) dropReferences(h *held, part int) {
 	}
 }
 
-func (m *Mirror) dropAllReferences(h *held) {
+func (m *Mirror) dropAllReferences(h *heldEntity) {
 	for i := range h.references {
 		m.references.removeField(&h.references[i])
 	}
@@ -146,43 +146,43 @@ func (m *Mirror) Relink() error {
 	if len(m.references.moved) == 0 {
 		return nil
 	}
-	m.frame.Reset(nil) // where close reports to
-	var holder *held
-	open := none
+	m.records.Reset(nil) // where commitComponent reports to
+	var holder *heldEntity
+	open := noComponent
 	for _, r := range m.staleReferences() {
 		if r.holder != holder {
-			m.close(holder, open)
-			holder, open = r.holder, none
+			m.commitComponent(holder, open)
+			holder, open = r.holder, noComponent
 		}
-		open = m.open(holder, open, int(r.typ))
+		open = m.beginComponent(holder, open, int(r.typ))
 		place := r.inSlice
 		if place == nil {
 			place = (*ecs.Entity)(unsafe.Add(open.base, r.offset))
 		}
 		*place = r.entity
 	}
-	m.close(holder, open)
-	return m.frame.Err()
+	m.commitComponent(holder, open)
+	return m.records.Err()
 }
 
 // staleReferences updates the entity of each reference whose target has moved, and returns those.
 // The ones in one component come together, so that the game hears of one change.
 func (m *Mirror) staleReferences() []*reference {
-	x := &m.references
-	x.stale = x.stale[:0]
-	slices.Sort(x.moved)
-	for _, id := range slices.Compact(x.moved) {
+	index := &m.references
+	index.stale = index.stale[:0]
+	slices.Sort(index.moved)
+	for _, id := range slices.Compact(index.moved) {
 		entity := m.Entity(id)
-		for r := x.byTarget[id]; r != nil; r = r.next {
+		for r := index.byTarget[id]; r != nil; r = r.next {
 			if r.entity != entity {
 				r.entity = entity
-				x.stale = append(x.stale, r)
+				index.stale = append(index.stale, r)
 			}
 		}
 	}
-	x.moved = x.moved[:0]
-	slices.SortFunc(x.stale, func(a, b *reference) int {
+	index.moved = index.moved[:0]
+	slices.SortFunc(index.stale, func(a, b *reference) int {
 		return cmp.Or(cmp.Compare(a.holder.id, b.holder.id), cmp.Compare(a.typ, b.typ))
 	})
-	return x.stale
+	return index.stale
 }

@@ -14,13 +14,13 @@ type template struct {
 	*ecs.Template
 	name   string
 	placed bool
-	// parts and heaps are what its entities start with, as in held.
+	// parts and heaps are what its entities start with, as in heldEntity.
 	parts []uint16
 	heaps []fieldHeap
 }
 
-func (m *Mirror) define(index uint32) {
-	r := &m.frame
+func (m *Mirror) defineTemplate(index uint32) {
+	r := &m.records
 	if m.templates[index] != nil {
 		r.Fail(fmt.Errorf("template %d is defined twice", index))
 		return
@@ -51,9 +51,9 @@ func (m *Mirror) define(index uint32) {
 }
 
 func (m *Mirror) readDefault(t *template, parts []any) []any {
-	r := &m.frame
-	v := &m.values[r.Type]
-	if v.split {
+	r := &m.records
+	v := &m.types[r.Type]
+	if v.multipart {
 		t.parts = append(t.parts, uint16(r.Part))
 	}
 	if v.id == 0 {

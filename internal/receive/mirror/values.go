@@ -11,27 +11,27 @@ import (
 	"github.com/dunlin-net/dunlin/motion"
 )
 
-// value is how a client stores one of the schema's types.
-type value struct {
+// storedType is how a client stores one of the schema's types.
+type storedType struct {
 	*codec.Type
 	// id is 0 for a type that the client does not know, and skips.
 	id ecs.ID
-	// split says that it comes in several parts.
-	split bool
-	// shapes says that it is the rotation or the scale.
-	shapes bool
+	// multipart says that it comes in several parts.
+	multipart bool
+	// isShape says that it is the rotation or the scale.
+	isShape bool
 	// draft is where a value is put together that cannot be written in place.
 	draft reflect.Value
-	// keptEvents counts the calls of ReadKeptEvent in the frame keptIn, and peakKeptEvents the most in any frame.
+	// keptEvents counts the calls of ReadKeptEvent in the frame keptAtSweep, and peakKeptEvents the most in any frame.
 	keptEvents, peakKeptEvents int
-	keptIn                     uint64
+	keptAtSweep                uint64
 }
 
-func newValues(w *ecs.World, f *wire.Format) []value {
-	values := make([]value, len(f.Types.Types))
+func newStoredTypes(w *ecs.World, f *wire.Format) []storedType {
+	values := make([]storedType, len(f.Types.Types))
 	for i, t := range f.Types.Types {
 		first, end := f.PartsOf(i)
-		values[i] = value{Type: t, split: end-first > 1, shapes: t.Go == reflect.TypeFor[motion.Rotation]() || t.Go == reflect.TypeFor[motion.Scale]()}
+		values[i] = storedType{Type: t, multipart: end-first > 1, isShape: t.Go == reflect.TypeFor[motion.Rotation]() || t.Go == reflect.TypeFor[motion.Scale]()}
 		if t.Go != nil && end > first {
 			values[i].id, values[i].draft = w.ID(t.Go), reflect.New(t.Go)
 		}
@@ -39,41 +39,41 @@ func newValues(w *ecs.World, f *wire.Format) []value {
 	return values
 }
 
-// opened is a component that is being written. Its parts come one after another,
+// openComponent is a component that is being written. Its parts come one after another,
 // and it is stored once they are all in.
-type opened struct {
+type openComponent struct {
 	typ     int
 	base    unsafe.Pointer
 	drafted bool
 }
 
-var none = opened{typ: -1}
+var noComponent = openComponent{typ: -1}
 
-// open starts on a component, unless it is the one that is open.
-func (m *Mirror) open(h *held, was opened, typ int) opened {
+// beginComponent starts on a component, unless it is the one that is open.
+func (m *Mirror) beginComponent(h *heldEntity, was openComponent, typ int) openComponent {
 	if was.typ == typ {
 		return was
 	}
-	m.close(h, was)
-	v := &m.values[typ]
+	m.commitComponent(h, was)
+	v := &m.types[typ]
 	live := m.world.Pointer(h.entity, v.id)
 	if live != nil && v.Kind == codec.Component {
-		return opened{typ: typ, base: live}
+		return openComponent{typ: typ, base: live}
 	}
 	if live != nil {
 		v.draft.Elem().Set(reflect.NewAt(v.Go, live).Elem())
 	}
-	return opened{typ: typ, base: v.draft.UnsafePointer(), drafted: true}
+	return openComponent{typ: typ, base: v.draft.UnsafePointer(), drafted: true}
 }
 
-func (m *Mirror) close(h *held, o opened) {
+func (m *Mirror) commitComponent(h *heldEntity, o openComponent) {
 	if o.typ < 0 {
 		return
 	}
-	v := &m.values[o.typ]
+	v := &m.types[o.typ]
 	if o.drafted {
 		if v.Kind == codec.Shared {
-			m.frame.Fail(m.world.SetSharedID(h.entity, v.id, o.base))
+			m.records.Fail(m.world.SetSharedID(h.entity, v.id, o.base))
 		} else {
 			m.world.SetID(h.entity, v.id, o.base)
 		}
@@ -82,9 +82,9 @@ func (m *Mirror) close(h *held, o opened) {
 	m.noteChange(h, o.typ)
 }
 
-func (m *Mirror) noteChange(h *held, typ int) {
-	if m.values[typ].shapes {
-		m.network.Reshape(h.entity, m.format.Seconds(m.tick), m.at)
+func (m *Mirror) noteChange(h *heldEntity, typ int) {
+	if m.types[typ].isShape {
+		m.remoteSmoother.Reshape(h.entity, m.format.Seconds(m.tick), m.arrival)
 	}
 	n := Notice{Kind: Changed, Entity: h.entity, Type: typ, Tick: m.tick}
 	if h != m.entering && (len(m.Notices) == 0 || m.Notices[len(m.Notices)-1] != n) {
@@ -93,37 +93,37 @@ func (m *Mirror) noteChange(h *held, typ int) {
 }
 
 // applyEntries applies all of a record's entries to an entity.
-func (m *Mirror) applyEntries(h *held) {
-	r := &m.frame
-	open := none
+func (m *Mirror) applyEntries(h *heldEntity) {
+	r := &m.records
+	open := noComponent
 	for r.NextEntry() {
 		if r.Op == wire.Set || r.Op == wire.Patch {
 			open = m.setFields(h, open)
 			continue
 		}
-		m.close(h, open)
-		open = none
+		m.commitComponent(h, open)
+		open = noComponent
 		if r.Op == wire.Drop {
-			m.drop(h, r.Part)
+			m.dropPart(h, r.Part)
 		} else {
 			m.conceal(h, m.format.Parts[r.Part].Scope)
 		}
 	}
-	m.close(h, open)
+	m.commitComponent(h, open)
 }
 
 // setFields decodes the fields of an entry, and returns the component that it leaves open.
-func (m *Mirror) setFields(h *held, o opened) opened {
-	r := &m.frame
-	v := &m.values[r.Type]
-	if v.split && !slices.Contains(h.parts, uint16(r.Part)) {
+func (m *Mirror) setFields(h *heldEntity, o openComponent) openComponent {
+	r := &m.records
+	v := &m.types[r.Type]
+	if v.multipart && !slices.Contains(h.parts, uint16(r.Part)) {
 		h.parts = append(h.parts, uint16(r.Part))
 	}
 	if v.id == 0 {
 		r.SkipFields()
 		return o
 	}
-	o = m.open(h, o, r.Type)
+	o = m.beginComponent(h, o, r.Type)
 	for _, f := range r.Fields() {
 		m.decodeField(h, r.Part, f, o.base)
 	}
@@ -131,31 +131,31 @@ func (m *Mirror) setFields(h *held, o opened) opened {
 }
 
 // conceal takes away every part in a scope.
-func (m *Mirror) conceal(h *held, scope int) {
+func (m *Mirror) conceal(h *heldEntity, scope int) {
 	for i := range m.format.Parts {
 		if m.format.Parts[i].Scope == scope {
-			m.drop(h, i)
+			m.dropPart(h, i)
 		}
 	}
 }
 
-func (m *Mirror) decodeField(h *held, part int, f *codec.Field, base unsafe.Pointer) {
+func (m *Mirror) decodeField(h *heldEntity, part int, f *codec.Field, base unsafe.Pointer) {
 	if f.HasRefs {
 		m.decodeReferences(h, part, f, base)
 	} else {
-		f.Decode(&m.frame.Reader, base, nil)
+		f.Decode(&m.records.Reader, base, nil)
 	}
 	if f.HasHeap() {
 		m.chargeField(h, f, heapBytes(f, base))
-		m.frame.Fail(m.checkMemory())
+		m.records.Fail(m.checkMemory())
 	}
 }
 
-// drop takes a part away, and with the last part the component.
-func (m *Mirror) drop(h *held, index int) {
+// dropPart takes a part away, and with the last part the component.
+func (m *Mirror) dropPart(h *heldEntity, index int) {
 	part := &m.format.Parts[index]
-	v := &m.values[part.Type]
-	if v.id == 0 || v.split && !slices.Contains(h.parts, uint16(index)) {
+	v := &m.types[part.Type]
+	if v.id == 0 || v.multipart && !slices.Contains(h.parts, uint16(index)) {
 		return
 	}
 	m.dropReferences(h, index)

@@ -3,9 +3,6 @@ package mirror
 
 import (
 	"fmt"
-	"maps"
-	"math"
-	"slices"
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -64,31 +61,6 @@ type Mirror struct {
 	// entering is the entity that onSpawn fills in.
 	entering *heldEntity
 	onSpawn  func(int, ecs.Entity)
-}
-
-// heldEntity is what a client keeps about an entity, beside its components.
-type heldEntity struct {
-	id     uint32
-	entity ecs.Entity
-	// Whole is its motion as of the stream, and previews what has overtaken that.
-	wire.Whole
-	previews []preview
-	// Its plans have been shown up to the time shownUntil. nextPlanAt is when another is due, or infinite.
-	shownUntil, nextPlanAt float64
-	// parts are those that it has of the components that come in several.
-	parts      []uint16
-	references []fieldReferences
-	heaps      []fieldHeap
-
-	isPreviewed, isPlanned bool
-}
-
-// remote is the component of every entity that came from the server.
-type remote struct {
-	id       uint32
-	template *template
-	// heapBytes is what its strings and slices have been charged.
-	heapBytes int64
 }
 
 // New returns a mirror that fills a world, and moves its entities through a smoother.
@@ -180,84 +152,4 @@ func (m *Mirror) applyRecord() {
 			m.leave(h, r.Reason)
 		}
 	}
-}
-
-func (m *Mirror) enter(id uint32) {
-	r := &m.records
-	t := m.templates[r.Template]
-	if t == nil {
-		r.Fail(fmt.Errorf("entity %d enters with an unknown template", id))
-		return
-	}
-	if m.byID[id] != nil {
-		r.Fail(fmt.Errorf("an entity enters as %d, which is not a free id", id))
-		return
-	}
-	if len(m.freeEntities) == 0 {
-		batch := make([]heldEntity, 64)
-		for i := range batch {
-			m.freeEntities = append(m.freeEntities, &batch[i])
-		}
-	}
-	h := m.freeEntities[len(m.freeEntities)-1]
-	m.freeEntities = m.freeEntities[:len(m.freeEntities)-1]
-	h.id, h.Mode, h.nextPlanAt, h.parts = id, wire.Mode{Placed: t.placed}, math.Inf(1), append(h.parts[:0], t.parts...)
-	m.byID[id], m.entering = h, h
-	m.references.noteMove(id)
-	m.world.SpawnBatch(t.Template, 1, m.onSpawn)
-	m.entering = nil
-	m.Notices = append(m.Notices, Notice{Kind: Added, Entity: h.entity, Tick: m.tick})
-}
-
-// fillEntering reads the rest of an entering entity, before any observer sees it.
-func (m *Mirror) fillEntering(_ int, e ecs.Entity) {
-	h := m.entering
-	h.entity = e
-	r := m.remotes.Get(e)
-	r.id = h.id
-	m.chargeEntity(h, r)
-	m.replaceLeg(h, &m.records.Motion, true)
-	m.applyEntries(h)
-}
-
-func (m *Mirror) leave(h *heldEntity, reason wire.Reason) {
-	if reason == wire.Destroyed && h.Placed {
-		m.showLastPose(h)
-	}
-	m.Notices = append(m.Notices, Notice{Kind: Removed, Entity: h.entity, Reason: reason, Tick: m.tick, id: h.id})
-	delete(m.byID, h.id)
-	m.departed[h.id] = h.entity
-	m.dropAllReferences(h)
-	m.references.noteMove(h.id)
-	h.previews, h.nextPlanAt = h.previews[:0], math.Inf(1)
-	m.freeEntities = append(m.freeEntities, h)
-}
-
-// Held returns the ids of the entities and the indexes of the templates that it has, in order, and the latest tick whose frames have all been applied.
-func (m *Mirror) Held() (ids, templates []uint32, whole int64) {
-	return slices.Sorted(maps.Keys(m.byID)), slices.Sorted(maps.Keys(m.templates)), m.appliedTick
-}
-
-// NetID returns an entity's network id, or 0 if it did not come from the server.
-func (m *Mirror) NetID(e ecs.Entity) uint32 {
-	if r := m.remotes.Get(e); r != nil {
-		return r.id
-	}
-	return 0
-}
-
-// Entity returns the entity that has a network id, or the zero Entity.
-func (m *Mirror) Entity(id uint32) ecs.Entity {
-	if h := m.byID[id]; h != nil {
-		return h.entity
-	}
-	return ecs.Entity{}
-}
-
-// Template returns the name of the server's template for an entity, or "".
-func (m *Mirror) Template(e ecs.Entity) string {
-	if r := m.remotes.Get(e); r != nil {
-		return r.template.name
-	}
-	return ""
 }

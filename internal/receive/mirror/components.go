@@ -22,72 +22,87 @@ type storedType struct {
 	isShape bool
 	// draft is where a value is put together that cannot be written in place.
 	draft reflect.Value
-	// keptEvents counts the calls of ReadKeptEvent in the frame keptAtSweep, and peakKeptEvents the most in any frame.
-	keptEvents, peakKeptEvents int
-	keptAtSweep                uint64
+	// keptEvents counts the calls of ReadKeptEvent in one of the client's frames, whose number is keptAtSweep.
+	keptEvents  int
+	keptAtSweep uint64
+	// peakKeptEvents is the most that keptEvents has been.
+	peakKeptEvents int
 }
 
 func newStoredTypes(w *ecs.World, f *wire.Format) []storedType {
-	values := make([]storedType, len(f.Types.Types))
+	types := make([]storedType, len(f.Types.Types))
 	for i, t := range f.Types.Types {
 		first, end := f.PartsOf(i)
-		values[i] = storedType{Type: t, multipart: end-first > 1, isShape: t.Go == reflect.TypeFor[motion.Rotation]() || t.Go == reflect.TypeFor[motion.Scale]()}
-		if t.Go != nil && end > first {
-			values[i].id, values[i].draft = w.ID(t.Go), reflect.New(t.Go)
+		parts := end - first
+		types[i] = storedType{
+			Type:      t,
+			multipart: parts > 1,
+			isShape:   t.Go == reflect.TypeFor[motion.Rotation]() || t.Go == reflect.TypeFor[motion.Scale](),
+		}
+		if t.Go != nil && parts > 0 {
+			types[i].id = w.ID(t.Go)
+			types[i].draft = reflect.New(t.Go)
 		}
 	}
-	return values
+	return types
 }
 
 // openComponent is a component that is being written. Its parts come one after another,
 // and it is stored once they are all in.
 type openComponent struct {
-	typ     int
-	base    unsafe.Pointer
+	typ  int
+	base unsafe.Pointer
+	// drafted says that base points to the type's draft, and not into the world.
 	drafted bool
 }
 
 var noComponent = openComponent{typ: -1}
 
 // beginComponent starts on a component, unless it is the one that is open.
-func (m *Mirror) beginComponent(h *heldEntity, was openComponent, typ int) openComponent {
-	if was.typ == typ {
-		return was
+func (m *Mirror) beginComponent(h *heldEntity, open openComponent, typ int) openComponent {
+	if open.typ == typ {
+		return open
 	}
-	m.commitComponent(h, was)
-	v := &m.types[typ]
-	live := m.world.Pointer(h.entity, v.id)
-	if live != nil && v.Kind == codec.Component {
+	m.commitComponent(h, open)
+	stored := &m.types[typ]
+	live := m.world.Pointer(h.entity, stored.id)
+	if live != nil && stored.Kind == codec.Component {
 		return openComponent{typ: typ, base: live}
 	}
 	if live != nil {
-		v.draft.Elem().Set(reflect.NewAt(v.Go, live).Elem())
+		stored.draft.Elem().Set(reflect.NewAt(stored.Go, live).Elem())
 	}
-	return openComponent{typ: typ, base: v.draft.UnsafePointer(), drafted: true}
+	return openComponent{typ: typ, base: stored.draft.UnsafePointer(), drafted: true}
 }
 
-func (m *Mirror) commitComponent(h *heldEntity, o openComponent) {
-	if o.typ < 0 {
+// commitComponent stores the component that is open, if any, and tells the game of the change.
+func (m *Mirror) commitComponent(h *heldEntity, open openComponent) {
+	if open.typ < 0 {
 		return
 	}
-	v := &m.types[o.typ]
-	if o.drafted {
-		if v.Kind == codec.Shared {
-			m.records.Fail(m.world.SetSharedID(h.entity, v.id, o.base))
+	stored := &m.types[open.typ]
+	if open.drafted {
+		if stored.Kind == codec.Shared {
+			m.records.Fail(m.world.SetSharedID(h.entity, stored.id, open.base))
 		} else {
-			m.world.SetID(h.entity, v.id, o.base)
+			m.world.SetID(h.entity, stored.id, open.base)
 		}
-		v.draft.Elem().SetZero()
+		stored.draft.Elem().SetZero()
 	}
-	m.noteChange(h, o.typ)
+	m.noteChange(h, open.typ)
 }
 
 func (m *Mirror) noteChange(h *heldEntity, typ int) {
 	if m.types[typ].isShape {
 		m.remoteSmoother.Reshape(h.entity, m.format.Seconds(m.tick), m.arrival)
 	}
+	// The notice that it was added covers all that an entity enters with.
+	if h == m.entering {
+		return
+	}
 	n := Notice{Kind: Changed, Entity: h.entity, Type: typ, Tick: m.tick}
-	if h != m.entering && (len(m.Notices) == 0 || m.Notices[len(m.Notices)-1] != n) {
+	repeated := len(m.Notices) > 0 && m.Notices[len(m.Notices)-1] == n
+	if !repeated {
 		m.Notices = append(m.Notices, n)
 	}
 }
@@ -113,21 +128,21 @@ func (m *Mirror) applyEntries(h *heldEntity) {
 }
 
 // setFields decodes the fields of an entry, and returns the component that it leaves open.
-func (m *Mirror) setFields(h *heldEntity, o openComponent) openComponent {
+func (m *Mirror) setFields(h *heldEntity, open openComponent) openComponent {
 	r := &m.records
-	v := &m.types[r.Type]
-	if v.multipart && !slices.Contains(h.parts, uint16(r.Part)) {
+	stored := &m.types[r.Type]
+	if stored.multipart && !slices.Contains(h.parts, uint16(r.Part)) {
 		h.parts = append(h.parts, uint16(r.Part))
 	}
-	if v.id == 0 {
+	if stored.id == 0 {
 		r.SkipFields()
-		return o
+		return open
 	}
-	o = m.beginComponent(h, o, r.Type)
+	open = m.beginComponent(h, open, r.Type)
 	for _, f := range r.Fields() {
-		m.decodeField(h, r.Part, f, o.base)
+		m.decodeField(h, r.Part, f, open.base)
 	}
-	return o
+	return open
 }
 
 // conceal takes away every part in a scope.
@@ -154,8 +169,8 @@ func (m *Mirror) decodeField(h *heldEntity, part int, f *codec.Field, base unsaf
 // dropPart takes a part away, and with the last part the component.
 func (m *Mirror) dropPart(h *heldEntity, index int) {
 	part := &m.format.Parts[index]
-	v := &m.types[part.Type]
-	if v.id == 0 || v.multipart && !slices.Contains(h.parts, uint16(index)) {
+	stored := &m.types[part.Type]
+	if stored.id == 0 || stored.multipart && !slices.Contains(h.parts, uint16(index)) {
 		return
 	}
 	m.dropReferences(h, index)
@@ -165,16 +180,17 @@ func (m *Mirror) dropPart(h *heldEntity, index int) {
 		}
 	}
 	h.parts = slices.DeleteFunc(h.parts, func(p uint16) bool { return int(p) == index })
-	live := m.world.Pointer(h.entity, v.id)
+	live := m.world.Pointer(h.entity, stored.id)
 	if live == nil {
 		return
 	}
-	if slices.ContainsFunc(h.parts, func(p uint16) bool { return m.format.Parts[p].Type == part.Type }) {
+	hasOtherParts := slices.ContainsFunc(h.parts, func(p uint16) bool { return m.format.Parts[p].Type == part.Type })
+	if hasOtherParts {
 		for _, f := range part.Fields {
 			f.Zero(live)
 		}
 	} else {
-		m.world.RemoveID(h.entity, v.id)
+		m.world.RemoveID(h.entity, stored.id)
 	}
 	m.noteChange(h, part.Type)
 }

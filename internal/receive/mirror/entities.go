@@ -14,16 +14,20 @@ import (
 type heldEntity struct {
 	id     uint32
 	entity ecs.Entity
-	// Whole is its motion as of the stream, and previews what has overtaken that.
+	// Whole is its motion as of the frames that have been applied.
 	wire.Whole
+	// previews are the corrections that arrived ahead of those frames, in order of tick.
 	previews []preview
-	// Its plans have been shown up to the time shownUntil. nextPlanAt is when another is due, or infinite.
-	shownUntil, nextPlanAt float64
+	// shownUntil is the time up to which its plans have been shown.
+	shownUntil float64
+	// nextPlanAt is when another plan is due, or infinite.
+	nextPlanAt float64
 	// parts are those that it has of the components that come in several.
 	parts      []uint16
 	references []fieldReferences
 	heaps      []fieldHeap
 
+	// isPreviewed and isPlanned say that it is in the mirror's lists of those names.
 	isPreviewed, isPlanned bool
 }
 
@@ -46,23 +50,34 @@ func (m *Mirror) enter(id uint32) {
 		r.Fail(fmt.Errorf("an entity enters as %d, which is not a free id", id))
 		return
 	}
+	h := m.takeEntity()
+	h.id = id
+	h.Mode = wire.Mode{Placed: t.placed}
+	h.nextPlanAt = math.Inf(1)
+	h.parts = append(h.parts[:0], t.parts...)
+	m.byID[id] = h
+	m.references.noteMove(id)
+	m.entering = h
+	m.world.SpawnBatch(t.Template, 1, m.onSpawn)
+	m.entering = nil
+	m.Notices = append(m.Notices, Notice{Kind: Added, Entity: h.entity, Tick: m.tick})
+}
+
+// takeEntity returns one that is not in use. It keeps the lists of its last use, for their memory.
+func (m *Mirror) takeEntity() *heldEntity {
 	if len(m.freeEntities) == 0 {
 		batch := make([]heldEntity, 64)
 		for i := range batch {
 			m.freeEntities = append(m.freeEntities, &batch[i])
 		}
 	}
-	h := m.freeEntities[len(m.freeEntities)-1]
-	m.freeEntities = m.freeEntities[:len(m.freeEntities)-1]
-	h.id, h.Mode, h.nextPlanAt, h.parts = id, wire.Mode{Placed: t.placed}, math.Inf(1), append(h.parts[:0], t.parts...)
-	m.byID[id], m.entering = h, h
-	m.references.noteMove(id)
-	m.world.SpawnBatch(t.Template, 1, m.onSpawn)
-	m.entering = nil
-	m.Notices = append(m.Notices, Notice{Kind: Added, Entity: h.entity, Tick: m.tick})
+	last := len(m.freeEntities) - 1
+	h := m.freeEntities[last]
+	m.freeEntities = m.freeEntities[:last]
+	return h
 }
 
-// fillEntering reads the rest of an entering entity, before any observer sees it.
+// fillEntering gives an entering entity its motion and values, before any observer sees it.
 func (m *Mirror) fillEntering(_ int, e ecs.Entity) {
 	h := m.entering
 	h.entity = e
@@ -82,11 +97,13 @@ func (m *Mirror) leave(h *heldEntity, reason wire.Reason) {
 	m.departed[h.id] = h.entity
 	m.dropAllReferences(h)
 	m.references.noteMove(h.id)
-	h.previews, h.nextPlanAt = h.previews[:0], math.Inf(1)
+	h.previews = h.previews[:0]
+	h.nextPlanAt = math.Inf(1)
 	m.freeEntities = append(m.freeEntities, h)
 }
 
-// Held returns the ids of the entities and the indexes of the templates that it has, in order, and the latest tick whose frames have all been applied.
+// Held returns the ids of the entities and the indexes of the templates that it has, in order,
+// and the latest tick whose frames have all been applied.
 func (m *Mirror) Held() (ids, templates []uint32, whole int64) {
 	return slices.Sorted(maps.Keys(m.byID)), slices.Sorted(maps.Keys(m.templates)), m.appliedTick
 }

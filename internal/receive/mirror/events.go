@@ -6,14 +6,22 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 )
 
+// queueEvent keeps an event encoded, because only the game knows where its value is to go.
 func (m *Mirror) queueEvent(source uint32) {
 	r := &m.records
-	from := r.Pos()
+	start := r.Pos()
 	r.SkipFields()
-	n := Notice{Kind: Event, Entity: (*eventRefs)(m).Entity(source), Type: r.Type, Tick: m.tick, dataStart: len(m.eventData), firstBit: from % 8}
-	m.eventData = append(m.eventData, r.Since(from)...)
-	n.dataEnd = len(m.eventData)
-	m.Notices = append(m.Notices, n)
+	dataStart := len(m.eventData)
+	m.eventData = append(m.eventData, r.Since(start)...)
+	m.Notices = append(m.Notices, Notice{
+		Kind:      Event,
+		Entity:    (*eventRefs)(m).Entity(source),
+		Type:      r.Type,
+		Tick:      m.tick,
+		dataStart: dataStart,
+		dataEnd:   len(m.eventData),
+		firstBit:  start % 8,
+	})
 }
 
 // ReadEvent decodes the event of a notice.
@@ -33,17 +41,17 @@ func (m *Mirror) ReadKeptEvent(n *Notice, value unsafe.Pointer) error {
 	if err := m.ReadEvent(n, value); err != nil {
 		return err
 	}
-	v := &m.types[n.Type]
-	if v.keptAtSweep != m.sweeps {
-		v.keptAtSweep = m.sweeps
-		v.keptEvents = 0
+	stored := &m.types[n.Type]
+	if stored.keptAtSweep != m.sweeps {
+		stored.keptAtSweep = m.sweeps
+		stored.keptEvents = 0
 	}
-	v.keptEvents++
-	if v.keptEvents > v.peakKeptEvents {
-		v.peakKeptEvents++
-		m.memory.used += int64(v.Go.Size()) + keptEventBytes
+	stored.keptEvents++
+	if stored.keptEvents > stored.peakKeptEvents {
+		stored.peakKeptEvents++
+		m.memory.used += int64(stored.Go.Size()) + keptEventBytes
 	}
-	for _, f := range v.Fields {
+	for _, f := range stored.Fields {
 		m.memory.keptEventHeap += heapBytes(f, value)
 	}
 	return m.checkMemory()

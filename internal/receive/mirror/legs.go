@@ -8,6 +8,11 @@ import (
 	"github.com/dunlin-net/dunlin/motion"
 )
 
+// follow has the smoother blend an entity onto the leg that holds for it at a time.
+func (m *Mirror) follow(h *heldEntity, at float64) {
+	m.smoother.Follow(h.entity, m.drawnLeg(h, at), at)
+}
+
 func (m *Mirror) correct(h *heldEntity, c *wire.Correction) {
 	m.showPlans(h, m.arrival)
 	if err := m.format.Correct(&h.Whole, c, m.tick); err != nil {
@@ -15,7 +20,7 @@ func (m *Mirror) correct(h *heldEntity, c *wire.Correction) {
 		return
 	}
 	h.forgetPreviews(m.tick)
-	m.smoother.Follow(h.entity, m.drawnLeg(h, m.arrival), m.arrival)
+	m.follow(h, m.arrival)
 }
 
 func (m *Mirror) replan(h *heldEntity, plans []wire.Plan) {
@@ -26,7 +31,7 @@ func (m *Mirror) replan(h *heldEntity, plans []wire.Plan) {
 		return
 	}
 	m.chargePlans(h, capacity)
-	m.smoother.Follow(h.entity, m.drawnLeg(h, m.arrival), m.arrival)
+	m.follow(h, m.arrival)
 }
 
 func (m *Mirror) replaceLeg(h *heldEntity, whole *wire.Whole, snap bool) {
@@ -41,7 +46,7 @@ func (m *Mirror) replaceLeg(h *heldEntity, whole *wire.Whole, snap bool) {
 	case h.Placed && (snap || !wasPlaced):
 		m.smoother.Place(h.entity, m.drawnLeg(h, m.arrival), m.arrival)
 	case h.Placed:
-		m.smoother.Follow(h.entity, m.drawnLeg(h, m.arrival), m.arrival)
+		m.follow(h, m.arrival)
 	case wasPlaced:
 		m.remoteSmoother.Unplace(h.entity)
 	}
@@ -49,7 +54,8 @@ func (m *Mirror) replaceLeg(h *heldEntity, whole *wire.Whole, snap bool) {
 
 // showLastPose lets the game read where an entity died, since no frame is drawn before it hears of that.
 func (m *Mirror) showLastPose(h *heldEntity) {
-	leg, died := m.format.Motion(&h.Leg, h.Faces), m.format.Seconds(m.tick)
+	leg := m.format.Motion(&h.Leg, h.Faces)
+	died := m.format.Seconds(m.tick)
 	ecs.Set(m.world, h.entity, motion.Position{Vec3: leg.PositionAt(died)})
 	ecs.Set(m.world, h.entity, motion.Heading{Angle: leg.HeadingAt(died)})
 }

@@ -50,11 +50,17 @@ type fieldHeap struct {
 
 func (m *Mirror) startMetering() {
 	w := m.world
-	ids := []ecs.ID{ecs.IDOf[remote](w), ecs.IDOf[motion.Leg](w), ecs.IDOf[motion.Position](w), ecs.IDOf[motion.Heading](w), ecs.IDOf[motion.Drawn](w)}
-	for _, v := range m.types {
-		if v.id != 0 {
-			ids = append(ids, v.id)
-			m.memory.used += int64(v.Go.Size()) // its draft
+	ids := []ecs.ID{
+		ecs.IDOf[remote](w),
+		ecs.IDOf[motion.Leg](w),
+		ecs.IDOf[motion.Position](w),
+		ecs.IDOf[motion.Heading](w),
+		ecs.IDOf[motion.Drawn](w),
+	}
+	for _, stored := range m.types {
+		if stored.id != 0 {
+			ids = append(ids, stored.id)
+			m.memory.used += int64(stored.Go.Size()) // its draft
 		}
 	}
 	for _, id := range ids {
@@ -105,7 +111,8 @@ func (m *Mirror) chargeField(h *heldEntity, f *codec.Field, bytes int64) {
 		return
 	}
 	h.heaps[i].bytes = bytes
-	if r := m.remotes.Get(h.entity); r != nil { // the game may have despawned it
+	// The game may have despawned it.
+	if r := m.remotes.Get(h.entity); r != nil {
 		r.heapBytes += growth
 		m.memory.used += growth
 	}

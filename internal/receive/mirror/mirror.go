@@ -27,12 +27,14 @@ type Mirror struct {
 	// MaxMemory is as in client.Options.
 	MaxMemory int64
 
-	world          *ecs.World
-	format         *wire.Format
-	smoother       *smooth.Smoother
-	remoteSmoother smoothing.Remote // of the smoother
+	world    *ecs.World
+	format   *wire.Format
+	smoother *smooth.Smoother
+	// remoteSmoother is the side of the smoother that only replication uses.
+	remoteSmoother smoothing.Remote
 	remotes        ecs.Access[remote]
-	types          []storedType // by type
+	// types are in the order of the schema's.
+	types []storedType
 	// maxCount bounds the entities and the notices, which cost far more memory than the bits that announce them.
 	maxCount int
 	memory   memory
@@ -42,37 +44,53 @@ type Mirror struct {
 	templates    map[uint32]*template
 	// departed are the entities that have left, and stay in the world until Sweep.
 	departed map[uint32]ecs.Entity
-	// previewed have early corrections, and planned have plans. Each may list some that no longer do.
-	previewed, planned []*heldEntity
-	freePreviews       [][]preview
-	references         referenceIndex
-	tracker            fieldTracker
-	eventData          []byte
-
+	// previewed lists the entities that have early corrections, and some that no longer do.
+	previewed    []*heldEntity
+	freePreviews [][]preview
+	// planned lists the entities that have plans still to show, and some that no longer do.
+	planned    []*heldEntity
+	references referenceIndex
+	tracker    fieldTracker
+	// eventData holds the encoded values of the events among the Notices.
+	eventData   []byte
+	eventReader bitio.Reader
+	// pendingCounts are those of the overview under way.
+	pendingCounts []wire.Count
 	// sweeps counts the client's frames.
 	sweeps uint64
 
-	records       wire.RecordReader
-	eventReader   bitio.Reader
-	pendingCounts []wire.Count // of the overview under way
-	// tick is that of the frame being applied, and appliedTick the latest whose frames have all been.
-	tick, appliedTick int64
-	arrival           float64
-	// entering is the entity that onSpawn fills in.
+	records wire.RecordReader
+	// tick is that of the frame being applied.
+	tick int64
+	// arrival is the server time at which that frame arrived.
+	arrival float64
+	// appliedTick is the latest tick whose frames have all been applied, or negative.
+	appliedTick int64
+	// entering is the entity that is being spawned.
 	entering *heldEntity
-	onSpawn  func(int, ecs.Entity)
+	// onSpawn is fillEntering, bound once so that an enter allocates nothing.
+	onSpawn func(int, ecs.Entity)
 }
 
 // New returns a mirror that fills a world, and moves its entities through a smoother.
 func New(w *ecs.World, f *wire.Format, s *smooth.Smoother) *Mirror {
 	m := &Mirror{
-		Newest: -1, world: w, format: f, smoother: s, remoteSmoother: smoothing.RemoteOf(s), remotes: ecs.NewAccess[remote](w), types: newStoredTypes(w, f),
-		byID: map[uint32]*heldEntity{}, templates: map[uint32]*template{}, departed: map[uint32]ecs.Entity{}, appliedTick: -1,
-		maxCount: wire.MaxHeld,
+		Newest:         -1,
+		world:          w,
+		format:         f,
+		smoother:       s,
+		remoteSmoother: smoothing.RemoteOf(s),
+		remotes:        ecs.NewAccess[remote](w),
+		types:          newStoredTypes(w, f),
+		maxCount:       wire.MaxHeld,
+		byID:           map[uint32]*heldEntity{},
+		templates:      map[uint32]*template{},
+		departed:       map[uint32]ecs.Entity{},
+		references:     referenceIndex{byTarget: map[uint32]*reference{}},
+		records:        wire.RecordReader{Format: f},
+		appliedTick:    -1,
 	}
-	m.records.Format = f
 	m.onSpawn = m.fillEntering
-	m.references.byTarget = map[uint32]*reference{}
 	m.startMetering()
 	return m
 }
@@ -80,27 +98,31 @@ func New(w *ecs.World, f *wire.Format, s *smooth.Smoother) *Mirror {
 // extrapolationGrace is how long legs are followed after the next frame was due.
 const extrapolationGrace = 750 * time.Millisecond
 
-func (m *Mirror) noteTick(tick int64, at float64) {
-	if tick > m.Newest {
-		m.remoteSmoother.Heard(m.format.Seconds(tick), at)
-		m.Newest = tick
-		m.remoteSmoother.SetHorizon(m.format.Seconds(tick+m.format.Ticks(wire.Heartbeat)) + extrapolationGrace.Seconds())
+// noteTick tells the smoother of a newer tick, and so how far it may extrapolate.
+func (m *Mirror) noteTick(tick int64, arrival float64) {
+	if tick <= m.Newest {
+		return
 	}
+	m.Newest = tick
+	m.remoteSmoother.Heard(m.format.Seconds(tick), arrival)
+	nextFrameDue := m.format.Seconds(tick + m.format.Ticks(wire.Heartbeat))
+	m.remoteSmoother.SetHorizon(nextFrameDue + extrapolationGrace.Seconds())
 }
 
 // Apply takes the next frame of the stream, which arrived at a server time. After an
 // error it takes no more, but the notices of the records before the fault still hold.
 func (m *Mirror) Apply(frame []byte, at float64) error {
 	r := &m.records
-	h := r.Open(frame, m.tick)
+	header := r.Open(frame, m.tick)
 	if r.Err() == nil {
-		m.tick, m.arrival = h.Tick, max(at, m.format.Seconds(h.Tick))
-		m.noteTick(h.Tick, m.arrival)
+		m.tick = header.Tick
+		m.arrival = max(at, m.format.Seconds(m.tick))
+		m.noteTick(m.tick, m.arrival)
 	}
 	// The client's own systems may have moved the server's entities to new columns.
 	r.Fail(m.checkMemory())
 	for r.Next() {
-		told := len(m.Notices)
+		noticesBefore := len(m.Notices)
 		m.applyRecord()
 		if max(len(m.byID), len(m.Notices)) > m.maxCount {
 			r.Fail(fmt.Errorf("more than %d entities, or as many changes at once", m.maxCount))
@@ -110,14 +132,16 @@ func (m *Mirror) Apply(frame []byte, at float64) error {
 			r.Fail(m.checkMemory())
 		}
 		if r.Err() != nil {
-			m.Notices = m.Notices[:told] // the game must not hear of what was half read
+			// The game must not hear of a record that was only half applied.
+			m.Notices = m.Notices[:noticesBefore]
 		}
 	}
 	if err := r.Err(); err != nil {
-		return fmt.Errorf("frame of tick %d: %w", h.Tick, err)
+		return fmt.Errorf("frame of tick %d: %w", header.Tick, err)
 	}
-	if h.Last {
-		m.appliedTick, m.Complete = h.Tick, h.Complete
+	if header.Last {
+		m.appliedTick = header.Tick
+		m.Complete = header.Complete
 		m.expirePreviews()
 	}
 	return nil
@@ -127,6 +151,7 @@ func (m *Mirror) applyRecord() {
 	r := &m.records
 	switch r.Run {
 	case wire.Origins:
+		// The reader keeps the origin.
 	case wire.Templates:
 		m.defineTemplate(r.ID)
 	case wire.Enters:

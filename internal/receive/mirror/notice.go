@@ -36,28 +36,39 @@ type Notice struct {
 func (m *Mirror) Postpone(now float64) {
 	for i := range m.Notices {
 		n := &m.Notices[i]
-		// An entity that has come back must not be shown twice.
-		if n.Waits = n.Kind == Event || n.Kind == Removed && m.byID[n.id] == nil && m.departed[n.id] == n.Entity; n.Waits {
+		n.Waits = false
+		if m.canWait(n) {
 			delay := m.remoteSmoother.Delay(n.Entity)
 			n.Waits = delay > 0 && now-delay < m.format.Seconds(n.Tick)
 		}
 	}
 }
 
+func (m *Mirror) canWait(n *Notice) bool {
+	if n.Kind == Removed {
+		// An entity that has come back must not be shown twice.
+		return m.byID[n.id] == nil && m.departed[n.id] == n.Entity
+	}
+	return n.Kind == Event
+}
+
 // Sweep forgets the notices that do not wait, and ends the entities that they remove.
 func (m *Mirror) Sweep(now float64) {
-	waiting, data := m.Notices[:0], m.eventData[:0]
+	waiting := m.Notices[:0]
+	data := m.eventData[:0]
 	for _, n := range m.Notices {
 		if n.Waits {
-			from := len(data)
+			start := len(data)
 			data = append(data, m.eventData[n.dataStart:n.dataEnd]...)
-			n.dataStart, n.dataEnd = from, len(data)
+			n.dataStart = start
+			n.dataEnd = len(data)
 			waiting = append(waiting, n)
 		} else if n.Kind == Removed {
 			m.despawn(&n, now)
 		}
 	}
-	m.Notices, m.eventData = waiting, data
+	m.Notices = waiting
+	m.eventData = data
 	m.memory.keptEventHeap = 0
 	m.sweeps++
 }
@@ -67,7 +78,8 @@ func (m *Mirror) despawn(n *Notice, now float64) {
 		delete(m.departed, n.id)
 	}
 	if r := m.remotes.Get(n.Entity); r != nil && n.Reason == wire.Destroyed {
-		r.id = 0 // what lingers is the client's own
+		// What lingers is the client's own, so it has no network id.
+		r.id = 0
 		m.smoother.Retire(n.Entity, now)
 	} else {
 		m.world.Despawn(n.Entity)

@@ -16,10 +16,15 @@ func (m *Mirror) addSheet(s *wire.Sheet) {
 	if s.First {
 		m.pendingCounts = m.pendingCounts[:0]
 	}
-	if m.pendingCounts = append(m.pendingCounts, s.Counts...); len(m.pendingCounts) > m.maxCount {
+	m.pendingCounts = append(m.pendingCounts, s.Counts...)
+	if len(m.pendingCounts) > m.maxCount {
 		m.records.Fail(errors.New("overview too large"))
+		return
 	}
-	if s.Last && m.records.Err() == nil {
-		m.Overview, m.pendingCounts = Overview{s.Side, m.pendingCounts}, m.Overview.Counts[:0]
+	if s.Last {
+		// The next overview is gathered in the memory of the one that this replaces.
+		replaced := m.Overview.Counts
+		m.Overview = Overview{s.Side, m.pendingCounts}
+		m.pendingCounts = replaced[:0]
 	}
 }

@@ -13,36 +13,48 @@ import (
 func (m *Mirror) drawnLeg(h *heldEntity, at float64) motion.Leg {
 	// Frames can be read out of the order in which they arrived, and a plan once shown must stay so.
 	h.shownUntil = max(h.shownUntil, at)
-	grain, leg, early := &m.format.Grains[h.Band], h.Leg, h.previews
 	h.nextPlanAt = math.Inf(1)
+	grain := &m.format.Grains[h.Band]
+	leg := h.Leg
+	previews := h.previews
 	for i := range h.Plans {
-		p := &h.Plans[i]
-		for ; len(early) > 0 && early[0].tick < p.Tick; early = early[1:] {
-			grain.Apply(&leg, &early[0].Correction, early[0].tick)
+		plan := &h.Plans[i]
+		for len(previews) > 0 && previews[0].tick < plan.Tick {
+			grain.Apply(&leg, &previews[0].Correction, previews[0].tick)
+			previews = previews[1:]
 		}
 		next := leg
-		grain.Follow(&next, p)
-		if m.format.Seconds(p.Tick) > h.shownUntil {
-			from, to := m.format.Motion(&leg, h.Faces), m.format.Motion(&next, h.Faces)
-			if start := wire.Handover(&from, &to, m.format.Seconds(1)); start > h.shownUntil {
-				if h.nextPlanAt = start; !h.isPlanned {
-					h.isPlanned, m.planned = true, append(m.planned, h)
-				}
+		grain.Follow(&next, plan)
+		if m.format.Seconds(plan.Tick) > h.shownUntil {
+			from := m.format.Motion(&leg, h.Faces)
+			to := m.format.Motion(&next, h.Faces)
+			handover := wire.Handover(&from, &to, m.format.Seconds(1))
+			if handover > h.shownUntil {
+				m.schedulePlan(h, handover)
 				return from
 			}
 		}
 		leg = next
 	}
-	for i := range early {
-		grain.Apply(&leg, &early[i].Correction, early[i].tick)
+	for i := range previews {
+		grain.Apply(&leg, &previews[i].Correction, previews[i].tick)
 	}
 	return m.format.Motion(&leg, h.Faces)
 }
 
+// schedulePlan has ShowPlans come back to an entity at a time.
+func (m *Mirror) schedulePlan(h *heldEntity, at float64) {
+	h.nextPlanAt = at
+	if !h.isPlanned {
+		h.isPlanned = true
+		m.planned = append(m.planned, h)
+	}
+}
+
+// showPlans moves an entity onto each plan that is due, as of the time when it was.
 func (m *Mirror) showPlans(h *heldEntity, now float64) {
 	for h.nextPlanAt <= now {
-		at := h.nextPlanAt
-		m.smoother.Follow(h.entity, m.drawnLeg(h, at), at)
+		m.follow(h, h.nextPlanAt)
 	}
 }
 

@@ -16,6 +16,9 @@ type preview struct {
 
 // forgetPreviews drops those up to a tick, and reports whether there were any.
 func (h *heldEntity) forgetPreviews(tick int64) bool {
+	if len(h.previews) == 0 {
+		return false
+	}
 	n := 0
 	for n < len(h.previews) && h.previews[n].tick <= tick {
 		n++
@@ -29,34 +32,47 @@ func (h *heldEntity) forgetPreviews(tick int64) bool {
 func (m *Mirror) Preview(frame []byte, at float64) {
 	r := &m.records
 	tick := r.Open(frame, m.tick).Tick
-	if r.Err() != nil || m.appliedTick < 0 || tick <= m.appliedTick || tick-m.appliedTick > m.format.Ticks(wire.PreviewSpan) {
+	if r.Err() != nil || !m.canPreview(tick) {
 		return
 	}
 	at = max(at, m.format.Seconds(tick))
 	m.noteTick(tick, at)
 	for r.NextCorrection() {
-		h := m.byID[r.ID]
-		if h == nil || !h.Placed {
-			continue
+		if h := m.byID[r.ID]; h != nil && h.Placed {
+			m.addPreview(h, preview{tick, r.Correction}, at)
 		}
-		i, seen := slices.BinarySearchFunc(h.previews, tick, func(p preview, tick int64) int { return cmp.Compare(p.tick, tick) })
-		if seen {
-			continue
-		}
-		m.showPlans(h, at)
-		if !h.isPreviewed {
-			h.isPreviewed, h.previews, m.previewed = true, m.takePreviews(), append(m.previewed, h)
-		}
-		h.previews = slices.Insert(h.previews, i, preview{tick, r.Correction})
-		m.smoother.Follow(h.entity, m.drawnLeg(h, at), at)
 	}
+}
+
+// canPreview reports whether a tick is ahead of the stream, but so little that its ids still mean the same entities.
+func (m *Mirror) canPreview(tick int64) bool {
+	lead := tick - m.appliedTick
+	return m.appliedTick >= 0 && lead > 0 && lead <= m.format.Ticks(wire.PreviewSpan)
+}
+
+func (m *Mirror) addPreview(h *heldEntity, p preview, at float64) {
+	i, duplicate := slices.BinarySearchFunc(h.previews, p.tick, func(other preview, tick int64) int {
+		return cmp.Compare(other.tick, tick)
+	})
+	if duplicate {
+		return
+	}
+	m.showPlans(h, at)
+	if !h.isPreviewed {
+		h.isPreviewed = true
+		h.previews = m.takePreviews()
+		m.previewed = append(m.previewed, h)
+	}
+	h.previews = slices.Insert(h.previews, i, p)
+	m.follow(h, at)
 }
 
 // takePreviews returns an empty list. Few entities have previews at once, so they share the lists.
 func (m *Mirror) takePreviews() []preview {
 	if len(m.freePreviews) == 0 {
-		const each, lists = 4, 256
-		for list := range slices.Chunk(make([]preview, each*lists), each) {
+		const lists = 256
+		const perList = 4
+		for list := range slices.Chunk(make([]preview, lists*perList), perList) {
 			m.freePreviews = append(m.freePreviews, list[:0])
 		}
 	}
@@ -69,11 +85,14 @@ func (m *Mirror) takePreviews() []preview {
 // expirePreviews drops any that the stream has passed without confirming.
 func (m *Mirror) expirePreviews() {
 	m.previewed = slices.DeleteFunc(m.previewed, func(h *heldEntity) bool {
-		if h.forgetPreviews(m.appliedTick) && h.Placed {
-			m.smoother.Follow(h.entity, m.drawnLeg(h, m.arrival), m.arrival)
+		dropped := h.forgetPreviews(m.appliedTick)
+		if dropped && h.Placed {
+			m.follow(h, m.arrival)
 		}
-		if h.isPreviewed = len(h.previews) > 0; !h.isPreviewed {
-			m.freePreviews, h.previews = append(m.freePreviews, h.previews), nil
+		h.isPreviewed = len(h.previews) > 0
+		if !h.isPreviewed {
+			m.freePreviews = append(m.freePreviews, h.previews)
+			h.previews = nil
 		}
 		return !h.isPreviewed
 	})

@@ -34,8 +34,9 @@ type fieldReferences struct {
 type referenceIndex struct {
 	byTarget map[uint32]*reference
 	free     *reference
-	// moved are the targets that have entered or left since the last Relink, and stale is its scratch.
+	// moved are the targets that have entered or left since the last Relink.
 	moved []uint32
+	// stale is kept only so that Relink allocates nothing.
 	stale []*reference
 }
 
@@ -146,13 +147,15 @@ func (m *Mirror) Relink() error {
 	if len(m.references.moved) == 0 {
 		return nil
 	}
-	m.records.Reset(nil) // where commitComponent reports to
+	// No frame is being read, but commitComponent reports its faults to the reader.
+	m.records.Reset(nil)
 	var holder *heldEntity
 	open := noComponent
 	for _, r := range m.staleReferences() {
 		if r.holder != holder {
 			m.commitComponent(holder, open)
-			holder, open = r.holder, noComponent
+			holder = r.holder
+			open = noComponent
 		}
 		open = m.beginComponent(holder, open, int(r.typ))
 		place := r.inSlice

@@ -42,25 +42,27 @@ func (m *Mirror) defineTemplate(index uint32) {
 		return
 	}
 	// The prefix leaves the plain name free for a template of the client's own.
-	var err error
-	if t.Template, err = m.world.Define("server's "+t.name, parts...); err != nil {
+	defined, err := m.world.Define("server's "+t.name, parts...)
+	if err != nil {
 		r.Fail(err)
 		return
 	}
+	t.Template = defined
 	m.templates[index] = t
 }
 
+// readDefault adds the value of an entry to a template's parts, if the client knows its type.
 func (m *Mirror) readDefault(t *template, parts []any) []any {
 	r := &m.records
-	v := &m.types[r.Type]
-	if v.multipart {
+	stored := &m.types[r.Type]
+	if stored.multipart {
 		t.parts = append(t.parts, uint16(r.Part))
 	}
-	if v.id == 0 {
+	if stored.id == 0 {
 		r.SkipFields()
 		return parts
 	}
-	value := reflect.New(v.Go)
+	value := reflect.New(stored.Go)
 	for _, f := range r.Fields() {
 		f.Decode(&r.Reader, value.UnsafePointer(), nil)
 		inSlices, inStrings := f.HeapBytes(value.UnsafePointer())
@@ -69,9 +71,9 @@ func (m *Mirror) readDefault(t *template, parts []any) []any {
 			t.heaps = append(t.heaps, fieldHeap{f, inSlices})
 		}
 	}
-	m.memory.used += int64(v.Go.Size()) + defaultBytes
+	m.memory.used += int64(stored.Go.Size()) + defaultBytes
 	r.Fail(m.checkMemory())
-	if v.Kind == codec.Shared {
+	if stored.Kind == codec.Shared {
 		return append(parts, ecs.Share(value.Elem().Interface()))
 	}
 	return append(parts, ecs.Plain(value.Elem().Interface()))

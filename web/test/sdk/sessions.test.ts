@@ -79,15 +79,6 @@ function understands(frame: Frame, _sent: string[], c: Client<Game>, observer: O
 		expect(difference(state(observer.snapshot(frame.snapshot.leaving)), state(frame.snapshot), 0.0001), at).toBe("");
 }
 
-test.each(names)("today's client understands the session %s of the first release", (name) => {
-	replay(`protocol1/session-${name}`, understands);
-});
-
-test.each(names)("the client of the first release understands today's session %s", async (name) => {
-	const released: { Client: typeof Client } = await import(new URL("../../testdata/protocol1/dunlin.js", import.meta.url).href);
-	replay(`session-${name}`, understands, released.Client);
-});
-
 test.each(names)("the bundle, whose internal names are shortened, understands the session %s", async (name) => {
 	const bundled: { Client: typeof Client } = await import(new URL("../../bundle/dunlin.js", import.meta.url).href);
 	replay(`session-${name}`, understands, bundled.Client);

@@ -18,6 +18,7 @@ export default defineConfig({
 				test: {
 					name: "e2e",
 					include: ["e2e/**/*.test.ts"],
+					globalSetup: "e2e/build.ts",
 					// Software WebGL takes every core that there is, so browsers take turns.
 					fileParallelism: false,
 					sequence: { groupOrder: 1 },

@@ -4,8 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { test as base, expect } from "vitest";
+import { built, type GoPackage } from "./build.js";
 import { launch } from "./chromium.js";
-import { buildGo, type Program, start } from "./program.js";
+import { type Program, start } from "./program.js";
 import { type Relay, startRelay } from "./relay.js";
 import { openTab, type TabOptions } from "./tab.js";
 
@@ -16,10 +17,8 @@ interface Fixtures {
 	browser: Browser;
 	/** A temporary folder, shared by the tests of a file. */
 	folder: string;
-	/** Builds a Go package, and returns the program's path. */
-	build: (pkg: string) => Promise<string>;
-	/** Builds and starts a Go program, with "--listen 127.0.0.1:0" after its arguments. */
-	serve: (pkg: string, ...args: string[]) => Promise<Program>;
+	/** Starts a Go program, with "--listen 127.0.0.1:0" after its arguments. */
+	serve: (pkg: GoPackage, ...args: string[]) => Promise<Program>;
 	/** Puts a relay in front of a server. */
 	relay: (server: Program) => Promise<Relay>;
 	/** Opens a tab. A console error, an uncaught error or a request to any other address fails the test. */
@@ -55,10 +54,9 @@ export const test = base.extend<Fixtures>({
 		for (const thing of running.reverse()) await thing.stop().catch((error) => errors.push(error));
 		if (errors.length > 0) throw errors[0];
 	},
-	build: ({ folder }, use) => use((pkg) => buildGo(pkg, folder)),
-	serve: ({ build, running }, use) =>
+	serve: ({ running }, use) =>
 		use(async (pkg, ...args) => {
-			const program = await start(await build(pkg), [...args, "--listen", "127.0.0.1:0"]);
+			const program = await start(built(pkg), [...args, "--listen", "127.0.0.1:0"]);
 			running.push(program);
 			return program;
 		}),

@@ -1,6 +1,7 @@
 // What a user gets from `npm pack` and `dunlin gen ts`, in a project of their own.
 import { mkdir, readdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { built } from "./build.js";
 import { expect, test } from "./harness.js";
 import { root, run } from "./program.js";
 
@@ -31,7 +32,7 @@ export async function play(address: string, options: object) {
 }
 `;
 
-test("the package installs, and runs with generated types that catch mistakes", async ({ folder, serve, build }) => {
+test("the package installs, and runs with generated types that catch mistakes", async ({ folder, serve }) => {
 	const project = join(folder, "project");
 	const write = (name: string, text: string) => writeFile(join(project, name), text);
 	await mkdir(project);
@@ -46,7 +47,7 @@ test("the package installs, and runs with generated types that catch mistakes", 
 	);
 
 	const { address } = await serve("./examples/hero");
-	await run(await build("./cmd/dunlin"), ["gen", "ts", address, "-o", join(project, "game.ts")]);
+	await run(built("./cmd/dunlin"), ["gen", "ts", address, "-o", join(project, "game.ts")]);
 	await write("good.ts", game);
 	expect(await compile(project, "good.ts")).toBe("");
 	await write("bad.ts", game.replace("Velocity", "Speed").replace("Fire: false", "Fire: 0"));
@@ -71,7 +72,7 @@ test("the package installs, and runs with generated types that catch mistakes", 
 	expect((await run(process.execPath, ["main.js"], { cwd: project })).stdout).toBe("corrections:0\n");
 });
 
-test("a schema's names stay names, and each form has its type", async ({ folder, build }) => {
+test("a schema's names stay names, and each form has its type", async ({ folder }) => {
 	const names = [
 		'"; throw 1; //',
 		"*/ throw 1 /*",
@@ -95,7 +96,7 @@ test("a schema's names stay names, and each form has its type", async ({ folder,
 	];
 	const types = names.map((name) => ({ name, kind: "event", fields: [{ name, type: "bool" }, ...forms] }));
 	await writeFile(join(folder, "odd.json"), JSON.stringify({ types }));
-	await run(await build("./cmd/dunlin"), ["gen", "ts", "odd.json", "-o", "odd.mts"], { cwd: folder });
+	await run(built("./cmd/dunlin"), ["gen", "ts", "odd.json", "-o", "odd.mts"], { cwd: folder });
 	const checks = names.map((name) => {
 		const text = JSON.stringify(name);
 		return `({ [${text}]: true, stances: [[${text}]], big: 1n, small: 1, blobs: [null], turn: { X: 0, Y: 0, Z: 0, W: 1 } }) satisfies Game["events"][${text}];`;

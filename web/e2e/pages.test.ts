@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
+import { built } from "./build.js";
 import { expect, findColour, test } from "./harness.js";
 import { root, run } from "./program.js";
 
@@ -63,8 +64,8 @@ test("the hero shoots a zombie", async ({ serve, open }) => {
 	await expect.poll(server.output).toContain("the server sees a hit");
 });
 
-test("the hero's types are those of its server", async ({ serve, build }) => {
-	const { stdout } = await run(await build("./cmd/dunlin"), ["gen", "ts", (await serve("./examples/hero")).address]);
+test("the hero's types are those of its server", async ({ serve }) => {
+	const { stdout } = await run(built("./cmd/dunlin"), ["gen", "ts", (await serve("./examples/hero")).address]);
 	expect(await readFile(join(root, "examples/hero/game.gen.ts"), "utf8")).toBe(stdout);
 });
 

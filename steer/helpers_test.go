@@ -263,10 +263,14 @@ func rubble(random *rand.Rand, side int, cell float64, size int, share float64) 
 	return g
 }
 
-// seeds returns how many cases a random test tries: n, or DUNLIN_SEEDS if that is set.
+// seeds returns how many cases a random test tries: n with -short, and four times as many without.
+// DUNLIN_SEEDS sets any other number.
 func seeds(n int) int {
 	if more, err := strconv.Atoi(os.Getenv("DUNLIN_SEEDS")); err == nil {
 		return more
 	}
-	return n
+	if testing.Short() {
+		return n
+	}
+	return 4 * n
 }

@@ -123,7 +123,7 @@ func TestRealMaps(t *testing.T) {
 		t.Skip("DUNLIN_DATA is not set")
 	}
 	names := []string{"arena", "brc202d"}
-	if seeds(0) > 0 {
+	if !testing.Short() {
 		names = append(names, "BigGameHunters", "losttemple", "Berlin_0_256", "maze512-8-0", "random512-10-0", "AcrosstheCape")
 	}
 	for _, name := range names {

@@ -162,6 +162,9 @@ func TestTheFogHidesShipsAndRoutes(t *testing.T) {
 }
 
 func TestTheWarNeverEnds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays for minutes of game time")
+	}
 	m := newMatch(t, small)
 	spectator := m.enter(Hello{})
 	for minute := range 3 {

@@ -51,6 +51,9 @@ func TestALevelWithoutRoomIsRefused(t *testing.T) {
 }
 
 func TestFleetsFightOnRealLevels(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays for minutes of game time")
+	}
 	dir := os.Getenv("DUNLIN_DATA")
 	if dir == "" {
 		t.Skip("DUNLIN_DATA is not set")

@@ -33,6 +33,9 @@ func TestSimulatorWithGateways(t *testing.T) { simulate(t, 2) }
 
 func simulate(t *testing.T, gateways int) {
 	seeds := 200
+	if testing.Short() {
+		seeds = 10
+	}
 	if text := os.Getenv("DUNLIN_SEEDS"); text != "" {
 		var err error
 		if seeds, err = strconv.Atoi(text); err != nil {

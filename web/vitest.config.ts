@@ -11,6 +11,9 @@ export default defineConfig({
 		],
 	},
 	test: {
+		// A browser test spends much of its time waiting for a game, so a few files run at once.
+		// More would starve each other, since software WebGL takes every core that there is.
+		maxWorkers: 3,
 		projects: [
 			{ extends: true, test: { name: "unit", include: ["test/**/*.test.ts", "demo/**/*.test.ts"], testTimeout: 60_000 } },
 			{
@@ -19,9 +22,6 @@ export default defineConfig({
 					name: "e2e",
 					include: ["e2e/**/*.test.ts"],
 					globalSetup: "e2e/build.ts",
-					// Software WebGL takes every core that there is, so browsers take turns.
-					fileParallelism: false,
-					sequence: { groupOrder: 1 },
 					// These only bound a failure. A test may have to compile Go from nothing.
 					testTimeout: 300_000,
 					hookTimeout: 60_000,

@@ -144,7 +144,9 @@ func (c *congestion) grow(bytes int, at time.Duration) {
 func (c *congestion) endDrain(now, oldestInFlight time.Duration) {
 	if c.stage == draining && oldestInFlight >= c.stageAt-c.least/2 {
 		c.limit(c.delivery.rateSince(c.busySince, now), now)
-		c.remeasure(now)
+		c.stage = measuring
+		c.stageAt = now
+		c.longSamples = 0
 	}
 }
 
@@ -154,20 +156,8 @@ func (c *congestion) limit(bytesPerSecond float64, now time.Duration) {
 	c.measuredCapacity = c.capacity
 }
 
-func (c *congestion) remeasure(now time.Duration) {
-	c.stage = measuring
-	c.stageAt = now
-	c.longSamples = 0
-}
-
 // overflowed notes that the path has turned packets away, so that what it delivers is all that it can.
 func (c *congestion) overflowed(now time.Duration) { c.limit(c.delivery.recentRate(now), now) }
-
-// newPath forgets the limits of the old one.
-func (c *congestion) newPath(now time.Duration) {
-	c.capacity = 0
-	c.remeasure(now)
-}
 
 func (c *congestion) fullRoundTrip() time.Duration { return c.maxUnqueued() + targetQueue }
 

@@ -12,7 +12,7 @@ type segment struct {
 	written, sent time.Duration
 	from          int // in sender.data
 	size          uint16
-	tries         uint8 // 0 if not sent on this connection, 1 if sent just once, else 2
+	tries         uint8 // 0 if not sent, 1 if sent just once, else 2
 	first, last   bool
 	acked         bool
 	inPacket      bool // for the packet being built
@@ -29,8 +29,7 @@ type sender struct {
 	data            []byte
 	unacked         int // bytes
 	unsent          int // bytes
-	// everSent is how many of the segments have been sent, on any connection,
-	// and ackedEnd how many lie up to the last one acknowledged.
+	// everSent is how many of the segments have been sent, and ackedEnd how many lie up to the last one acknowledged.
 	everSent, ackedEnd    int
 	now, heard            time.Duration
 	busy                  time.Duration // when the buffers were last well used
@@ -162,7 +161,6 @@ func (s *sender) markSent(from, to int, now time.Duration) {
 			continue
 		}
 		if i < s.everSent {
-			// Also on a new connection, the answer may be to an earlier copy.
 			g.tries = 2
 			s.repaired += uint64(g.size)
 			s.repairDebt += int(g.size)

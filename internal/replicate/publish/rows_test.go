@@ -10,14 +10,31 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
+type lastFrame []byte
+
+func (f *lastFrame) Write(frame []byte) { *f = slices.Clone(frame) }
+
+// opOf returns the operation of an entry, as a client would read it.
+func opOf(entry wire.Item) wire.Op {
+	var frame lastFrame
+	w := wire.FrameWriter{Limit: wire.MaxMessage}
+	w.Begin(&frame, 0, -1)
+	w.Add(wire.Entries, []wire.Item{entry})
+	w.End(true)
+	r := wire.RecordReader{Format: format}
+	r.Open(frame, 0)
+	r.Next()
+	r.NextEntry()
+	return r.Op
+}
+
 // expectOps publishes a tick, and fails unless its entries are of just these kinds.
 func (f *fixture) expectOps(want ...wire.Op) {
 	f.t.Helper()
 	f.step()
 	var got []wire.Op
 	for _, r := range f.records(wire.Entries) {
-		_, op, _ := format.ReadEntry(read(r.Item))
-		got = append(got, op)
+		got = append(got, opOf(r.Item))
 	}
 	if !slices.Equal(got, want) {
 		f.t.Fatalf("tick %d: the entries are %v, want %v", f.Store.Tick, got, want)

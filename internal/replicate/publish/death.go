@@ -246,6 +246,9 @@ func (w *worker) applyLastRules(e ecs.Entity, changes []ruleChange) {
 func (w *worker) publishLastPose(d *death) {
 	s := w.Store
 	e := &s.Entities[d.id]
+	if x := s.Extra(d.id); x != nil {
+		x.Plans = x.Plans[:0] // they build on the leg that is about to be replaced
+	}
 	if !within(d.position, wire.MaxPosition/2/s.Format.Scale) || !finite(d.heading) {
 		return // no leg can hold it, so the published one stands
 	}

@@ -53,10 +53,14 @@ func TestAnEntityWithARouteDiesWhereTheRouteHasIt(t *testing.T) {
 	f := newFixture(t)
 	e := f.spawn(corner(geom.V(0, 4)))
 	f.steps(tickRate - 1)
+	id := f.NetID(e)
 	f.world.Despawn(e)
 	f.step()
 	if off := f.errorOf(e, 0, geom.V(4, 0)); off > bands[0].Tolerance/10 {
 		t.Errorf("it died %g away", off)
+	}
+	if plans := f.Store.Extra(id).Plans; len(plans) > 0 {
+		t.Errorf("it keeps %d plans, which no longer follow from its leg", len(plans))
 	}
 }
 

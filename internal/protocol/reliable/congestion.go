@@ -15,8 +15,12 @@ type congestion struct {
 	// least is the round trip without a queue. jitter is the mean difference between two samples
 	// in a row, which a queue that grows or a path that changes hardly moves.
 	least, latest, jitter time.Duration
+	// longest is the longest round trip since the last drain began.
+	longest time.Duration
 
 	delivery delivery
+	// repairShare is that of repairs among the bytes sent lately.
+	repairShare float64
 	// capacity is what the path is thought to carry, in bytes a second, or zero if it has shown no limit.
 	// It grows from measuredCapacity while no queue forms.
 	capacity, measuredCapacity float64
@@ -26,6 +30,8 @@ type congestion struct {
 	// and firstLong the first of longSamples in a row that met a long one.
 	lastShort, firstLong mark
 	longSamples          int
+	// lastEmpty is the last sample that came near the least round trip, with no allowance for jitter.
+	lastEmpty mark
 	// busySince is from when the path has had no rest, as far as the current drain knows.
 	busySince mark
 }
@@ -54,6 +60,10 @@ const (
 	// A long queue stands once it has been seen so long and so often. Anything less may be a late answer.
 	standingSpan    = 100 * time.Millisecond
 	standingSamples = 3
+	// neverEmptySpan has so many samples that jitter alone seldom delays them all.
+	neverEmptySpan = 500 * time.Millisecond
+	// heavyLoss is three times the share that a bad radio link loses by chance.
+	heavyLoss = 0.15
 	// recheckSpan is how long the queue of a full path goes unquestioned. It may have given way to a longer path.
 	recheckSpan = 5 * time.Second
 	// limitSpan is how long a limit is kept that has not been met again.
@@ -73,6 +83,7 @@ func (c *congestion) sample(sent, roundTrip time.Duration, unacked int) {
 		c.jitter += (min((roundTrip-c.latest).Abs(), longQueue) - c.jitter) / 16
 	}
 	c.latest = roundTrip
+	c.longest = max(c.longest, roundTrip)
 	if c.startsAfresh(sent) {
 		c.setBaseline(roundTrip)
 	}
@@ -80,12 +91,18 @@ func (c *congestion) sample(sent, roundTrip time.Duration, unacked int) {
 		return
 	}
 	c.least = min(c.least, roundTrip)
-	c.watchQueue(roundTrip-c.maxUnqueued(), c.delivery.mark(sent+roundTrip), unacked)
+	now := c.delivery.mark(sent + roundTrip)
+	if roundTrip < c.least+shortQueue {
+		c.lastEmpty = now
+	}
+	c.watchQueue(roundTrip-c.maxUnqueued(), now, unacked)
 }
 
 // setBaseline takes the first round trip of an empty path.
 func (c *congestion) setBaseline(roundTrip time.Duration) {
-	if roundTrip > c.fullRoundTrip() {
+	drained := c.longest-roundTrip > 2*longQueue
+	// Repairs that were still under way may have made the sample long.
+	if roundTrip > c.fullRoundTrip() && !drained && !c.losesMuch() {
 		// The path is longer, not full. What it carried meanwhile is the least that it can.
 		c.delivery.expect(c.capacity)
 		c.capacity = 0
@@ -114,14 +131,17 @@ func (c *congestion) watchQueue(queue time.Duration, now mark, unacked int) {
 	standing := c.longSamples >= standingSamples && now.at-c.firstLong.at >= standingSpan
 	switch {
 	case standing && (limited || unacked > minWindow/2): // with less under way, there is nothing to drain
-		c.busySince = c.firstLong
+		c.startDrain(c.firstLong, now.at)
 	case limited && now.at-c.lastShort.at > recheckSpan:
-		c.busySince = c.lastShort
-	default:
-		return
+		c.startDrain(c.lastShort, now.at)
 	}
+}
+
+func (c *congestion) startDrain(busySince mark, now time.Duration) {
+	c.busySince = busySince
 	c.stage = draining
-	c.stageAt = now.at
+	c.stageAt = now
+	c.longest = 0
 }
 
 // grow raises the capacity for bytes that were acknowledged, if they met no queue. It starts gently, since
@@ -154,6 +174,29 @@ func (c *congestion) limit(bytesPerSecond float64, now time.Duration) {
 	c.limitedAt = now
 	c.capacity = max(bytesPerSecond, 1)
 	c.measuredCapacity = c.capacity
+}
+
+// sent takes each segment that goes out.
+func (c *congestion) sent(bytes int, repair bool) {
+	weight := float64(bytes) / initialWindow
+	c.repairShare -= c.repairShare * weight
+	if repair {
+		c.repairShare += weight
+	}
+}
+
+func (c *congestion) losesMuch() bool { return c.repairShare > heavyLoss }
+
+// lost takes the loss of a segment. Many, while every sample meets a queue, are no
+// chance, but a buffer that is full, though too small for its queue to look long.
+func (c *congestion) lost(now time.Duration) {
+	switch {
+	case c.stage != steady || !c.losesMuch() || now-c.lastEmpty.at <= neverEmptySpan+c.least:
+	case c.capacity > 0:
+		c.overflowed(now)
+	default:
+		c.startDrain(c.lastEmpty, now)
+	}
 }
 
 // overflowed notes that the path has turned packets away, so that what it delivers is all that it can.

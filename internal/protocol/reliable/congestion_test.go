@@ -124,3 +124,20 @@ func TestThroughputReturnsWithCapacity(t *testing.T) {
 		}
 	}
 }
+
+// The queue of such a buffer never looks long, so only the losses tell that the path is full.
+func TestAShallowBufferIsNotKeptOverflowing(t *testing.T) {
+	p := newPair(t, 1, sim.Link{Latency: 240 * ms, Capacity: 10_000, Buffer: 200 * ms}, 0)
+	offer := func(now time.Duration) {
+		if p.server.Room(now) > 0 {
+			p.server.write(400)
+		}
+	}
+	p.run(10*time.Second, offer)
+	before, repaired := p.client.bytes, p.server.Repaired()
+	p.run(time.Minute, offer)
+	carried, again := p.client.bytes-before, int(p.server.Repaired()-repaired)
+	if t.Logf("%d bytes were carried, and %d sent again", carried, again); again > carried/4 || carried < 400_000 {
+		t.Fail()
+	}
+}

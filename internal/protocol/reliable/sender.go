@@ -12,7 +12,7 @@ type segment struct {
 	written, sent time.Duration
 	from          int // in sender.data
 	size          uint16
-	tries         uint8 // 0 if not sent, 1 if sent just once, else 2
+	tries         uint8 // 0 if not sent, and at most 3
 	first, last   bool
 	acked         bool
 	inPacket      bool // for the packet being built
@@ -106,7 +106,7 @@ const (
 func (s *sender) Room(now time.Duration) int {
 	s.now = now
 	s.congestion.endDrain(now, s.oldestInFlight())
-	s.lagging = len(s.segments) > 0 && now-s.segments[0].written > maxLag+s.RoundTrip()
+	s.lagging = len(s.segments) > 0 && s.holdsUp(&s.segments[0], now)
 	if s.lagging {
 		return 0
 	}
@@ -115,6 +115,12 @@ func (s *sender) Room(now time.Duration) int {
 	pathRoom := window - s.unacked
 	peerRoom := (s.window - len(s.segments)) * SegmentSize
 	return max(0, min(pathRoom, peerRoom))
+}
+
+// holdsUp reports whether nothing more should be written until the oldest segment has arrived: it has
+// waited too long, or even its repair has found the path full.
+func (s *sender) holdsUp(oldest *segment, now time.Duration) bool {
+	return now-oldest.written > maxLag+s.RoundTrip() || oldest.tries > 2 && s.congestion.capacity > 0 && s.congestion.losesMuch()
 }
 
 // oldestInFlight returns when the oldest segment was sent that is neither acknowledged nor overtaken,
@@ -160,8 +166,12 @@ func (s *sender) markSent(from, to int, now time.Duration) {
 		if !g.inPacket {
 			continue
 		}
+		s.congestion.sent(int(g.size), i < s.everSent)
 		if i < s.everSent {
-			g.tries = 2
+			g.tries = min(g.tries+1, 3)
+			if i < s.ackedEnd {
+				s.congestion.lost(now)
+			}
 			s.repaired += uint64(g.size)
 			s.repairDebt += int(g.size)
 		} else {

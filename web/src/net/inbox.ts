@@ -48,7 +48,7 @@ export class Inbox {
 		return true;
 	}
 
-	private clear(): void {
+	clear(): void {
 		this.from = this.to = 0;
 		if (this.data.length > 16 * keptBytes) this.resize(keptBytes);
 	}

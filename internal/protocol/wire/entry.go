@@ -26,6 +26,20 @@ func (f *Format) WriteEntry(w *bitio.Writer, part int, op Op) {
 	w.Uint(uint64(op), 0)
 }
 
+// Entry is an operation on a whole part. Only a Set has Data, which is so many Bits long.
+type Entry struct {
+	Part int
+	Op   Op
+	Data []byte
+	Bits int
+}
+
+// Write appends the entry.
+func (e Entry) Write(w *bitio.Writer, f *Format) {
+	f.WriteEntry(w, e.Part, e.Op)
+	w.Copy(e.Data, 0, e.Bits)
+}
+
 // Reason is why an entity left a client.
 type Reason uint8
 

@@ -23,12 +23,13 @@ type LastState struct {
 	Entries []wire.Item
 }
 
-// WriteRow appends the entry that gives a client a row's whole value.
-func (s *Store) WriteRow(w *bitio.Writer, row *Row) {
-	op := wire.Set
+// Entry returns the entry that gives a client a row's whole value.
+func (s *Store) Entry(row *Row) wire.Entry {
 	if row.Gone() {
-		op = wire.Drop
+		return wire.Entry{Part: int(row.Part), Op: wire.Drop}
 	}
-	s.Format.WriteEntry(w, int(row.Part), op)
-	w.Copy(s.Data(row), 0, row.Bits())
+	return wire.Entry{Part: int(row.Part), Op: wire.Set, Data: s.Data(row), Bits: row.Bits()}
 }
+
+// WriteRow appends a row's Entry.
+func (s *Store) WriteRow(w *bitio.Writer, row *Row) { s.Entry(row).Write(w, s.Format) }

@@ -48,19 +48,17 @@ func (p *Publisher) defaults(template *ecs.Template) ([]page.Row, error) {
 func (w *worker) replace(id uint32, part int, value unsafe.Pointer) {
 	e := &w.Store.Entities[id]
 	f := w.Store.Format
-	op := wire.Drop
 	w.scratch.Reset()
 	if value != nil {
-		op = wire.Set
 		for _, field := range f.Parts[part].Fields {
 			w.encode(id, field, value)
 		}
 	}
-	w.storeScratch(e, w.Store.Row(e, part), value == nil)
+	row := w.Store.Row(e, part)
+	w.storeScratch(e, row, value == nil)
 	if e.Live() { // else no client has the entity yet
 		from := w.data.Len()
-		f.WriteEntry(&w.data, part, op)
-		w.data.Copy(w.scratch.Bytes(), 0, w.scratch.Len())
+		w.Store.WriteRow(&w.data, row)
 		w.record(wire.Entries, id, part, from)
 	}
 }

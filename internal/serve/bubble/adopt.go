@@ -86,10 +86,10 @@ func (u *Updater) adopt(limit int) {
 		}
 	}
 	for i := range a.Events {
-		u.spent += int(a.Events[i].Bits) + idBits
+		u.sharedBits += int(a.Events[i].Bits) + wire.IDBits
 	}
-	if len(u.own[wire.Origins]) == 0 {
-		u.sendOrigin()
+	if !u.movedOrigin {
+		u.own.MoveOrigin(u.stream.origin)
 	}
 }
 

@@ -111,5 +111,8 @@ func (b *Bubble) Update(u *Updater, out wire.Sink, allowed Allowance) {
 	u.choose(allowed)
 	u.sendOverview(8 * allowed.Enters)
 	u.write(out, allowed)
-	b.adoption, u.Bubble = nil, nil // or it would outlive its session
+	b.adoption = nil
+	// The updater must not keep the bubble alive after its session.
+	u.Bubble = nil
+	u.own.Begin(nil, nil, 0)
 }

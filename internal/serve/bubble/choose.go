@@ -34,18 +34,18 @@ func (u *Updater) choose(allowed Allowance) {
 	}
 	skipped, waiting := false, 0
 	for _, j := range u.jobs {
-		skipped = !u.serve(j.hold, u.spent < limit) || skipped
+		skipped = !u.serve(j.hold, u.spent() < limit) || skipped
 		waiting += bits.OnesCount64(j.hold.want &^ j.hold.has)
 	}
 	for _, link := range u.optional {
-		if u.spent < limit {
+		if u.spent() < limit {
 			u.takeEvent(link)
 		} else {
 			skipped = true
 			u.stats.DroppedEvents++
 		}
 	}
-	updateBits := u.spent
+	updateBits := u.spent()
 	if waiting > 0 {
 		entered := u.admit(8 * allowed.Enters)
 		waiting -= entered
@@ -58,7 +58,7 @@ func (u *Updater) choose(allowed Allowance) {
 // mayRunOut reports whether it is worth ranking the jobs.
 func (u *Updater) mayRunOut(limit int) bool {
 	const perStaleEntity = 256
-	need := u.spent
+	need := u.spent()
 	for _, j := range u.jobs {
 		need += 2*int(j.hold.page.Bits) + perStaleEntity*bits.OnesCount64(j.hold.behind())
 	}
@@ -113,7 +113,7 @@ func (u *Updater) serve(h *hold, afford bool) bool {
 		case bit == 0:
 		case current:
 			u.records.add(link)
-			u.spent += int(r.Bits) + idBits
+			u.sharedBits += int(r.Bits) + wire.IDBits
 		case r.Run == wire.Entries:
 			u.missRows(h, bit, s.Tick)
 		default:
@@ -137,11 +137,11 @@ func (u *Updater) serveAll(h *hold) {
 		r := &records[link-1]
 		if h.has>>(r.Slot&63)&1 != 0 && r.Key != page.UnplannedKey {
 			u.records.add(link)
-			spent += int(r.Bits) + idBits
+			spent += int(r.Bits) + wire.IDBits
 		}
 		link = r.Next
 	}
-	u.spent += spent
+	u.sharedBits += spent
 }
 
 // catchUp sends the current state of all that the client has missed in a page.
@@ -149,10 +149,9 @@ func (u *Updater) catchUp(h *hold) {
 	s := u.store
 	for slot := range page.Slots(h.staleLeg) {
 		id := h.page.IDs[slot]
-		from := u.data.Len()
-		u.data.Bool(s.Teleported(id) >= h.since)
-		u.writeWhole(h, slot)
-		u.add(wire.Legs, id, from)
+		var m wire.Whole
+		u.motionOf(&m, h, slot)
+		u.own.Leg(id, &m, s.Teleported(id) >= h.since)
 	}
 	for slot := range page.Slots(h.staleRows | h.owed()) {
 		id, bit := h.page.IDs[slot], uint64(1)<<slot
@@ -168,9 +167,7 @@ func (u *Updater) catchUp(h *hold) {
 			} else if h.granted(scope)&h.staleRows&bit == 0 || !s.ChangedSince(row, h.since) {
 				continue
 			}
-			from := u.data.Len()
-			s.WriteRow(&u.data, row)
-			u.add(wire.Entries, id, from)
+			u.own.Entry(id, s.Entry(row))
 		}
 	}
 	h.staleLeg, h.staleRows = 0, 0
@@ -185,16 +182,16 @@ func (u *Updater) admit(limit int) (entered int) {
 	if len(u.jobs) > 1 {
 		u.rank(func(h *hold) float32 { return h.farness })
 	}
-	if len(u.jobs) > 0 && u.spent < limit {
+	if len(u.jobs) > 0 && u.spent() < limit {
 		u.prefetch(u.jobs[0].hold)
 	}
 	for i, j := range u.jobs {
 		h := j.hold
-		if i+1 < len(u.jobs) && u.spent < limit {
+		if i+1 < len(u.jobs) && u.spent() < limit {
 			u.prefetch(u.jobs[i+1].hold)
 		}
 		for slot := range page.Slots(h.want &^ h.has) {
-			if u.spent >= limit {
+			if u.spent() >= limit {
 				return entered
 			}
 			u.enter(h, slot)

@@ -42,36 +42,28 @@ func (u *Updater) end(h *hold, d *page.Departure) (witnessed bool) {
 }
 
 func (u *Updater) sendDeath(id uint32) {
-	u.deaths = append(u.deaths, u.leaveItem(id, wire.Destroyed))
+	u.own.Death(id)
+	u.stats.Held--
 }
 
 // sendLastStates tells the client what it lacks of the entities that were destroyed, until so many bits are spent.
 func (u *Updater) sendLastStates(limit int) {
 	s := u.store
-	for i := 0; i < len(u.dying) && u.spent < limit; i++ {
+	for i := 0; i < len(u.dying) && u.spent() < limit; i++ {
 		c := &u.dying[i]
 		id := c.to.ID
 		e := &s.Entities[id]
 		if c.staleLeg != 0 {
 			last := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: c.band}, Leg: s.Legs[c.band][id]}
-			u.sendLastMotion(id, &last, s.Teleported(id) >= c.since)
+			u.own.Leg(id, &last, s.Teleported(id) >= c.since)
 		}
 		rows := s.Rows(e)
 		for j := range rows {
 			if u.lacksLastValue(c, &rows[j]) {
-				from := u.data.Len()
-				s.WriteRow(&u.data, &rows[j])
-				u.add(wire.Entries, id, from)
+				u.own.Entry(id, s.Entry(&rows[j]))
 			}
 		}
 	}
-}
-
-func (u *Updater) sendLastMotion(id uint32, last *wire.Whole, snap bool) {
-	from := u.data.Len()
-	u.data.Bool(snap)
-	u.store.Format.WriteWhole(&u.data, last, &u.stream.origin, u.store.Tick)
-	u.add(wire.Legs, id, from)
 }
 
 // lacksLastValue reports whether the client may read a dead entity's row, and does not have it.
@@ -97,15 +89,13 @@ func (u *Updater) adoptDeath(id uint32, last *page.LastState, limit int) {
 		return
 	}
 	u.sendDeath(id)
-	if u.spent >= limit {
+	if u.spent() >= limit {
 		return
 	}
 	if last.Known {
-		u.sendLastMotion(id, &last.Motion, false)
+		u.own.Leg(id, &last.Motion, false)
 	}
 	for _, entry := range last.Entries {
-		from := u.data.Len()
-		u.data.Copy(entry.Data.Bytes(), int(entry.From), int(entry.Bits))
-		u.add(wire.Entries, id, from)
+		u.own.CopyEntry(id, entry)
 	}
 }

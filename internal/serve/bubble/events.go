@@ -2,6 +2,7 @@ package bubble
 
 import (
 	"github.com/dunlin-net/dunlin/audience"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
@@ -51,5 +52,5 @@ func (u *Updater) offer(link page.Link) {
 
 func (u *Updater) takeEvent(link page.Link) {
 	u.events.add(link)
-	u.spent += int(u.store.Events[link-1].Bits) + idBits
+	u.sharedBits += int(u.store.Events[link-1].Bits) + wire.IDBits
 }

@@ -143,9 +143,7 @@ func (u *Updater) reviewSlots(h *hold, slots uint64) {
 
 // conceal takes an entity's fields in a scope away from the client.
 func (u *Updater) conceal(id uint32, scope int) {
-	from := u.data.Len()
-	u.store.Format.WriteEntry(&u.data, u.store.Format.PartIn(scope), wire.Conceal)
-	u.add(wire.Entries, id, from)
+	u.own.Entry(id, wire.Entry{Part: u.store.Format.PartIn(scope), Op: wire.Conceal})
 }
 
 // leave takes living entities away from the client.
@@ -166,12 +164,6 @@ func (u *Updater) reason(p *page.Page, slot uint8, id uint32) wire.Reason {
 }
 
 func (u *Updater) sendLeave(id uint32, reason wire.Reason) {
-	u.own[wire.Leaves] = append(u.own[wire.Leaves], u.leaveItem(id, reason))
-}
-
-// leaveItem returns the record of a leave, and counts it as sent.
-func (u *Updater) leaveItem(id uint32, reason wire.Reason) wire.Item {
-	u.spent += wire.ReasonBits + idBits
+	u.own.Leave(id, reason)
 	u.stats.Held--
-	return wire.Item{ID: id, Bits: wire.ReasonBits, Word: uint64(reason)}
 }

@@ -73,7 +73,7 @@ func (u *Updater) adapt(allowed Allowance, skipped bool, updateBits int) {
 	b, l := u.Bubble, &u.limiter
 	l.ticks++
 	l.updateBits += updateBits
-	l.bits += u.spent
+	l.bits += u.spent()
 	if allowed.Updates > 0 {
 		l.flowing++
 	}

@@ -23,7 +23,7 @@ var sumSeed = maphash.MakeSeed()
 
 func (u *Updater) sendOverview(limit int) {
 	s, o := u.store, &u.overview
-	if s.Census == nil || s.Tick < o.due || u.spent >= limit {
+	if s.Census == nil || s.Tick < o.due || u.spent() >= limit {
 		return
 	}
 	groups := s.Census.Groups
@@ -34,7 +34,7 @@ func (u *Updater) sendOverview(limit int) {
 	u.counts = u.visibleCounts(u.counts[:0], groups)
 	rest := u.counts
 	if o.started || sum(rest) != o.sum {
-		for more := true; more; more = o.started && u.spent < limit {
+		for more := true; more; more = o.started && u.spent() < limit {
 			rest = u.sendSheet(rest)
 		}
 	}
@@ -46,19 +46,17 @@ func (u *Updater) sendOverview(limit int) {
 // sendSheet sends the first of some counts, and returns the others.
 func (u *Updater) sendSheet(counts []wire.Count) []wire.Count {
 	s, o := u.store, &u.overview
-	n := min(len(counts), wire.MaxSheet)
-	sheet := wire.Sheet{First: !o.started, Last: n == len(counts), Side: s.Census.Side, Counts: counts[:n]}
-	from := u.data.Len()
-	sheet.Write(&u.data)
-	u.add(wire.Overviews, 0, from)
-	if sheet.First {
+	rest := u.own.Sheet(wire.Sheet{First: !o.started, Last: true, Side: s.Census.Side, Counts: counts})
+	sent := counts[:len(counts)-len(rest)]
+	if !o.started {
 		o.sum = 0
 	}
-	o.sum += sum(sheet.Counts)
-	if o.started = !sheet.Last; o.started {
-		o.last = counts[n-1].Square
+	o.sum += sum(sent)
+	o.started = len(rest) > 0
+	if o.started {
+		o.last = sent[len(sent)-1].Square
 	}
-	return counts[n:]
+	return rest
 }
 
 func (u *Updater) visibleCounts(counts []wire.Count, groups []page.Group) []wire.Count {

@@ -30,7 +30,7 @@ func (l *lastFrames) Write(message []byte) {
 }
 
 func (u *Updater) onlyShared() bool {
-	return u.events.count == 0 && len(u.deaths) == 0 && !slices.ContainsFunc(u.own[:], func(items []wire.Item) bool { return len(items) > 0 })
+	return u.events.count == 0 && u.own.Size() == 0
 }
 
 // writeShared is writeFrames where onlyShared holds.

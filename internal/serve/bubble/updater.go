@@ -3,7 +3,6 @@ package bubble
 import (
 	"math/bits"
 
-	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
@@ -31,16 +30,13 @@ type Updater struct {
 	// records and events are the store's that this client gets. optional are events that it gets if there is room.
 	records, events indexSet
 	optional        []page.Link
-	// own holds the items that are encoded for this client alone, by run, with their bits in data.
-	own [wire.RunCount][]wire.Item
-	// deaths are the leaves that follow the entries, so that last values come first and can name each other.
-	deaths []wire.Item
-	data   bitio.Writer
-	items  []wire.Item
-	// spent is about how many bits have been chosen.
-	spent  int
-	frames wire.FrameWriter
-	last   lastFrames
+	// own has the records that are encoded for this client alone.
+	own wire.RecordWriter
+	// sharedBits is about the size of the records and events that have been chosen.
+	sharedBits  int
+	movedOrigin bool
+	frames      wire.FrameWriter
+	last        lastFrames
 	// warmed only keeps the compiler from dropping loads that fill the cache.
 	warmed int64
 }
@@ -52,24 +48,16 @@ func (u *Updater) begin(b *Bubble) {
 		u.where, u.chosen = make([]int32, n+n/4), make([]int32, n+n/4)
 	}
 	u.carries, u.jobs, u.optional = u.carries[:0], u.jobs[:0], u.optional[:0]
-	u.dying, u.deaths = u.dying[:0], u.deaths[:0]
+	u.dying = u.dying[:0]
 	u.records.reset(len(b.store.Records))
 	u.events.reset(len(b.store.Events))
-	for run := range u.own {
-		u.own[run] = u.own[run][:0]
-	}
-	u.data.Reset()
-	u.spent = 0
+	u.own.Begin(b.store.Format, &b.stream.origin, b.store.Tick)
+	u.sharedBits = 0
+	u.movedOrigin = false
 }
 
-// idBits is about what an item's id takes.
-const idBits = 12
-
-// add notes that data from a bit on is an item of this client's own.
-func (u *Updater) add(run wire.Run, id uint32, from int) {
-	u.own[run] = append(u.own[run], wire.NewItem(id, &u.data, from))
-	u.spent += u.data.Len() - from + idBits
-}
+// spent returns about how many bits have been chosen.
+func (u *Updater) spent() int { return u.sharedBits + u.own.Size() }
 
 // indexSet collects indexes in any order and gives them back in ascending order.
 type indexSet struct {

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
@@ -13,86 +12,67 @@ const keyFrameSize = 64 << 10
 
 // keyWriter passes records on to frames as they gather, so that a large world is never all in its memory.
 type keyWriter struct {
-	format *wire.Format
+	wire.RecordWriter
 	frames wire.FrameWriter
-	data   bitio.Writer
-	run    wire.Run
-	items  []wire.Item
 }
 
 // Keyframe writes the frames that take an empty scene to this one, whose tick must be whole.
 func (s *Scene) Keyframe(out wire.Sink) {
-	w := keyWriter{format: s.Format, frames: wire.FrameWriter{Limit: keyFrameSize}}
+	w := keyWriter{frames: wire.FrameWriter{Limit: keyFrameSize}}
 	w.frames.Begin(out, s.Tick, -1)
-	w.add(wire.Origins, 0, func() { s.records.Origin.Write(&w.data) })
+	w.Begin(s.Format, new(wire.Origin), s.Tick)
+	w.MoveOrigin(s.records.Origin)
+	w.Flush(&w.frames)
 	for _, index := range slices.Sorted(maps.Keys(s.templates)) {
 		t := s.templates[index]
-		w.add(wire.Templates, index, func() {
-			w.data.Blob([]byte(t.Name))
-			w.data.Bool(t.Placed)
-			w.differences(nil, t.parts)
-		})
+		w.BeginTemplate(index, t.Name, t.Placed)
+		w.endWithDifferences(nil, t.parts)
 	}
+	w.Flush(&w.frames)
 	for id, e := range s.Entities {
-		if e == nil {
-			continue
+		if e != nil {
+			s.Advance(e, s.Tick)
+			w.BeginEnter(uint32(id), e.Template.index, &e.Whole)
+			w.endWithDifferences(e.Template.parts, e.Parts)
 		}
-		s.Advance(e, s.Tick)
-		w.add(wire.Enters, uint32(id), func() {
-			w.data.Uint(uint64(e.Template.index), 0)
-			s.Format.WriteWhole(&w.data, &e.Whole, &s.records.Origin, s.Tick)
-			w.differences(e.Template.parts, e.Parts)
-		})
 	}
+	w.Flush(&w.frames)
 	if s.Overview != nil {
-		w.sheets(s.Overview.Side, s.Overview.Counts, true)
+		w.sheets(wire.Sheet{First: true, Last: true, Side: s.Overview.Side, Counts: s.Overview.Counts})
 	}
 	if latest := &s.records.Sheet; latest.Side > 0 && !latest.Last {
-		w.sheets(latest.Side, s.counts, false)
+		w.sheets(wire.Sheet{First: true, Side: latest.Side, Counts: s.counts})
 	}
-	w.flush()
+	w.Flush(&w.frames)
 	w.frames.End(true)
 }
 
-// add takes what write appends to data as one record.
-func (w *keyWriter) add(run wire.Run, id uint32, write func()) {
-	if run != w.run || w.data.Len() > 8*keyFrameSize {
-		w.flush()
+func (w *keyWriter) flushIfFull() {
+	if w.Buffered() > 8*keyFrameSize {
+		w.Flush(&w.frames)
 	}
-	from := w.data.Len()
-	write()
-	w.run, w.items = run, append(w.items, wire.NewItem(id, &w.data, from))
 }
 
-func (w *keyWriter) flush() {
-	w.frames.Add(w.run, w.items)
-	w.items = w.items[:0]
-	w.data.Reset()
-}
-
-// differences writes the entries that lead from some parts to others, and the flag that ends them.
-func (w *keyWriter) differences(from, to []Part) {
+// endWithDifferences ends a template or an enter with the entries that lead from some parts to others.
+func (w *keyWriter) endWithDifferences(from, to []Part) {
 	for _, p := range from {
 		if _, kept := Find(to, p.Index); !kept {
-			w.data.Bool(true)
-			w.format.WriteEntry(&w.data, int(p.Index), wire.Drop)
+			w.Part(wire.Entry{Part: int(p.Index), Op: wire.Drop})
 		}
 	}
 	for _, p := range to {
 		if at, found := Find(from, p.Index); !found || !from[at].Is(p.Data, int(p.Bits)) {
-			w.data.Bool(true)
-			w.format.WriteEntry(&w.data, int(p.Index), wire.Set)
-			w.data.Copy(p.Data, 0, int(p.Bits))
+			w.Part(wire.Entry{Part: int(p.Index), Op: wire.Set, Data: p.Data, Bits: int(p.Bits)})
 		}
 	}
-	w.data.Bool(false)
+	w.End()
+	w.flushIfFull()
 }
 
-func (w *keyWriter) sheets(side float64, counts []wire.Count, whole bool) {
-	for first := true; first || len(counts) > 0; first = false {
-		n := min(len(counts), wire.MaxSheet)
-		sheet := wire.Sheet{First: first, Last: whole && n == len(counts), Side: side, Counts: counts[:n]}
-		w.add(wire.Overviews, 0, func() { sheet.Write(&w.data) })
-		counts = counts[n:]
+func (w *keyWriter) sheets(rest wire.Sheet) {
+	for rest.First || len(rest.Counts) > 0 {
+		rest.Counts = w.Sheet(rest)
+		rest.First = false
+		w.flushIfFull()
 	}
 }

@@ -1,0 +1,197 @@
+package wire
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+)
+
+// IDBits is about what a record's id takes in a frame.
+const IDBits = 12
+
+// RecordWriter writes what a RecordReader reads. It takes one tick's records for one stream in
+// any order, and Flush puts them in the order of frames. It is not safe to share.
+type RecordWriter struct {
+	format *Format
+	origin *Origin
+	tick   int64
+
+	// own are the records that were encoded here, with their bits in data. shared were encoded elsewhere.
+	own, shared [RunCount][]Item
+	// deaths are the leaves that follow the entries, so that last values come first and can name each other.
+	deaths []Item
+	data   bitio.Writer
+	size   int
+
+	// run, id and start are those of the record that is being written.
+	run   Run
+	id    uint32
+	start int
+}
+
+// Begin starts a tick of a stream, once the one before has been flushed. MoveOrigin changes the stream's origin.
+func (w *RecordWriter) Begin(f *Format, origin *Origin, tick int64) {
+	w.format = f
+	w.origin = origin
+	w.tick = tick
+}
+
+// Size returns about how many bits the records since the last Flush will take, the shared ones aside.
+func (w *RecordWriter) Size() int { return w.size }
+
+// Buffered returns how many bits the writer holds in memory.
+func (w *RecordWriter) Buffered() int { return w.data.Len() }
+
+func (w *RecordWriter) open(run Run, id uint32) {
+	w.run = run
+	w.id = id
+	w.start = w.data.Len()
+}
+
+func (w *RecordWriter) close() {
+	w.own[w.run] = append(w.own[w.run], NewItem(w.id, &w.data, w.start))
+	w.size += w.data.Len() - w.start + IDBits
+}
+
+// Leave takes an entity away before any other can enter with its id.
+func (w *RecordWriter) Leave(id uint32, reason Reason) {
+	w.own[Leaves] = append(w.own[Leaves], w.leave(id, reason))
+}
+
+// Death takes a destroyed entity away after its last leg and entries.
+func (w *RecordWriter) Death(id uint32) { w.deaths = append(w.deaths, w.leave(id, Destroyed)) }
+
+func (w *RecordWriter) leave(id uint32, reason Reason) Item {
+	w.size += ReasonBits + IDBits
+	return Item{ID: id, Bits: ReasonBits, Word: uint64(reason)}
+}
+
+// MoveOrigin must come before the tick's enters and legs, which count from the origin.
+func (w *RecordWriter) MoveOrigin(to Origin) {
+	*w.origin = to
+	w.open(Origins, 0)
+	to.Write(&w.data)
+	w.close()
+}
+
+// BeginTemplate starts a template. Its defaults follow, each with Part, and then End.
+func (w *RecordWriter) BeginTemplate(index uint32, name string, placed bool) {
+	w.open(Templates, index)
+	w.data.Blob([]byte(name))
+	w.data.Bool(placed)
+}
+
+// BeginEnter starts an entity. What differs from its template follows, each with Part, and then End.
+func (w *RecordWriter) BeginEnter(id, template uint32, m *Whole) {
+	w.open(Enters, id)
+	w.data.Uint(uint64(template), 0)
+	w.format.WriteWhole(&w.data, m, w.origin, w.tick)
+}
+
+// Part adds an entry to the template or enter that has been begun.
+func (w *RecordWriter) Part(e Entry) {
+	w.data.Bool(true)
+	e.Write(&w.data, w.format)
+}
+
+// End finishes a template or an enter.
+func (w *RecordWriter) End() {
+	w.data.Bool(false)
+	w.close()
+}
+
+// Leg replaces an entity's motion. With snap, the client jumps to it without smoothing.
+func (w *RecordWriter) Leg(id uint32, m *Whole, snap bool) {
+	w.open(Legs, id)
+	w.data.Bool(snap)
+	w.format.WriteWhole(&w.data, m, w.origin, w.tick)
+	w.close()
+}
+
+// Entry changes one part of an entity.
+func (w *RecordWriter) Entry(id uint32, e Entry) {
+	w.open(Entries, id)
+	e.Write(&w.data, w.format)
+	w.close()
+}
+
+// CopyEntry is Entry for one that is encoded already.
+func (w *RecordWriter) CopyEntry(id uint32, entry Item) {
+	w.open(Entries, id)
+	w.data.Copy(entry.Data.Bytes(), int(entry.From), int(entry.Bits))
+	w.close()
+}
+
+// Sheet writes as many of a sheet's counts as fit in one record, and returns the others.
+// The record is Last only if there are none.
+func (w *RecordWriter) Sheet(s Sheet) (rest []Count) {
+	n := min(len(s.Counts), MaxSheet)
+	rest = s.Counts[n:]
+	s.Counts = s.Counts[:n]
+	s.Last = s.Last && len(rest) == 0
+	w.open(Overviews, 0)
+	s.Write(&w.data)
+	w.close()
+	return rest
+}
+
+// Share adds a correction, plan, entry or event that was encoded once for many streams.
+// Those of a run must come in order of id, except that events may start again from a lower one.
+func (w *RecordWriter) Share(run Run, item *Item) { w.shared[run] = append(w.shared[run], *item) }
+
+// Flush moves all the records into frames.
+func (w *RecordWriter) Flush(frames *FrameWriter) {
+	w.flushShared(frames, Corrections)
+	w.flushShared(frames, Plans)
+	for run := Leaves; run < Entries; run++ {
+		flushOwn(frames, run, &w.own[run])
+	}
+	// Shared entries go before the stream's own, which are whole and current where both touch a part.
+	w.flushShared(frames, Entries)
+	flushOwn(frames, Entries, &w.own[Entries])
+	flushOwn(frames, Leaves, &w.deaths)
+	w.flushEvents(frames)
+	flushOwn(frames, Overviews, &w.own[Overviews])
+	w.data.Reset()
+	w.size = 0
+}
+
+func (w *RecordWriter) flushShared(frames *FrameWriter, run Run) {
+	frames.Add(run, w.shared[run])
+	w.shared[run] = w.shared[run][:0]
+}
+
+// flushOwn is small enough to be inlined, since most runs are empty.
+func flushOwn(frames *FrameWriter, run Run, items *[]Item) {
+	if len(*items) > 0 {
+		flushSorted(frames, run, items)
+	}
+}
+
+func flushSorted(frames *FrameWriter, run Run, items *[]Item) {
+	slices.SortFunc(*items, func(a, b Item) int {
+		return cmp.Compare(uint64(a.ID)<<32|uint64(a.From), uint64(b.ID)<<32|uint64(b.From))
+	})
+	frames.Add(run, *items)
+	*items = (*items)[:0]
+}
+
+func (w *RecordWriter) flushEvents(frames *FrameWriter) {
+	events := w.shared[Events]
+	if len(events) == 0 {
+		return
+	}
+	w.shared[Events] = events[:0]
+	// A client that resumes says which ticks it has whole, so that must tell which events it has had.
+	frames.Unbroken(events)
+	for len(events) > 0 {
+		// A run's ids rise, and those of missed events start again with each tick.
+		n := 1
+		for n < len(events) && events[n].ID >= events[n-1].ID {
+			n++
+		}
+		frames.Add(Events, events[:n])
+		events = events[n:]
+	}
+}

@@ -76,7 +76,7 @@ func (b *Bubble) Rank() uint64 {
 func (b *Bubble) Prefetch() {
 	prefetch.Slice(b.sight.Views)
 	prefetch.Slice(b.holds)
-	prefetch.Slice(b.stream.templates)
+	prefetch.Slice(b.stream.templates.words)
 }
 
 // Allowance is how many bytes a tick may take.

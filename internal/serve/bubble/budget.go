@@ -20,9 +20,6 @@ func (b *Budget) SetRate(rate int) {
 	b.balance = min(max(b.balance, -b.reserve()-reliable.SegmentSize), b.reserve())
 }
 
-// Rate returns what SetRate was given.
-func (b *Budget) Rate() int { return b.rate }
-
 func (b *Budget) reserve() float64 { return float64(b.rate) / 4 }
 
 // Earn adds the credit of a span of time.

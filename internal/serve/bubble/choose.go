@@ -112,7 +112,7 @@ func (u *Updater) serve(h *hold, afford bool) bool {
 		switch {
 		case bit == 0:
 		case current:
-			u.records.add(link)
+			u.records.add(uint32(link - 1))
 			u.sharedBits += int(r.Bits) + wire.IDBits
 		case r.Run == wire.Entries:
 			u.missRows(h, bit, s.Tick)
@@ -136,7 +136,7 @@ func (u *Updater) serveAll(h *hold) {
 	for link := h.page.Records; link != 0; {
 		r := &records[link-1]
 		if h.has>>(r.Slot&63)&1 != 0 && r.Key != page.UnplannedKey {
-			u.records.add(link)
+			u.records.add(uint32(link - 1))
 			spent += int(r.Bits) + wire.IDBits
 		}
 		link = r.Next

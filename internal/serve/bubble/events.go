@@ -51,6 +51,6 @@ func (u *Updater) offer(link page.Link) {
 }
 
 func (u *Updater) takeEvent(link page.Link) {
-	u.events.add(link)
+	u.events.add(uint32(link - 1))
 	u.sharedBits += int(u.store.Events[link-1].Bits) + wire.IDBits
 }

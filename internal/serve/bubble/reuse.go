@@ -29,16 +29,12 @@ func (l *lastFrames) Write(message []byte) {
 	l.ends = append(l.ends, len(l.data))
 }
 
-func (u *Updater) onlyShared() bool {
-	return u.events.count == 0 && u.own.Size() == 0
-}
-
-// writeShared is writeFrames where onlyShared holds.
-func (u *Updater) writeShared(out wire.Sink, previous int64, complete bool) {
-	l, key := &u.last, framesKey{u.store, u.store.Tick, previous, complete}
+// writeShared is writeFrames for a client that gets nothing but shared records.
+func (u *Updater) writeShared(out wire.Sink, complete bool) {
+	l, key := &u.last, framesKey{u.store, u.store.Tick, u.stream.tick, complete}
 	if l.key != key || !slices.Equal(l.records, u.records.words) {
 		*l = lastFrames{key, append(l.records[:0], u.records.words...), l.data[:0], l.ends[:0]}
-		u.writeFrames(l, previous, complete)
+		u.writeFrames(l, complete)
 	}
 	from := 0
 	for _, end := range l.ends {

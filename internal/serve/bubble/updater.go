@@ -1,8 +1,6 @@
 package bubble
 
 import (
-	"math/bits"
-
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
@@ -28,15 +26,14 @@ type Updater struct {
 	plans         []wire.Plan
 
 	// records and events are the store's that this client gets. optional are events that it gets if there is room.
-	records, events indexSet
+	records, events bitSet
 	optional        []page.Link
 	// own has the records that are encoded for this client alone.
 	own wire.RecordWriter
 	// sharedBits is about the size of the records and events that have been chosen.
-	sharedBits  int
-	movedOrigin bool
-	frames      wire.FrameWriter
-	last        lastFrames
+	sharedBits int
+	frames     wire.FrameWriter
+	last       lastFrames
 	// warmed only keeps the compiler from dropping loads that fill the cache.
 	warmed int64
 }
@@ -53,43 +50,7 @@ func (u *Updater) begin(b *Bubble) {
 	u.events.reset(len(b.store.Events))
 	u.own.Begin(b.store.Format, &b.stream.origin, b.store.Tick)
 	u.sharedBits = 0
-	u.movedOrigin = false
 }
 
 // spent returns about how many bits have been chosen.
 func (u *Updater) spent() int { return u.sharedBits + u.own.Size() }
-
-// indexSet collects indexes in any order and gives them back in ascending order.
-type indexSet struct {
-	words []uint64
-	count int
-}
-
-func (s *indexSet) reset(size int) {
-	if s.count > 0 {
-		clear(s.words)
-	}
-	n := (size + 63) / 64
-	if n > cap(s.words) {
-		s.words = make([]uint64, 2*n)
-	}
-	s.words, s.count = s.words[:n], 0
-}
-
-func (s *indexSet) add(link page.Link) {
-	s.words[(link-1)/64] |= 1 << ((link - 1) % 64)
-	s.count++
-}
-
-func (s *indexSet) all(yield func(int) bool) {
-	if s.count == 0 {
-		return
-	}
-	for i, word := range s.words {
-		for ; word != 0; word &= word - 1 {
-			if !yield(i*64 + bits.TrailingZeros64(word)) {
-				return
-			}
-		}
-	}
-}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/internal/protocol/reliable"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
 // stream is what the frames so far have told the client, entities aside.
@@ -13,7 +14,7 @@ type stream struct {
 	tick      int64 // of the latest frame, or negative
 	complete  bool
 	origin    wire.Origin
-	templates []bool
+	templates bitSet
 }
 
 func (u *Updater) enter(h *hold, slot uint8) {
@@ -36,14 +37,9 @@ func (u *Updater) enter(h *hold, slot uint8) {
 
 // introduce sends a template when the client first needs it, so that it learns nothing of the others.
 func (u *Updater) introduce(index uint32) {
-	known := &u.stream.templates
-	if int(index) >= len(*known) {
-		*known = append(*known, make([]bool, len(u.store.Templates)-len(*known))...)
-	}
-	if (*known)[index] {
+	if !u.stream.templates.insert(index) {
 		return
 	}
-	(*known)[index] = true
 	t := &u.store.Templates[index]
 	u.own.BeginTemplate(index, t.Name, t.Placed)
 	for i := range t.Rows {
@@ -75,19 +71,32 @@ func (u *Updater) motionOf(m *wire.Whole, h *hold, slot uint8) {
 
 // moveOrigin keeps the origin near the first view, before any leg is written relative to it.
 func (u *Updater) moveOrigin() {
-	if len(u.sight.Views) == 0 {
-		return
+	origin := u.stream.origin
+	if len(u.sight.Views) > 0 {
+		ideal := originOf(u.store, &u.sight.Views[0])
+		dx := ideal.Pos[0] - origin.Pos[0]
+		dy := ideal.Pos[1] - origin.Pos[1]
+		if ideal.Reach != origin.Reach || max(dx, -dx, dy, -dy) > 1<<ideal.Reach/8 {
+			origin = ideal
+		}
 	}
-	s, a := u.store, u.sight.Views[0]
-	units := func(v float64) int64 { return int64(min(max(v*s.Format.Scale, -wire.MaxPosition), wire.MaxPosition)) }
-	radius := a.Radius + max(a.Half.X, a.Half.Y)
+	// A client that resumes may have any origin.
+	if origin != u.stream.origin || u.adoption != nil {
+		u.own.MoveOrigin(origin)
+	}
+}
+
+func originOf(s *page.Store, v *page.View) wire.Origin {
+	units := func(length float64) int64 {
+		return int64(min(max(length*s.Format.Scale, -wire.MaxPosition), wire.MaxPosition))
+	}
+	radius := v.Radius + max(v.Half.X, v.Half.Y)
 	if math.IsInf(radius, 1) {
 		radius = 8 * s.Grid.Size // a guess that, unlike the true extent, tells nothing of hidden entities
 	}
-	o, old := wire.Origin{Pos: [2]int64{units(a.Center.X), units(a.Center.Y)}, Reach: bits.Len64(uint64(units(radius)))}, &u.stream.origin
-	if drift := max(o.Pos[0]-old.Pos[0], old.Pos[0]-o.Pos[0], o.Pos[1]-old.Pos[1], old.Pos[1]-o.Pos[1]); o.Reach != old.Reach || drift > 1<<o.Reach/8 {
-		u.own.MoveOrigin(o)
-		u.movedOrigin = true
+	return wire.Origin{
+		Pos:   [2]int64{units(v.Center.X), units(v.Center.Y)},
+		Reach: bits.Len64(uint64(units(radius))),
 	}
 }
 
@@ -97,18 +106,18 @@ func (u *Updater) write(out wire.Sink, allowed Allowance) {
 	if u.spent() == 0 && complete == u.stream.complete && (allowed.Updates <= 0 || s.Tick-u.stream.tick < s.Format.Ticks(wire.Heartbeat)) {
 		return
 	}
-	if u.onlyShared() {
-		u.writeShared(out, u.stream.tick, complete)
+	if u.events.count == 0 && u.own.Size() == 0 {
+		u.writeShared(out, complete)
 	} else {
-		u.writeFrames(out, u.stream.tick, complete)
+		u.writeFrames(out, complete)
 	}
 	u.stream.tick, u.stream.complete = s.Tick, complete
 }
 
-func (u *Updater) writeFrames(out wire.Sink, previous int64, complete bool) {
+func (u *Updater) writeFrames(out wire.Sink, complete bool) {
 	s := u.store
 	u.frames.Limit = reliable.SegmentSize
-	u.frames.Begin(out, s.Tick, previous)
+	u.frames.Begin(out, s.Tick, u.stream.tick)
 	for i := range u.records.all {
 		r := &s.Records[i]
 		u.own.Share(r.Run, &r.Item)

@@ -28,14 +28,14 @@ func (b *Bubble) AdoptTemplate(index uint32) { b.stream.templates.insert(index) 
 // Suspend lets go of the store's pages, before its next tick begins. There are no updates until Resume.
 func (b *Bubble) Suspend() {
 	b.adoption = new(adoption)
-	for i := range b.holds {
-		h := &b.holds[i]
-		for slot := range page.Slots(h.has) {
-			b.adoption.ids.insert(h.page.IDs[slot])
+	for i := range b.subs {
+		sub := &b.subs[i]
+		for slot := range page.Slots(sub.has) {
+			b.adoption.ids.insert(sub.page.IDs[slot])
 		}
-		b.dropDetail(h)
+		b.dropDetail(sub)
 	}
-	b.holds = b.holds[:0]
+	b.subs = b.subs[:0]
 }
 
 // Resume has the next update send the state of all that the client keeps, and the events that it has missed in place of the store's.
@@ -51,7 +51,7 @@ func (b *Bubble) Resume(missed *page.Missed) {
 // adopt follows the review, so that a made-up id gets the same answer whether its entity is hidden, far away or unheard of.
 // Last states are sent until so many bits are spent.
 func (u *Updater) adopt(limit int) {
-	a := u.adoption
+	a := u.bubble.adoption
 	for id := range a.ids.all {
 		if last := a.Dead[id]; last != nil {
 			u.adoptDeath(id, last, limit)
@@ -72,19 +72,19 @@ func (u *Updater) keep(id uint32) bool {
 	if !e.Live() {
 		return false
 	}
-	h := u.holdOf(s.PageOf(e).Index)
+	sub := u.subscriptionTo(s.PageOf(e).Index)
 	bit := uint64(1) << e.Slot
-	if h == nil || h.want&bit == 0 {
+	if sub == nil || sub.want&bit == 0 {
 		return false
 	}
-	h.has |= bit
-	u.missLegs(h, bit, 0)
-	u.missRows(h, bit, 0)
+	sub.has |= bit
+	u.bubble.markLegsStale(sub, bit, 0)
+	u.bubble.markRowsStale(sub, bit, 0)
 	if a := s.Access(id); a != nil && a.Veiled {
-		h.revealed = s.Tick
+		sub.revealed = s.Tick
 	}
-	for i := range h.scopes {
-		if h.scopes[i].granted&bit == 0 {
+	for i := range sub.scopes {
+		if sub.scopes[i].granted&bit == 0 {
 			u.conceal(id, i+1)
 		}
 	}

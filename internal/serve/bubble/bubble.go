@@ -17,7 +17,7 @@ import (
 type Bubble struct {
 	store        *page.Store
 	sight        page.Sight
-	holds        []hold // in order of page index
+	subs         []subscription // in order of page index
 	spareDetails []*detail
 
 	// rescan says that the set of pages may be wrong, and recheck that any slot's access may be.
@@ -75,7 +75,7 @@ func (b *Bubble) Rank() uint64 {
 // Prefetch asks for the memory that the next update will read first.
 func (b *Bubble) Prefetch() {
 	prefetch.Slice(b.sight.Views)
-	prefetch.Slice(b.holds)
+	prefetch.Slice(b.subs)
 	prefetch.Slice(b.stream.templates.words)
 }
 
@@ -94,11 +94,11 @@ type Allowance struct {
 // events, go whatever the allowance: the first is bounded by what it holds, and the caller bounds the second.
 func (b *Bubble) Update(u *Updater, out wire.Sink, allowed Allowance) {
 	u.begin(b)
-	u.survey()
+	u.listActive()
 	u.depart()
 	if b.needsScan() {
 		u.scan()
-		u.survey()
+		u.listActive()
 		u.moveOrigin()
 	}
 	u.arrive()
@@ -113,6 +113,7 @@ func (b *Bubble) Update(u *Updater, out wire.Sink, allowed Allowance) {
 	u.write(out, allowed)
 	b.adoption = nil
 	// The updater must not keep the bubble alive after its session.
-	u.Bubble = nil
-	u.own.Begin(nil, nil, 0)
+	u.bubble = nil
+	u.store = nil
+	u.writer.Begin(nil, nil, 0)
 }

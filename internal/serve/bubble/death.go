@@ -5,20 +5,20 @@ import (
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
-// end takes an entity that has left the store away from the client, and reports whether the client gets its last events.
-func (u *Updater) end(h *hold, d *page.Departure) (witnessed bool) {
+// removeEntity takes an entity that has left the store away from the client, and reports whether the client gets its last events.
+func (u *Updater) removeEntity(sub *subscription, d *page.Departure) (witnessed bool) {
 	bit := uint64(1) << d.Slot
-	held, witnessed := h.has&bit != 0, h.want&bit != 0
+	held, witnessed := sub.has&bit != 0, sub.want&bit != 0
 	if d.Why != wire.Destroyed {
 		if held {
 			u.sendLeave(d.ID, d.Why)
 		}
 		return witnessed
 	}
-	visible := u.sight.Viewer.Sees(u.store.Access(d.ID))
-	if h.page.Touched&bit != 0 {
+	visible := u.bubble.sight.Viewer.Sees(u.store.Access(d.ID))
+	if sub.page.Touched&bit != 0 {
 		// It was hidden or revealed in its last step.
-		witnessed = visible && (h.band != off || h.pinned&bit != 0)
+		witnessed = visible && (sub.band != noBand || sub.pinned&bit != 0)
 	}
 	if !held {
 		return witnessed
@@ -29,11 +29,11 @@ func (u *Updater) end(h *hold, d *page.Departure) (witnessed bool) {
 	}
 	u.sendDeath(d.ID)
 	if visible {
-		c := h.pack(d)
-		if h.behind()&bit == 0 {
-			c.since = u.store.Tick
+		c := sub.stateOf(d)
+		if sub.stale()&bit == 0 {
+			c.staleSince = u.store.Tick
 		}
-		if h.page.Reset&bit != 0 {
+		if sub.page.Reset&bit != 0 {
 			c.staleLeg = 1
 		}
 		u.dying = append(u.dying, c)
@@ -42,8 +42,8 @@ func (u *Updater) end(h *hold, d *page.Departure) (witnessed bool) {
 }
 
 func (u *Updater) sendDeath(id uint32) {
-	u.own.Death(id)
-	u.stats.Held--
+	u.writer.Death(id)
+	u.bubble.stats.Held--
 }
 
 // sendLastStates tells the client what it lacks of the entities that were destroyed, until so many bits are spent.
@@ -51,40 +51,40 @@ func (u *Updater) sendLastStates(limit int) {
 	s := u.store
 	for i := 0; i < len(u.dying) && u.spent() < limit; i++ {
 		c := &u.dying[i]
-		id := c.to.ID
+		id := c.departure.ID
 		e := &s.Entities[id]
 		if c.staleLeg != 0 {
 			last := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: c.band}, Leg: s.Legs[c.band][id]}
-			u.own.Leg(id, &last, s.Teleported(id) >= c.since)
+			u.writer.Leg(id, &last, s.Teleported(id) >= c.staleSince)
 		}
 		rows := s.Rows(e)
 		for j := range rows {
 			if u.lacksLastValue(c, &rows[j]) {
-				u.own.Entry(id, s.Entry(&rows[j]))
+				u.writer.Entry(id, s.Entry(&rows[j]))
 			}
 		}
 	}
 }
 
 // lacksLastValue reports whether the client may read a dead entity's row, and does not have it.
-func (u *Updater) lacksLastValue(c *carry, row *page.Row) bool {
+func (u *Updater) lacksLastValue(c *entityState, row *page.Row) bool {
 	s := u.store
 	scope := s.Format.Parts[row.Part].Scope
 	if scope == 0 {
-		return s.ChangedSince(row, c.since)
+		return s.ChangedSince(row, c.staleSince)
 	}
-	if !s.Format.Scopes[scope].Reaches(int(c.band)) || !u.sight.Viewer.Reads(s.Access(c.to.ID), s.Format.Scopes[scope].To) {
+	if !s.Format.Scopes[scope].Reaches(int(c.band)) || !u.bubble.sight.Viewer.Reads(s.Access(c.departure.ID), s.Format.Scopes[scope].To) {
 		return false
 	}
 	if hasScope := (c.granted&^c.owed)>>(scope-1)&1 != 0; hasScope {
-		return s.ChangedSince(row, c.since)
+		return s.ChangedSince(row, c.staleSince)
 	}
 	return !row.Gone()
 }
 
 // adoptDeath tells a client that has been away of an entity that was destroyed meanwhile.
 func (u *Updater) adoptDeath(id uint32, last *page.LastState, limit int) {
-	if u.adoption.tooOld {
+	if u.bubble.adoption.tooOld {
 		u.sendLeave(id, wire.Destroyed) // before another entity can enter with its id
 		return
 	}
@@ -93,9 +93,9 @@ func (u *Updater) adoptDeath(id uint32, last *page.LastState, limit int) {
 		return
 	}
 	if last.Known {
-		u.own.Leg(id, &last.Motion, false)
+		u.writer.Leg(id, &last.Motion, false)
 	}
 	for _, entry := range last.Entries {
-		u.own.CopyEntry(id, entry)
+		u.writer.CopyEntry(id, entry)
 	}
 }

@@ -18,7 +18,7 @@ func (u *Updater) entityEvents(p *page.Page, slots uint64) {
 // placeEvents offers the events at places in a page's cell that the client sees.
 func (u *Updater) placeEvents(p *page.Page) {
 	for link := p.Events; link != 0; link = u.store.Events[link-1].Next {
-		if e := &u.store.Events[link-1]; e.ID == 0 && u.sight.Viewer.Sees(&e.Access) {
+		if e := &u.store.Events[link-1]; e.ID == 0 && u.bubble.sight.Viewer.Sees(&e.Access) {
 			u.offer(link)
 		}
 	}
@@ -35,14 +35,14 @@ func (u *Updater) addressedEvents() {
 		}
 	}
 	chain(audience.Everyone)
-	for _, a := range u.sight.Viewer.Audiences() {
+	for _, a := range u.bubble.sight.Viewer.Audiences() {
 		chain(a)
 	}
 }
 
 func (u *Updater) offer(link page.Link) {
 	switch {
-	case u.adoption != nil: // which brings its own
+	case u.bubble.adoption != nil: // which brings its own
 	case u.store.Events[link-1].Reliable:
 		u.takeEvent(link)
 	default:

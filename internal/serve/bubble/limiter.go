@@ -10,15 +10,15 @@ import (
 // limiter shrinks a view that the link or the budget cannot keep up with, and lets
 // it grow back. It judges once a second.
 type limiter struct {
-	// reach is the greatest farness to hold, and cutting says that it leaves out a page.
-	reach   float32
-	cutting bool
+	// maxDistance is the greatest distance to hold, and omitsPages says that it leaves out a page.
+	maxDistance float32
+	omitsPages  bool
 	// share is how many of the entities of normal importance to hold.
 	share float64
 	// proven is how they were before the view last grew. trial is the factor that it grew by, or 0 if it has changed since.
 	proven struct {
-		reach float32
-		share float64
+		maxDistance float32
+		share       float64
 	}
 	trial float64
 	// carried is the bits that got through in the last second of strain, or 0 if the view has outgrown that.
@@ -41,19 +41,19 @@ type limiter struct {
 
 const unlimited = math.MaxFloat32
 
-func newLimiter() limiter { return limiter{reach: unlimited, share: 1, waiting: math.MaxInt} }
+func newLimiter() limiter { return limiter{maxDistance: unlimited, share: 1, waiting: math.MaxInt} }
 
-func (l *limiter) limits() bool { return l.reach < unlimited || l.share < 1 }
+func (l *limiter) limits() bool { return l.maxDistance < unlimited || l.share < 1 }
 
 // thinned returns those of some slots that are not in the sample. Multiples of the golden
 // ratio spread any run of ids evenly, and a smaller sample is part of a larger one.
-func (b *Bubble) thinned(h *hold, slots uint64) (out uint64) {
-	if b.limiter.share == 1 || h.page.Class == page.Global {
+func (b *Bubble) thinned(sub *subscription, slots uint64) (out uint64) {
+	if b.limiter.share == 1 || sub.page.Class == page.Global {
 		return 0
 	}
-	limit := uint64(math.Ldexp(b.limiter.share, 32+2*int(h.page.Class)))
-	for slot := range page.Slots(slots & h.page.Used &^ h.pinned) {
-		if uint64(h.page.IDs[slot]*0x9e3779b9) >= limit {
+	limit := uint64(math.Ldexp(b.limiter.share, 32+2*int(sub.page.Class)))
+	for slot := range page.Slots(slots & sub.page.Used &^ sub.pinned) {
+		if uint64(sub.page.IDs[slot]*0x9e3779b9) >= limit {
 			out |= 1 << slot
 		}
 	}
@@ -70,7 +70,7 @@ const fewEntities = 100
 
 // adapt records one tick, whose updates took so many of the bits that were spent.
 func (u *Updater) adapt(allowed Allowance, skipped bool, updateBits int) {
-	b, l := u.Bubble, &u.limiter
+	b, l := u.bubble, &u.bubble.limiter
 	l.ticks++
 	l.updateBits += updateBits
 	l.bits += u.spent()
@@ -119,7 +119,7 @@ func (l *limiter) takeBack() {
 	}
 	l.trial = 0
 	l.carried = 0 // the size that fitted is known, so there is nothing to make up
-	l.reach, l.share = l.proven.reach, l.proven.share
+	l.maxDistance, l.share = l.proven.maxDistance, l.proven.share
 }
 
 // shrink takes 15% off the reach. A thinned view keeps 85% of the given share of its entities.
@@ -130,12 +130,12 @@ func (b *Bubble) shrink(keep float64) {
 		return
 	}
 	var farthest float32
-	for i := range b.holds {
-		if h := &b.holds[i]; h.has != 0 {
-			farthest = max(farthest, h.farness)
+	for i := range b.subs {
+		if sub := &b.subs[i]; sub.has != 0 {
+			farthest = max(farthest, sub.distance)
 		}
 	}
-	b.limiter.reach, b.rescan = 0.85*min(farthest, b.limiter.reach), true
+	b.limiter.maxDistance, b.rescan = 0.85*min(farthest, b.limiter.maxDistance), true
 }
 
 // probes are the factors by which a view grows in each second of ease, once it is as large as is known to fit.
@@ -178,14 +178,14 @@ func (b *Bubble) grow(factor float64) {
 		return
 	}
 	l.trial = factor
-	l.proven.reach, l.proven.share = l.reach, l.share
+	l.proven.maxDistance, l.proven.share = l.maxDistance, l.share
 	if l.share < 1 {
 		l.share, b.recheck = min(l.share*factor, 1), true
 	}
-	if l.cutting {
-		l.reach += (l.reach + float32(b.store.Grid.Size)) * float32(math.Sqrt(factor)-1)
+	if l.omitsPages {
+		l.maxDistance += (l.maxDistance + float32(b.store.Grid.Size)) * float32(math.Sqrt(factor)-1)
 	} else {
-		l.reach = unlimited
+		l.maxDistance = unlimited
 	}
-	l.reach, b.rescan = min(l.reach, unlimited), true
+	l.maxDistance, b.rescan = min(l.maxDistance, unlimited), true
 }

@@ -22,7 +22,7 @@ type overview struct {
 var sumSeed = maphash.MakeSeed()
 
 func (u *Updater) sendOverview(limit int) {
-	s, o := u.store, &u.overview
+	s, o := u.store, &u.bubble.overview
 	if s.Census == nil || s.Tick < o.due || u.spent() >= limit {
 		return
 	}
@@ -45,8 +45,8 @@ func (u *Updater) sendOverview(limit int) {
 
 // sendSheet sends the first of some counts, and returns the others.
 func (u *Updater) sendSheet(counts []wire.Count) []wire.Count {
-	s, o := u.store, &u.overview
-	rest := u.own.Sheet(wire.Sheet{First: !o.started, Last: true, Side: s.Census.Side, Counts: counts})
+	s, o := u.store, &u.bubble.overview
+	rest := u.writer.Sheet(wire.Sheet{First: !o.started, Last: true, Side: s.Census.Side, Counts: counts})
 	sent := counts[:len(counts)-len(rest)]
 	if !o.started {
 		o.sum = 0
@@ -62,7 +62,7 @@ func (u *Updater) sendSheet(counts []wire.Count) []wire.Count {
 func (u *Updater) visibleCounts(counts []wire.Count, groups []page.Group) []wire.Count {
 	for i := range groups {
 		g := &groups[i]
-		if !u.sight.Viewer.Sees(&g.Access) {
+		if !u.bubble.sight.Viewer.Sees(&g.Access) {
 			continue
 		}
 		if n := len(counts); n > 0 && counts[n-1].Square == g.Square {

@@ -31,7 +31,7 @@ func (l *lastFrames) Write(message []byte) {
 
 // writeShared is writeFrames for a client that gets nothing but shared records.
 func (u *Updater) writeShared(out wire.Sink, complete bool) {
-	l, key := &u.last, framesKey{u.store, u.store.Tick, u.stream.tick, complete}
+	l, key := &u.last, framesKey{u.store, u.store.Tick, u.bubble.stream.tick, complete}
 	if l.key != key || !slices.Equal(l.records, u.records.words) {
 		*l = lastFrames{key, append(l.records[:0], u.records.words...), l.data[:0], l.ends[:0]}
 		u.writeFrames(l, complete)

@@ -12,15 +12,15 @@ import (
 
 // candidate is one reason to hold a page: a view, a pin, or its being in every view.
 type candidate struct {
-	page    *page.Page
-	pinned  uint64
-	farness float32
-	band    uint8
-	demoted bool
+	page     *page.Page
+	pinned   uint64
+	distance float32
+	band     uint8
+	demoted  bool
 }
 
-// remoteness is how much farther each degree of importance counts as being.
-var remoteness = [...]float32{4, 1, 1.0 / 4, 1.0 / 16}
+// distanceWeights say how much farther each degree of importance counts as being.
+var distanceWeights = [...]float32{4, 1, 1.0 / 4, 1.0 / 16}
 
 func (b *Bubble) needsScan() bool {
 	s := b.store
@@ -41,40 +41,40 @@ func (b *Bubble) hasCaps() bool {
 }
 
 // scan decides which pages to hold, and in which bands. Caps and overload aside,
-// that depends only on the anchors and each page's cell.
+// that depends only on the sight and each page's cell.
 func (u *Updater) scan() {
 	s := u.store
-	u.rescan, u.scanned = false, s.Tick
+	u.bubble.rescan, u.bubble.scanned = false, s.Tick
 	u.candidates = u.candidates[:0]
-	for _, a := range u.sight.Views {
-		u.nominate(a)
+	for _, a := range u.bubble.sight.Views {
+		u.addCandidates(a)
 	}
 	u.pages = s.Everywhere(u.pages[:0])
 	for _, p := range u.pages {
 		u.candidates = append(u.candidates, candidate{page: p})
 	}
-	for id := range u.sight.Pins {
+	for id := range u.bubble.sight.Pins {
 		if e := &s.Entities[id]; e.Live() {
-			u.candidates = append(u.candidates, candidate{page: s.PageOf(e), pinned: 1 << e.Slot, band: off})
+			u.candidates = append(u.candidates, candidate{page: s.PageOf(e), pinned: 1 << e.Slot, band: noBand})
 		}
 	}
-	u.replaceHolds()
+	u.resubscribe()
 }
 
-// nominate adds the candidates of one view.
-func (u *Updater) nominate(a page.View) {
+// addCandidates adds the candidates of one view.
+func (u *Updater) addCandidates(a page.View) {
 	s := u.store
 	first := len(u.candidates)
 	u.pages = s.Near(u.pages[:0], a.Area)
 	for _, p := range u.pages {
 		band, distance := s.BandIn(&a, p.Cell)
-		c := candidate{page: p, band: band, farness: float32(distance) * remoteness[p.Class-lod.Minor]}
-		if c.farness > u.limiter.reach {
-			c.band, c.demoted = off, true
+		c := candidate{page: p, band: band, distance: float32(distance) * distanceWeights[p.Class-lod.Minor]}
+		if c.distance > u.bubble.limiter.maxDistance {
+			c.band, c.demoted = noBand, true
 		}
 		u.candidates = append(u.candidates, c)
 	}
-	if u.hasCaps() {
+	if u.bubble.hasCaps() {
 		u.applyCaps(u.candidates[first:], a)
 	}
 }
@@ -82,7 +82,7 @@ func (u *Updater) nominate(a page.View) {
 // applyCaps fills the bands nearest first, and moves down what does not fit.
 func (u *Updater) applyCaps(candidates []candidate, a page.View) {
 	s := u.store
-	// Unlike farness, this also ranks the cells that touch the viewer.
+	// Unlike distance, this also ranks the cells that touch the viewer.
 	rank := func(p *page.Page) float64 {
 		return math.Ldexp(s.Grid.Center(p.Cell).Sub(a.Center).Len(), -2*int(p.Class))
 	}
@@ -94,26 +94,26 @@ func (u *Updater) applyCaps(candidates []candidate, a page.View) {
 	var counts [8]int
 	for i := range candidates {
 		c := &candidates[i]
-		old := u.holdOf(c.page.Index)
+		old := u.subscriptionTo(c.page.Index)
 		for ; int(c.band) < len(s.Bands); c.band, c.demoted = c.band+1, true {
 			limit := s.Bands[c.band].Max
 			if old != nil && old.demoted && old.band > c.band {
 				limit -= limit / 8 // hysteresis: it comes back only to clear room
 			}
 			if limit == 0 || counts[c.band] < limit {
-				counts[c.band] += bits.OnesCount64(s.Visible(c.page, c.page.Used, u.sight.Viewer))
+				counts[c.band] += bits.OnesCount64(s.Visible(c.page, c.page.Used, u.bubble.sight.Viewer))
 				break
 			}
 		}
 		if int(c.band) == len(s.Bands) {
-			c.band = off
+			c.band = noBand
 		}
 	}
 }
 
-// replaceHolds makes the holds those of the candidates.
-func (u *Updater) replaceHolds() {
-	u.fresh, u.stats.Omitted, u.limiter.cutting = u.fresh[:0], 0, false
+// resubscribe makes the subscriptions those of the candidates.
+func (u *Updater) resubscribe() {
+	u.fresh, u.bubble.stats.Omitted, u.bubble.limiter.omitsPages = u.fresh[:0], 0, false
 	chosen := u.candidates[:0]
 	choice := func(p *page.Page) *candidate {
 		if i := int(u.chosen[p.Index]); i < len(chosen) && chosen[i].page == p {
@@ -127,45 +127,45 @@ func (u *Updater) replaceHolds() {
 			continue
 		}
 		u.chosen[c.page.Index], chosen = int32(len(chosen)), append(chosen, c)
-		if u.holdOf(c.page.Index) == nil {
-			u.fresh = append(u.fresh, hold{page: c.page, detail: noDetail, unreviewed: true})
+		if u.subscriptionTo(c.page.Index) == nil {
+			u.fresh = append(u.fresh, subscription{page: c.page, detail: noDetail, unreviewed: true})
 		}
 	}
-	kept := u.holds[:0]
-	for i := range u.holds {
-		h := &u.holds[i]
-		if c := choice(h.page); c != nil {
-			u.retune(h, c)
-			kept = append(kept, *h)
+	kept := u.bubble.subs[:0]
+	for i := range u.bubble.subs {
+		sub := &u.bubble.subs[i]
+		if c := choice(sub.page); c != nil {
+			u.assign(sub, c)
+			kept = append(kept, *sub)
 		} else {
-			u.leave(h, h.has)
-			u.dropDetail(h)
+			u.sendLeaves(sub, sub.has)
+			u.bubble.dropDetail(sub)
 		}
 	}
 	for i := range u.fresh {
-		u.retune(&u.fresh[i], choice(u.fresh[i].page))
+		u.assign(&u.fresh[i], choice(u.fresh[i].page))
 	}
-	u.holds = merge(kept, u.fresh)
+	u.bubble.subs = merge(kept, u.fresh)
 }
 
-// merge adds holds to some that are in order of page, and keeps that order.
-func merge(holds, fresh []hold) []hold {
-	slices.SortFunc(fresh, func(a, b hold) int { return int(a.page.Index - b.page.Index) })
-	old, n := len(holds), len(holds)+len(fresh)
-	if n > cap(holds) || n < cap(holds)/4-32 {
-		holds = append(make([]hold, 0, n+n/4+32), holds...)
+// merge adds subscriptions to some that are in order of page, and keeps that order.
+func merge(subs, fresh []subscription) []subscription {
+	slices.SortFunc(fresh, func(a, b subscription) int { return int(a.page.Index - b.page.Index) })
+	old, n := len(subs), len(subs)+len(fresh)
+	if n > cap(subs) || n < cap(subs)/4-32 {
+		subs = append(make([]subscription, 0, n+n/4+32), subs...)
 	}
-	holds = holds[:n]
+	subs = subs[:n]
 	for len(fresh) > 0 {
 		last := &fresh[len(fresh)-1]
-		if n--; old > 0 && holds[old-1].page.Index > last.page.Index {
+		if n--; old > 0 && subs[old-1].page.Index > last.page.Index {
 			old--
-			holds[n] = holds[old]
+			subs[n] = subs[old]
 		} else {
-			holds[n], fresh = *last, fresh[:len(fresh)-1]
+			subs[n], fresh = *last, fresh[:len(fresh)-1]
 		}
 	}
-	return holds
+	return subs
 }
 
 // combine takes in another reason to hold the same page.
@@ -176,29 +176,29 @@ func (c *candidate) combine(other *candidate) {
 		c.demoted = c.demoted || other.demoted
 	}
 	c.pinned |= other.pinned
-	c.farness = min(c.farness, other.farness)
+	c.distance = min(c.distance, other.distance)
 }
 
-// retune gives a hold its new band and pins. Legs differ between bands, so a change needs them whole.
-func (u *Updater) retune(h *hold, c *candidate) {
+// assign gives a subscription its new band and pins. Legs differ between bands, so a change needs them whole.
+func (u *Updater) assign(sub *subscription, c *candidate) {
 	if len(u.store.Format.Scopes) > 1 || c.pinned != 0 {
-		u.detailed(h)
+		u.bubble.ensureDetail(sub)
 	}
-	if c.band != h.band || c.pinned != h.pinned {
-		nearest, same := h.inBand(0), h.inBand(c.band)
-		if h.band, h.unreviewed = c.band, true; c.pinned != h.pinned {
-			h.pinned = c.pinned
+	if c.band != sub.band || c.pinned != sub.pinned {
+		nearest, same := sub.inBand(0), sub.inBand(c.band)
+		if sub.band, sub.unreviewed = c.band, true; c.pinned != sub.pinned {
+			sub.pinned = c.pinned
 		}
-		u.missLegs(h, h.has&^(nearest&h.inBand(0)|same&h.inBand(c.band)), u.store.Tick)
+		u.bubble.markLegsStale(sub, sub.has&^(nearest&sub.inBand(0)|same&sub.inBand(c.band)), u.store.Tick)
 	}
-	if h.detail != noDetail && len(h.scopes) == 0 && h.behind()|h.loose|h.unplanned|h.pinned == 0 && h.revealed == 0 {
-		u.dropDetail(h)
+	if sub.detail != noDetail && len(sub.scopes) == 0 && sub.stale()|sub.rebased|sub.unplanned|sub.pinned == 0 && sub.revealed == 0 {
+		u.bubble.dropDetail(sub)
 	}
-	h.farness, h.demoted = c.farness, c.demoted
-	if c.band == off && c.demoted {
-		u.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, ^c.pinned, u.sight.Viewer))
-		u.limiter.cutting = u.limiter.cutting || c.farness > u.limiter.reach
-	} else if c.band != off && u.limiter.share < 1 {
-		u.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, u.thinned(h, c.page.Used), u.sight.Viewer))
+	sub.distance, sub.demoted = c.distance, c.demoted
+	if c.band == noBand && c.demoted {
+		u.bubble.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, ^c.pinned, u.bubble.sight.Viewer))
+		u.bubble.limiter.omitsPages = u.bubble.limiter.omitsPages || c.distance > u.bubble.limiter.maxDistance
+	} else if c.band != noBand && u.bubble.limiter.share < 1 {
+		u.bubble.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, u.bubble.thinned(sub, c.page.Used), u.bubble.sight.Viewer))
 	}
 }

@@ -8,28 +8,30 @@ import (
 // Updater is the working memory of an update. One per goroutine serves all bubbles,
 // which keeps each of those small. The zero value is ready.
 type Updater struct {
-	*Bubble
+	// bubble is the one that is being updated, and store is its store.
+	bubble *Bubble
+	store  *page.Store
 	// oneBand says that the store has a single band, which is served on every tick.
 	oneBand bool
 
-	// where and chosen go by page index, and point into the holds and the candidates. Neither
+	// subIndex and chosen go by page index, and point into the subscriptions and the candidates. Neither
 	// is ever cleared: an entry counts only if what it points to is of that page.
-	where, chosen []int32
-	active        []*hold
-	carries       []carry
-	dying         []carry
-	pages         []*page.Page
-	candidates    []candidate
-	fresh         []hold
-	jobs          []job
-	counts        []wire.Count
-	plans         []wire.Plan
+	subIndex, chosen []int32
+	active           []*subscription
+	migrants         []entityState
+	dying            []entityState
+	pages            []*page.Page
+	candidates       []candidate
+	fresh            []subscription
+	tasks            []task
+	counts           []wire.Count
+	plans            []wire.Plan
 
 	// records and events are the store's that this client gets. optional are events that it gets if there is room.
 	records, events bitSet
 	optional        []page.Link
-	// own has the records that are encoded for this client alone.
-	own wire.RecordWriter
+	// writer has the records that are encoded for this client alone.
+	writer wire.RecordWriter
 	// sharedBits is about the size of the records and events that have been chosen.
 	sharedBits int
 	frames     wire.FrameWriter
@@ -39,18 +41,19 @@ type Updater struct {
 }
 
 func (u *Updater) begin(b *Bubble) {
-	u.Bubble = b
+	u.bubble = b
+	u.store = b.store
 	u.oneBand = len(b.store.Bands) == 1 && b.store.Bands[0].Every == 1
-	if n := len(b.store.Pages); n > len(u.where) {
-		u.where, u.chosen = make([]int32, n+n/4), make([]int32, n+n/4)
+	if n := len(b.store.Pages); n > len(u.subIndex) {
+		u.subIndex, u.chosen = make([]int32, n+n/4), make([]int32, n+n/4)
 	}
-	u.carries, u.jobs, u.optional = u.carries[:0], u.jobs[:0], u.optional[:0]
+	u.migrants, u.tasks, u.optional = u.migrants[:0], u.tasks[:0], u.optional[:0]
 	u.dying = u.dying[:0]
 	u.records.reset(len(b.store.Records))
 	u.events.reset(len(b.store.Events))
-	u.own.Begin(b.store.Format, &b.stream.origin, b.store.Tick)
+	u.writer.Begin(b.store.Format, &b.stream.origin, b.store.Tick)
 	u.sharedBits = 0
 }
 
 // spent returns about how many bits have been chosen.
-func (u *Updater) spent() int { return u.sharedBits + u.own.Size() }
+func (u *Updater) spent() int { return u.sharedBits + u.writer.Size() }

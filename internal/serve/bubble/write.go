@@ -17,63 +17,63 @@ type stream struct {
 	templates bitSet
 }
 
-func (u *Updater) enter(h *hold, slot uint8) {
-	s, id := u.store, h.page.IDs[slot]
+func (u *Updater) sendEnter(sub *subscription, slot uint8) {
+	s, id := u.store, sub.page.IDs[slot]
 	e := &s.Entities[id]
-	u.introduce(uint32(e.Template))
+	u.sendTemplate(uint32(e.Template))
 	if a := s.Access(id); a != nil && a.Veiled {
-		u.detailed(h).revealed = s.Tick
+		u.bubble.ensureDetail(sub).revealed = s.Tick
 	}
 	var m wire.Whole
-	u.motionOf(&m, h, slot)
-	u.own.BeginEnter(id, uint32(e.Template), &m)
+	u.motionOf(&m, sub, slot)
+	u.writer.BeginEnter(id, uint32(e.Template), &m)
 	for i := 0; e.Custom && i < len(s.Rows(e)); i++ {
-		if row := &s.Rows(e)[i]; !row.Implied && h.granted(s.Format.Parts[row.Part].Scope)&(1<<slot) != 0 {
-			u.own.Part(s.Entry(row))
+		if row := &s.Rows(e)[i]; !row.Implied && sub.granted(s.Format.Parts[row.Part].Scope)&(1<<slot) != 0 {
+			u.writer.Part(s.Entry(row))
 		}
 	}
-	u.own.End()
+	u.writer.End()
 }
 
-// introduce sends a template when the client first needs it, so that it learns nothing of the others.
-func (u *Updater) introduce(index uint32) {
-	if !u.stream.templates.insert(index) {
+// sendTemplate sends a template when the client first needs it, so that it learns nothing of the others.
+func (u *Updater) sendTemplate(index uint32) {
+	if !u.bubble.stream.templates.insert(index) {
 		return
 	}
 	t := &u.store.Templates[index]
-	u.own.BeginTemplate(index, t.Name, t.Placed)
+	u.writer.BeginTemplate(index, t.Name, t.Placed)
 	for i := range t.Rows {
-		u.own.Part(u.store.Entry(&t.Rows[i]))
+		u.writer.Part(u.store.Entry(&t.Rows[i]))
 	}
-	u.own.End()
+	u.writer.End()
 }
 
 // motionOf fills a zero m with the whole motion that the client is about to be sent of an entity.
-func (u *Updater) motionOf(m *wire.Whole, h *hold, slot uint8) {
-	s, id, band := u.store, h.page.IDs[slot], h.bandOf(slot)
+func (u *Updater) motionOf(m *wire.Whole, sub *subscription, slot uint8) {
+	s, id, band := u.store, sub.page.IDs[slot], sub.bandOf(slot)
 	e := &s.Entities[id]
 	m.Mode = wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: band}
 	m.Leg = s.Legs[band][id]
 	x := s.Extra(id)
-	if band == 0 && h.unplanned&(1<<slot) != 0 {
+	if band == 0 && sub.unplanned&(1<<slot) != 0 {
 		m.Leg = *x.Unplanned
 	} else if band == 0 && x != nil {
 		m.Plans = x.Plans
 	}
 	// A driven leg tells where it began, and that may have been under cover.
-	if m.Tick < h.revealed && m.Driven() && x.Access.Veiled {
+	if m.Tick < sub.revealed && m.Driven() && x.Access.Veiled {
 		s.Format.Rebase(m, s.Tick, &u.plans)
-		h.loose |= 1 << slot
-	} else if h.loose != 0 {
-		h.loose &^= 1 << slot
+		sub.rebased |= 1 << slot
+	} else if sub.rebased != 0 {
+		sub.rebased &^= 1 << slot
 	}
 }
 
 // moveOrigin keeps the origin near the first view, before any leg is written relative to it.
 func (u *Updater) moveOrigin() {
-	origin := u.stream.origin
-	if len(u.sight.Views) > 0 {
-		ideal := originOf(u.store, &u.sight.Views[0])
+	origin := u.bubble.stream.origin
+	if len(u.bubble.sight.Views) > 0 {
+		ideal := originOf(u.store, &u.bubble.sight.Views[0])
 		dx := ideal.Pos[0] - origin.Pos[0]
 		dy := ideal.Pos[1] - origin.Pos[1]
 		if ideal.Reach != origin.Reach || max(dx, -dx, dy, -dy) > 1<<ideal.Reach/8 {
@@ -81,8 +81,8 @@ func (u *Updater) moveOrigin() {
 		}
 	}
 	// A client that resumes may have any origin.
-	if origin != u.stream.origin || u.adoption != nil {
-		u.own.MoveOrigin(origin)
+	if origin != u.bubble.stream.origin || u.bubble.adoption != nil {
+		u.writer.MoveOrigin(origin)
 	}
 }
 
@@ -102,34 +102,34 @@ func originOf(s *page.Store, v *page.View) wire.Origin {
 
 // write sends what was chosen, or now and then an empty frame.
 func (u *Updater) write(out wire.Sink, allowed Allowance) {
-	s, complete := u.store, u.stats.Waiting == 0
-	if u.spent() == 0 && complete == u.stream.complete && (allowed.Updates <= 0 || s.Tick-u.stream.tick < s.Format.Ticks(wire.Heartbeat)) {
+	s, complete := u.store, u.bubble.stats.Waiting == 0
+	if u.spent() == 0 && complete == u.bubble.stream.complete && (allowed.Updates <= 0 || s.Tick-u.bubble.stream.tick < s.Format.Ticks(wire.Heartbeat)) {
 		return
 	}
-	if u.events.count == 0 && u.own.Size() == 0 {
+	if u.events.count == 0 && u.writer.Size() == 0 {
 		u.writeShared(out, complete)
 	} else {
 		u.writeFrames(out, complete)
 	}
-	u.stream.tick, u.stream.complete = s.Tick, complete
+	u.bubble.stream.tick, u.bubble.stream.complete = s.Tick, complete
 }
 
 func (u *Updater) writeFrames(out wire.Sink, complete bool) {
 	s := u.store
 	u.frames.Limit = reliable.SegmentSize
-	u.frames.Begin(out, s.Tick, u.stream.tick)
+	u.frames.Begin(out, s.Tick, u.bubble.stream.tick)
 	for i := range u.records.all {
 		r := &s.Records[i]
-		u.own.Share(r.Run, &r.Item)
+		u.writer.Share(r.Run, &r.Item)
 	}
 	for i := range u.events.all {
-		u.own.Share(wire.Events, &s.Events[i].Item)
+		u.writer.Share(wire.Events, &s.Events[i].Item)
 	}
-	if u.adoption != nil {
-		for i := range u.adoption.Events {
-			u.own.Share(wire.Events, &u.adoption.Events[i])
+	if u.bubble.adoption != nil {
+		for i := range u.bubble.adoption.Events {
+			u.writer.Share(wire.Events, &u.bubble.adoption.Events[i])
 		}
 	}
-	u.own.Flush(&u.frames)
+	u.writer.Flush(&u.frames)
 	u.frames.End(complete)
 }

@@ -1,0 +1,220 @@
+package bubble
+
+import "github.com/dunlin-net/dunlin/internal/replicate/page"
+
+// noBand is the band of a page that is held only for its pinned entities.
+const noBand = 255
+
+// subscription is what a client has and should have of one page. Each mask has a bit per slot.
+type subscription struct {
+	page *page.Page
+	// want marks what the client should have, and has what it does.
+	want, has uint64
+	// detail is noDetail for most, which all bubbles share. Call Bubble.ensureDetail before writing to it.
+	*detail
+	// distance is that from the nearest view, weighted by the page's importance.
+	distance float32
+	band     uint8
+	// demoted says that a cap chose the band, and unreviewed that every slot needs a new look.
+	demoted, unreviewed bool
+}
+
+// detail is the part of a subscription that a client who is up to date, in a game without secrets, does without.
+type detail struct {
+	// staleLeg and staleRows mark what the client has and missed a change to.
+	staleLeg, staleRows uint64
+	// rebased marks what the client has a rebased leg of, which no shared record fits.
+	rebased uint64
+	// unplanned marks the entities whose Unplanned leg the client gets in band 0, and no plans.
+	unplanned uint64
+	// pinned entities are in band 0, whatever the page's.
+	pinned uint64
+	// scopes[s-1] is about scope s. If the schema has any, every subscription has a detail.
+	scopes []scopeMasks
+	// staleSince is the tick of the oldest missed change.
+	staleSince int64
+	// revealed is the latest tick at which one of its veiled entities entered.
+	revealed int64
+}
+
+var noDetail = new(detail)
+
+// ensureDetail gives a subscription a detail of its own.
+func (b *Bubble) ensureDetail(sub *subscription) *subscription {
+	if sub.detail != noDetail {
+		return sub
+	}
+	if len(b.spareDetails) == 0 {
+		const batch = 16
+		n := len(b.store.Format.Scopes) - 1
+		details, masks := make([]detail, batch), make([]scopeMasks, batch*n)
+		for i := range details {
+			details[i].scopes = masks[i*n:][:n]
+			b.spareDetails = append(b.spareDetails, &details[i])
+		}
+	}
+	last := len(b.spareDetails) - 1
+	sub.detail, b.spareDetails = b.spareDetails[last], b.spareDetails[:last]
+	return sub
+}
+
+func (b *Bubble) dropDetail(sub *subscription) {
+	if sub.detail != noDetail {
+		clear(sub.scopes)
+		*sub.detail = detail{scopes: sub.scopes}
+		sub.detail, b.spareDetails = noDetail, append(b.spareDetails, sub.detail)
+	}
+}
+
+// scopeMasks mark the entities whose parts in one scope the client may have, and those of them that it is owed.
+type scopeMasks struct{ granted, owed uint64 }
+
+// inBand returns the slots that are served in a band.
+func (sub *subscription) inBand(band uint8) uint64 {
+	switch {
+	case band == 0 && sub.band == 0:
+		return ^uint64(0)
+	case band == sub.band:
+		return ^sub.pinned
+	case band == 0:
+		return sub.pinned
+	}
+	return 0
+}
+
+// following returns the slots whose legs follow the records with a key.
+func (sub *subscription) following(key uint16) uint64 {
+	switch key {
+	case page.UnplannedKey:
+		return sub.inBand(0) & sub.unplanned
+	case 0:
+		return sub.inBand(0) &^ sub.unplanned
+	}
+	return sub.inBand(uint8(key))
+}
+
+func (sub *subscription) bandOf(slot uint8) uint8 {
+	if sub.pinned&(1<<slot) != 0 {
+		return 0
+	}
+	return sub.band
+}
+
+func (sub *subscription) granted(scope int) uint64 {
+	if scope == 0 {
+		return ^uint64(0)
+	}
+	return sub.scopes[scope-1].granted
+}
+
+func (sub *subscription) owedIn(scope int) uint64 {
+	if scope == 0 {
+		return 0
+	}
+	return sub.scopes[scope-1].owed
+}
+
+func (sub *subscription) owed() (slots uint64) {
+	for _, m := range sub.scopes {
+		slots |= m.owed
+	}
+	return slots
+}
+
+func (sub *subscription) stale() uint64 {
+	if sub.detail == noDetail {
+		return 0
+	}
+	return sub.staleLeg | sub.staleRows | sub.owed()
+}
+
+func (b *Bubble) markLegsStale(sub *subscription, slots uint64, tick int64) {
+	if slots != 0 {
+		b.ensureDetail(sub)
+		sub.markStale(&sub.staleLeg, slots, tick)
+	}
+}
+
+func (b *Bubble) markRowsStale(sub *subscription, slots uint64, tick int64) {
+	if slots != 0 {
+		b.ensureDetail(sub)
+		sub.markStale(&sub.staleRows, slots, tick)
+	}
+}
+
+// markStale adds slots to one of the subscription's masks of what is missed, as of a tick.
+func (sub *subscription) markStale(mask *uint64, slots uint64, tick int64) {
+	if slots == 0 {
+		return
+	}
+	if sub.stale() == 0 || tick < sub.staleSince {
+		sub.staleSince = tick
+	}
+	*mask |= slots
+}
+
+// setUnplanned says which of some slots are unplanned, and returns those for which that is a change.
+func (b *Bubble) setUnplanned(sub *subscription, slots, unplanned uint64) (changed uint64) {
+	changed = sub.unplanned&slots ^ unplanned
+	if changed != 0 {
+		b.ensureDetail(sub).unplanned ^= changed
+	}
+	return changed
+}
+
+// release forgets that the client has some slots.
+func (sub *subscription) release(slots uint64) {
+	if sub.has &^= slots; sub.detail == noDetail {
+		return
+	}
+	sub.rebased &^= slots
+	sub.staleLeg &^= slots
+	sub.staleRows &^= slots
+	for i := range sub.scopes {
+		sub.scopes[i].owed &^= slots
+	}
+}
+
+// entityState is what a client has of an entity that is between pages, or has been destroyed.
+type entityState struct {
+	departure                               *page.Departure
+	staleSince, revealed                    int64
+	granted, owed                           uint16 // by index into scopes
+	band                                    uint8
+	staleLeg, staleRows, rebased, unplanned uint8 // 0 or 1
+}
+
+func (sub *subscription) stateOf(d *page.Departure) entityState {
+	slot := d.Slot
+	c := entityState{departure: d, band: sub.bandOf(slot)}
+	if sub.detail == noDetail {
+		return c
+	}
+	c.staleSince, c.revealed = sub.staleSince, sub.revealed
+	c.staleLeg, c.staleRows, c.rebased = uint8(sub.staleLeg>>slot&1), uint8(sub.staleRows>>slot&1), uint8(sub.rebased>>slot&1)
+	c.unplanned = uint8(sub.unplanned >> slot & 1)
+	for i, m := range sub.scopes {
+		c.granted |= uint16(m.granted>>slot&1) << i
+		c.owed |= uint16(m.owed>>slot&1) << i
+	}
+	return c
+}
+
+func (b *Bubble) restore(sub *subscription, c *entityState) {
+	slot := c.departure.ToSlot
+	if sub.has |= 1 << slot; c.revealed > sub.revealed || c.rebased != 0 {
+		b.ensureDetail(sub)
+		sub.rebased, sub.revealed = sub.rebased|uint64(c.rebased)<<slot, max(sub.revealed, c.revealed)
+	}
+	b.setUnplanned(sub, 1<<slot, uint64(c.unplanned)<<slot)
+	b.markLegsStale(sub, uint64(c.staleLeg)<<slot, c.staleSince)
+	b.markRowsStale(sub, uint64(c.staleRows)<<slot, c.staleSince)
+	if c.band != sub.bandOf(slot) {
+		b.markLegsStale(sub, 1<<slot, b.store.Tick)
+	}
+	for i := range sub.scopes {
+		m := &sub.scopes[i]
+		m.granted = m.granted&^(1<<slot) | uint64(c.granted>>i&1)<<slot
+		sub.markStale(&m.owed, uint64(c.owed>>i&1)<<slot, c.staleSince)
+	}
+}

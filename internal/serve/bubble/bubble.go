@@ -45,7 +45,14 @@ type Stats struct {
 // New returns a bubble that sees only what is in every view. Bubbles with
 // different phases do their periodic work on different ticks.
 func New(s *page.Store, phase int64) *Bubble {
-	return &Bubble{store: s, sight: page.Sight{Viewer: new(page.Viewer)}, overview: overview{due: s.Tick + 1 + phase%int64(s.Format.TickRate)}, rescan: true, limiter: newLimiter(), stream: stream{tick: -1}}
+	return &Bubble{
+		store:    s,
+		sight:    page.Sight{Viewer: new(page.Viewer)},
+		rescan:   true,
+		limiter:  newLimiter(),
+		stream:   stream{tick: -1},
+		overview: overview{due: s.Tick + 1 + phase%int64(s.Format.TickRate)},
+	}
 }
 
 // Stats returns the bubble's figures.
@@ -59,7 +66,10 @@ func (b *Bubble) Look(sight page.Sight) {
 }
 
 // LiftCaps has the bubble ignore each band's Max.
-func (b *Bubble) LiftCaps() { b.uncapped, b.rescan = true, true }
+func (b *Bubble) LiftCaps() {
+	b.uncapped = true
+	b.rescan = true
+}
 
 // Origin returns the point that the positions in its latest frames count from.
 func (b *Bubble) Origin() wire.Origin { return b.stream.origin }
@@ -112,8 +122,5 @@ func (b *Bubble) Update(u *Updater, out wire.Sink, allowed Allowance) {
 	u.sendOverview(8 * allowed.Enters)
 	u.write(out, allowed)
 	b.adoption = nil
-	// The updater must not keep the bubble alive after its session.
-	u.bubble = nil
-	u.store = nil
-	u.writer.Begin(nil, nil, 0)
+	u.end()
 }

@@ -20,10 +20,12 @@ type task struct {
 // choose spends the allowance: on updates, the longest overdue and nearest first;
 // then on unreliable events; then on entities that enter, nearest first.
 func (u *Updater) choose(allowed Allowance) {
+	b := u.bubble
 	s := u.store
 	u.addressedEvents()
-	limit, cell := 8*allowed.Updates, float32(s.Grid.Size)
+	limit := 8 * allowed.Updates
 	if u.mayRunOut(limit) {
+		cell := float32(s.Grid.Size)
 		u.rank(func(sub *subscription) float32 {
 			age := int64(0)
 			if sub.stale() != 0 {
@@ -32,9 +34,12 @@ func (u *Updater) choose(allowed Allowance) {
 			return (sub.distance + cell) / float32(1+age)
 		})
 	}
-	skipped, waiting := false, 0
+	skipped := false
+	waiting := 0
 	for _, t := range u.tasks {
-		skipped = !u.sendUpdates(t.sub, u.spent() < limit) || skipped
+		if !u.sendUpdates(t.sub, u.spent() < limit) {
+			skipped = true
+		}
 		waiting += bits.OnesCount64(t.sub.want &^ t.sub.has)
 	}
 	for _, link := range u.optional {
@@ -42,16 +47,16 @@ func (u *Updater) choose(allowed Allowance) {
 			u.takeEvent(link)
 		} else {
 			skipped = true
-			u.bubble.stats.DroppedEvents++
+			b.stats.DroppedEvents++
 		}
 	}
 	updateBits := u.spent()
 	if waiting > 0 {
 		entered := u.sendEnters(8 * allowed.Enters)
 		waiting -= entered
-		u.bubble.stats.Held += entered
+		b.stats.Held += entered
 	}
-	u.bubble.stats.Waiting = waiting
+	b.stats.Waiting = waiting
 	u.adapt(allowed, skipped, updateBits)
 }
 
@@ -121,7 +126,11 @@ func (u *Updater) sendUpdates(sub *subscription, afford bool) bool {
 		}
 		link = r.Next
 	}
-	if sub.stale() == 0 || sub.staleLeg|sub.owed()|sub.staleRows&prompt == 0 && s.Tick-sub.staleSince < every-1 {
+	if sub.stale() == 0 {
+		return true
+	}
+	urgent := sub.staleLeg | sub.owed() | sub.staleRows&prompt
+	if urgent == 0 && s.Tick-sub.staleSince < every-1 {
 		return true
 	}
 	if afford {
@@ -132,7 +141,8 @@ func (u *Updater) sendUpdates(sub *subscription, afford bool) bool {
 
 // sendAllRecords is sendUpdates where the client is up to date, and has all of a page in the only band, with its plans.
 func (u *Updater) sendAllRecords(sub *subscription) {
-	records, spent := u.store.Records, 0
+	records := u.store.Records
+	spent := 0
 	for link := sub.page.Records; link != 0; {
 		r := &records[link-1]
 		if sub.has>>(r.Slot&63)&1 != 0 && r.Key != page.UnplannedKey {
@@ -154,7 +164,8 @@ func (u *Updater) catchUp(sub *subscription) {
 		u.writer.Leg(id, &m, s.Teleported(id) >= sub.staleSince)
 	}
 	for slot := range page.Slots(sub.staleRows | sub.owed()) {
-		id, bit := sub.page.IDs[slot], uint64(1)<<slot
+		id := sub.page.IDs[slot]
+		bit := uint64(1) << slot
 		rows := s.Rows(&s.Entities[id])
 		for i := range rows {
 			row := &rows[i]
@@ -170,7 +181,8 @@ func (u *Updater) catchUp(sub *subscription) {
 			u.writer.Entry(id, s.Entry(row))
 		}
 	}
-	sub.staleLeg, sub.staleRows = 0, 0
+	sub.staleLeg = 0
+	sub.staleRows = 0
 	for i := range sub.scopes {
 		sub.scopes[i].owed = 0
 	}

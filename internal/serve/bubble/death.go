@@ -8,7 +8,8 @@ import (
 // removeEntity takes an entity that has left the store away from the client, and reports whether the client gets its last events.
 func (u *Updater) removeEntity(sub *subscription, d *page.Departure) (witnessed bool) {
 	bit := uint64(1) << d.Slot
-	held, witnessed := sub.has&bit != 0, sub.want&bit != 0
+	held := sub.has&bit != 0
+	witnessed = sub.want&bit != 0
 	if d.Why != wire.Destroyed {
 		if held {
 			u.sendLeave(d.ID, d.Why)
@@ -29,14 +30,14 @@ func (u *Updater) removeEntity(sub *subscription, d *page.Departure) (witnessed 
 	}
 	u.sendDeath(d.ID)
 	if visible {
-		c := sub.stateOf(d)
+		state := sub.stateOf(d)
 		if sub.stale()&bit == 0 {
-			c.staleSince = u.store.Tick
+			state.staleSince = u.store.Tick
 		}
 		if sub.page.Reset&bit != 0 {
-			c.staleLeg = 1
+			state.staleLeg = 1
 		}
-		u.dying = append(u.dying, c)
+		u.dying = append(u.dying, state)
 	}
 	return true
 }
@@ -50,16 +51,16 @@ func (u *Updater) sendDeath(id uint32) {
 func (u *Updater) sendLastStates(limit int) {
 	s := u.store
 	for i := 0; i < len(u.dying) && u.spent() < limit; i++ {
-		c := &u.dying[i]
-		id := c.departure.ID
+		state := &u.dying[i]
+		id := state.departure.ID
 		e := &s.Entities[id]
-		if c.staleLeg != 0 {
-			last := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: c.band}, Leg: s.Legs[c.band][id]}
-			u.writer.Leg(id, &last, s.Teleported(id) >= c.staleSince)
+		if state.staleLeg != 0 {
+			last := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: state.band}, Leg: s.Legs[state.band][id]}
+			u.writer.Leg(id, &last, s.Teleported(id) >= state.staleSince)
 		}
 		rows := s.Rows(e)
 		for j := range rows {
-			if u.lacksLastValue(c, &rows[j]) {
+			if u.lacksLastValue(state, &rows[j]) {
 				u.writer.Entry(id, s.Entry(&rows[j]))
 			}
 		}
@@ -67,17 +68,17 @@ func (u *Updater) sendLastStates(limit int) {
 }
 
 // lacksLastValue reports whether the client may read a dead entity's row, and does not have it.
-func (u *Updater) lacksLastValue(c *entityState, row *page.Row) bool {
+func (u *Updater) lacksLastValue(state *entityState, row *page.Row) bool {
 	s := u.store
 	scope := s.Format.Parts[row.Part].Scope
 	if scope == 0 {
-		return s.ChangedSince(row, c.staleSince)
+		return s.ChangedSince(row, state.staleSince)
 	}
-	if !s.Format.Scopes[scope].Reaches(int(c.band)) || !u.bubble.sight.Viewer.Reads(s.Access(c.departure.ID), s.Format.Scopes[scope].To) {
+	if !s.Format.Scopes[scope].Reaches(int(state.band)) || !u.bubble.sight.Viewer.Reads(s.Access(state.departure.ID), s.Format.Scopes[scope].To) {
 		return false
 	}
-	if hasScope := (c.granted&^c.owed)>>(scope-1)&1 != 0; hasScope {
-		return s.ChangedSince(row, c.staleSince)
+	if hasScope := (state.granted&^state.owed)>>(scope-1)&1 != 0; hasScope {
+		return s.ChangedSince(row, state.staleSince)
 	}
 	return !row.Gone()
 }

@@ -10,25 +10,32 @@ import (
 
 // listActive lists the subscriptions that need a look in this tick. It is the only pass over all of them.
 func (u *Updater) listActive() {
-	u.active = slices.Grow(u.active[:0], len(u.bubble.subs))[:len(u.bubble.subs)]
-	active, subIndex, n, subs, sum := u.active, u.subIndex, 0, u.bubble.subs, int32(0)
+	subs := u.bubble.subs
+	recheck := u.bubble.recheck
+	subIndex := u.subIndex
+	active := slices.Grow(u.active[:0], len(subs))[:len(subs)]
+	var sum int32
 	for i := range subs {
 		sum += subs[i].page.Index // with nothing but loads, the cache misses overlap
 	}
 	u.warmed = int64(sum)
+	n := 0
 	for i := range subs {
 		sub := &subs[i]
+		subIndex[sub.page.Index] = int32(i)
+		unsettled := sub.want != sub.has || sub.unreviewed || recheck || sub.stale() != 0
 		// Which pages changed cannot be predicted, so there is no branch on that.
-		subIndex[sub.page.Index], active[n] = int32(i), sub
-		n += int(bitio.Bit(sub.page.Changed) | bitio.Bit(sub.want != sub.has || sub.unreviewed || u.bubble.recheck || sub.stale() != 0))
+		active[n] = sub
+		n += int(bitio.Bit(sub.page.Changed) | bitio.Bit(unsettled))
 	}
 	u.active = active[:n]
 }
 
 // subscriptionTo returns the subscription of the page with an index, or nil.
 func (u *Updater) subscriptionTo(index int32) *subscription {
-	if i := int(u.subIndex[index]); i < len(u.bubble.subs) && u.bubble.subs[i].page.Index == index {
-		return &u.bubble.subs[i]
+	b := u.bubble
+	if i := int(u.subIndex[index]); i < len(b.subs) && b.subs[i].page.Index == index {
+		return &b.subs[i]
 	}
 	return nil
 }
@@ -38,7 +45,10 @@ func (u *Updater) depart() {
 	s := u.store
 	for _, sub := range u.active {
 		p := sub.page
-		if u.bubble.rescan = u.bubble.rescan || p.Retired; p.Departures == 0 {
+		if p.Retired {
+			u.bubble.rescan = true
+		}
+		if p.Departures == 0 {
 			continue
 		}
 		var gone, witnessed uint64
@@ -59,8 +69,10 @@ func (u *Updater) depart() {
 			u.entityEvents(p, witnessed)
 		}
 		sub.release(gone)
-		if sub.want &^= gone; sub.pinned&gone != 0 {
-			sub.pinned, u.bubble.rescan = sub.pinned&^gone, true
+		sub.want &^= gone
+		if sub.pinned&gone != 0 {
+			sub.pinned &^= gone
+			u.bubble.rescan = true
 		}
 	}
 }
@@ -68,11 +80,12 @@ func (u *Updater) depart() {
 // arrive puts the entities that the client has into their new pages, or has them leave.
 func (u *Updater) arrive() {
 	for i := range u.migrants {
-		c := &u.migrants[i]
-		if sub := u.subscriptionTo(c.departure.To); sub != nil {
-			u.bubble.restore(sub, c)
+		state := &u.migrants[i]
+		d := state.departure
+		if sub := u.subscriptionTo(d.To); sub != nil {
+			u.bubble.restore(sub, state)
 		} else {
-			u.sendLeave(c.departure.ID, u.leaveReason(u.store.Pages[c.departure.To], c.departure.ToSlot, c.departure.ID))
+			u.sendLeave(d.ID, u.leaveReason(u.store.Pages[d.To], d.ToSlot, d.ID))
 		}
 	}
 }
@@ -80,16 +93,18 @@ func (u *Updater) arrive() {
 // review brings what each subscription wants up to date, takes away what the client may
 // no longer have, and lists the subscriptions with anything to send.
 func (u *Updater) review() {
+	b := u.bubble
 	for _, sub := range u.active {
 		p := sub.page
 		slots := p.Touched
-		if sub.unreviewed || u.bubble.recheck {
-			slots, sub.unreviewed = ^uint64(0), false
+		if sub.unreviewed || b.recheck {
+			slots = ^uint64(0)
+			sub.unreviewed = false
 		}
 		if slots != 0 {
 			u.reviewSlots(sub, slots)
 		}
-		u.bubble.markLegsStale(sub, p.Reset&sub.has, u.store.Tick)
+		b.markLegsStale(sub, p.Reset&sub.has, u.store.Tick)
 		if p.Events != 0 {
 			u.entityEvents(p, sub.want)
 			if sub.band != noBand {
@@ -100,27 +115,36 @@ func (u *Updater) review() {
 			u.tasks = append(u.tasks, task{sub: sub})
 		}
 	}
-	u.bubble.recheck = false
+	b.recheck = false
 }
 
 func (u *Updater) reviewSlots(sub *subscription, slots uint64) {
+	b := u.bubble
 	s := u.store
 	relevant := slots
 	if sub.band == noBand {
 		relevant &= sub.pinned
 	}
-	visible := s.Visible(sub.page, relevant&^u.bubble.thinned(sub, relevant), u.bubble.sight.Viewer)
+	visible := s.Visible(sub.page, relevant&^b.thinned(sub, relevant), b.sight.Viewer)
 	sub.want = sub.want&^slots | visible
 	if sub.has&^sub.want != 0 {
 		u.sendLeaves(sub, sub.has&^sub.want)
 	}
 	if sub.page.Guarded|sub.unplanned != 0 {
-		changed := u.bubble.setUnplanned(sub, slots, s.Unplanned(sub.page, visible, u.bubble.sight.Viewer))
-		u.bubble.markLegsStale(sub, changed&sub.has&sub.inBand(0), s.Tick)
+		changed := b.setUnplanned(sub, slots, s.Unplanned(sub.page, visible, b.sight.Viewer))
+		b.markLegsStale(sub, changed&sub.has&sub.inBand(0), s.Tick)
 	}
+	if len(sub.scopes) > 0 {
+		u.reviewScopes(sub, slots, visible)
+	}
+}
 
+// reviewScopes decides again which scopes the client may read of some slots, and conceals those that it has lost.
+func (u *Updater) reviewScopes(sub *subscription, slots, visible uint64) {
+	s := u.store
 	for i := range sub.scopes {
-		m, scope := &sub.scopes[i], s.Format.Scopes[i+1]
+		m := &sub.scopes[i]
+		scope := s.Format.Scopes[i+1]
 		may := visible
 		if !scope.Reaches(int(sub.band)) {
 			may &= sub.pinned
@@ -137,7 +161,8 @@ func (u *Updater) reviewSlots(sub *subscription, slots uint64) {
 			u.conceal(sub.page.IDs[slot], i+1)
 		}
 		sub.markStale(&m.owed, may&^m.granted&sub.has, s.Tick)
-		m.granted, m.owed = may, m.owed&may
+		m.granted = may
+		m.owed &= may
 	}
 }
 

@@ -26,17 +26,23 @@ type limiter struct {
 	// rest counts the seconds of ease before a view under a budget tries again what it has just failed at.
 	rest int
 
-	// In this second: ticks, those with any allowance, and those that put off an update.
-	ticks, flowing, skipped int
-	caughtUp                bool
-	// Also in this second: the bits of updates, and of all that was sent.
-	updateBits, bits int
+	second tally
 	// held and waiting are how many entities the client had a second ago, and how many waited.
 	held, waiting int
 	// streak counts seconds of ease if positive, and of strain if negative.
 	streak int
 	// toShed is how many times the server's overload asks for shrinking, and shed how many it has had.
 	toShed, shed int
+}
+
+// tally is what has happened since the limiter last judged.
+type tally struct {
+	// Of the ticks, flowing had some allowance, and skipped put off an update.
+	ticks, flowing, skipped int
+	// caughtUp says that on some tick no entity waited.
+	caughtUp bool
+	// updateBits are those of updates, and bits those of all that was sent.
+	updateBits, bits int
 }
 
 const unlimited = math.MaxFloat32
@@ -62,7 +68,8 @@ func (b *Bubble) thinned(sub *subscription, slots uint64) (out uint64) {
 
 // Shed has the view shrink so many times, once a second, and grow only when that is 0 again.
 func (b *Bubble) Shed(times int) {
-	b.limiter.toShed, b.limiter.shed = times, min(b.limiter.shed, times)
+	b.limiter.toShed = times
+	b.limiter.shed = min(b.limiter.shed, times)
 }
 
 // fewEntities cost too little to be worth shedding.
@@ -70,46 +77,55 @@ const fewEntities = 100
 
 // adapt records one tick, whose updates took so many of the bits that were spent.
 func (u *Updater) adapt(allowed Allowance, skipped bool, updateBits int) {
-	b, l := u.bubble, &u.bubble.limiter
-	l.ticks++
-	l.updateBits += updateBits
-	l.bits += u.spent()
+	b := u.bubble
+	l := &b.limiter
+	l.second.ticks++
+	l.second.updateBits += updateBits
+	l.second.bits += u.spent()
 	if allowed.Updates > 0 {
-		l.flowing++
+		l.second.flowing++
 	}
 	if skipped {
-		l.skipped++
+		l.second.skipped++
 	}
-	l.caughtUp = l.caughtUp || b.stats.Waiting == 0
-	if l.ticks < b.store.Format.TickRate {
-		return
+	l.second.caughtUp = l.second.caughtUp || b.stats.Waiting == 0
+	if l.second.ticks >= b.store.Format.TickRate {
+		b.judge(allowed.Budget)
 	}
+}
+
+// judge shrinks or grows the view by how the last second went.
+func (b *Bubble) judge(budget int) {
+	l := &b.limiter
 	// After the view has grown, more wait than before. That is no strain if another second will see them in.
-	queueStuck := !l.caughtUp && b.stats.Waiting >= l.waiting && b.stats.Waiting > b.stats.Held-l.held
+	queueStuck := !l.second.caughtUp && b.stats.Waiting >= l.waiting && b.stats.Waiting > b.stats.Held-l.held
 	switch {
 	case l.shed < l.toShed && b.stats.Held > fewEntities:
-		l.streak, l.shed = 0, l.shed+1
+		l.streak = 0
+		l.shed++
 		b.shrink(0.85) // as much as the area of a view that shrinks
-	case l.flowing == 0:
+	case l.second.flowing == 0:
 		// A stall says nothing about how much the link can carry.
 		l.streak = min(l.streak, 0)
-	case 2*l.skipped > l.ticks || queueStuck:
-		l.carried = l.bits
+	case 2*l.second.skipped > l.second.ticks || queueStuck:
+		l.carried = l.second.bits
 		if l.trial > 0 {
 			l.takeBack()
-			b.rescan, b.recheck = true, true
+			b.rescan = true
+			b.recheck = true
 		}
-		if l.streak = min(l.streak, 0) - 1; l.streak < -1 {
+		l.streak = min(l.streak, 0) - 1
+		if l.streak < -1 {
 			// What has arrived so far understates what a link can keep up, most of all during a join.
 			b.shrink(max(0.5, float64(b.stats.Held+1)/float64(b.stats.Held+1+b.stats.Waiting)))
 		}
-	case l.caughtUp && 10*l.skipped <= l.ticks && l.toShed == 0:
+	case l.second.caughtUp && 10*l.second.skipped <= l.second.ticks && l.toShed == 0:
 		l.streak = max(l.streak, 0) + 1
-		b.grow(l.growth(allowed.Budget))
+		b.grow(l.growth(budget))
 	}
-	l.held, l.waiting = b.stats.Held, b.stats.Waiting
-	l.ticks, l.flowing, l.skipped, l.caughtUp = 0, 0, 0, false
-	l.updateBits, l.bits = 0, 0
+	l.held = b.stats.Held
+	l.waiting = b.stats.Waiting
+	l.second = tally{}
 }
 
 // takeBack undoes a growth that brought strain.
@@ -119,14 +135,17 @@ func (l *limiter) takeBack() {
 	}
 	l.trial = 0
 	l.carried = 0 // the size that fitted is known, so there is nothing to make up
-	l.maxDistance, l.share = l.proven.maxDistance, l.proven.share
+	l.maxDistance = l.proven.maxDistance
+	l.share = l.proven.share
 }
 
-// shrink takes 15% off the reach. A thinned view keeps 85% of the given share of its entities.
+// shrink takes 15% off the greatest distance. A thinned view keeps 85% of the given share of its entities.
 func (b *Bubble) shrink(keep float64) {
 	b.limiter.trial = 0
 	if slices.ContainsFunc(b.sight.Views, func(v page.View) bool { return v.Thin }) {
-		b.limiter.share, b.rescan, b.recheck = max(0.85*keep*b.limiter.share, 1e-6), true, true
+		b.limiter.share = max(0.85*keep*b.limiter.share, 1e-6)
+		b.rescan = true
+		b.recheck = true
 		return
 	}
 	var farthest float32
@@ -135,7 +154,8 @@ func (b *Bubble) shrink(keep float64) {
 			farthest = max(farthest, sub.distance)
 		}
 	}
-	b.limiter.maxDistance, b.rescan = 0.85*min(farthest, b.limiter.maxDistance), true
+	b.limiter.maxDistance = 0.85 * min(farthest, b.limiter.maxDistance)
+	b.rescan = true
 }
 
 // probes are the factors by which a view grows in each second of ease, once it is as large as is known to fit.
@@ -158,7 +178,7 @@ func (l *limiter) growth(budget int) float64 {
 		return 1
 	}
 	factor := probes[min(l.streak, len(probes))-1]
-	used := float64(max(l.updateBits, 1))
+	used := float64(max(l.second.updateBits, 1))
 	if spare := fullLoad * float64(l.carried) / used; spare > factor {
 		// It has shrunk by more than it had to, as it does while it catches up.
 		factor = min(spare, probes[len(probes)-1])
@@ -178,14 +198,17 @@ func (b *Bubble) grow(factor float64) {
 		return
 	}
 	l.trial = factor
-	l.proven.maxDistance, l.proven.share = l.maxDistance, l.share
+	l.proven.maxDistance = l.maxDistance
+	l.proven.share = l.share
 	if l.share < 1 {
-		l.share, b.recheck = min(l.share*factor, 1), true
+		l.share = min(l.share*factor, 1)
+		b.recheck = true
 	}
 	if l.omitsPages {
 		l.maxDistance += (l.maxDistance + float32(b.store.Grid.Size)) * float32(math.Sqrt(factor)-1)
 	} else {
 		l.maxDistance = unlimited
 	}
-	l.maxDistance, b.rescan = min(l.maxDistance, unlimited), true
+	l.maxDistance = min(l.maxDistance, unlimited)
+	b.rescan = true
 }

@@ -22,7 +22,8 @@ type overview struct {
 var sumSeed = maphash.MakeSeed()
 
 func (u *Updater) sendOverview(limit int) {
-	s, o := u.store, &u.bubble.overview
+	s := u.store
+	o := &u.bubble.overview
 	if s.Census == nil || s.Tick < o.due || u.spent() >= limit {
 		return
 	}
@@ -34,7 +35,8 @@ func (u *Updater) sendOverview(limit int) {
 	u.counts = u.visibleCounts(u.counts[:0], groups)
 	rest := u.counts
 	if o.started || sum(rest) != o.sum {
-		for more := true; more; more = o.started && u.spent() < limit {
+		rest = u.sendSheet(rest)
+		for o.started && u.spent() < limit {
 			rest = u.sendSheet(rest)
 		}
 	}
@@ -45,7 +47,8 @@ func (u *Updater) sendOverview(limit int) {
 
 // sendSheet sends the first of some counts, and returns the others.
 func (u *Updater) sendSheet(counts []wire.Count) []wire.Count {
-	s, o := u.store, &u.bubble.overview
+	s := u.store
+	o := &u.bubble.overview
 	rest := u.writer.Sheet(wire.Sheet{First: !o.started, Last: true, Side: s.Census.Side, Counts: counts})
 	sent := counts[:len(counts)-len(rest)]
 	if !o.started {

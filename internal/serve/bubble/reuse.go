@@ -31,9 +31,13 @@ func (l *lastFrames) Write(message []byte) {
 
 // writeShared is writeFrames for a client that gets nothing but shared records.
 func (u *Updater) writeShared(out wire.Sink, complete bool) {
-	l, key := &u.last, framesKey{u.store, u.store.Tick, u.bubble.stream.tick, complete}
+	l := &u.last
+	key := framesKey{u.store, u.store.Tick, u.bubble.stream.tick, complete}
 	if l.key != key || !slices.Equal(l.records, u.records.words) {
-		*l = lastFrames{key, append(l.records[:0], u.records.words...), l.data[:0], l.ends[:0]}
+		l.key = key
+		l.records = append(l.records[:0], u.records.words...)
+		l.data = l.data[:0]
+		l.ends = l.ends[:0]
 		u.writeFrames(l, complete)
 	}
 	from := 0

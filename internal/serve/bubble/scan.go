@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/lod"
 )
@@ -43,17 +44,19 @@ func (b *Bubble) hasCaps() bool {
 // scan decides which pages to hold, and in which bands. Caps and overload aside,
 // that depends only on the sight and each page's cell.
 func (u *Updater) scan() {
+	b := u.bubble
 	s := u.store
-	u.bubble.rescan, u.bubble.scanned = false, s.Tick
+	b.rescan = false
+	b.scanned = s.Tick
 	u.candidates = u.candidates[:0]
-	for _, a := range u.bubble.sight.Views {
-		u.addCandidates(a)
+	for _, view := range b.sight.Views {
+		u.addCandidates(view)
 	}
 	u.pages = s.Everywhere(u.pages[:0])
 	for _, p := range u.pages {
 		u.candidates = append(u.candidates, candidate{page: p})
 	}
-	for id := range u.bubble.sight.Pins {
+	for id := range b.sight.Pins {
 		if e := &s.Entities[id]; e.Live() {
 			u.candidates = append(u.candidates, candidate{page: s.PageOf(e), pinned: 1 << e.Slot, band: noBand})
 		}
@@ -62,40 +65,41 @@ func (u *Updater) scan() {
 }
 
 // addCandidates adds the candidates of one view.
-func (u *Updater) addCandidates(a page.View) {
+func (u *Updater) addCandidates(view page.View) {
 	s := u.store
 	first := len(u.candidates)
-	u.pages = s.Near(u.pages[:0], a.Area)
+	u.pages = s.Near(u.pages[:0], view.Area)
 	for _, p := range u.pages {
-		band, distance := s.BandIn(&a, p.Cell)
+		band, distance := s.BandIn(&view, p.Cell)
 		c := candidate{page: p, band: band, distance: float32(distance) * distanceWeights[p.Class-lod.Minor]}
 		if c.distance > u.bubble.limiter.maxDistance {
-			c.band, c.demoted = noBand, true
+			c.band = noBand
+			c.demoted = true
 		}
 		u.candidates = append(u.candidates, c)
 	}
 	if u.bubble.hasCaps() {
-		u.applyCaps(u.candidates[first:], a)
+		u.applyCaps(u.candidates[first:], view)
 	}
 }
 
 // applyCaps fills the bands nearest first, and moves down what does not fit.
-func (u *Updater) applyCaps(candidates []candidate, a page.View) {
+func (u *Updater) applyCaps(candidates []candidate, view page.View) {
 	s := u.store
 	// Unlike distance, this also ranks the cells that touch the viewer.
 	rank := func(p *page.Page) float64 {
-		return math.Ldexp(s.Grid.Center(p.Cell).Sub(a.Center).Len(), -2*int(p.Class))
+		return math.Ldexp(s.Grid.Center(p.Cell).Sub(view.Center).Len(), -2*int(p.Class))
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
 		p, q := a.page, b.page
 		return cmp.Or(cmp.Compare(rank(p), rank(q)), cmp.Compare(p.Cell.Y, q.Cell.Y), cmp.Compare(p.Cell.X, q.Cell.X),
 			cmp.Compare(q.Class, p.Class), cmp.Compare(p.Index, q.Index))
 	})
-	var counts [8]int
+	var counts [wire.MaxBands]int
 	for i := range candidates {
 		c := &candidates[i]
 		old := u.subscriptionTo(c.page.Index)
-		for ; int(c.band) < len(s.Bands); c.band, c.demoted = c.band+1, true {
+		for ; int(c.band) < len(s.Bands); c.band++ {
 			limit := s.Bands[c.band].Max
 			if old != nil && old.demoted && old.band > c.band {
 				limit -= limit / 8 // hysteresis: it comes back only to clear room
@@ -104,6 +108,7 @@ func (u *Updater) applyCaps(candidates []candidate, a page.View) {
 				counts[c.band] += bits.OnesCount64(s.Visible(c.page, c.page.Used, u.bubble.sight.Viewer))
 				break
 			}
+			c.demoted = true
 		}
 		if int(c.band) == len(s.Bands) {
 			c.band = noBand
@@ -113,7 +118,10 @@ func (u *Updater) applyCaps(candidates []candidate, a page.View) {
 
 // resubscribe makes the subscriptions those of the candidates.
 func (u *Updater) resubscribe() {
-	u.fresh, u.bubble.stats.Omitted, u.bubble.limiter.omitsPages = u.fresh[:0], 0, false
+	b := u.bubble
+	u.fresh = u.fresh[:0]
+	b.stats.Omitted = 0
+	b.limiter.omitsPages = false
 	chosen := u.candidates[:0]
 	choice := func(p *page.Page) *candidate {
 		if i := int(u.chosen[p.Index]); i < len(chosen) && chosen[i].page == p {
@@ -126,43 +134,47 @@ func (u *Updater) resubscribe() {
 			first.combine(&c)
 			continue
 		}
-		u.chosen[c.page.Index], chosen = int32(len(chosen)), append(chosen, c)
+		u.chosen[c.page.Index] = int32(len(chosen))
+		chosen = append(chosen, c)
 		if u.subscriptionTo(c.page.Index) == nil {
 			u.fresh = append(u.fresh, subscription{page: c.page, detail: noDetail, unreviewed: true})
 		}
 	}
-	kept := u.bubble.subs[:0]
-	for i := range u.bubble.subs {
-		sub := &u.bubble.subs[i]
+	kept := b.subs[:0]
+	for i := range b.subs {
+		sub := &b.subs[i]
 		if c := choice(sub.page); c != nil {
 			u.assign(sub, c)
 			kept = append(kept, *sub)
 		} else {
 			u.sendLeaves(sub, sub.has)
-			u.bubble.dropDetail(sub)
+			b.dropDetail(sub)
 		}
 	}
 	for i := range u.fresh {
 		u.assign(&u.fresh[i], choice(u.fresh[i].page))
 	}
-	u.bubble.subs = merge(kept, u.fresh)
+	b.subs = merge(kept, u.fresh)
 }
 
 // merge adds subscriptions to some that are in order of page, and keeps that order.
 func merge(subs, fresh []subscription) []subscription {
 	slices.SortFunc(fresh, func(a, b subscription) int { return int(a.page.Index - b.page.Index) })
-	old, n := len(subs), len(subs)+len(fresh)
+	old := len(subs)
+	n := old + len(fresh)
 	if n > cap(subs) || n < cap(subs)/4-32 {
 		subs = append(make([]subscription, 0, n+n/4+32), subs...)
 	}
 	subs = subs[:n]
 	for len(fresh) > 0 {
 		last := &fresh[len(fresh)-1]
-		if n--; old > 0 && subs[old-1].page.Index > last.page.Index {
+		n--
+		if old > 0 && subs[old-1].page.Index > last.page.Index {
 			old--
 			subs[n] = subs[old]
 		} else {
-			subs[n], fresh = *last, fresh[:len(fresh)-1]
+			subs[n] = *last
+			fresh = fresh[:len(fresh)-1]
 		}
 	}
 	return subs
@@ -171,7 +183,8 @@ func merge(subs, fresh []subscription) []subscription {
 // combine takes in another reason to hold the same page.
 func (c *candidate) combine(other *candidate) {
 	if other.band < c.band {
-		c.band, c.demoted = other.band, other.demoted
+		c.band = other.band
+		c.demoted = other.demoted
 	} else if other.band == c.band {
 		c.demoted = c.demoted || other.demoted
 	}
@@ -181,24 +194,30 @@ func (c *candidate) combine(other *candidate) {
 
 // assign gives a subscription its new band and pins. Legs differ between bands, so a change needs them whole.
 func (u *Updater) assign(sub *subscription, c *candidate) {
+	b := u.bubble
 	if len(u.store.Format.Scopes) > 1 || c.pinned != 0 {
-		u.bubble.ensureDetail(sub)
+		b.ensureDetail(sub)
 	}
 	if c.band != sub.band || c.pinned != sub.pinned {
-		nearest, same := sub.inBand(0), sub.inBand(c.band)
-		if sub.band, sub.unreviewed = c.band, true; c.pinned != sub.pinned {
+		wasNearest := sub.inBand(0)
+		wasInBand := sub.inBand(c.band)
+		sub.band = c.band
+		sub.unreviewed = true
+		if c.pinned != sub.pinned { // else it may have noDetail, which must not be written to
 			sub.pinned = c.pinned
 		}
-		u.bubble.markLegsStale(sub, sub.has&^(nearest&sub.inBand(0)|same&sub.inBand(c.band)), u.store.Tick)
+		sameBand := wasNearest&sub.inBand(0) | wasInBand&sub.inBand(c.band)
+		b.markLegsStale(sub, sub.has&^sameBand, u.store.Tick)
 	}
 	if sub.detail != noDetail && len(sub.scopes) == 0 && sub.stale()|sub.rebased|sub.unplanned|sub.pinned == 0 && sub.revealed == 0 {
-		u.bubble.dropDetail(sub)
+		b.dropDetail(sub)
 	}
-	sub.distance, sub.demoted = c.distance, c.demoted
+	sub.distance = c.distance
+	sub.demoted = c.demoted
 	if c.band == noBand && c.demoted {
-		u.bubble.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, ^c.pinned, u.bubble.sight.Viewer))
-		u.bubble.limiter.omitsPages = u.bubble.limiter.omitsPages || c.distance > u.bubble.limiter.maxDistance
-	} else if c.band != noBand && u.bubble.limiter.share < 1 {
-		u.bubble.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, u.bubble.thinned(sub, c.page.Used), u.bubble.sight.Viewer))
+		b.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, ^c.pinned, b.sight.Viewer))
+		b.limiter.omitsPages = b.limiter.omitsPages || c.distance > b.limiter.maxDistance
+	} else if c.band != noBand && b.limiter.share < 1 {
+		b.stats.Omitted += bits.OnesCount64(u.store.Visible(c.page, b.thinned(sub, c.page.Used), b.sight.Viewer))
 	}
 }

@@ -47,14 +47,16 @@ func (b *Bubble) ensureDetail(sub *subscription) *subscription {
 	if len(b.spareDetails) == 0 {
 		const batch = 16
 		n := len(b.store.Format.Scopes) - 1
-		details, masks := make([]detail, batch), make([]scopeMasks, batch*n)
+		details := make([]detail, batch)
+		masks := make([]scopeMasks, batch*n)
 		for i := range details {
 			details[i].scopes = masks[i*n:][:n]
 			b.spareDetails = append(b.spareDetails, &details[i])
 		}
 	}
 	last := len(b.spareDetails) - 1
-	sub.detail, b.spareDetails = b.spareDetails[last], b.spareDetails[:last]
+	sub.detail = b.spareDetails[last]
+	b.spareDetails = b.spareDetails[:last]
 	return sub
 }
 
@@ -62,7 +64,8 @@ func (b *Bubble) dropDetail(sub *subscription) {
 	if sub.detail != noDetail {
 		clear(sub.scopes)
 		*sub.detail = detail{scopes: sub.scopes}
-		sub.detail, b.spareDetails = noDetail, append(b.spareDetails, sub.detail)
+		b.spareDetails = append(b.spareDetails, sub.detail)
+		sub.detail = noDetail
 	}
 }
 
@@ -121,6 +124,7 @@ func (sub *subscription) owed() (slots uint64) {
 	return slots
 }
 
+// stale returns the slots of which the client has missed anything.
 func (sub *subscription) stale() uint64 {
 	if sub.detail == noDetail {
 		return 0
@@ -164,7 +168,8 @@ func (b *Bubble) setUnplanned(sub *subscription, slots, unplanned uint64) (chang
 
 // release forgets that the client has some slots.
 func (sub *subscription) release(slots uint64) {
-	if sub.has &^= slots; sub.detail == noDetail {
+	sub.has &^= slots
+	if sub.detail == noDetail {
 		return
 	}
 	sub.rebased &^= slots
@@ -184,37 +189,44 @@ type entityState struct {
 	staleLeg, staleRows, rebased, unplanned uint8 // 0 or 1
 }
 
+// stateOf returns what the client has of an entity that is leaving the page.
 func (sub *subscription) stateOf(d *page.Departure) entityState {
 	slot := d.Slot
-	c := entityState{departure: d, band: sub.bandOf(slot)}
+	state := entityState{departure: d, band: sub.bandOf(slot)}
 	if sub.detail == noDetail {
-		return c
+		return state
 	}
-	c.staleSince, c.revealed = sub.staleSince, sub.revealed
-	c.staleLeg, c.staleRows, c.rebased = uint8(sub.staleLeg>>slot&1), uint8(sub.staleRows>>slot&1), uint8(sub.rebased>>slot&1)
-	c.unplanned = uint8(sub.unplanned >> slot & 1)
+	state.staleSince = sub.staleSince
+	state.revealed = sub.revealed
+	state.staleLeg = uint8(sub.staleLeg >> slot & 1)
+	state.staleRows = uint8(sub.staleRows >> slot & 1)
+	state.rebased = uint8(sub.rebased >> slot & 1)
+	state.unplanned = uint8(sub.unplanned >> slot & 1)
 	for i, m := range sub.scopes {
-		c.granted |= uint16(m.granted>>slot&1) << i
-		c.owed |= uint16(m.owed>>slot&1) << i
+		state.granted |= uint16(m.granted>>slot&1) << i
+		state.owed |= uint16(m.owed>>slot&1) << i
 	}
-	return c
+	return state
 }
 
-func (b *Bubble) restore(sub *subscription, c *entityState) {
-	slot := c.departure.ToSlot
-	if sub.has |= 1 << slot; c.revealed > sub.revealed || c.rebased != 0 {
+// restore puts an entity's state into the subscription of the page that it has moved to.
+func (b *Bubble) restore(sub *subscription, state *entityState) {
+	slot := state.departure.ToSlot
+	sub.has |= 1 << slot
+	if state.revealed > sub.revealed || state.rebased != 0 {
 		b.ensureDetail(sub)
-		sub.rebased, sub.revealed = sub.rebased|uint64(c.rebased)<<slot, max(sub.revealed, c.revealed)
+		sub.rebased |= uint64(state.rebased) << slot
+		sub.revealed = max(sub.revealed, state.revealed)
 	}
-	b.setUnplanned(sub, 1<<slot, uint64(c.unplanned)<<slot)
-	b.markLegsStale(sub, uint64(c.staleLeg)<<slot, c.staleSince)
-	b.markRowsStale(sub, uint64(c.staleRows)<<slot, c.staleSince)
-	if c.band != sub.bandOf(slot) {
+	b.setUnplanned(sub, 1<<slot, uint64(state.unplanned)<<slot)
+	b.markLegsStale(sub, uint64(state.staleLeg)<<slot, state.staleSince)
+	b.markRowsStale(sub, uint64(state.staleRows)<<slot, state.staleSince)
+	if state.band != sub.bandOf(slot) {
 		b.markLegsStale(sub, 1<<slot, b.store.Tick)
 	}
 	for i := range sub.scopes {
 		m := &sub.scopes[i]
-		m.granted = m.granted&^(1<<slot) | uint64(c.granted>>i&1)<<slot
-		sub.markStale(&m.owed, uint64(c.owed>>i&1)<<slot, c.staleSince)
+		m.granted = m.granted&^(1<<slot) | uint64(state.granted>>i&1)<<slot
+		sub.markStale(&m.owed, uint64(state.owed>>i&1)<<slot, state.staleSince)
 	}
 }

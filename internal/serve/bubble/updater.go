@@ -45,14 +45,24 @@ func (u *Updater) begin(b *Bubble) {
 	u.store = b.store
 	u.oneBand = len(b.store.Bands) == 1 && b.store.Bands[0].Every == 1
 	if n := len(b.store.Pages); n > len(u.subIndex) {
-		u.subIndex, u.chosen = make([]int32, n+n/4), make([]int32, n+n/4)
+		u.subIndex = make([]int32, n+n/4)
+		u.chosen = make([]int32, n+n/4)
 	}
-	u.migrants, u.tasks, u.optional = u.migrants[:0], u.tasks[:0], u.optional[:0]
+	u.migrants = u.migrants[:0]
+	u.tasks = u.tasks[:0]
+	u.optional = u.optional[:0]
 	u.dying = u.dying[:0]
 	u.records.reset(len(b.store.Records))
 	u.events.reset(len(b.store.Events))
 	u.writer.Begin(b.store.Format, &b.stream.origin, b.store.Tick)
 	u.sharedBits = 0
+}
+
+// end lets go of the bubble, which would otherwise outlive its session.
+func (u *Updater) end() {
+	u.bubble = nil
+	u.store = nil
+	u.writer.Begin(nil, nil, 0)
 }
 
 // spent returns about how many bits have been chosen.

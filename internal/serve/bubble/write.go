@@ -18,7 +18,8 @@ type stream struct {
 }
 
 func (u *Updater) sendEnter(sub *subscription, slot uint8) {
-	s, id := u.store, sub.page.IDs[slot]
+	s := u.store
+	id := sub.page.IDs[slot]
 	e := &s.Entities[id]
 	u.sendTemplate(uint32(e.Template))
 	if a := s.Access(id); a != nil && a.Veiled {
@@ -27,9 +28,13 @@ func (u *Updater) sendEnter(sub *subscription, slot uint8) {
 	var m wire.Whole
 	u.motionOf(&m, sub, slot)
 	u.writer.BeginEnter(id, uint32(e.Template), &m)
-	for i := 0; e.Custom && i < len(s.Rows(e)); i++ {
-		if row := &s.Rows(e)[i]; !row.Implied && sub.granted(s.Format.Parts[row.Part].Scope)&(1<<slot) != 0 {
-			u.writer.Part(s.Entry(row))
+	if e.Custom {
+		rows := s.Rows(e)
+		for i := range rows {
+			row := &rows[i]
+			if !row.Implied && sub.granted(s.Format.Parts[row.Part].Scope)&(1<<slot) != 0 {
+				u.writer.Part(s.Entry(row))
+			}
 		}
 	}
 	u.writer.End()
@@ -50,7 +55,9 @@ func (u *Updater) sendTemplate(index uint32) {
 
 // motionOf fills a zero m with the whole motion that the client is about to be sent of an entity.
 func (u *Updater) motionOf(m *wire.Whole, sub *subscription, slot uint8) {
-	s, id, band := u.store, sub.page.IDs[slot], sub.bandOf(slot)
+	s := u.store
+	id := sub.page.IDs[slot]
+	band := sub.bandOf(slot)
 	e := &s.Entities[id]
 	m.Mode = wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: band}
 	m.Leg = s.Legs[band][id]
@@ -64,16 +71,17 @@ func (u *Updater) motionOf(m *wire.Whole, sub *subscription, slot uint8) {
 	if m.Tick < sub.revealed && m.Driven() && x.Access.Veiled {
 		s.Format.Rebase(m, s.Tick, &u.plans)
 		sub.rebased |= 1 << slot
-	} else if sub.rebased != 0 {
+	} else if sub.rebased != 0 { // else it may have noDetail, which must not be written to
 		sub.rebased &^= 1 << slot
 	}
 }
 
 // moveOrigin keeps the origin near the first view, before any leg is written relative to it.
 func (u *Updater) moveOrigin() {
-	origin := u.bubble.stream.origin
-	if len(u.bubble.sight.Views) > 0 {
-		ideal := originOf(u.store, &u.bubble.sight.Views[0])
+	b := u.bubble
+	origin := b.stream.origin
+	if len(b.sight.Views) > 0 {
+		ideal := originOf(u.store, &b.sight.Views[0])
 		dx := ideal.Pos[0] - origin.Pos[0]
 		dy := ideal.Pos[1] - origin.Pos[1]
 		if ideal.Reach != origin.Reach || max(dx, -dx, dy, -dy) > 1<<ideal.Reach/8 {
@@ -81,7 +89,7 @@ func (u *Updater) moveOrigin() {
 		}
 	}
 	// A client that resumes may have any origin.
-	if origin != u.bubble.stream.origin || u.bubble.adoption != nil {
+	if origin != b.stream.origin || b.adoption != nil {
 		u.writer.MoveOrigin(origin)
 	}
 }
@@ -102,22 +110,29 @@ func originOf(s *page.Store, v *page.View) wire.Origin {
 
 // write sends what was chosen, or now and then an empty frame.
 func (u *Updater) write(out wire.Sink, allowed Allowance) {
-	s, complete := u.store, u.bubble.stats.Waiting == 0
-	if u.spent() == 0 && complete == u.bubble.stream.complete && (allowed.Updates <= 0 || s.Tick-u.bubble.stream.tick < s.Format.Ticks(wire.Heartbeat)) {
-		return
+	s := u.store
+	sent := &u.bubble.stream
+	complete := u.bubble.stats.Waiting == 0
+	if u.spent() == 0 && complete == sent.complete {
+		heartbeatDue := s.Tick-sent.tick >= s.Format.Ticks(wire.Heartbeat)
+		if !heartbeatDue || allowed.Updates <= 0 {
+			return
+		}
 	}
 	if u.events.count == 0 && u.writer.Size() == 0 {
 		u.writeShared(out, complete)
 	} else {
 		u.writeFrames(out, complete)
 	}
-	u.bubble.stream.tick, u.bubble.stream.complete = s.Tick, complete
+	sent.tick = s.Tick
+	sent.complete = complete
 }
 
 func (u *Updater) writeFrames(out wire.Sink, complete bool) {
+	b := u.bubble
 	s := u.store
 	u.frames.Limit = reliable.SegmentSize
-	u.frames.Begin(out, s.Tick, u.bubble.stream.tick)
+	u.frames.Begin(out, s.Tick, b.stream.tick)
 	for i := range u.records.all {
 		r := &s.Records[i]
 		u.writer.Share(r.Run, &r.Item)
@@ -125,9 +140,9 @@ func (u *Updater) writeFrames(out wire.Sink, complete bool) {
 	for i := range u.events.all {
 		u.writer.Share(wire.Events, &s.Events[i].Item)
 	}
-	if u.bubble.adoption != nil {
-		for i := range u.bubble.adoption.Events {
-			u.writer.Share(wire.Events, &u.bubble.adoption.Events[i])
+	if b.adoption != nil {
+		for i := range b.adoption.Events {
+			u.writer.Share(wire.Events, &b.adoption.Events[i])
 		}
 	}
 	u.writer.Flush(&u.frames)

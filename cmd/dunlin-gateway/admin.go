@@ -27,6 +27,7 @@ func admin(g *cluster.Gateway) http.Handler {
 		gauge("players", "Connections that have reached a world.", func(s cluster.Stats) int { return s.Players }),
 		gauge("worlds", "Worlds that the gateway is in touch with.", func(s cluster.Stats) int { return s.Worlds }),
 		gauge("regions", "Regions that it follows.", func(s cluster.Stats) int { return s.Regions }),
+		gauge("shedding_level", "How much detail it leaves out to keep up, from 0 to 6.", func(s cluster.Stats) int { return s.Shedding }),
 		counter("gaps_total", "Times that a region's changes went missing.", func(s cluster.Stats) int64 { return s.Gaps }),
 		counter("sent_bytes_total", "Payload sent to clients.", func(s cluster.Stats) int64 { return s.SentBytes }),
 	)

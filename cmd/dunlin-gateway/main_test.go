@@ -88,8 +88,11 @@ func TestAnEmbeddedNATSServesAWorldAndAnotherGateway(t *testing.T) {
 		c, err := client.New(nil, ws.Dialer(g["listening"], nil), nil)
 		check(t, err)
 		check(t, c.Connect(ctx))
-		if _, metrics := get(t, "GET", "http://"+g["metrics"]+"/metrics"); !strings.Contains(metrics, "\ndunlin_gateway_players 1\n") {
-			t.Errorf("the metrics are %s", metrics)
+		_, metrics := get(t, "GET", "http://"+g["metrics"]+"/metrics")
+		for _, want := range []string{"\ndunlin_gateway_players 1\n", "\ndunlin_gateway_shedding_level "} {
+			if !strings.Contains(metrics, want) {
+				t.Errorf("%q is not among the metrics %s", want, metrics)
+			}
 		}
 		for path, want := range map[string]int{"/readyz": 200, "/healthz": 200, "/debug/pprof/heap": 200, "/debug/pprof/cmdline": 404} {
 			if status, _ := get(t, "GET", "http://"+g["metrics"]+path); status != want {

@@ -1,9 +1,10 @@
 package cluster
 
 import (
-	"fmt"
-	"strings"
+	"sync/atomic"
 	"time"
+
+	"github.com/nats-io/nats.go"
 
 	"github.com/dunlin-net/dunlin/transport"
 )
@@ -17,6 +18,11 @@ type bus struct {
 	// queue is guarded by the connection's lock. taken is what Receive has from it, up to next.
 	queue, taken []arrival
 	next         int
+	// claims gets what comes on nameSubject, at a world.
+	claims chan *nats.Msg
+	// answered says that a message has come, which shows a gateway that the match is not made up.
+	answered atomic.Bool
+	refusal  atomic.Pointer[refusal]
 }
 
 type arrival struct {
@@ -25,23 +31,11 @@ type arrival struct {
 }
 
 func (c *conn) open(match string) *bus {
-	return &bus{conn: c, prefix: "dunlin." + token(match) + ".", subjects: map[string]string{}}
-}
-
-// token makes one part of a subject from a name, which a client may have chosen. No name can reach another's subjects.
-func token(name string) string {
-	if name == "" {
-		return "~"
-	}
-	var t strings.Builder
-	for _, b := range []byte(name) {
-		if 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '-' || b == '_' {
-			t.WriteByte(b)
-		} else {
-			fmt.Fprintf(&t, "%%%02X", b)
-		}
-	}
-	return t.String()
+	b := &bus{conn: c, prefix: prefixOfMatch(match), subjects: map[string]string{}}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.buses[b.prefix] = b
+	return b
 }
 
 func (b *bus) Publish(subject string, data []byte) {
@@ -55,7 +49,7 @@ func (b *bus) Publish(subject string, data []byte) {
 	}
 	b.conn.mu.Lock()
 	defer b.conn.mu.Unlock()
-	b.conn.order(publish, full, data)
+	b.conn.order(order{verb: publish, subject: full}, data)
 }
 
 func (b *bus) Subscribe(subject string) {
@@ -63,7 +57,7 @@ func (b *bus) Subscribe(subject string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.routes[b.prefix+subject] = b
-	c.order(subscribe, b.prefix+subject, nil)
+	c.order(order{verb: subscribe, bus: b, subject: b.prefix + subject}, nil)
 }
 
 func (b *bus) Unsubscribe(subject string) {
@@ -71,7 +65,7 @@ func (b *bus) Unsubscribe(subject string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.routes, b.prefix+subject)
-	c.order(unsubscribe, b.prefix+subject, nil)
+	c.order(order{verb: unsubscribe, bus: b, subject: b.prefix + subject}, nil)
 }
 
 // Receive ends a series of messages with a zero Packet even if more have come meanwhile, so that a flood cannot hold up a tick.
@@ -103,4 +97,11 @@ func (b *bus) MaxPayload() int { return int(b.conn.maxPayload.Load()) }
 
 func (b *bus) Connected() bool { return b.conn.connected.Load() }
 
-func (b *bus) Close() { b.take() }
+func (b *bus) Refused() bool { return b.refusal.Load() != nil }
+
+func (b *bus) Close() {
+	b.take()
+	b.conn.mu.Lock()
+	defer b.conn.mu.Unlock()
+	delete(b.conn.buses, b.prefix)
+}

@@ -42,8 +42,10 @@ type Options struct {
 // Listen connects to NATS, and returns a listener through which a server gets the players of all gateways.
 // Give it to Server.Serve or Server.Listen, not to a host. Each connection that it accepts is a gateway.
 //
-// The URL may list several servers, with commas between. It is an error if none answers, or if
-// a world of the same Match is running. A connection that is lost later is made again.
+// The URL may list several servers, with commas between. It is an error if none answers, if NATS refuses
+// the subjects of the Match, or if a world of that Match answers. A connection that is lost later is made again.
+//
+// A world that is paused or cut off cannot answer. If another takes its Match meanwhile, its listener fails once it is back.
 func Listen(url string, o *Options) (transport.Listener, error) {
 	options := *cmp.Or(o, &Options{})
 	if err := (wire.Hello{Match: options.Match}).Check(); err != nil {
@@ -60,34 +62,48 @@ func Listen(url string, o *Options) (transport.Listener, error) {
 		}
 	}
 	bus := c.open(options.Match)
-	l := &listener{Listener: trunk.Listen(bus, authenticate), options: options, bus: bus}
-	if err := l.claim(); err != nil {
+	l := &listener{Listener: trunk.Listen(bus, authenticate), conn: c}
+	l.name = claimName(options.Match, bus)
+	// With nats.RetryOnFailedConnect there may be no connection yet, and the outcome is left to Accept.
+	if c.connected.Load() {
+		select {
+		case <-l.name.decided:
+			err = l.name.err()
+		case <-time.After(claimTimeout):
+			err = errors.New("cluster: NATS has stopped answering")
+		}
+	}
+	if err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
 }
 
+// claimTimeout is how long Listen waits to hear whether the match is free.
+const claimTimeout = 10 * time.Second
+
 // listener is a world's end of NATS.
 type listener struct {
 	*trunk.Listener
-	options Options
-	bus     *bus
+	conn *conn
+	name *name
 }
 
-// claim makes sure that no other world answers to the name, and answers to it from then on.
-func (l *listener) claim() error {
-	c, subject := l.bus.conn, l.bus.prefix+"name"
-	if _, err := c.nats.Load().Request(subject, nil, time.Second); err == nil {
-		return fmt.Errorf("cluster: a world of the match %q is running on this NATS already", l.options.Match)
+// Accept answers gateways only while the world holds its name.
+func (l *listener) Accept() (transport.Conn, error) {
+	select {
+	case <-l.conn.closing:
+		return nil, transport.ErrClosed
+	default:
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.order(answer, subject, nil)
-	return nil
+	if err := l.name.err(); err != nil || !l.name.held.Load() {
+		return nil, err
+	}
+	return l.Listener.Accept()
 }
 
 func (l *listener) Close() error {
 	err := l.Listener.Close()
-	l.bus.conn.close()
+	l.conn.close()
 	return err
 }

@@ -190,7 +190,7 @@ func TestWorldsShareOneNATS(t *testing.T) {
 	url := startNATS(t, natsserver.Options{}).ClientURL()
 	_, address, _ := startGateway(t, url)
 	// To NATS, these would be wildcards, separators and the end of a line.
-	names := []string{"forest", "*", ">", "a.b", "a%2Eb", "two words\r\n", "~", "森"}
+	names := []string{"forest", "*", ">", "a", "a.b", "a%2Eb", "a.*", "a.region", "a.", ".", "a.~", "two words\r\n", "~", "森"}
 	for _, name := range names {
 		startWorld(t, url, cluster.Options{Match: name})
 	}

@@ -105,7 +105,8 @@ func (g *Gateway) show(stats gateway.Stats, stepped time.Time) {
 
 // Stats are a gateway's figures. They are a plain value.
 type Stats struct {
-	// Ready says that Serve is running and keeps up, and that NATS can be reached.
+	// Ready says that Serve is running and keeps up, that NATS can be reached,
+	// and that NATS refuses nothing that is needed for a world which has answered.
 	Ready bool
 	// Connections counts all that are open, of which Players have reached a world.
 	Connections, Players int
@@ -123,8 +124,9 @@ func (g *Gateway) Stats() Stats {
 	defer g.mu.Unlock()
 	s := &g.stats
 	connections, _ := g.gate.Stats()
+	ready := time.Since(g.stepped) < patience && g.conn.connected.Load() && !g.conn.hindered()
 	return Stats{
-		Ready: time.Since(g.stepped) < patience && g.conn.connected.Load(), Connections: connections,
+		Ready: ready, Connections: connections,
 		Players: s.Players, Worlds: s.Worlds, Regions: s.Regions, Shedding: s.Shedding, Gaps: s.Gaps, SentBytes: s.SentBytes,
 	}
 }

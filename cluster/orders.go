@@ -14,8 +14,11 @@ type orders struct {
 
 type order struct {
 	verb    verb
+	bus     *bus
 	subject string
 	size    int
+	// done gets the outcome of confirm, and has room for it.
+	done chan<- error
 }
 
 type verb uint8
@@ -24,28 +27,57 @@ const (
 	publish verb = iota
 	subscribe
 	unsubscribe
-	// answer subscribes in order to answer requests, with nothing.
-	answer
+	// confirm waits until NATS has dealt with the orders before it.
+	confirm
 )
 
+// checkInterval is how often a closed connection, and what NATS has refused, are tried again.
+const checkInterval = time.Second
+
 // order queues a call of the library. The caller holds mu.
-func (c *conn) order(v verb, subject string, data []byte) {
-	if o := &c.orders; v != publish || len(o.data) < maxQueue {
-		o.list, o.data = append(o.list, order{v, subject, len(data)}), append(o.data, data...)
-		signal(c.work)
+func (c *conn) order(o order, data []byte) {
+	if o.verb == publish && len(c.orders.data) >= maxQueue {
+		return
+	}
+	o.size = len(data)
+	c.orders.list = append(c.orders.list, o)
+	c.orders.data = append(c.orders.data, data...)
+	signal(c.work)
+}
+
+// confirm waits until NATS has dealt with all orders so far.
+func (c *conn) confirm() error {
+	done := make(chan error, 1)
+	c.mu.Lock()
+	c.order(order{verb: confirm, done: done}, nil)
+	c.mu.Unlock()
+	select {
+	case err := <-done:
+		return err
+	case <-c.written:
+		return nats.ErrConnectionClosed
 	}
 }
 
+// write is the writer.
 func (c *conn) write() {
 	defer close(c.written)
-	subscriptions, checks := map[string]subscription{}, time.NewTicker(time.Second)
-	defer checks.Stop()
+	check := time.NewTimer(checkInterval)
+	defer check.Stop()
 	var taken orders
 	for open := true; open; {
 		select {
 		case <-c.work:
-		case <-checks.C:
-			c.revive(subscriptions)
+		case <-c.found:
+			if err := c.learnLimit(); err != nil {
+				c.log.Warn("NATS cannot be used", "cause", err)
+			}
+		case <-c.overflow:
+			c.subscriptions.widen()
+		case <-check.C:
+			c.revive()
+			c.retryRefused()
+			check.Reset(checkInterval)
 		case <-c.closing:
 			open = false
 		}
@@ -57,37 +89,35 @@ func (c *conn) write() {
 		c.mu.Unlock()
 		data := taken.data
 		for _, o := range taken.list {
-			if err := c.carryOut(o, data[:o.size], subscriptions); err != nil && c.nats.Load().IsConnected() {
-				c.log.Warn("NATS refuses a request", "subject", o.subject, "cause", err)
-			}
+			c.carryOut(o, data[:o.size])
 			data = data[o.size:]
 		}
 	}
-	nc := c.nats.Load()
-	if nc.IsConnected() {
-		_ = nc.FlushTimeout(patience) // if the last words are lost, the silence says the same
-	}
-	nc.Close()
+	_ = c.flush() // if the last words are lost, the silence says the same
+	c.nats.Load().Close()
 }
 
-type subscription struct {
-	*nats.Subscription
-	order order
-}
-
-func (c *conn) carryOut(o order, data []byte, subscriptions map[string]subscription) (err error) {
-	nc, s := c.nats.Load(), subscription{order: o}
+func (c *conn) carryOut(o order, data []byte) {
 	switch o.verb {
 	case publish:
-		return nc.Publish(o.subject, data)
-	case unsubscribe:
-		defer delete(subscriptions, o.subject)
-		return subscriptions[o.subject].Unsubscribe()
+		nc := c.nats.Load()
+		if err := nc.Publish(o.subject, data); err != nil && nc.IsConnected() {
+			c.log.Warn("a message cannot be published", "subject", o.subject, "cause", err)
+		}
 	case subscribe:
-		s.Subscription, err = nc.ChanSubscribe(o.subject, c.messages)
-	case answer:
-		s.Subscription, err = nc.Subscribe(o.subject, func(m *nats.Msg) { _ = m.Respond(nil) }) // the one who asks only loses a warning
+		c.subscriptions.add(o.bus, o.subject)
+	case unsubscribe:
+		c.subscriptions.remove(o.bus, o.subject)
+	case confirm:
+		o.done <- c.flush()
 	}
-	subscriptions[o.subject] = s
-	return err
+}
+
+// flush makes a round trip, after which the library has read every error about what came before.
+func (c *conn) flush() error {
+	nc := c.nats.Load()
+	if !nc.IsConnected() {
+		return nats.ErrDisconnected
+	}
+	return nc.FlushTimeout(patience)
 }

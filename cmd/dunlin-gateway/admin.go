@@ -38,7 +38,7 @@ func admin(g *cluster.Gateway) http.Handler {
 		if g.Stats().Ready {
 			_, _ = io.WriteString(w, "ok\n")
 		} else {
-			http.Error(w, "NATS cannot be reached, or the gateway does not keep up", http.StatusServiceUnavailable)
+			http.Error(w, "NATS cannot be reached or refuses a subject, or the gateway does not keep up: see its log", http.StatusServiceUnavailable)
 		}
 	})
 	mux.Handle(profiles.Path, profiles.Handler())

@@ -59,6 +59,9 @@ func (w *world) step() {
 	for packet := w.bus.Receive(); packet.Data != nil; packet = w.bus.Receive() {
 		w.take(packet)
 	}
+	if w.bus.Refused() {
+		w.turnAway()
+	}
 	if w.relay.greeted() {
 		w.timeout = w.relay.limits.Timeout
 		if bye := w.gone(); now-w.heard > w.timeout {
@@ -101,6 +104,19 @@ func (w *world) take(packet transport.Packet) {
 			w.redial(nil)
 		}
 	}
+}
+
+// turnAway tells every client that the bus bars the way. Which subject it is, only the log says.
+func (w *world) turnAway() {
+	if len(w.callers)+len(w.relay.seats) == 0 {
+		return
+	}
+	bye := &wire.Bye{Code: wire.Refused, Text: fmt.Sprintf("NATS does not let the gateway reach the match %q", w.name)}
+	w.closeCallers(bye)
+	if w.relay.greeted() {
+		w.redial(bye)
+	}
+	w.used = w.shared.now
 }
 
 // gone returns what to tell the clients of a world that has been silent for too long, or nil. If the bus

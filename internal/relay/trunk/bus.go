@@ -22,10 +22,12 @@ type Bus interface {
 	Unsubscribe(subject string)
 	// Receive returns the next message of any subscription, to keep, or a zero Packet. One publisher's come in order.
 	Receive() transport.Packet
-	// MaxPayload is the size of the largest message, at least MinPayload.
+	// MaxPayload is the size of the largest message, at least MinPayload. It may change.
 	MaxPayload() int
 	// Connected reports whether the bus itself can be reached.
 	Connected() bool
+	// Refused reports whether the bus, by its rules or limits, denies something that this world needs.
+	Refused() bool
 	// Close drops what has not been received. It follows the end of every subscription.
 	Close()
 }

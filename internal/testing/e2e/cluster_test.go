@@ -153,6 +153,7 @@ func (b *memoryBus) Subscribe(subject string)   { b.subjects[subject] = true }
 func (b *memoryBus) Unsubscribe(subject string) { delete(b.subjects, subject) }
 func (b *memoryBus) MaxPayload() int            { return b.maxPayload }
 func (b *memoryBus) Connected() bool            { return !b.down }
+func (b *memoryBus) Refused() bool              { return false }
 
 func (b *memoryBus) Close() {
 	if len(b.subjects) > 0 {

@@ -69,10 +69,11 @@ func (n *name) run() {
 	}
 	n.claim[0] = 1
 	n.held.Store(true)
+	n.publish()
+	_ = n.bus.conn.confirm() // a claim that was still under way when this world ended would turn the next one away
 	close(n.decided)
-	for err == nil {
+	for err = n.listen(claimInterval); err == nil; err = n.listen(claimInterval) {
 		n.publish()
-		err = n.listen(claimInterval)
 	}
 	n.failure.Store(&err)
 }
@@ -112,8 +113,12 @@ func (n *name) ask(nc *nats.Conn) {
 	_ = nc.PublishRequest(prefix+nameSubject, prefix+nameSubject, n.claim[:])
 }
 
+// publish goes by the writer, so that no claim follows the connection's last round trip.
 func (n *name) publish() {
-	_ = n.bus.conn.nats.Load().Publish(n.bus.prefix+nameSubject, n.claim[:]) // it is repeated
+	c := n.bus.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.order(order{verb: publish, subject: n.bus.prefix + nameSubject}, n.claim[:])
 }
 
 // listen answers weaker claims for a while, or until NATS says that nobody has heard ours. It fails on a stronger one.

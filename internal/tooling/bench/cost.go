@@ -61,12 +61,8 @@ func (m *memory) live() int {
 func weigh(h *dunlintest.Harness, play func(), f *Figures) error {
 	var heap memory
 	clients, entities, world := len(h.Clients), h.Server.World().Len(), weak.Make(h.Server.World())
-	for _, c := range h.Clients {
-		c.Path.Cut()
-		*c = dunlintest.Client{}
-	}
-	h.Clients, h.Step, h.AfterFrame = nil, nil, nil
-	// The server lets go of the connections, and keeps the sessions for their clients to resume.
+	h.Step, h.AfterFrame = nil, nil
+	// The clients stay, and so keep their simulated connections out of the difference.
 	play()
 	err := h.Server.Step()
 	withPlayers := heap.live()
@@ -77,6 +73,11 @@ func weigh(h *dunlintest.Harness, play func(), f *Figures) error {
 	play()
 	err = errors.Join(err, h.Server.Step())
 	withGame := heap.live()
+	for _, c := range h.Clients {
+		c.Path.Cut()
+		*c = dunlintest.Client{}
+	}
+	h.Clients = nil
 	runtime.KeepAlive(play)
 	withWorld := heap.live()
 

@@ -97,7 +97,7 @@ func (s *seat) hear(op trunk.Op, r *bitio.Reader, x *regions, buffer *[]byte) {
 	case trunk.Close:
 		if bye := trunk.ReadBye(r); !s.gone {
 			s.stream.Close(bye)
-			s.gone = true
+			s.Disconnect(nil) // for its last figures
 		}
 	default:
 		r.Fail(trunk.ErrOp)

@@ -56,7 +56,6 @@ func (s *seat) Close(bye *wire.Bye) {
 		trunk.WriteBye(s.say(trunk.Close), bye)
 		s.gone = true
 		s.caller.Release()
-		delete(s.gateway.byNumber, s.number)
 	}
 }
 
@@ -68,9 +67,9 @@ func (s *seat) lose(bye *wire.Bye) {
 	s.Close(bye)
 }
 
-// hear takes an operation about a seat, which is nil if it has been closed meanwhile.
+// hear takes an operation about a seat, which is nil if it is unknown. The last two are always its figures and Close.
 func (s *seat) hear(op trunk.Op, r *bitio.Reader, buffer *[]byte) {
-	attached := s != nil && s.session != nil
+	attached := s != nil && !s.gone && s.session != nil
 	switch op {
 	case trunk.Receive:
 		applied := r.Int(16)
@@ -83,7 +82,7 @@ func (s *seat) hear(op trunk.Op, r *bitio.Reader, buffer *[]byte) {
 			s.session.AskMissed(after)
 		}
 	case trunk.Stats:
-		if stats := trunk.ReadStats(r); attached {
+		if stats := trunk.ReadStats(r); s != nil {
 			growth := stream.Totals{Sent: stats.Sent - s.stats.Sent, Repaired: stats.Repaired - s.stats.Repaired, Received: stats.Received - s.stats.Received}
 			s.gateway.hub.Totals.Add(growth)
 			s.stats = stats
@@ -91,6 +90,7 @@ func (s *seat) hear(op trunk.Op, r *bitio.Reader, buffer *[]byte) {
 	case trunk.Close:
 		if bye := trunk.ReadBye(r); s != nil {
 			s.lose(bye)
+			delete(s.gateway.byNumber, s.number)
 		}
 	default:
 		r.Fail(trunk.ErrOp)

@@ -96,7 +96,7 @@ func (f *Fanout) Add(conn transport.Conn, hello wire.Hello) *Stream {
 		options.MaxMessage = max(options.MaxMessage, wire.MaxHeldMessage)
 	}
 	f.added++
-	s := &Stream{fanout: f, conn: conn, link: reliable.New(options), number: f.added, restarting: hello.Resumes(), begun: !hello.Resumes()}
+	s := &Stream{fanout: f, conn: conn, link: reliable.New(options), number: f.added, served: -1, restarting: hello.Resumes(), begun: !hello.Resumes()}
 	s.inbound = inbound{pong: noPong, horizon: horizon{delivered: -1}}
 	s.link.RetransmitOnReliable()
 	f.streams = append(f.streams, s)

@@ -98,6 +98,7 @@ func (t *Table) Open(c *accept.Caller, register *accept.Register, seat func() Se
 		return &wire.Bye{Code: wire.Full, Text: fmt.Sprintf("the limit is %d players", t.Limits.Players)}
 	}
 	s.Sight.Viewer = new(page.Viewer)
+	s.viewerChanged = true // so that its account has a sight, also if the game sets none
 	s.place, s.counted = place, true
 	t.taken++
 	// One in another match ends when that next steps.

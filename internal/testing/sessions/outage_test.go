@@ -14,10 +14,10 @@ import (
 
 const smallBacklog = 64 << 10
 
-// perTick is 20,000 a second, which at 256 bytes each is more than 64 MiB in an outage.
+// perTick is 20,000 a second behind a gateway, which at 256 bytes each is more than 64 MiB in an outage.
 // A tenth of that is still more than smallBacklog, at 3 bytes each.
-func perTick() int {
-	if testing.Short() {
+func perTick(w way) int {
+	if testing.Short() || !w.relayed {
 		return 2000 / tickRate
 	}
 	return 20_000 / tickRate
@@ -56,7 +56,7 @@ func TestHiddenDeathsInAnOutageCountAgainstNobody(t *testing.T) {
 		var err error
 		r.inGame(func() { ghost, err = r.server.Define("ghost", audience.Secret{}) })
 		check(t, err)
-		ghosts := make([]ecs.Entity, perTick())
+		ghosts := make([]ecs.Entity, perTick(w))
 		r.outage(func() {
 			for i, e := range ghosts {
 				if !e.IsZero() {
@@ -78,7 +78,7 @@ func TestEventsInAnOutageCountOnlyAgainstThoseWhoAreOwedThem(t *testing.T) {
 		// The team is empty once its one member has been overrun.
 		r.inGame(func() { r.server.Players()[1].Join(team) })
 		r.outage(func() {
-			for i := range perTick() {
+			for i := range perTick(w) {
 				server.Emit(r.server, server.To(team), Rumour{uint32(i)})
 			}
 		})

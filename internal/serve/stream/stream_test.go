@@ -104,8 +104,8 @@ func (f *fixture) check(err error) {
 	}
 }
 
-func (f *fixture) admit(before int64) {
-	f.Admit(before)
+func (f *fixture) admit() {
+	f.Admit(-1)
 	f.Look(page.Sight{Viewer: new(page.Viewer)}, 0)
 }
 
@@ -144,7 +144,7 @@ func TestAFaultEndsTheSessionAndALossOnlyTheStream(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, wire.Hello{})
-			f.admit(-1)
+			f.admit()
 			c.do(f)
 			f.run(50)
 			if len(f.session.disconnects) != 1 || len(f.fanout.streams) != 0 {
@@ -174,7 +174,7 @@ func TestAPausedStreamReadsNothingAndIsNotSilent(t *testing.T) {
 
 func TestOnlyTheLatestCameraAndHeroPass(t *testing.T) {
 	f := newFixture(t, wire.Hello{})
-	f.admit(-1)
+	f.admit()
 	for i := range 3 {
 		f.client.link.Write(wire.Camera{Resolution: float64(i)}.Append(nil))
 		f.Write([]byte{byte(wire.HeroMessage)})
@@ -187,7 +187,7 @@ func TestOnlyTheLatestCameraAndHeroPass(t *testing.T) {
 
 func TestAResumedStreamWaitsForTheRestartAndForWhatWasMissed(t *testing.T) {
 	f := newFixture(t, wire.Hello{Token: wire.Token{1}})
-	f.admit(-1)
+	f.admit()
 	f.run(10)
 	if f.client.restarts < 2 || len(f.client.kinds) != 0 {
 		t.Fatalf("before it restarts, the client has %+v", f.client)
@@ -207,7 +207,7 @@ func TestAResumedStreamWaitsForTheRestartAndForWhatWasMissed(t *testing.T) {
 
 func TestASuspendedStreamAsksOnceFromItsLastTick(t *testing.T) {
 	f := newFixture(t, wire.Hello{})
-	f.admit(-1)
+	f.admit()
 	f.run(5)
 	f.Suspend()
 	f.run(10)
@@ -232,7 +232,7 @@ func TestNoTickIsDeliveredUntilItIsAcknowledged(t *testing.T) {
 	f.client.deaf = true
 	// A world reads its streams before it admits their players, also in its first step.
 	f.fanout.Receive()
-	f.admit(-1)
+	f.admit()
 	if f.run(10); f.Stats().Delivered != -1 {
 		t.Errorf("with no acknowledgement, tick %d counts as delivered", f.Stats().Delivered)
 	}

@@ -26,7 +26,7 @@ type (
 
 var declared = schema.Must(schema.Command[Order](), schema.Event[Done](), schema.Event[Beat](), schema.Event[Rumour]())
 
-const rocks, tickRate = 400, 20
+const rocks, tickRate = 196, 20
 
 func refuses(number uint32) bool { return number%5 == 0 }
 
@@ -37,7 +37,7 @@ func newGame(t *testing.T, limits server.Limits, log *slog.Logger) *server.Serve
 	rock, err := s.Define("rock")
 	check(t, err)
 	for i := range rocks {
-		s.Spawn(rock, geom.V(float64(i%20-10)*25, float64(i/20-10)*25))
+		s.Spawn(rock, geom.V(float64(i%14-7)*35, float64(i/14-7)*35))
 	}
 	s.OnJoin(func(p *server.Player) error {
 		p.See(server.View{Radius: 400})

@@ -63,8 +63,8 @@ func (r *Register) Enter(pass Pass, world, session any, full bool) (place, repla
 	if full && (replaced == nil || replaced.World != world) {
 		return nil, nil, false
 	}
-	if replaced != nil {
-		replaced.replaced.Store(true)
+	for len(h.live) >= pass.Sessions { // more than once if the limit has been lowered
+		h.live[0].replaced.Store(true)
 		h.live = slices.Delete(h.live, 0, 1)
 		h.leaving++
 	}

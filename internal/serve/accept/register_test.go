@@ -40,3 +40,13 @@ func TestAFullWorldTakesASessionOnlyInPlaceOfItsOwn(t *testing.T) {
 		t.Errorf("in its own world: %v, in place of %+v", ok, replaced)
 	}
 }
+
+func TestALowerLimitEndsAllThatAreBeyondIt(t *testing.T) {
+	var r Register
+	first, _, _ := r.Enter(Pass{"ada", 3}, "forest", 1, false)
+	second, _, _ := r.Enter(Pass{"ada", 3}, "forest", 2, false)
+	third, _, _ := r.Enter(Pass{"ada", 1}, "forest", 3, false)
+	if !first.Replaced() || !second.Replaced() || third.Replaced() {
+		t.Errorf("replaced: %v, %v and %v", first.Replaced(), second.Replaced(), third.Replaced())
+	}
+}

@@ -41,7 +41,7 @@ func (c *receiver) Restart(out wire.Sink) {
 	for _, command := range u.commands {
 		out.Write(command)
 	}
-	if c.outbox.looked {
-		out.Write(c.outbox.sentCamera.Append(nil))
-	}
+	// The last camera may have been lost with the old stream.
+	c.outbox.cameraDue = c.outbox.cameraDue || c.outbox.looked
+	c.outbox.looked = false
 }

@@ -106,7 +106,8 @@ export class Engine {
 			session.now = Math.max(session.now, this.local);
 			session.receive();
 			if (session.welcome && !world.mirror) this.admit(session.welcome);
-			const due = attended || this.local - this.clock.local > unattended || session.inbox.full || session.ended;
+			// The server takes all that was acknowledged as had, so that must be applied before the next connection.
+			const due = attended || this.local - this.clock.local > unattended || session.inbox.full || !session.conn;
 			if (due && !this.closed) this.frame(attended);
 			if (session.closing) this.finishClosing();
 			else if (attended || !session.hasty) session.send();

@@ -76,12 +76,13 @@ export class Outbox {
 	restart(mirror: Mirror): void {
 		const { writer: w, kept } = this;
 		const { sender } = this.session;
-		const held = mirror.list();
-		while (held.length) {
-			w.reset().bits(10, 8);
-			for (const number of held.splice(-200)) w.uvarint(number);
+		w.reset().bits(10, 8);
+		for (const number of mirror.list()) {
+			if (w.uvarint(number).length <= 1019) continue;
 			sender.write(w);
+			w.reset().bits(10, 8);
 		}
+		sender.write(w);
 		w.reset().bits(11, 8);
 		w.uvarint(mirror.whole + 1).uvarint(this.commands - kept.length);
 		sender.write(w);

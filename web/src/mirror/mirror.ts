@@ -122,14 +122,12 @@ export class Mirror {
 		else this.overview.readSheet(r);
 	}
 
-	/** Returns twice the id of each entity that it holds, and one more than twice the index of each template. */
+	/** Returns twice the id of each entity that it holds, in order, and then one more than twice the index of each template. */
 	list(): number[] {
 		const { rows } = this.world;
-		const list = [...this.templates.keys()].map((index) => 2 * index + 1);
-		rows.ids.data.forEach((id, row) => {
-			if (rows.held(id) === row) list.push(2 * id);
-		});
-		return list;
+		const ids = rows.ids.data.filter((id, row) => rows.held(id) === row);
+		const templates = Uint32Array.from(this.templates.keys());
+		return [...ids.sort()].map((id) => 2 * id).concat([...templates.sort()].map((index) => 2 * index + 1));
 	}
 
 	private held(id: number): number {

@@ -19,10 +19,6 @@ export class Inbox {
 		return this.to > 4 << 20;
 	}
 
-	get empty(): boolean {
-		return this.from === this.to;
-	}
-
 	add(data: Uint8Array, from: number, to: number, early: boolean, times: { arrival: number; latest: number }): void {
 		const at = this.to + 20;
 		if (at + to - from > this.data.length) this.resize(2 * (at + to - from));
@@ -35,7 +31,7 @@ export class Inbox {
 
 	/** Points a reader at the next message, if there is one. */
 	open(r: Reader): boolean {
-		if (this.empty) {
+		if (this.from === this.to) {
 			this.clear();
 			return false;
 		}

@@ -162,8 +162,6 @@ export class Session {
 	send(): void {
 		const w = this.writer;
 		if ((this.ended && !this.closing) || (!this.conn && this.now < this.nextDial)) return;
-		// The server takes all that was acknowledged as had, so a restart must wait until that has been applied.
-		if (!this.conn && !this.closing && !this.inbox.empty) return;
 		const conn = this.conn ?? this.dial();
 		if (!conn) return;
 		if (!this.greeted && this.now >= this.nextHello) {

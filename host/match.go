@@ -46,7 +46,7 @@ func (h *Host) Open(name string, w World) (*Match, error) {
 	}
 	ctx, stop := context.WithCancelCause(context.Background())
 	m := &Match{name: name, world: w, opened: time.Now(), stop: stop, done: make(chan struct{})}
-	m.queue = accept.NewQueue(h.gate, name)
+	ctx, m.queue = accept.NewQueue(ctx, h.gate, name)
 	h.matches[name] = m
 	go h.run(ctx, m)
 	return m, nil

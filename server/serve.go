@@ -38,6 +38,7 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 			err = errors.Join(fmt.Errorf("server: panic: %v\n%s", cause, debug.Stack()), s.close("the game has failed"))
 		}
 	}()
+	s.acceptor.Guard(ctx)
 	s.Listen(l)
 	if err := s.awaitViewer(ctx); err != nil {
 		return errors.Join(err, s.Close())

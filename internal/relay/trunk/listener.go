@@ -96,6 +96,7 @@ type lineConn struct {
 
 func (c *lineConn) Info() transport.Info {
 	info := c.end.Info()
+	info.Remote = GatewaySubject(c.end.Line)
 	info.Arrival = c.listener
 	return info
 }

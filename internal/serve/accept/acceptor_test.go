@@ -206,7 +206,8 @@ func TestAQueuePutsItsMatchBehindTheHostsGate(t *testing.T) {
 			asked <- r
 			return "host's " + r.Match, nil
 		}})
-		match, queue := newFixture(new(Gate)), NewQueue(host.Gate, "opened")
+		match := newFixture(new(Gate))
+		_, queue := NewQueue(t.Context(), host.Gate, "opened")
 		match.Listeners = append(match.Listeners, queue)
 		match.connect("", hello(""))
 		for _, own := range []Authenticator{nil, func(_ context.Context, r Request) (any, error) { return "own " + r.Match, nil }} {
@@ -229,7 +230,8 @@ func TestAQueuePutsItsMatchBehindTheHostsGate(t *testing.T) {
 }
 
 func TestAClosedQueueTurnsItsCallersAway(t *testing.T) {
-	queue, p := NewQueue(new(Gate), ""), new(peer)
+	_, queue := NewQueue(t.Context(), new(Gate), "")
+	p := new(peer)
 	queue.Offer(&Caller{Conn: p})
 	if err := queue.Close(); err != nil || queue.Offer(&Caller{Conn: new(peer)}) {
 		t.Errorf("a closed queue takes callers, or fails with %v", err)

@@ -1,6 +1,7 @@
 package accept
 
 import (
+	"context"
 	"sync"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
@@ -8,17 +9,28 @@ import (
 )
 
 // Queue is the listener by which a host passes callers on to a match. It is safe to share.
-//
-// All that the match's acceptor has to know goes in the Info of a connection, so the listener may be wrapped.
 type Queue struct {
 	mu      sync.Mutex
 	waiting []transport.Conn
 	closed  bool
 }
 
-// NewQueue returns a queue whose first connection has no client, and puts the match behind a gate.
-func NewQueue(gate *Gate, match string) *Queue {
-	return &Queue{waiting: []transport.Conn{&guard{gate, match}}}
+// NewQueue returns the listener and the context with which to serve a match behind a gate.
+//
+// Both bring the gate, the queue as a first connection without a client. A world with a loop
+// of its own gives its server no context, and one that wraps the listener may drop a connection.
+func NewQueue(ctx context.Context, gate *Gate, match string) (context.Context, *Queue) {
+	g := &guard{gate, match}
+	return context.WithValue(ctx, guardKey{}, g), &Queue{waiting: []transport.Conn{g}}
+}
+
+type guardKey struct{}
+
+// Guard puts the acceptor behind the gate that a context brings, if any.
+func (a *Acceptor) Guard(ctx context.Context) {
+	if g, ok := ctx.Value(guardKey{}).(*guard); ok {
+		a.Gate, a.match = g.gate, &g.match
+	}
 }
 
 // Offer adds a caller, and reports whether the match is still there to take it.

@@ -52,6 +52,7 @@ func (g *Gate) check(c *Caller, match *string, left time.Duration) (decided bool
 			return true, full("connections", "too many tickets are being checked")
 		}
 		c.verdict = g.start(authenticate, request, left)
+		c.Hello.Ticket = "" // the caller is kept for as long as its connection
 		return false, nil
 	}
 	select {

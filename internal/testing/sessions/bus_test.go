@@ -70,3 +70,5 @@ func (b *bus) Unsubscribe(subject string) { b.setSubscribed(subject, false) }
 func (b *bus) MaxPayload() int            { return 1 << 20 }
 func (b *bus) Connected() bool            { return !b.broker.down.Load() }
 func (b *bus) Close()                     {}
+
+func (b *bus) Refused() bool { return false }

@@ -51,7 +51,8 @@ func (c *doorConn) Receive() (transport.Packet, error) {
 	return packet, err
 }
 
-// wrapper is what a game might put round a listener. It hides the types of that and of its connections.
+// wrapper is what a game might put round a listener. It hides the types of that and of its connections,
+// and drops those that come from nowhere.
 type wrapper struct {
 	transport.Listener
 	// sent counts the bytes that have passed through it.
@@ -62,6 +63,10 @@ func (w wrapper) Accept() (transport.Conn, error) {
 	conn, err := w.Listener.Accept()
 	if conn == nil {
 		return nil, err
+	}
+	if conn.Info().Remote == "" {
+		conn.Close()
+		return nil, nil
 	}
 	return wrappedConn{conn, w.sent}, nil
 }

@@ -105,6 +105,6 @@ func (s *Server) emit(to *Target, t eventType) {
 		for _, f := range s.format.Types.Types[t.index].Fields {
 			faults = errors.Join(faults, f.Check(t.value))
 		}
-		s.report(publish.Flaws{Count: 1, Entity: to.source, Err: fmt.Errorf("event: %w", faults)})
+		s.report(publish.Clamped{Count: 1, Entity: to.source, Err: fmt.Errorf("event: %w", faults)})
 	}
 }

@@ -127,7 +127,7 @@ var usualStyle = smooth.Extrapolated()
 func styleOr(style *smooth.Style) *smooth.Style { return cmp.Or(style, &usualStyle) }
 
 func (r *rewind) recall(p *Player, e ecs.Entity, t *trail, m *moment) (pose motion.Drawn, ok bool) {
-	ahead := p.session.Viewer.Foresees(r.trails.store.Access(t.id))
+	ahead := p.session.Viewer.MaySeePlans(r.trails.store.Access(t.id))
 	if r.updates = r.trails.updates(r.updates[:0], t, m, ahead); len(r.updates) == 0 || e == p.Hero() {
 		return pose, false
 	}

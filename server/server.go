@@ -295,7 +295,7 @@ func (s *Server) accept(now time.Duration) error {
 }
 
 // report counts clamped values, and logs one every ten seconds at most.
-func (s *Server) report(f publish.Flaws) {
+func (s *Server) report(f publish.Clamped) {
 	if s.figures.Clamped += f.Count; f.Count > 0 && s.tick >= s.quietUntil {
 		s.quietUntil = s.tick + s.format.Ticks(10*time.Second)
 		s.options.Logger.Warn("a value was clamped for replication", "entity", f.Entity, "cause", f.Err, "total", s.figures.Clamped)

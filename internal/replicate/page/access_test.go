@@ -33,7 +33,7 @@ func TestWhoSeesForeseesAndReads(t *testing.T) {
 		"hidden and revealed":    {memberOf(audience.Team(3), audience.Player(5)), rights{true, true, true, false, false}},
 	} {
 		v := c.viewer
-		got := rights{v.Sees(spy), v.Foresees(spy), v.Reads(spy, "owner"), v.Reads(spy, "team"), v.Reads(spy, "medics")}
+		got := rights{v.Sees(spy), v.MaySeePlans(spy), v.Reads(spy, "owner"), v.Reads(spy, "team"), v.Reads(spy, "medics")}
 		if got != c.want {
 			t.Errorf("%s: %+v, want %+v", name, got, c.want)
 		}

@@ -103,8 +103,8 @@ func (s *Store) nearInRow(pages []*Page, a lod.Area, first, last Cell) []*Page {
 // PrefetchCell asks for the page that is most likely a cell's.
 func (s *Store) PrefetchCell(c Cell) { prefetch.Value(*s.bucket(c)) }
 
-// Everywhere appends the pages that are in every view.
-func (s *Store) Everywhere(pages []*Page) []*Page {
+// GlobalPages appends the pages that are in every view.
+func (s *Store) GlobalPages(pages []*Page) []*Page {
 	if s.global == nil {
 		return pages
 	}

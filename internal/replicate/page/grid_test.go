@@ -45,7 +45,7 @@ func TestNearFindsJustThePagesAtDistanceZero(t *testing.T) {
 	}
 	global := s.Grow()
 	s.Place(global, page.Cell{}, page.Global)
-	if got := s.Everywhere(nil); !slices.Equal(got, []*page.Page{pageOfID(s, global)}) {
+	if got := s.GlobalPages(nil); !slices.Equal(got, []*page.Page{pageOfID(s, global)}) {
 		t.Errorf("the pages %v are everywhere", indexes(got))
 	}
 	rapid.Check(t, func(t *rapid.T) {

@@ -22,9 +22,9 @@ func trimmed[T any](list []T) []T {
 	return list
 }
 
-// Brief empties a list that is filled anew each tick, and gives back the memory that a burst
+// ResetList empties a list that is filled anew each tick, and gives back the memory that a burst
 // took, such as populating a world. It keeps room for four times the latest use.
-func Brief[T any](list []T) []T {
+func ResetList[T any](list []T) []T {
 	if cap(list) > 16384 && len(list) < cap(list)/16 {
 		return make([]T, 0, 4*len(list))
 	}

@@ -65,8 +65,8 @@ func (s *Store) Seal() {
 func (s *Store) sortRecords() {
 	// Each number holds a record's run, its id and, in the lowest bits, its index.
 	const indexBits = 28
-	s.unsorted = append(Brief(s.unsorted), s.Records...)
-	s.order = Brief(s.order)
+	s.unsorted = append(ResetList(s.unsorted), s.Records...)
+	s.order = ResetList(s.order)
 	for i := range s.Records {
 		runAndID := uint64(s.Records[i].Run)<<32 | uint64(s.Records[i].ID)
 		s.order = append(s.order, runAndID<<indexBits|uint64(i))

@@ -24,7 +24,7 @@ func TestPilesStayDenseAndOutOfTheBucketsChains(t *testing.T) {
 		}
 		s.Seal()
 
-		found, pages := 0, s.Everywhere(s.Near(nil, lod.Area{Center: s.Grid.Center(Cell{X: x}), Radius: 40}))
+		found, pages := 0, s.GlobalPages(s.Near(nil, lod.Area{Center: s.Grid.Center(Cell{X: x}), Radius: 40}))
 		for _, p := range pages {
 			for range Slots(p.Used) {
 				found++

@@ -116,13 +116,13 @@ func (s *Store) Begin(tick int64) {
 	}
 	s.changed = s.changed[:0]
 	s.Created = s.Created[:0]
-	s.Records = Brief(s.Records)
-	s.Departures = Brief(s.Departures)
+	s.Records = ResetList(s.Records)
+	s.Departures = ResetList(s.Departures)
 	s.Events = s.Events[:0]
 	clear(s.Addressed)
 	for _, id := range s.destroyed {
 		s.release(id)
 	}
-	s.destroyed = Brief(s.destroyed)
+	s.destroyed = ResetList(s.destroyed)
 	s.retireIdle()
 }

@@ -18,8 +18,8 @@ func (x *Extra) SetUnplanned(leg wire.Leg) {
 	x.HasUnplanned = true
 }
 
-// Foresees reports whether a viewer sees an entity wherever it goes, and so may be told of its route ahead.
-func (v *Viewer) Foresees(a *Access) bool {
+// MaySeePlans reports whether a viewer sees an entity wherever it goes, and so may be told of its route ahead.
+func (v *Viewer) MaySeePlans(a *Access) bool {
 	if !a.Guards() {
 		return true
 	}
@@ -31,7 +31,7 @@ func (v *Viewer) Foresees(a *Access) bool {
 // Unplanned returns those of a page's visible slots whose Unplanned legs a viewer gets in band 0.
 func (s *Store) Unplanned(p *Page, visible uint64, v *Viewer) (slots uint64) {
 	for slot := range Slots(visible & p.Guarded) {
-		if x := s.Extra(p.IDs[slot]); x.HasUnplanned && !v.Foresees(&x.Access) {
+		if x := s.Extra(p.IDs[slot]); x.HasUnplanned && !v.MaySeePlans(&x.Access) {
 			slots |= 1 << slot
 		}
 	}

@@ -145,5 +145,5 @@ func (w *worker) applyRules() {
 		}
 	}
 	clear(w.rules)
-	w.rules = page.Brief(w.rules)
+	w.rules = page.ResetList(w.rules)
 }

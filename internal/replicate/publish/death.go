@@ -25,7 +25,7 @@ type deaths struct {
 	// values are the parts that may have changed since they were published, with their bits in data.
 	values  []lastValue
 	data    bitio.Writer
-	clamped Flaws
+	clamped Clamped
 }
 
 type death struct {
@@ -138,7 +138,7 @@ func (p *Publisher) noteLastValue(e ecs.Entity, id uint32, part int, live unsafe
 	from := d.data.Len()
 	for _, field := range p.Store.Format.Parts[part].Fields {
 		if live != nil && field.Encode(&d.data, live, p) {
-			d.clamped = Flaws{Count: d.clamped.Count + 1, Entity: e, Err: field.Check(live)}
+			d.clamped = Clamped{Count: d.clamped.Count + 1, Entity: e, Err: field.Check(live)}
 		}
 	}
 	bits := d.data.Len() - from
@@ -297,8 +297,8 @@ func (p *Publisher) destroyDead() {
 	for i := range d.all {
 		p.Store.Destroy(d.all[i].id)
 	}
-	d.all = page.Brief(d.all)
-	d.values = page.Brief(d.values)
-	d.clamped = Flaws{}
+	d.all = page.ResetList(d.all)
+	d.values = page.ResetList(d.values)
+	d.clamped = Clamped{}
 	d.data.Empty()
 }

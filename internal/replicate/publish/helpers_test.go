@@ -95,7 +95,7 @@ func at(x, y float64) motion.Position { return motion.Position{Vec3: geom.V(x, y
 func (f *fixture) spawn(values ...any) ecs.Entity { return f.world.Spawn(f.unit, values...) }
 
 // step publishes a tick, and fails unless its records lead a client to the legs that the store holds.
-func (f *fixture) step() publish.Flaws {
+func (f *fixture) step() publish.Clamped {
 	f.t.Helper()
 	s := f.Store
 	flaws := f.Publish(s.Tick + 1)

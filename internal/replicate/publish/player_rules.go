@@ -155,7 +155,7 @@ func (r *Rules) Tidy() {
 			r.forgetEntity(e)
 		}
 	}
-	r.unchecked = page.Brief(r.unchecked)
+	r.unchecked = page.ResetList(r.unchecked)
 	r.joined = false
 }
 

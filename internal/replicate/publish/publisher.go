@@ -52,7 +52,7 @@ type worker struct {
 	touched       []uint32
 	// toCheck lists the rows of a chunk that failed the fast check.
 	toCheck []int32
-	clamped Flaws
+	clamped Clamped
 	_       [64]byte // keeps neighbours off this cache line
 }
 
@@ -64,8 +64,8 @@ type move struct {
 	place, reset bool
 }
 
-// Flaws are values that had to be clamped to be sent.
-type Flaws struct {
+// Clamped are values that had to be clamped to be sent.
+type Clamped struct {
 	Count int
 	// Entity and Err are one example.
 	Entity ecs.Entity
@@ -139,7 +139,7 @@ func (p *Publisher) added(e ecs.Entity, r *replica) {
 }
 
 // Publish brings the store up to date with the world, as the given tick.
-func (p *Publisher) Publish(tick int64) Flaws {
+func (p *Publisher) Publish(tick int64) Clamped {
 	s := p.Store
 	s.Begin(tick)
 	p.ids.expire()
@@ -165,11 +165,11 @@ func (p *Publisher) Publish(tick int64) Flaws {
 func (w *worker) reset() {
 	w.data.Reset()
 	for run := range w.records {
-		w.records[run] = page.Brief(w.records[run])
+		w.records[run] = page.ResetList(w.records[run])
 	}
-	w.moved = page.Brief(w.moved)
-	w.touched = page.Brief(w.touched)
-	w.clamped = Flaws{}
+	w.moved = page.ResetList(w.moved)
+	w.touched = page.ResetList(w.touched)
+	w.clamped = Clamped{}
 }
 
 // gatherRecords hands the workers' records to the store, which sorts them when it is sealed.
@@ -185,7 +185,7 @@ func (p *Publisher) gatherRecords() {
 // applyMoves goes in order of id, so that an entity's slot does not depend on which worker found its move.
 func (p *Publisher) applyMoves() {
 	s := p.Store
-	p.moves = page.Brief(p.moves)
+	p.moves = page.ResetList(p.moves)
 	for _, w := range p.workers {
 		p.moves = append(p.moves, w.moved...)
 	}
@@ -216,7 +216,7 @@ func (p *Publisher) applyTouches() {
 	}
 }
 
-func (p *Publisher) totalClamped() (total Flaws) {
+func (p *Publisher) totalClamped() (total Clamped) {
 	for _, w := range p.workers {
 		if w.clamped.Count > 0 {
 			total.Count += w.clamped.Count

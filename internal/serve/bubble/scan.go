@@ -52,7 +52,7 @@ func (u *Updater) scan() {
 	for _, view := range b.sight.Views {
 		u.addCandidates(view)
 	}
-	u.pages = s.Everywhere(u.pages[:0])
+	u.pages = s.GlobalPages(u.pages[:0])
 	for _, p := range u.pages {
 		u.candidates = append(u.candidates, candidate{page: p})
 	}

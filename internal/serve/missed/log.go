@@ -133,7 +133,7 @@ func (l *Log) Record() {
 		l.old, l.young = g, l.old
 		g = l.young
 		g.data.Empty()
-		*g = generation{began: s.Tick, entries: page.Brief(g.entries), values: page.Brief(g.values), rules: page.Brief(g.rules), data: g.data}
+		*g = generation{began: s.Tick, entries: page.ResetList(g.entries), values: page.ResetList(g.values), rules: page.ResetList(g.rules), data: g.data}
 	}
 }
 

@@ -144,7 +144,8 @@ func (c *Client) playInputs() {
 	for end := x.tick + f.Ticks(maxCatchUp); x.tick < min(tick, end+1); {
 		in, ok := x.next(f)
 		x.tick++
-		if ok = ok && x.tick <= end; ok {
+		ok = ok && x.tick <= end
+		if ok {
 			x.pending, x.made, x.newest = append(x.pending, in), append(x.made, c.local), x.newest+1
 			x.single = slices.Delete(x.single, 0, min(len(x.single), 1))
 		}
@@ -193,7 +194,8 @@ func (c *Client) sendInputs() {
 		from++
 	}
 	for ; ; from++ {
-		if s.buffer = wire.AppendInputs(s.buffer[:0], x.newest, x.pending[from:]); len(s.buffer) <= info.MaxPayload || from == len(x.pending) {
+		s.buffer = wire.AppendInputs(s.buffer[:0], x.newest, x.pending[from:])
+		if len(s.buffer) <= info.MaxPayload || from == len(x.pending) {
 			break
 		}
 	}

@@ -123,7 +123,8 @@ func (h *hero) begin(c *Client) {
 			e = ecs.Entity{}
 		}
 	}
-	if h.entity, h.fresh = e, false; e.IsZero() {
+	h.entity, h.fresh = e, false
+	if e.IsZero() {
 		return
 	}
 	// A change of the controls cannot wait for its tick. So head for where it will lead, and take the rest of this tick longer.
@@ -189,7 +190,8 @@ func (h *hero) rest(c *Client) {
 // head leaves the present leg at a time, for one that gets to a pose by a tick.
 func (h *hero) head(c *Client, goal wire.Pose, at float64, tick int64) {
 	from := h.goal
-	if at = max(at, c.welcome.Seconds(c.inputs.tick)); at < h.due {
+	at = max(at, c.welcome.Seconds(c.inputs.tick))
+	if at < h.due {
 		from = wire.Pose{Position: h.leg.PositionAt(at), Heading: h.leg.HeadingAt(at)}
 	}
 	h.aim(from, goal, at, c.welcome.Seconds(tick))

@@ -141,7 +141,8 @@ func (s *session) send(now time.Duration) {
 	if !s.greeted && now >= s.nextHello {
 		s.buffer = s.hello.Append(s.buffer[:0])
 		_ = s.conn.Send(s.buffer)
-		if s.nextHello = now + helloInterval; s.conn.Info().Reliable {
+		s.nextHello = now + helloInterval
+		if s.conn.Info().Reliable {
 			s.nextHello = math.MaxInt64
 		}
 	}
@@ -152,7 +153,8 @@ func (s *session) send(now time.Duration) {
 	if s.greeted && !s.closing && now >= s.nextPing {
 		s.buffer = wire.AppendTime(s.buffer[:0], wire.PingMessage, now)
 		s.link.Write(s.buffer)
-		if s.nextPing, s.pings = now+pingInterval, s.pings+1; s.pings < firstPings {
+		s.nextPing, s.pings = now+pingInterval, s.pings+1
+		if s.pings < firstPings {
 			s.nextPing = now + firstPingInterval
 		}
 	}

@@ -94,7 +94,8 @@ func (o *Options) withDefaults() (Options, error) {
 	if o != nil {
 		d = *o
 	}
-	if d.Bands = slices.Clone(d.Bands); len(d.Bands) == 0 {
+	d.Bands = slices.Clone(d.Bands)
+	if len(d.Bands) == 0 {
 		d.Bands = []lod.Band{{Tolerance: 0.1}}
 	}
 	if err := checkBands(d.Bands); err != nil {

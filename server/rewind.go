@@ -128,7 +128,8 @@ func styleOr(style *smooth.Style) *smooth.Style { return cmp.Or(style, &usualSty
 
 func (r *rewind) recall(p *Player, e ecs.Entity, t *trail, m *moment) (pose motion.Drawn, ok bool) {
 	ahead := p.session.Viewer.MaySeePlans(r.trails.store.Access(t.id))
-	if r.updates = r.trails.updates(r.updates[:0], t, m, ahead); len(r.updates) == 0 || e == p.Hero() {
+	r.updates = r.trails.updates(r.updates[:0], t, m, ahead)
+	if len(r.updates) == 0 || e == p.Hero() {
 		return pose, false
 	}
 	style := styleOr(ecs.Shared[smooth.Style](r.world, e))

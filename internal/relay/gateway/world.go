@@ -144,7 +144,8 @@ func (w *world) admit(c caller) bool {
 	switch waited := w.shared.now - c.since; {
 	case waited < search:
 	case c.Hello.Resumes():
-		if bye = w.gone(); bye == nil && (waited > w.timeout || !w.bus.Connected()) {
+		bye = w.gone()
+		if bye == nil && (waited > w.timeout || !w.bus.Connected()) {
 			c.Close(nil) // its client dials again
 			return true
 		}

@@ -96,7 +96,8 @@ func (g *gateway) hearCall(number uint64, r *bitio.Reader) {
 	g.seats = append(g.seats, s)
 	g.byNumber[number] = s
 	var bye *wire.Bye
-	if s.caller.Hello, bye = wire.ParseHello(packet); bye != nil {
+	s.caller.Hello, bye = wire.ParseHello(packet)
+	if bye != nil {
 		s.Close(bye)
 	} else {
 		g.hub.Acceptor.TakeRelayed(s.caller)

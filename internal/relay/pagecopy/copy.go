@@ -65,7 +65,8 @@ func (c *Copy) Begin(tick int64, unbroken, kept *region.Set) {
 	c.kept, c.strays = *kept, c.strays[:0]
 	for id := range c.planned {
 		x := s.Extra(id)
-		if x.Plans, _ = s.Format.Grains[0].Advance(&s.Legs[0][id], x.Plans, tick); len(x.Plans) == 0 {
+		x.Plans, _ = s.Format.Grains[0].Advance(&s.Legs[0][id], x.Plans, tick)
+		if len(x.Plans) == 0 {
 			delete(c.planned, id)
 		}
 	}
@@ -220,7 +221,8 @@ func (c *Copy) entityRow(e *page.Entity, part int) {
 // row leaves a value that is the same alone, so that it does not count as changed.
 func (c *Copy) row(row *page.Row) {
 	s, r := c.Store, &c.r
-	if row.Implied = r.Bool(); r.Bool() {
+	row.Implied = r.Bool()
+	if r.Bool() {
 		if !row.Gone() {
 			s.SetGone(row)
 		}
@@ -260,7 +262,8 @@ func (c *Copy) record(id uint32) {
 		c.entityRow(&s.Entities[id], key)
 		return
 	}
-	if s.Legs[key][id] = readLeg(r, s.Tick); run == wire.Plans {
+	s.Legs[key][id] = readLeg(r, s.Tick)
+	if run == wire.Plans {
 		c.plans(id)
 	}
 }

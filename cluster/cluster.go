@@ -89,6 +89,9 @@ type listener struct {
 	name *name
 }
 
+// Match returns the name by which clients ask for the world.
+func (l *listener) Match() string { return l.name.match }
+
 // Accept answers gateways only while the world holds its name.
 func (l *listener) Accept() (transport.Conn, error) {
 	select {

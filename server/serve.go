@@ -13,9 +13,7 @@ import (
 )
 
 // Listen has each step take new connections from l, until Close closes it.
-func (s *Server) Listen(l transport.Listener) {
-	s.acceptor.Listeners = append(s.acceptor.Listeners, l)
-}
+func (s *Server) Listen(l transport.Listener) { s.acceptor.Listen(l) }
 
 // Farewell is what to tell the clients of a server that stops. Make it the cause with which the context of Serve ends.
 type Farewell string

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"path/filepath"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/formats/track"
 	"github.com/dunlin-net/dunlin/internal/tooling/bench"
 	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/replay"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
 )
@@ -55,6 +57,9 @@ func (p *playCommand) load(to console) (*track.Recording, error) {
 	}
 	recording, err := track.Load(p.File, options)
 	if err != nil {
+		if playback, notReplay := replay.Open(p.File, &replay.PlayOptions{Logger: slog.New(slog.DiscardHandler)}); notReplay == nil {
+			err = errors.Join(fmt.Errorf("%s is a replay, and not a table of positions: use dunlin replay", p.File), playback.Close())
+		}
 		return nil, err
 	}
 	printNotes(to, p.File, recording.Notes)

@@ -17,7 +17,7 @@ type replayCommand struct {
 	From  time.Duration `placeholder:"DURATION" help:"Where to begin, such as 1m30s."`
 	Speed float64       `default:"1" placeholder:"N" help:"How fast to begin, from 0.0625 to 16; ${default} by default."`
 	Loop  bool          `help:"Start again at the end."`
-	serving
+	gatewayServing
 }
 
 // AfterApply is kong's hook for a command line that is otherwise complete.
@@ -44,6 +44,9 @@ func (r *replayCommand) Run(ctx context.Context, to console) (err error) {
 		playback.SeekTo(r.From)
 	}
 	if err := playback.SetSpeed(r.Speed); err != nil {
+		return err
+	}
+	if err := r.listenForGateways(to, playback.Server()); err != nil {
 		return err
 	}
 	page := http.NewServeMux()

@@ -54,6 +54,8 @@ func TestReplayFailures(t *testing.T) {
 		{[]string{"inspect", fresh}, cli.Failed, "new.replay"},
 		{[]string{"inspect", t.TempDir()}, cli.Failed, "not a regular file"},
 		{[]string{"replay", track}, cli.Failed, "not a Dunlin replay"},
+		{[]string{"play", version1}, cli.Failed, "use dunlin replay"},
+		{[]string{"replay", version1, "--nats", "nats://127.0.0.1:1"}, cli.Failed, "cannot connect to NATS"},
 		{[]string{"replay", version1, "--speed", "0"}, cli.Usage, "0.0625"},
 		{[]string{"replay", version1, "--from", "1m"}, cli.Failed, "only 4.95s long"},
 	} {

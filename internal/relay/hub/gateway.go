@@ -50,7 +50,7 @@ func (g *gateway) receive() bool {
 		return true
 	}
 	if fault != nil {
-		h.Log.Warn("a gateway is lost", "cause", fault, "players", len(g.byNumber))
+		h.Log.Warn("a gateway is lost", "line", g.line.Conn.Info().Remote, "cause", fault)
 	}
 	for _, s := range g.seats {
 		s.lose(nil)

@@ -44,7 +44,7 @@ type Acceptor struct {
 	Route func(*Caller) *Refusal
 	// Divert, if set, is offered each connection first, and reports whether it takes it.
 	Divert func(transport.Conn) bool
-	// OnRefusal, if set, hears of each caller who is turned away.
+	// OnRefusal, if set, hears of each caller who is turned away, unless a host's gate has done that, and so counts it.
 	OnRefusal func(wire.Code)
 
 	// match is set behind a host. It is the name that tickets are checked against.
@@ -55,6 +55,16 @@ type Acceptor struct {
 
 // maxAccepts bounds the connections that one poll takes from a listener.
 const maxAccepts = 256
+
+// Listen adds a listener. It warns of any cluster's listener whose clients know the match by another name than the host's do.
+func (a *Acceptor) Listen(l transport.Listener) {
+	a.Listeners = append(a.Listeners, l)
+	for _, l := range a.Listeners {
+		if named, ok := l.(interface{ Match() string }); ok && a.match != nil && *a.match != "" && named.Match() != *a.match {
+			a.Gate.Log.Warn("a match has another name at its gateways: set cluster.Options.Match", "match", *a.match, "at_gateways", named.Match())
+		}
+	}
+}
 
 // Pending returns how many callers have yet to say hello, or to have their tickets checked.
 func (a *Acceptor) Pending() int { return len(a.pending) }
@@ -157,10 +167,11 @@ func (a *Acceptor) settle(c *Caller, refusal *Refusal) bool {
 }
 
 func (a *Acceptor) refuse(c *Caller, refusal *Refusal) {
-	if refusal.Reason != "" {
+	byGate := refusal.Reason != ""
+	if byGate {
 		a.Gate.count(c, refusal)
 	}
-	if a.OnRefusal != nil {
+	if a.OnRefusal != nil && !(byGate && a.match != nil) {
 		a.OnRefusal(refusal.Bye.Code)
 	}
 	c.Close(&refusal.Bye)

@@ -250,3 +250,24 @@ func TestAListenerThatFailsIsDroppedAndTheOthersGoOn(t *testing.T) {
 		t.Errorf("it fails again: %v", err)
 	}
 }
+
+type namedListener struct {
+	transport.Listener
+	name string
+}
+
+func (l namedListener) Match() string { return l.name }
+
+func TestAnotherNameAtTheGatewaysIsLogged(t *testing.T) {
+	for name, warns := range map[string]bool{"harbour": false, "": true, "forest": true} {
+		var log strings.Builder
+		ctx, queue := NewQueue(t.Context(), &Gate{Log: slog.New(slog.NewTextHandler(&log, nil))}, "harbour")
+		var a Acceptor
+		a.Listen(namedListener{name: name})
+		a.Guard(ctx)
+		a.Listen(queue)
+		if strings.Contains(log.String(), "another name") != warns {
+			t.Errorf("for %q the log is %q", name, &log)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/internal/serve/accept"
@@ -129,7 +130,10 @@ func (s *Session) admitted() bool { return s.token != wire.Token{} }
 
 // Update follows the reading of the streams. It ends the sessions whose time is up, and runs the leaves and the joins.
 func (t *Table) Update() {
-	for _, s := range t.sessions {
+	for i, s := range t.sessions {
+		if i+prefetch.Lead < len(t.sessions) {
+			prefetch.Value(t.sessions[i+prefetch.Lead])
+		}
 		s.End(s.expired())
 	}
 	t.Sweep()

@@ -108,7 +108,11 @@ func (f *Fanout) SetTime(now time.Duration) { f.now = now }
 
 // Receive reads what has arrived.
 func (f *Fanout) Receive() {
-	for _, s := range f.streams {
+	for i, s := range f.streams {
+		if i+prefetch.Lead < len(f.streams) {
+			prefetch.Value(f.streams[i+prefetch.Lead])
+			prefetch.Value(f.streams[i+prefetch.Lead/2].link)
+		}
 		if s.conn != nil && s.session != nil {
 			s.receive(f.now)
 		}

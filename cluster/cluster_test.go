@@ -254,6 +254,19 @@ func TestAConnectionThatTheLibraryClosesIsMadeAgain(t *testing.T) {
 	p.reads("again")
 }
 
+func TestAHostNamesAWrappedListenerOfACluster(t *testing.T) {
+	t.Parallel()
+	url := startNATS(t, natsserver.Options{}).ClientURL()
+	wrapped := struct{ transport.Listener }{must(cluster.Listen(url, nil))}
+	_, address, _ := startGateway(t, url)
+	ended := make(chan error, 1)
+	go func() { ended <- must(host.New(nil)).Serve(t.Context(), wrapped) }()
+	dial(t, address, nil).until("the host to give up", func() bool { return len(ended) > 0 })
+	if err := <-ended; err == nil || !strings.Contains(err.Error(), "not to a host") {
+		t.Errorf("a host took the listener: %v", err)
+	}
+}
+
 func TestMisuseIsNamed(t *testing.T) {
 	t.Parallel()
 	url := startNATS(t, natsserver.Options{}).ClientURL()

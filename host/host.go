@@ -64,6 +64,8 @@ const pollInterval = 5 * time.Millisecond
 // stallSpan is how long a match may take over a step, or to end, before it counts as hung.
 const stallSpan = 30 * time.Second
 
+var errClusterListener = errors.New("host: a cluster's listener must go to the server of a match, not to a host")
+
 // Serve takes connections from the listeners until ctx is done or one of them fails. Then it refuses new players,
 // waits up to Options.Drain for the others to leave, and closes the matches and the listeners. Clients are told that
 // the server is stopping, or the server.Farewell that is the cause of ctx. A host serves once.
@@ -77,13 +79,22 @@ func (h *Host) Serve(ctx context.Context, listeners ...transport.Listener) error
 	var err error
 	for _, l := range listeners {
 		if _, ofCluster := l.(trunk.Caster); ofCluster {
-			err = errors.New("host: a cluster's listener must go to the server of a match, not to a host")
+			err = errClusterListener
 		}
+	}
+	// One that has been wrapped shows only when a gateway calls.
+	acceptor.Divert = func(conn transport.Conn) bool {
+		_, isLine := conn.Info().Arrival.(*trunk.Listener)
+		if isLine {
+			err = errClusterListener
+			conn.Close()
+		}
+		return isLine
 	}
 	pollWhile := func(more func() bool) {
 		for ; err == nil && more(); <-ticker.C {
-			if err = acceptor.Poll(time.Since(began)); err != nil {
-				err = fmt.Errorf("host: %w", err)
+			if failure := acceptor.Poll(time.Since(began)); failure != nil {
+				err = fmt.Errorf("host: %w", failure)
 			}
 		}
 	}

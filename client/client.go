@@ -83,7 +83,7 @@ func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client,
 	c.systems, c.smoother = ecs.NewSchedule(c.world, ecs.Client), smooth.New(c.world)
 	c.maxMemory = o.MaxMemory
 	c.network = smoothing.RemoteOf(c.smoother)
-	c.learner = *sealed.Open(o)
+	c.learner = *sealed.Open(&o.sealedLearner)
 	if c.learner != nil {
 		c.learner.Attach((*untyped)(c))
 	}

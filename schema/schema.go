@@ -113,6 +113,6 @@ func of(types []*codec.Type) (*Schema, error) {
 		return nil, fmt.Errorf("schema: %w", err)
 	}
 	s := new(Schema)
-	*sealed.Open(s) = set
+	*sealed.Open(&s.sealedSet) = set
 	return s, nil
 }

@@ -60,7 +60,7 @@ func (s *Server) assemblePlayers(watchJoin func(*Player)) {
 		attach := func(sink tap.Sink) { s.taps.Attach(sink, watched) }
 		return tap.Outlet{Format: s.format, Logger: s.options.Logger, Tick: s.tick, Stepping: s.phase != resting, Attach: attach}
 	}
-	*sealed.Open(s) = func() tap.Outlet { return outlet(nil) }
+	*sealed.Open(&s.sealedOutlet) = func() tap.Outlet { return outlet(nil) }
 	s.players = &players{
 		world: s.world, store: s.store, publisher: s.publisher, options: &s.options, log: s.log,
 		roster: s.roster, commands: s.commands, inputs: s.inputs, rewind: s.rewind, warnings: &s.warnings,

@@ -65,7 +65,7 @@ func (s *Server) Players() []*Player { return s.players.joined }
 func (ps *players) join(s *session.Session, payload []byte) session.Player {
 	ps.roster.lastID++
 	p := &Player{players: ps, session: s, id: ps.roster.lastID, payload: payload}
-	*sealed.Open(p) = func() tap.Outlet {
+	*sealed.Open(&p.sealedOutlet) = func() tap.Outlet {
 		return ps.outlet(func() (page.Sight, uint64, bool) { return s.Sight, s.Edition, s.Ended() })
 	}
 	s.SetBudget(ps.options.Budget)

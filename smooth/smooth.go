@@ -66,7 +66,7 @@ func New(w *ecs.World) *Smoother {
 		legs: ecs.NewAccess[motion.Leg](w), offsets: ecs.NewAccess[offset](w), histories: ecs.NewAccess[history](w), bodies: ecs.NewAccess[body](w),
 		query: ecs.NewQuery4[motion.Leg, offset, motion.Position, motion.Drawn](w, ecs.All[motion.Heading]()),
 	}
-	*sealed.Open(s) = remote{s}
+	*sealed.Open(&s.sealedRemote) = remote{s}
 	return s
 }
 

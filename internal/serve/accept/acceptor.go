@@ -171,7 +171,8 @@ func (a *Acceptor) refuse(c *Caller, refusal *Refusal) {
 	if byGate {
 		a.Gate.count(c, refusal)
 	}
-	if a.OnRefusal != nil && !(byGate && a.match != nil) {
+	countedByHost := byGate && a.match != nil
+	if a.OnRefusal != nil && !countedByHost {
 		a.OnRefusal(refusal.Bye.Code)
 	}
 	c.Close(&refusal.Bye)

@@ -45,8 +45,7 @@ export class Outbox {
 		const w = writeChecked(this.writer.reset().bits(7, 8).uint(type.index, 3), type, value);
 		if (w.length > maxCommand)
 			throw new RangeError(`this ${name} takes ${w.length} bytes, and the server's limit is ${maxCommand}`);
-		if (this.keptBytes + w.length > maxBacklog)
-			throw new RangeError("too many commands are waiting for the server");
+		if (this.keptBytes + w.length > maxBacklog) throw new RangeError("too many commands are waiting for the server");
 		sender.write(w);
 		this.session.commandsInFlight = true;
 		this.kept.push(w.data.slice(0, w.length));

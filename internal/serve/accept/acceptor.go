@@ -115,7 +115,7 @@ func (a *Acceptor) take(conn transport.Conn) {
 func (a *Acceptor) TakeRelayed(c *Caller) {
 	c.greeted = true
 	if a.enter(c) && a.advance(c) {
-		a.pending = a.pending[:len(a.pending)-1]
+		a.pending = slices.Delete(a.pending, len(a.pending)-1, len(a.pending))
 	}
 }
 

@@ -138,7 +138,7 @@ func (t *Table) Update() {
 	}
 	t.Sweep()
 	waiting := t.joining
-	t.joining = t.joining[:0]
+	t.joining = nil // memory that was used again would keep players who have left
 	for _, s := range waiting {
 		switch {
 		case !s.Active():

@@ -63,6 +63,9 @@ func weigh(h *dunlintest.Harness, play func(), f *Figures) error {
 	clients, entities, world := len(h.Clients), h.Server.World().Len(), weak.Make(h.Server.World())
 	h.Step, h.AfterFrame = nil, nil
 	// The clients stay, and so keep their simulated connections out of the difference.
+	for _, c := range h.Clients {
+		c.Player = nil
+	}
 	play()
 	err := h.Server.Step()
 	withPlayers := heap.live()

@@ -102,7 +102,7 @@ func open(dialer transport.Dialer, o *C.dunlin_options, opened *handle) error {
 		Match: strings.Clone(view(o.match)), Ticket: strings.Clone(view(o.ticket)), Payload: payload, Timeout: timeout,
 		MaxMemory: int64(min(o.max_memory, math.MaxInt64)),
 	}
-	*sealed.Open(options) = s
+	sealed.Open(options).Learner = s
 	s.client, err = client.New(nil, &s.dialer, options)
 	if err != nil {
 		return err

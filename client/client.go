@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -27,25 +28,28 @@ import (
 
 // Client is one player's end of a session.
 type Client struct {
-	types *codec.Set
-	// exact says that the server must have the same types, and no others.
-	exact    bool
-	world    *ecs.World
-	systems  *ecs.Schedule
-	smoother *smooth.Smoother
-	network  smoothing.Remote // of the smoother
-	attached map[string][]any
-	styles   map[string]smooth.Style
-	session  session
-	clock    clock.Clock
-	hooks    hooks
-	outbox   outbox
-	inputs   inputs
-	hero     hero
+	// types are the game's own, and typed is false if it has declared none. served are the server's, once it has described them.
+	types, served *codec.Set
+	typed         bool
+	clamps        clamps
+	world         *ecs.World
+	systems       *ecs.Schedule
+	smoother      *smooth.Smoother
+	network       smoothing.Remote // of the smoother
+	attached      map[string][]any
+	styles        map[string]smooth.Style
+	session       session
+	clock         clock.Clock
+	hooks         hooks
+	outbox        outbox
+	inputs        inputs
+	hero          hero
 	// maxMemory is as in Options.
 	maxMemory int64
 	// learner is nil unless the types come from the server.
 	learner learner.Learner
+	// schemaOnly is as in wiring.
+	schemaOnly bool
 
 	// welcome and mirror are nil until the server has admitted the player.
 	welcome *wire.Welcome
@@ -58,8 +62,8 @@ type Client struct {
 	time         ecs.Time
 }
 
-// New returns a client that connects on its first Update. Its schema must be the
-// server's, or else nil: then it works with any server, and gets poses only.
+// New returns a client that connects on its first Update. Its schema may be of another
+// build than the server's; see docs/patching.md. With nil, it gets poses only.
 func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client, error) {
 	if dialer == nil {
 		return nil, errors.New("client: the dialer is nil")
@@ -75,21 +79,24 @@ func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client,
 	if o.MaxMemory < 0 {
 		return nil, fmt.Errorf("client options: MaxMemory is %d, but must not be negative", o.MaxMemory)
 	}
-	hello := wire.Hello{Version: wire.Version, Match: o.Match, Ticket: o.Ticket}
+	hello := wire.Hello{Version: wire.Version, Build: o.Build, Match: o.Match, Ticket: o.Ticket}
 	if err := hello.Check(); err != nil {
 		return nil, fmt.Errorf("client options: %w", err)
 	}
-	c := &Client{types: types, exact: declared != nil, world: ecs.NewWorld(nil), attached: map[string][]any{}, styles: map[string]smooth.Style{}}
+	c := &Client{types: types, typed: declared != nil, world: ecs.NewWorld(nil), attached: map[string][]any{}, styles: map[string]smooth.Style{}}
 	c.systems, c.smoother = ecs.NewSchedule(c.world, ecs.Client), smooth.New(c.world)
 	c.maxMemory = o.MaxMemory
+	c.clamps.logger = cmp.Or(o.Logger, slog.Default())
 	c.network = smoothing.RemoteOf(c.smoother)
-	c.learner = *sealed.Open(&o.sealedLearner)
+	c.learner, c.schemaOnly = sealed.Open(o).Learner, sealed.Open(o).SchemaOnly
 	if c.learner != nil {
 		c.learner.Attach((*untyped)(c))
 	}
 	join := wire.Join{Payload: o.Payload}
-	if c.exact {
+	if c.typed {
 		join.Schema = wire.FingerprintOf(types)
+	} else if c.schemaOnly {
+		join.Schema = wire.Fingerprint{1} // as good as certainly not the server's
 	}
 	c.session = newSession(dialer, cmp.Or(o.Timeout, 10*time.Second), hello, join)
 	return c, c.systems.Add(c.smoother.System())

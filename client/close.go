@@ -70,7 +70,7 @@ func (c *Client) deliverCommands(now time.Duration) bool {
 }
 
 func (c *Client) hasUndeliveredCommands() bool {
-	return len(c.outbox.unconfirmed.commands) > 0
+	return len(c.outbox.early)+len(c.outbox.unconfirmed.commands) > 0
 }
 
 // exchangeGoodbyes waits until the server has heard the goodbye. A transport writes in the

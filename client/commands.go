@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -19,10 +20,19 @@ type outbox struct {
 	writer      bitio.Writer
 	count       uint64
 	unconfirmed unconfirmed
+	// early are the commands that wait for the welcome, since they must go in the server's schema.
+	early      []earlyCommand
+	earlyBytes int
 	// Only the latest camera matters, so it waits for the end of the frame.
 	camera, sentCamera wire.Camera
 	cameraDue, looked  bool
 	nextCamera         time.Duration
+}
+
+// earlyCommand is encoded in the client's own schema.
+type earlyCommand struct {
+	typ    *codec.Type
+	fields []byte
 }
 
 // maxBacklog is how many bytes of commands may wait for the server.
@@ -52,27 +62,58 @@ func (c *Client) send(typ int, command unsafe.Pointer) (uint64, error) {
 			return 0, fmt.Errorf("client: %w", err)
 		}
 	}
-	w := &c.outbox.writer
-	w.Reset()
-	w.Bits(uint64(wire.CommandMessage), 8)
-	wire.WriteMessage(w, c.types, typ, command, c.refs())
-	switch size := len(w.Bytes()); {
-	case c.welcome != nil && size > c.welcome.MaxCommand:
-		return 0, fmt.Errorf("client: this %s takes %d bytes, and the server's limit is %d", t.Name, size, c.welcome.MaxCommand)
-	case max(c.session.link.Backlog(), c.outbox.unconfirmed.bytes)+size > maxBacklog:
-		return 0, ErrBacklog
+	o := &c.outbox
+	if c.welcome == nil {
+		fields := c.inputs.values.Encode(t, command, nil)
+		if o.earlyBytes+len(fields) >= maxBacklog {
+			return 0, ErrBacklog
+		}
+		o.early = append(o.early, earlyCommand{t, slices.Clone(fields)})
+		o.earlyBytes += 1 + len(fields)
+	} else {
+		message := c.encodeCommand(t, command)
+		switch size := len(message); {
+		case size > c.welcome.MaxCommand:
+			return 0, fmt.Errorf("client: this %s takes %d bytes, and the server's limit is %d", t.Name, size, c.welcome.MaxCommand)
+		case max(c.session.link.Backlog(), o.unconfirmed.bytes)+size > maxBacklog:
+			return 0, ErrBacklog
+		}
+		c.writeCommand(message)
 	}
-	c.session.link.Write(w.Bytes())
-	c.outbox.unconfirmed.add(w.Bytes())
-	c.outbox.count++
-	return c.outbox.count, nil
+	o.count++
+	return o.count, nil
 }
 
-func (c *Client) refs() codec.Refs {
-	if c.mirror == nil {
-		return nil
+// encodeCommand returns the message for a command of one of the client's types, valid until the next call.
+func (c *Client) encodeCommand(t *codec.Type, command unsafe.Pointer) []byte {
+	w := &c.outbox.writer
+	w.Reset()
+	if typ, known := c.served.Of(t.Go); known {
+		wire.AppendCommand(w, c.served, typ, command, c.mirror)
+	} else {
+		wire.AppendUnknownCommand(w, c.served, t.Name)
 	}
-	return c.mirror
+	return w.Bytes()
+}
+
+func (c *Client) writeCommand(message []byte) {
+	c.session.link.Write(message)
+	c.outbox.unconfirmed.add(message)
+}
+
+// releaseCommands sends those that have waited for the welcome.
+func (c *Client) releaseCommands() {
+	for _, early := range c.outbox.early {
+		c.writeCommand(c.encodeCommand(early.typ, c.decodeOwn(early.typ, early.fields)))
+	}
+	c.outbox.early = nil
+}
+
+// decodeOwn returns a new value from what the client has encoded in its own schema, before it held any entity.
+func (c *Client) decodeOwn(t *codec.Type, fields []byte) unsafe.Pointer {
+	value := reflect.New(t.Go).UnsafePointer()
+	_ = c.inputs.values.Decode(t, fields, value, nil) // only an own encoding can fail, and then the rest stays zero
+	return value
 }
 
 // Refusal says that the server did not carry out a command. It is a plain value.

@@ -17,6 +17,7 @@ type hooks struct {
 	add      []func(ecs.Entity)
 	remove   []func(ecs.Entity, Reason)
 	change   map[reflect.Type][]func(ecs.Entity)
+	items    map[reflect.Type][]func(ecs.Entity, Item)
 	event    map[reflect.Type][]func(*mirror.Notice) error
 	refusal  []func(Refusal)
 	refusals []Refusal
@@ -50,9 +51,7 @@ func (c *Client) OnRemove(f func(e ecs.Entity, why Reason)) {
 // OnChange panics if the schema has no such T.
 func OnChange[T any](c *Client, f func(e ecs.Entity, value *T)) {
 	t := reflect.TypeFor[T]()
-	if _, err := wire.TypeOf(c.types, t, codec.Shared); err != nil {
-		c.mustDeclare(t, codec.Component)
-	}
+	c.mustReplicate(t)
 	if c.hooks.change == nil {
 		c.hooks.change = map[reflect.Type][]func(ecs.Entity){}
 	}
@@ -86,6 +85,12 @@ func OnEvent[T any](c *Client, f func(Event[T])) {
 		}
 		return err
 	})
+}
+
+func (c *Client) mustReplicate(t reflect.Type) {
+	if _, err := wire.TypeOf(c.types, t, codec.Shared); err != nil {
+		c.mustDeclare(t, codec.Component)
+	}
 }
 
 func (c *Client) mustDeclare(t reflect.Type, kind codec.Kind) {
@@ -122,6 +127,7 @@ func (h *hooks) tell(m *mirror.Mirror, n *mirror.Notice) error {
 			f(n.Entity, Reason(n.Reason))
 		}
 	case mirror.Changed:
+		h.tellItems(m, n)
 		for _, f := range h.change[m.GoType(n)] {
 			f(n.Entity)
 		}

@@ -75,7 +75,32 @@ func (c *Client) encodeInput(input unsafe.Pointer) (value wire.InputValue, err e
 			return value, fmt.Errorf("client: %w", err)
 		}
 	}
-	return wire.InputValueOf(c.inputs.values.Encode(c.types.Input, input, c.refs())), nil
+	if c.welcome == nil {
+		return wire.InputValueOf(c.inputs.values.Encode(c.types.Input, input, nil)), nil
+	}
+	return c.servedInput(input), nil
+}
+
+// sendsInputs reports whether the server takes the client's input.
+func (c *Client) sendsInputs() bool { return c.served.Input != nil && c.served.Input.Go != nil }
+
+// servedInput encodes an input in the server's schema, if that has it.
+func (c *Client) servedInput(input unsafe.Pointer) (value wire.InputValue) {
+	if !c.sendsInputs() {
+		return value
+	}
+	return wire.InputValueOf(c.inputs.values.Encode(c.served.Input, input, c.mirror))
+}
+
+// releaseInputs puts those that were given before the welcome into the server's schema.
+func (c *Client) releaseInputs() {
+	x := &c.inputs
+	if x.holding {
+		x.held = c.servedInput(c.decodeOwn(c.types.Input, x.held.Bytes()))
+	}
+	for i := range x.single {
+		x.single[i].Value = c.servedInput(c.decodeOwn(c.types.Input, x.single[i].Value.Bytes()))
+	}
 }
 
 const (
@@ -129,10 +154,15 @@ func (x *inputs) next(f *wire.Format) (in wire.Input, ok bool) {
 
 // playInputs makes the inputs of the ticks that have begun since the last frame, and moves the hero by them.
 func (c *Client) playInputs() {
-	if c.types.Input == nil || !c.clock.Running() {
+	x, f := &c.inputs, &c.welcome.Format
+	if !c.sendsInputs() {
+		x.single = x.single[:0]
+		c.hero.begin(c)
 		return
 	}
-	x, f := &c.inputs, &c.welcome.Format
+	if !c.clock.Running() {
+		return
+	}
 	if !x.started {
 		x.tick, x.started = c.time.Tick, true
 	}

@@ -6,15 +6,11 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
-	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/internal/receive/learner"
 	"github.com/dunlin-net/dunlin/internal/receive/mirror"
 	"github.com/dunlin-net/dunlin/motion"
 )
-
-type sealedLearner = sealed.Value[learner.Learner]
 
 // untyped is a Client that takes its types from the server, as the C interface needs.
 type untyped Client
@@ -29,7 +25,7 @@ func (c *untyped) learn() error {
 	if err != nil {
 		return err
 	}
-	c.types = c.welcome.Types
+	c.types = c.served
 	c.types.Embody(animation)
 	var size uint64
 	for _, t := range c.types.Types {

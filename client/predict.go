@@ -22,12 +22,12 @@ type Prediction[S any] struct {
 
 // Predict has the player's hero move at once, by the function that the server gave to
 // server.MoveHeroes. The hero is the entity of the server's Player.Control, while the client holds it.
+// If the server's state is not the same as the client's, the hero is drawn as any other entity is.
 //
 // Predict panics if I is not the schema's input, or S is not a component that can be a hero's state.
 func Predict[S, I any](c *Client, step motion.Step[S, I]) *Prediction[S] {
 	c.mustDeclare(reflect.TypeFor[I](), codec.Input)
-	typ, err := wire.StateType(c.types, reflect.TypeFor[S]())
-	if err != nil {
+	if _, err := wire.StateType(c.types, reflect.TypeFor[S]()); err != nil {
 		panic(fmt.Sprint("client: ", err))
 	}
 	h := &c.hero
@@ -37,15 +37,17 @@ func Predict[S, I any](c *Client, step motion.Step[S, I]) *Prediction[S] {
 		at     motion.Position
 		facing motion.Heading
 	)
-	h.typ, h.latest, h.trial, h.fresh = typ, unsafe.Pointer(&p.latest), unsafe.Pointer(&p.trial), h.told.ID != 0
+	h.state, h.fresh = reflect.TypeFor[S](), h.told.ID != 0
+	h.latest, h.trial = unsafe.Pointer(&p.latest), unsafe.Pointer(&p.trial)
 	h.copyState = func(to, from unsafe.Pointer) { *(*S)(to) = *(*S)(from) }
 	h.step = func(pose wire.Pose, state unsafe.Pointer, value *wire.InputValue) wire.Pose {
-		if h.values.Decode(c.types.Input, value.Bytes(), unsafe.Pointer(&input), c.mirror) != nil {
+		if h.values.Decode(c.served.Input, value.Bytes(), unsafe.Pointer(&input), c.mirror) != nil {
 			return pose // the server drops it too
 		}
+		c.served.Input.FillLacking(unsafe.Pointer(&input))
 		at.Vec3, facing.Angle = pose.Position, pose.Heading
 		step(&at, &facing, (*S)(state), input, c.welcome.Seconds(1))
-		h.values.Round(c.types.Types[typ], state)
+		h.values.Round(c.served.Types[h.told.Type], state)
 		if next := (wire.Pose{Position: at.Vec3, Heading: facing.Angle}); next.Valid() {
 			return next
 		}
@@ -54,8 +56,12 @@ func Predict[S, I any](c *Client, step motion.Step[S, I]) *Prediction[S] {
 	return p
 }
 
-// Entity returns the hero, or the zero Entity if none is being predicted.
-func (p *Prediction[S]) Entity() ecs.Entity { return p.hero.entity }
+// Entity returns the hero, or the zero Entity if the client holds none.
+func (p *Prediction[S]) Entity() ecs.Entity { return p.hero.held }
+
+// Active reports whether the hero is being predicted. It is not if the server's build has another state, or lacks the input.
+// Then State is the server's latest word.
+func (p *Prediction[S]) Active() bool { return !p.hero.entity.IsZero() }
 
 // State returns the hero's state after the latest input. Its component in the world is the server's older word.
 func (p *Prediction[S]) State() S { return p.latest }
@@ -69,15 +75,16 @@ type hero struct {
 	told         wire.Hero
 	heard, fresh bool
 
-	// step is nil unless the game predicts. It works on latest or on trial, which are states of the type typ.
+	// step is nil unless the game predicts. It works on latest or on trial, which are states of the type state.
 	step          func(wire.Pose, unsafe.Pointer, *wire.InputValue) wire.Pose
 	copyState     func(to, from unsafe.Pointer)
 	latest, trial unsafe.Pointer
-	typ           int
+	state         reflect.Type
 
-	entity      ecs.Entity
-	teleports   uint8
-	corrections int
+	// held is the hero, and entity is that too while it is predicted.
+	held, entity ecs.Entity
+	teleports    uint8
+	corrections  int
 	// pose and latest come of all the inputs that have been made.
 	pose wire.Pose
 	// leg gets to goal at the time due. It has taken account of the input aimed.
@@ -114,6 +121,12 @@ func (h *hero) begin(c *Client) {
 	if !ecs.Has[motion.Leg](c.world, e) {
 		e = ecs.Entity{}
 	}
+	if h.held = e; !h.canPredict(c) {
+		if state := c.world.Pointer(e, c.world.ID(h.state)); state != nil {
+			h.copyState(h.latest, state)
+		}
+		e = ecs.Entity{}
+	}
 	if e != h.entity {
 		c.network.Release(h.entity, last)
 	}
@@ -135,12 +148,15 @@ func (h *hero) begin(c *Client) {
 	}
 }
 
+// canPredict reports whether the client's step has all that the server's does. With any other state, it would only mislead.
+func (h *hero) canPredict(c *Client) bool {
+	typ, known := c.served.Of(h.state)
+	return known && typ == h.told.Type && !c.served.Types[typ].Differs && c.sendsInputs()
+}
+
 // replay starts again from the server's word, and applies the inputs that it does not cover.
 func (h *hero) replay(c *Client, e ecs.Entity, at float64) error {
-	t := c.types.Types[h.typ]
-	if h.told.Type != h.typ {
-		return fmt.Errorf("the client predicts by %s, but the server's heroes have another state", t.Name)
-	}
+	t := c.served.Types[h.told.Type]
 	h.before = append(h.before[:0], h.values.Encode(t, h.latest, nil)...)
 	if err := h.values.Decode(t, h.told.State, h.latest, nil); err != nil {
 		return fmt.Errorf("hero: %w", err)

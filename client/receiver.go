@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -15,13 +16,15 @@ type receiver Client
 // Message implements reliable.Handler.
 func (c *receiver) Message(message []byte) error {
 	kind := wire.KindOf(message)
-	if (c.mirror == nil) != (kind == wire.WelcomeMessage) {
-		return errors.New("a session has one welcome, which comes first")
+	if (c.mirror == nil) != (kind == wire.WelcomeMessage || kind == wire.SchemaMessage) {
+		return errors.New("a session has one welcome, which only a schema comes before")
 	}
 	if c.session.closing && (kind == wire.FrameMessage || kind == wire.HeroMessage) {
 		return nil // the world of a closed client stays as it is
 	}
 	switch kind {
+	case wire.SchemaMessage:
+		return c.adapt(message)
 	case wire.WelcomeMessage:
 		return c.greet(message)
 	case wire.FrameMessage:
@@ -79,7 +82,11 @@ func (c *receiver) noteFrame() {
 }
 
 func (c *receiver) greet(message []byte) error {
-	welcome, err := wire.ParseWelcome(message, c.types, c.exact)
+	if c.served == nil && !c.typed {
+		return errors.New("the server has not described its schema")
+	}
+	c.served = cmp.Or(c.served, c.types)
+	welcome, err := wire.ParseWelcome(message, c.served)
 	if err != nil {
 		return err
 	}
@@ -94,7 +101,12 @@ func (c *receiver) greet(message []byte) error {
 	c.mirror = mirror.New(c.world, &welcome.Format, c.smoother)
 	c.mirror.Attached = attached
 	c.mirror.MaxMemory = c.maxMemory
+	for t := range c.hooks.items {
+		(*Client)(c).watchItems(t)
+	}
 	c.session.hello.Ticket = "" // the token stands in for it
 	c.session.hello.Token, c.session.grace = wire.Token(welcome.Token), time.Duration(min(welcome.Grace, 1<<40))*time.Millisecond
+	(*Client)(c).releaseCommands()
+	(*Client)(c).releaseInputs()
 	return nil
 }

@@ -35,7 +35,7 @@ func (u *unconfirmed) confirm(number uint64) error {
 // Restart begins a new stream with all that the server needs in order to carry on.
 func (c *receiver) Restart(out wire.Sink) {
 	u := &c.outbox.unconfirmed
-	ids, templates, whole := c.mirror.Held()
+	ids, templates, whole := c.mirror.Restart()
 	wire.WriteHeld(out, ids, templates)
 	out.Write(wire.Restart{Whole: whole, Confirmed: u.confirmed}.Append(nil))
 	for _, command := range u.commands {

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ import (
 
 // Options configures a Harness. The zero value and nil work.
 type Options struct {
-	// Seed decides every chance event on the network.
+	// Seed decides every chance event on the network, and the entities' network ids.
 	Seed   uint64
 	Server server.Options
 	// FrameRate is how many times a second each client is updated. Zero means 60.
@@ -79,7 +80,11 @@ func New(declared *schema.Schema, o *Options) (*Harness, error) {
 	}
 	h := &Harness{Network: sim.New(o.Seed), schema: declared, byPath: map[string]*Client{}, frameRate: int64(cmp.Or(o.FrameRate, 60))}
 	options := o.Server
-	sealed.Open(&options).WatchJoin = func(p *server.Player) {
+	wired := sealed.Open(&options)
+	if wired.RandomIDs == nil {
+		wired.RandomIDs = rand.NewPCG(o.Seed, 1)
+	}
+	wired.WatchJoin = func(p *server.Player) {
 		path, _, _ := strings.Cut(p.Remote(), "/")
 		if c := h.byPath[path]; c != nil {
 			c.Player = p

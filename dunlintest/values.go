@@ -16,19 +16,30 @@ import (
 
 // checkedType is a replicated component, and its ids in the two worlds.
 type checkedType struct {
+	// Type has the server's encodings and the client's Go type, and truth the server's Go type.
 	*codec.Type
+	truth          *codec.Type
 	server, client ecs.ID
 	zero           unsafe.Pointer
 }
 
 func (k *check) loadTypes() error {
-	types, err := wire.WithPose(codec.SetOf(k.c.schema))
+	own, err := wire.WithPose(codec.SetOf(k.c.schema))
 	if err != nil {
 		return err
 	}
-	for _, t := range types.Types {
-		if t.Kind == codec.Component || t.Kind == codec.Shared {
-			k.types = append(k.types, checkedType{t, k.world.ID(t.Go), k.c.World().ID(t.Go), reflect.New(t.Go).UnsafePointer()})
+	served, err := wire.WithPose(codec.SetOf(k.h.schema))
+	if err != nil {
+		return err
+	}
+	adapted, err := own.Adapt(served, func(string) {})
+	if err != nil {
+		return err
+	}
+	for i, t := range adapted.Types {
+		if t.Go != nil && (t.Kind == codec.Component || t.Kind == codec.Shared) {
+			truth := served.Types[i]
+			k.types = append(k.types, checkedType{t, truth, k.world.ID(truth.Go), k.c.World().ID(t.Go), reflect.New(t.Go).UnsafePointer()})
 		}
 	}
 	return nil
@@ -55,17 +66,26 @@ func (k *check) compareValue(t *checkedType, e, copied ecs.Entity, r reach) erro
 	case !tag && !slices.ContainsFunc(t.Fields, may):
 		return fmt.Errorf("leaked: has %s", t.Name)
 	}
-	for _, f := range t.Fields {
+	// What the client should have is what it would make of the truth, which its Go type may not hold.
+	due := reflect.New(t.Go)
+	for i, f := range t.Fields {
+		var r bitio.Reader
+		r.Reset(encode(t.truth.Fields[i], truth, serverRefs{k}))
+		f.Decode(&r, due.UnsafePointer(), clientRefs{k})
 		got := encode(f, held, clientRefs{k})
-		right, blank := bytes.Equal(got, encode(f, truth, serverRefs{k})), bytes.Equal(got, encode(f, t.zero, nil))
+		right, blank := bytes.Equal(got, encode(f, due.UnsafePointer(), clientRefs{k})), bytes.Equal(got, encode(f, t.zero, nil))
 		if !may(f) && !blank {
 			return fmt.Errorf("leaked: has %s.%s", t.Name, f.Name)
 		}
 		if may(f) && !right && (must(f) || !blank) {
-			return fmt.Errorf("%s.%s is stale: %+v, but should be %+v", t.Name, f.Name, reflect.NewAt(t.Go, held).Elem(), reflect.NewAt(t.Go, truth).Elem())
+			return fmt.Errorf("%s.%s is stale: %.500s, but should be %.500s", t.Name, f.Name, show(t.Go, held), show(t.truth.Go, truth))
 		}
 	}
 	return nil
+}
+
+func show(t reflect.Type, value unsafe.Pointer) string {
+	return fmt.Sprintf("%+v", reflect.NewAt(t, value).Elem())
 }
 
 func encode(f *codec.Field, value unsafe.Pointer, refs codec.Refs) []byte {
@@ -91,4 +111,4 @@ type clientRefs struct{ *check }
 
 func (r clientRefs) NetID(e ecs.Entity) uint32 { return cmp.Or(r.c.ID(e), wire.MaxID) }
 
-func (clientRefs) Entity(uint32) ecs.Entity { return ecs.Entity{} }
+func (r clientRefs) Entity(id uint32) ecs.Entity { return r.c.Entity(id) }

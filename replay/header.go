@@ -12,6 +12,8 @@ import (
 
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/replay/internal/protocol1"
+	"github.com/dunlin-net/dunlin/replay/internal/reel"
 )
 
 // header is a file's first block. It is spelt out here, apart from the welcome, because files outlive protocols.
@@ -28,25 +30,28 @@ type header struct {
 
 const (
 	matchView, playerView = "match", "player"
-	framesVersion         = 1
 	maxHeader             = codec.MaxDescription + 4096
 )
 
 func newHeader(f *wire.Format, view string, at time.Time) header {
-	return header{wire.Version, view, at.UTC().Truncate(time.Second), f.TickRate, f.Scale, f.Grains, f.Types.Describe()}
+	return header{reel.Version, view, at.UTC().Truncate(time.Second), f.TickRate, f.Scale, f.Grains, f.Types.Describe()}
 }
 
-func parseHeader(data []byte) (h header, f *wire.Format, err error) {
+// parseHeader reads that of a file of some version.
+func parseHeader(data []byte, version int) (h header, f *wire.Format, err error) {
 	if len(data) > maxHeader {
 		return h, nil, fmt.Errorf("%d bytes, above the limit of %d", len(data), maxHeader)
 	}
 	switch err := json.Unmarshal(data, &h); {
 	case err != nil:
 		return h, nil, err
-	case h.Frames != framesVersion:
-		return h, nil, fmt.Errorf("its frames are of version %d, but this program reads only version %d", h.Frames, framesVersion)
+	case h.Frames != version:
+		return h, nil, fmt.Errorf("its frames are of version %d, but the file is of version %d", h.Frames, version)
 	case h.View != matchView && h.View != playerView:
 		return h, nil, fmt.Errorf("unknown view %.32q", h.View)
+	}
+	if version == 1 {
+		h.Schema = protocol1.Description(h.Schema)
 	}
 	f, err = wire.Restore(h.TickRate, h.Scale, h.Bands, h.Schema)
 	return h, f, err

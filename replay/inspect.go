@@ -48,7 +48,7 @@ func Inspect(ctx context.Context, path string) (*Report, error) {
 func inspect(ctx context.Context, r *reader) (*Report, error) {
 	f := r.file
 	report := &Report{
-		Version: reel.Version, View: r.header.View, Recorded: r.header.Recorded,
+		Version: f.Version, View: r.header.View, Recorded: r.header.Recorded,
 		Start: r.format.Time(r.first), Length: r.format.Time(r.last - r.first),
 		TickRate: r.format.TickRate, Schema: r.format.Types.Describe(), Cut: !f.Ended, Keyframes: len(f.Starts) - 1,
 		Size: f.Size, HeaderBytes: f.Bytes[reel.Header] + f.Bytes[reel.End], FrameBytes: f.Bytes[reel.Frames], KeyframeBytes: f.Bytes[reel.Keyframe],

@@ -66,7 +66,7 @@ func Open(path string, o *PlayOptions) (*Playback, error) {
 
 func newPlayback(r *reader, o *PlayOptions) (*Playback, error) {
 	o = cmp.Or(o, &PlayOptions{})
-	p := &Playback{logger: cmp.Or(o.Logger, slog.Default()), reader: r, stage: stage{templates: map[string]int{}, limit: r.limit}, loop: o.Loop}
+	p := &Playback{logger: cmp.Or(o.Logger, slog.Default()), reader: r, stage: stage{netIDs: map[uint32]bool{}, templates: map[string]int{}, limit: r.limit}, loop: o.Loop}
 	p.status = Status{Length: r.format.Time(r.last - r.first), Speed: 1, Cut: !r.file.Ended}
 	r.scene.KeepEvents = true
 

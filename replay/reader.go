@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/replay/internal/protocol1"
 	"github.com/dunlin-net/dunlin/replay/internal/reel"
 	"github.com/dunlin-net/dunlin/replay/internal/scene"
 )
@@ -41,6 +42,8 @@ type reader struct {
 	faults      []*reel.Fault
 	// observe, if set, sees each frame of the stream before it is applied.
 	observe func(frame []byte)
+	// translator is nil if the frames are of today's protocol.
+	translator *protocol1.Frames
 
 	scene *scene.Scene
 	// block is the latest that was read, and frames what is left of it in data.
@@ -77,11 +80,14 @@ func newReader(from io.ReaderAt, size int64, limit int) (r *reader, err error) {
 	if r.file, err = reel.Open(from, size, func(f *reel.Fault) { r.note(f) }); err != nil {
 		return nil, err
 	}
-	if r.header, r.format, err = parseHeader(r.file.Header); err != nil {
+	if r.header, r.format, err = parseHeader(r.file.Header, r.file.Version); err != nil {
 		return nil, fmt.Errorf("its header: %w", err)
 	}
 	if r.file.Next > r.format.LastTick() {
 		return nil, fmt.Errorf("it claims to reach tick %d, beyond any server's time", r.file.Next)
+	}
+	if r.file.Version == 1 {
+		r.translator = protocol1.NewFrames(r.format)
 	}
 	r.first = r.file.Starts[0].Next
 	r.last = max(r.first, r.file.Next-1)
@@ -148,7 +154,7 @@ func (r *reader) load(i int) (*scene.Scene, reel.Place, error) {
 		for frames := frameList(data); len(frames) > 0; {
 			var frame []byte
 			if frame, frames, err = frames.cut(); err == nil {
-				err = s.Apply(frame)
+				err = r.apply(s, frame, nil)
 			}
 			if err != nil {
 				return nil, at, at.Fault(err)
@@ -188,7 +194,7 @@ func (r *reader) read(tick int64) error {
 				} else if next > tick {
 					return nil
 				} else {
-					err = r.apply(frame)
+					err = r.apply(r.scene, frame, r.observe)
 				}
 			}
 			if err != nil {
@@ -207,11 +213,17 @@ func (r *reader) read(tick int64) error {
 	}
 }
 
-func (r *reader) apply(frame []byte) error {
-	if r.observe != nil {
-		r.observe(frame)
+// apply gives a scene one of the file's frames, once observe has seen it, if that is not nil.
+func (r *reader) apply(s *scene.Scene, frame []byte, observe func(frame []byte)) (err error) {
+	if r.translator != nil {
+		if frame, err = r.translator.Translate(frame, s.Tick, s.Origin()); err != nil {
+			return fmt.Errorf("frame after tick %d: %w", s.Tick, err)
+		}
 	}
-	return r.scene.Apply(frame)
+	if observe != nil {
+		observe(frame)
+	}
+	return s.Apply(frame)
 }
 
 func (r *reader) nextBlock() error {

@@ -12,17 +12,20 @@ import (
 	"github.com/dunlin-net/dunlin/replay/internal/scene"
 )
 
-// stage publishes a scene as a server publishes a world, with the ids and the encoded values as they were recorded.
+// stage publishes a scene as a server publishes a world, with the network ids and the encoded values as they were recorded.
 // Clients see a server whose clock runs on evenly: a pause is legs at rest, and a seek is teleports.
 type stage struct {
 	store *page.Store
-	// shown holds the entities that the store has, by id.
-	shown     []*scene.Entity
+	// shown holds the entities that the store has, by their handles in the scene, which are their ids in the store.
+	shown []*scene.Entity
+	// netIDs are theirs, and those of the leaving.
+	netIDs    map[uint32]bool
 	templates map[string]int
 	overview  *scene.Overview
 	// rate is that of the published legs.
-	rate float64
-	data bitio.Writer
+	rate    float64
+	data    bitio.Writer
+	changes wire.ChangeWriter
 	// limit bounds the store's rows, which outlast the parts that they were made for. err is why this tick left something out.
 	limit int
 	err   error
@@ -47,10 +50,11 @@ func (g *stage) publish(store *page.Store, s *scene.Scene, m moment) error {
 	for i, was := range g.shown {
 		id := uint32(i)
 		switch e := s.Entity(id); {
-		case was == nil && e == nil:
+		case was == nil && (e == nil || g.netIDs[e.NetID]):
+			// After a seek an entity may have another handle. It leaves first.
 		case was == nil:
 			g.enter(id, e, s, m)
-		case e == nil || e != was && e.Template.Name != was.Template.Name:
+		case e == nil || e != was && (e.NetID != was.NetID || e.Template.Name != was.Template.Name):
 			// Another that has the same id enters in the next tick.
 			if was.Left == wire.Destroyed {
 				g.update(id, was, s, m)
@@ -71,6 +75,7 @@ func (g *stage) publish(store *page.Store, s *scene.Scene, m moment) error {
 	g.count(s.Overview)
 	store.Seal()
 	for _, l := range g.leaving {
+		delete(g.netIDs, store.Entities[l.id].NetID)
 		store.Dismiss(l.id, l.why)
 	}
 	g.leaving = g.leaving[:0]
@@ -88,7 +93,8 @@ func (g *stage) enter(id uint32, e *scene.Entity, s *scene.Scene, m moment) {
 		store.Templates = append(store.Templates, page.Template{Name: e.Template.Name, Placed: e.Template.Placed})
 		g.templates[e.Template.Name] = template
 	}
-	store.Add(id, template)
+	store.Add(id, e.NetID, template)
+	g.netIDs[e.NetID] = true
 	g.shown[id], e.Moved, e.Changed = e, true, true
 	g.update(id, e, s, m)
 	// Every client sees everything, so cells only have to spread the pages out.
@@ -129,9 +135,8 @@ func (g *stage) change(id uint32, parts []scene.Part) {
 	store, published := g.store, &g.store.Entities[id]
 	rows := store.Rows(published)
 	for i := range rows {
-		if _, kept := scene.Find(parts, rows[i].Part); !kept && !rows[i].Gone() {
-			store.SetGone(&rows[i])
-			g.tell(id, &rows[i])
+		if _, kept := scene.Find(parts, rows[i].Part); !kept {
+			g.changeRow(id, &rows[i], bitio.Span{}, true)
 		}
 	}
 	for _, p := range parts {
@@ -139,23 +144,22 @@ func (g *stage) change(id uint32, parts []scene.Part) {
 			g.err = fmt.Errorf("its components would take more than the limit of %d MiB", g.limit>>20)
 			return
 		}
-		if row := store.Row(published, int(p.Index)); row.Gone() || !p.Is(store.Data(row), row.Bits()) {
-			store.SetData(row, p.Data, int(p.Bits))
-			g.tell(id, row)
-		}
+		g.changeRow(id, store.Row(published, int(p.Index)), p.Value(), false)
 	}
 }
 
-// tell passes a row's new value on to the clients that hold the entity.
-func (g *stage) tell(id uint32, row *page.Row) {
+// changeRow gives a row a value, or takes its part away, and passes any change on to the clients that hold the entity.
+func (g *stage) changeRow(id uint32, row *page.Row, value bitio.Span, gone bool) {
 	store, published := g.store, &g.store.Entities[id]
-	store.Trim(row)
-	if row.Implied, published.Custom = row.Gone(), true; !published.Live() {
-		return
-	}
 	from := g.data.Len()
-	store.WriteRow(&g.data, row)
-	store.Records = append(store.Records, page.Record{Item: wire.NewItem(id, &g.data, from), Run: wire.Entries, Key: row.Part})
+	if store.Change(&g.data, &g.changes, row, value, gone) && published.Live() {
+		store.Records = append(store.Records, page.Record{Item: wire.NewItem(id, &g.data, from), Run: wire.Entries, Key: row.Part})
+	} else {
+		g.data.Truncate(from)
+	}
+	store.Trim(row)
+	row.Implied = gone
+	published.Custom = true
 }
 
 // count publishes an overview, if it is new.

@@ -16,12 +16,14 @@
 //	tolerance   how far a float, angle or rotation may drift before it is sent again
 //	angle       a float is in radians, and wraps
 //	enum=a|b|c  the names of an integer's values from 0 up, or the values of a string
-//	len         the most bytes in a string or a type's own encoding, or items in a slice
+//	len         the most bytes in a string or a type's own encoding, or items in a slice or a map
+//	default     the value where the other side's build lacks the field; zero if it is not given
+//	was=a|b     the names that the field had in earlier builds
 //	to          who receives a component's field: owner, team or a group; everyone by default
 //	band        the farthest network band that carries a component's field: high, medium, low or 0 to 7
 //	-           the field is not replicated; unexported fields must say so
 //
-// docs/schema.md is the full reference.
+// docs/schema.md is the full reference, and docs/patching.md says how the two sides may differ.
 package schema
 
 import (
@@ -36,9 +38,10 @@ import (
 
 // Decl declares one type, for New. It is a plain value, safe to copy and share.
 type Decl struct {
-	name   string
-	kind   codec.Kind
-	goType reflect.Type
+	name        string
+	formerNames []string
+	kind        codec.Kind
+	goType      reflect.Type
 }
 
 // Component declares a component that replicates from the server's entities to the clients'.
@@ -64,9 +67,15 @@ func declare[T any](kind codec.Kind) Decl {
 }
 
 // Named returns d under another name than its Go type's. The two sides match types by name, so
-// use it when two packages have a type of the same name, or to rename one without breaking clients.
+// use it when two packages have a type of the same name.
 func (d Decl) Named(name string) Decl {
 	d.name = name
+	return d
+}
+
+// Was returns d with names that the type had in earlier builds, so that it still matches theirs.
+func (d Decl) Was(names ...string) Decl {
+	d.formerNames = slices.Concat(d.formerNames, names)
 	return d
 }
 
@@ -85,7 +94,7 @@ func New(decls ...Decl) (*Schema, error) {
 			errs[i] = fmt.Errorf("declaration %d was not made by Component, Shared, Command, Input or Event", i+1)
 			continue
 		}
-		types[i], errs[i] = codec.Declare(d.name, d.kind, d.goType)
+		types[i], errs[i] = codec.Declare(d.name, d.kind, d.goType, d.formerNames...)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, fmt.Errorf("schema: %w", err)

@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	cryptorand "crypto/rand"
 	"math"
+	"math/rand/v2"
 	"reflect"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -25,20 +27,25 @@ func assemble(options Options, format *wire.Format, wired wiring) *Server {
 	s := &Server{options: options, format: format, source: wired.Source, posted: make(chan func(), maxPosted), log: quiet.Logger(options.Logger)}
 	s.lifetime, s.endLifetime = context.WithCancelCause(context.Background())
 	s.tick = int64(options.Start.Seconds()*float64(options.TickRate) + 0.5)
-	s.assembleWorld()
+	s.assembleWorld(wired.RandomIDs)
 	s.assemblePlayers(wired.WatchJoin)
 	s.assembleServing()
 	keepInSaves(s)
 	return s
 }
 
-func (s *Server) assembleWorld() {
+func (s *Server) assembleWorld(randomIDs rand.Source) {
 	o := &s.options
+	if randomIDs == nil {
+		var seed [32]byte
+		_, _ = cryptorand.Read(seed[:]) // it cannot fail
+		randomIDs = rand.NewChaCha8(seed)
+	}
 	s.world = ecs.NewWorld(&ecs.Options{Workers: ecs.NewWorkers(o.Workers)})
 	s.systems = ecs.NewSchedule(s.world, ecs.Server)
 	s.store = page.New(s.format, o.Bands, page.Grid{Size: o.CellSize, Slack: o.Hysteresis})
 	s.store.Tick = s.tick - 1
-	s.publisher = publish.New(s.world, s.store, o.HeadingTolerance)
+	s.publisher = publish.New(s.world, s.store, o.HeadingTolerance, randomIDs.Uint64)
 	if o.OverviewCell > 0 {
 		s.store.Census = page.NewCensus(int64(math.Round(o.OverviewCell / o.CellSize)))
 	}
@@ -53,7 +60,7 @@ func (s *Server) assembleWorld() {
 
 func (s *Server) assemblePlayers(watchJoin func(*Player)) {
 	s.roster = newRoster(s.rules)
-	s.commands = &commands{format: s.format, handlers: make([]handler, len(s.format.Types.Types))}
+	s.commands = &commands{format: s.format, handlers: make([]handler, len(s.format.Types.Types)), report: s.report}
 	s.inputs = &inputs{world: s.world, publisher: s.publisher, format: s.format, slack: s.options.Limits.InputSlack}
 	s.taps.Store = s.store
 	outlet := func(watched tap.Watched) tap.Outlet {
@@ -73,7 +80,7 @@ func (s *Server) assembleServing() {
 	limits := stream.Limits{CommandBytes: l.CommandBytes, PacketRate: l.PacketRate, Backlog: l.Backlog, Timeout: l.Timeout}
 	s.fanout = stream.NewFanout(s.store, limits, s.world.Workers())
 	s.fanout.ClockKnown = true
-	s.sessions = session.NewTable(s.store, session.Limits{Limits: limits, Players: l.Players, CommandRate: l.CommandRate, Grace: l.Grace}, s.players.join)
+	s.sessions = session.NewTable(s.store, session.Limits{Limits: limits, Players: l.Players, CommandRate: l.CommandRate, Grace: l.Grace}, s.players)
 	s.hub = hub.Hub{Store: s.store, Limits: limits, Acceptor: &s.acceptor, Log: s.log}
 	s.acceptor = accept.Acceptor{
 		Gate:      &accept.Gate{Handshake: l.Timeout, Log: s.log},

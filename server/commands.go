@@ -8,6 +8,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/replicate/publish"
 )
 
 // Handle sets the function that carries out commands of type T. Each command reaches
@@ -28,8 +29,13 @@ func Handle[T any](s *Server, f func(p *Player, command T) error) {
 		for _, field := range c.format.Types.Types[typ].Fields {
 			field.Decode(r, unsafe.Pointer(&command), &c.references)
 		}
+		clamped := r.Bool()
 		if r.Err() != nil {
 			return r.Err()
+		}
+		if clamped {
+			name := c.format.Types.Types[typ].Name
+			c.report(publish.Clamped{Count: 1, Err: fmt.Errorf("a %s from a client of build %d had a value outside this schema", name, p.Build())})
 		}
 		return f(p, command)
 	}
@@ -44,6 +50,7 @@ type commands struct {
 	reader     bitio.Reader
 	references references
 	refused    int64
+	report     func(publish.Clamped)
 }
 
 func (c *commands) run(p *Player) {
@@ -60,7 +67,7 @@ func (c *commands) run(p *Player) {
 func (c *commands) runOne(p *Player, data []byte) error {
 	defer p.contain("command")
 	c.reader.Reset(data)
-	typ, ok := c.format.ReadType(&c.reader, codec.Command)
+	typ, ok := c.format.ReadCommandType(&c.reader)
 	switch {
 	case !ok:
 		return c.reader.Err()

@@ -82,7 +82,7 @@ func (x *inputs) tellHero(p *Player, fresh bool) {
 	e := p.Hero()
 	if id, published := x.publisher.Published(e); published != nil {
 		if pose := (wire.Pose{Position: ecs.Get[motion.Position](x.world, e).Vec3, Heading: ecs.Get[motion.Heading](x.world, e).Angle}); pose.Valid() {
-			h.ID, h.Pose, h.Type, h.Teleports = id, pose, x.state, told.Teleports
+			h.ID, h.Pose, h.Type, h.Teleports = published.NetID, pose, x.state, told.Teleports
 			h.State = x.values.Encode(x.format.Types.Types[h.Type], x.heroState(e), nil)
 			teleported = store.Teleported(id)
 			if teleported != p.hero.teleported {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -58,6 +59,8 @@ type wiring struct {
 	// WatchJoin is shown each new player before the game is. Unlike a function given
 	// to OnJoin, it does not earn a player whom the game refuses a call of OnLeave.
 	WatchJoin func(*Player)
+	// RandomIDs, if set, is where network ids come from, so that a run can be repeated.
+	RandomIDs rand.Source
 }
 
 // Limits bound what clients can ask of a server. Zero gives each its default.

@@ -47,6 +47,9 @@ func (p *Player) Remote() string { return p.session.Remote }
 // Identity returns who the player is, as found by the Authenticate that admitted its first connection, or else nil.
 func (p *Player) Identity() any { return p.session.Identity }
 
+// Build returns the client.Options.Build of the player's client. It is the client's own word.
+func (p *Player) Build() uint32 { return p.session.Build }
+
 // Payload returns what the client sent with its request to join.
 func (p *Player) Payload() []byte { return p.payload }
 

@@ -28,6 +28,7 @@ type players struct {
 	log       *slog.Logger
 
 	watchJoin func(*Player)
+	onBuild   []func(build uint32) error
 	onJoin    []func(*Player) error
 	onLeave   []func(*Player, Departure)
 	// joined are in order of joining.
@@ -47,6 +48,12 @@ const (
 	unlisted
 )
 
+// CheckBuild adds a function that is given the client.Options.Build of each client that asks to join, before
+// its schema is looked at. An error turns the client away as a Mismatch, and its text goes to the client.
+func (s *Server) CheckBuild(f func(build uint32) error) {
+	s.players.onBuild = append(s.players.onBuild, f)
+}
+
 // OnJoin adds a function that is called for each new player, which sees nothing with a
 // position until it is given a view. An error refuses the player, and its text goes to the client.
 func (s *Server) OnJoin(f func(p *Player) error) { s.players.onJoin = append(s.players.onJoin, f) }
@@ -61,8 +68,18 @@ func (s *Server) OnLeave(f func(p *Player, why Departure)) {
 // slice is valid until the next step or Close, and must not be changed.
 func (s *Server) Players() []*Player { return s.players.joined }
 
-// join shows the game a session's request.
-func (ps *players) join(s *session.Session, payload []byte) session.Player {
+// CheckBuild implements session.Game.
+func (ps *players) CheckBuild(s *session.Session) {
+	defer (&Player{players: ps, session: s}).contain("build")
+	for i := 0; i < len(ps.onBuild) && !s.Ended(); i++ {
+		if err := ps.onBuild[i](s.Build); err != nil {
+			s.End(&wire.Bye{Code: wire.Mismatch, Text: err.Error()})
+		}
+	}
+}
+
+// Join implements session.Game.
+func (ps *players) Join(s *session.Session, payload []byte) session.Player {
 	ps.roster.lastID++
 	p := &Player{players: ps, session: s, id: ps.roster.lastID, payload: payload}
 	*sealed.Open(&p.sealedOutlet) = func() tap.Outlet {

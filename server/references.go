@@ -8,12 +8,13 @@ import (
 
 // resolve returns the entity that a player means by a network id, if the player sees it. known is a tick that
 // the client had applied when it wrote the id. If the id has changed hands since, it may mean an entity that is gone.
-func (p *Player) resolve(id uint32, known int64) ecs.Entity {
+func (p *Player) resolve(netID uint32, known int64) ecs.Entity {
 	publisher := p.players.publisher
+	id := publisher.Find(netID)
 	if !p.session.Sight.Sees(publisher.Store, id) || publisher.FreedAt(id) > known {
 		return ecs.Entity{}
 	}
-	return publisher.Entity(id)
+	return publisher.EntityAt(id)
 }
 
 // references resolves the ids in one command or input at a time. It implements codec.Refs.

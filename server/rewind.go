@@ -59,7 +59,7 @@ func (p *Player) DrawnAlong(dst []Hit, from, to geom.Vec3, radius float64) []Hit
 		if line.misses(now.Scale(unit), radius+float64(t.jumps)+span*float64(t.speeds)) || r.trailOf(p, t.id) != t {
 			continue
 		}
-		e := p.players.publisher.Entity(t.id)
+		e := p.players.publisher.EntityAt(t.id)
 		if pose, ok := r.recall(p, e, t, &m); ok {
 			if along, off := line.nearest(pose.Position); off <= radius {
 				dst = append(dst, Hit{e, pose, along})

@@ -153,7 +153,7 @@ func (s *Server) Spawn(t *ecs.Template, at geom.Vec3, values ...any) ecs.Entity 
 }
 
 // ID returns the number by which clients know an entity, or 0 if it does not replicate.
-// A minute after an entity is destroyed, its number may be used again.
+// It is drawn at random. A minute after an entity is destroyed, its number may be used again.
 func (s *Server) ID(e ecs.Entity) uint32 { return s.publisher.NetID(e) }
 
 // Options returns the options in force, with the defaults filled in.

@@ -35,7 +35,8 @@ type Stats struct {
 	RefusedCommands                         int64
 	// Ends counts the sessions that have ended or were turned away, by the name of the cause.
 	Ends map[string]int64
-	// Clamped counts the values that were out of range or not a number when they were published.
+	// Clamped counts the values that were out of range or not a number when they were published,
+	// and the commands in which a client with another schema had to clamp one.
 	Clamped int
 }
 

@@ -20,7 +20,7 @@ type trails struct {
 	store     *page.Store
 	// kept is how many ticks a change is kept for.
 	kept int64
-	// all has one trail for each band of each entity, and first, by network id, one more than the index of its first.
+	// all has one trail for each band of each entity, and first, by id in the store, one more than the index of its first.
 	all   []trail
 	first []int32
 	// fresh have become rewindable since the last tick.
@@ -57,7 +57,7 @@ const fading = time.Second
 func newTrails(w *ecs.World, p *publish.Publisher, limit time.Duration) *trails {
 	t := &trails{publisher: p, store: p.Store, kept: p.Store.Format.Ticks(limit + fading)}
 	ecs.OnAdd(w, func(e ecs.Entity, _ *Rewindable) { t.fresh = append(t.fresh, e) })
-	ecs.OnRemove(w, func(e ecs.Entity, _ *Rewindable) { t.forget(p.NetID(e)) })
+	ecs.OnRemove(w, func(e ecs.Entity, _ *Rewindable) { t.forget(p.ID(e)) })
 	return t
 }
 

@@ -16,6 +16,7 @@ import (
 type dialingFlags struct {
 	Transport string `enum:"auto,websocket,webtransport" default:"auto" placeholder:"KIND" help:"How to connect: websocket or webtransport; ${default} by default, for WebTransport where it is offered and gets through."`
 	Match     string `placeholder:"NAME" help:"Which match, on a host that runs several. A ticket is taken from DUNLIN_TICKET."`
+	Build     uint32 `default:"4294967295" placeholder:"NUMBER" help:"Which build of its client to pass for, to a game that turns some away; by default the newest there can be."`
 }
 
 // Validate is kong's hook for flags that have been read.
@@ -30,7 +31,7 @@ func (f dialingFlags) Validate() error {
 const ticketVariable = "DUNLIN_TICKET"
 
 func (f dialingFlags) joining() client.Options {
-	return client.Options{Match: f.Match, Ticket: strings.TrimSpace(os.Getenv(ticketVariable))}
+	return client.Options{Build: f.Build, Match: f.Match, Ticket: strings.TrimSpace(os.Getenv(ticketVariable))}
 }
 
 func (f dialingFlags) dialer(address string) transport.Dialer {

@@ -8,20 +8,17 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/client"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
-	"github.com/dunlin-net/dunlin/schema"
 )
 
 const fetchTimeout = 15 * time.Second
 
-// noGame is the schema of no server.
-var noGame = schema.Must(schema.Event[struct{}]().Named("dunlin gen"))
-
-// fetchDescription asks a server for its schema. It joins with another, to which
-// a server answers with its own and admits no player, so the game notices nothing.
+// fetchDescription asks a server for its schema. It leaves before it is admitted, so the game notices nothing.
 func fetchDescription(ctx context.Context, address string, f dialingFlags) ([]byte, error) {
 	joining := f.joining()
-	c, err := client.New(noGame, f.dialer(address), &joining)
+	sealed.Open(&joining).SchemaOnly = true
+	c, err := client.New(nil, f.dialer(address), &joining)
 	if err != nil {
 		return nil, err
 	}
@@ -29,8 +26,8 @@ func fetchDescription(ctx context.Context, address string, f dialingFlags) ([]by
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	err = c.Connect(ctx)
-	if other, ok := errors.AsType[*wire.OtherSchema](err); ok {
-		return other.Description, nil
+	if other, ok := errors.AsType[*wire.Declined](err); ok {
+		return other.Server.Describe(), nil
 	}
 	switch ctx.Err() {
 	case context.Canceled:

@@ -13,7 +13,7 @@ import (
 )
 
 // Declare builds the table for a Go type. An error names the type and the field at fault.
-func Declare(name string, kind Kind, t reflect.Type) (*Type, error) {
+func Declare(name string, kind Kind, t reflect.Type, formerNames ...string) (*Type, error) {
 	if name == "" {
 		return nil, fmt.Errorf("%s has no name; give it one with Named", t)
 	}
@@ -28,7 +28,7 @@ func Declare(name string, kind Kind, t reflect.Type) (*Type, error) {
 			}
 			return nil, err
 		}
-	} else if t.Kind() == reflect.String || t.Kind() == reflect.Slice || isHook(t) {
+	} else if t.Kind() == reflect.String || t.Kind() == reflect.Slice || t.Kind() == reflect.Map || isHook(t) {
 		return nil, fmt.Errorf("%s needs len=, so make it a field of a struct", name)
 	}
 	fields := make([]*Field, len(members))
@@ -46,7 +46,7 @@ func Declare(name string, kind Kind, t reflect.Type) (*Type, error) {
 		}
 		fields[i] = f
 	}
-	return newType(name, kind, t, fields)
+	return newType(Names{name, formerNames}, kind, t, fields)
 }
 
 // at names the place of an error, if there is one.
@@ -98,11 +98,12 @@ func membersOf(t reflect.Type, path string) ([]member, error) {
 }
 
 func (m member) build(path string, outer []reflect.Type) (*node, error) {
+	names := Names{m.name, m.tag.list("was")}
 	n, err := build(m.goType, m.tag, path, outer)
 	if err != nil {
 		return nil, err
 	}
-	n.Name, n.offset = m.name, m.offset
+	n.Names, n.offset = names, m.offset
 	return n, at(path, m.tag.leftover(n))
 }
 
@@ -115,19 +116,25 @@ func build(t reflect.Type, tg tag, path string, outer []reflect.Type) (*node, er
 	if err := n.chooseForm(tg); err != nil {
 		return nil, at(path, err)
 	}
-	if n.Type == "struct" || n.Type == "list" || n.Type == "array" {
+	if n.Type == "struct" || n.Type == "list" || n.Type == "array" || n.Type == "map" {
 		if slices.Contains(outer, t) {
 			return nil, at(path, fmt.Errorf("%s contains itself", t))
 		}
 		if err := n.buildParts(tg, path, append(outer, t)); err != nil {
 			return nil, err
 		}
+	} else if err := n.takeDefault(tg); err != nil {
+		return nil, at(path, err)
 	}
 	return n, at(path, n.prepare())
 }
 
 func (n *node) buildParts(tg tag, path string, outer []reflect.Type) (err error) {
-	if n.Type != "struct" {
+	switch n.Type {
+	case "map":
+		n.Of, err = buildEntry(n.goType, tg, path, outer)
+		return err
+	case "list", "array":
 		n.Of, err = build(n.goType.Elem(), tg, path, outer)
 		return err
 	}

@@ -14,7 +14,7 @@ type setJSON struct {
 }
 
 type typeJSON struct {
-	Name   string      `json:"name"`
+	Names
 	Kind   string      `json:"kind"`
 	Fields []fieldJSON `json:"fields"`
 }
@@ -41,7 +41,7 @@ func (s *Set) Describe() []byte {
 				fields[j].Band = &f.Band
 			}
 		}
-		out.Types[i] = typeJSON{Name: t.Name, Kind: t.Kind.String(), Fields: fields}
+		out.Types[i] = typeJSON{Names: t.Names, Kind: t.Kind.String(), Fields: fields}
 	}
 	b, err := json.Marshal(out)
 	if err != nil {
@@ -111,7 +111,7 @@ func (t typeJSON) parse() (*Type, error) {
 			fields[i].Band = *in.Band
 		}
 	}
-	return newType(t.Name, Kind(kind), nil, fields)
+	return newType(t.Names, Kind(kind), nil, fields)
 }
 
 // prepareField prepares a parsed field, and names it in any error.
@@ -131,7 +131,7 @@ func (n *node) prepareTree(depth int) error {
 		return errTooDeep
 	}
 	if n.Of != nil {
-		if n.Of.Name != "" {
+		if n.Of.Name != "" || n.Of.Was != nil {
 			return errors.New("its items have a name")
 		}
 		if err := n.Of.prepareTree(depth + 1); err != nil {

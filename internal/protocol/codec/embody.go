@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 )
 
 // Embody makes up a Go type for each type that has none, so that a parsed set encodes and decodes as a
@@ -41,7 +43,7 @@ func (s *Set) Embody(likely ...*Type) {
 }
 
 func (t *Type) equals(other *Type) bool {
-	return t.Name == other.Name && (&Set{Types: []*Type{t}}).Diff(&Set{Types: []*Type{other}}) == nil
+	return bytes.Equal((&Set{Types: []*Type{t}}).Describe(), (&Set{Types: []*Type{other}}).Describe())
 }
 
 // structOf embodies some values as the last fields of a struct. Their own names need not be Go's.
@@ -131,8 +133,11 @@ func (o *opaque) UnmarshalBinary(b []byte) error {
 // Layout says where a value and its parts lie in memory, for code that goes by their names.
 // It never changes, so it is safe to share.
 type Layout struct {
+	// Was are its former names.
 	Name string
+	Was  []string
 	// Form is the value's type in a description. A rotation is a "struct" of four that are "float".
+	// A "map" lies in memory as a "list" does, of structs with a Key and a Value.
 	Form   string
 	Go     reflect.Type
 	Offset uintptr
@@ -147,7 +152,7 @@ type Layout struct {
 
 // Layout returns that of a type with a Go type, as a struct of its fields.
 func (t *Type) Layout() *Layout {
-	l := &Layout{Name: t.Name, Form: "struct", Go: t.Go}
+	l := &Layout{Name: t.Name, Was: t.Was, Form: "struct", Go: t.Go}
 	for _, f := range t.Fields {
 		l.Fields = append(l.Fields, f.value.layout())
 	}
@@ -155,7 +160,7 @@ func (t *Type) Layout() *Layout {
 }
 
 func (n *node) layout() *Layout {
-	l := &Layout{Name: n.Name, Form: n.Type, Go: n.goType, Offset: n.offset, Len: n.Len, Names: n.Names, node: n}
+	l := &Layout{Name: n.Name, Was: n.Was, Form: n.Type, Go: n.goType, Offset: n.offset, Len: n.Len, Names: n.Enum, node: n}
 	if n.Of != nil {
 		l.Of = n.Of.layout()
 	}
@@ -165,7 +170,7 @@ func (n *node) layout() *Layout {
 	if n.op == opQuat {
 		l.Form = "struct"
 		for f := range n.goType.Fields() {
-			part := node{Name: f.Name, form: form{Type: "float", Bits: 64}, op: opFloat, goType: f.Type, offset: f.Offset, size: f.Type.Size()}
+			part := node{Names: Names{Name: f.Name}, form: form{Type: "float", Bits: 64}, op: opFloat, goType: f.Type, offset: f.Offset, size: f.Type.Size()}
 			l.Fields = append(l.Fields, part.layout())
 		}
 	}
@@ -178,3 +183,12 @@ func (l *Layout) Flaw(p unsafe.Pointer) string { return l.node.check(p) }
 
 // String describes a field or an item for people, as in "int from 0 to 9".
 func (l *Layout) String() string { return l.node.String() }
+
+// SetDefault gives the field or item at p the value that it has where a sender lacks it.
+func (l *Layout) SetDefault(p unsafe.Pointer) {
+	var w bitio.Writer
+	var r bitio.Reader
+	l.node.writeDefault(&w)
+	r.Open(w.Span(0))
+	l.node.decode(&r, p, nil)
+}

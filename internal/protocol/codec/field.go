@@ -24,7 +24,7 @@ type Refs interface {
 // RefTracker is a Refs that wants to know where Decode has put each reference.
 type RefTracker interface {
 	Refs
-	// Track is called once the entity that has an id, or the zero Entity, is in its place.
+	// Track is called once the entity that has an id, or the zero Entity, is in its place. Within a map, that is not where it stays.
 	Track(id uint32, place *ecs.Entity)
 }
 
@@ -45,6 +45,9 @@ var kindNames = [...]string{Component: "component", Shared: "shared", Command: "
 // String returns the word for k in a description.
 func (k Kind) String() string { return kindNames[k] }
 
+// upward reports whether it is the client that sends such values.
+func (k Kind) upward() bool { return k == Command || k == Input }
+
 // Diff says how far a live value is from an encoded one. Greater is farther.
 type Diff uint8
 
@@ -60,25 +63,32 @@ const AnyBand = 255
 
 // Type is one declared type. It never changes, so it is safe to share.
 type Type struct {
-	Name    string
+	Names
 	Kind    Kind
 	Go      reflect.Type // nil when parsed from a description
 	Fields  []*Field     // top-level, in order; none for a tag
 	Flat    bool         // no field holds a pointer, reference or hook: equal memory implies equal encoding
 	HasRefs bool         // some field can hold an entity reference
 	MaxBits int          // the sum over Fields
+	Differs bool         // it is adapted, and the two sides do not have the very same values
+
+	// lacking are the fields of an adapted type that only the client has.
+	lacking []*node
 }
 
 // Field is a top-level field: the unit that is sent, or withheld, as a whole.
 // It never changes, so it is safe to share.
 //
-// In its methods, base points at the value that holds the field. Only Skip works on a parsed type.
+// In its methods, base points at the value that holds the field. Only Skip works on a parsed type,
+// and Compare does not work on an adapted one.
 type Field struct {
-	Name    string
+	Names
 	To      string // its audience: "" for everyone, "owner", "team" or the name of a group
 	Band    int    // the farthest network band that carries it, from 0 to 7, or AnyBand
 	MaxBits int    // the size of its longest encoding; the shortest is at least one bit
 	HasRefs bool   // it can hold an entity reference
+	// HasItems says that it is or holds a list, an array or a map, and HasMap that one of those is a map.
+	HasItems, HasMap bool
 
 	path  string // Type.Field
 	value *node

@@ -38,8 +38,8 @@ func (n *node) floatCode(v float64) (code uint64, clamped bool) {
 	switch clamped = !finite(v); {
 	case math.IsNaN(v):
 		v = 0
-	case clamped && n.Bits == 32:
-		v = math.Copysign(math.MaxFloat32, v)
+	case n.Bits == 32 && math.Abs(v) > math.MaxFloat32:
+		v, clamped = math.Copysign(math.MaxFloat32, v), true
 	case clamped:
 		v = math.Copysign(math.MaxFloat64, v)
 	}
@@ -47,6 +47,17 @@ func (n *node) floatCode(v float64) (code uint64, clamped bool) {
 		return uint64(math.Float32bits(float32(v))), clamped
 	}
 	return math.Float64bits(v), clamped
+}
+
+// realCode returns the encoding of a float, with or without a range, or of an angle.
+func (n *node) realCode(v float64) (code uint64, clamped bool) {
+	switch n.op {
+	case opFixed:
+		return n.grid.code(v)
+	case opAngle:
+		return n.angleCode(v)
+	}
+	return n.floatCode(v)
 }
 
 // floatValue returns what a code stands for. It is not finite if the code stands for nothing.
@@ -67,7 +78,7 @@ func (n *node) floatValue(code uint64) float64 {
 func (n *node) decodeFloat(r *bitio.Reader, p unsafe.Pointer) {
 	switch v := n.floatValue(r.Bits(n.maxBits)); {
 	case !finite(v):
-		r.Fail(fmt.Errorf("value is not a valid %s", n.form))
+		r.Fail(n.errInvalid())
 	case n.size == 4:
 		*(*float32)(p) = float32(v)
 	default:

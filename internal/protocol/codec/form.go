@@ -12,7 +12,7 @@ import (
 func (n *node) chooseForm(tg tag) (err error) {
 	switch t, kind := n.goType, n.goType.Kind(); {
 	case isEntity(t):
-		n.Type = "entity"
+		n.Type, n.Bits = "entity", IDBits
 	case isQuat(t):
 		n.Type = "quat"
 		err = n.chooseTurn(tg, quatSpacing)
@@ -29,6 +29,7 @@ func (n *node) chooseForm(tg tag) (err error) {
 		err = n.chooseFloat(tg)
 	case kind == reflect.String && tg.has("enum"):
 		n.chooseEnum(tg)
+		n.Text = true
 	case kind == reflect.String:
 		n.Type = "string"
 		n.Len, err = tg.length(t, "bytes")
@@ -40,7 +41,8 @@ func (n *node) chooseForm(tg tag) (err error) {
 	case kind == reflect.Struct:
 		n.Type = "struct"
 	case kind == reflect.Map:
-		err = errors.New(`a map cannot be replicated; use a slice of structs, or tag it net:"-"`)
+		n.Type = "map"
+		n.Len, err = tg.length(t, "items")
 	case kind == reflect.Pointer:
 		err = errors.New(`a pointer cannot be replicated; use a value or an ecs.Entity, or tag it net:"-"`)
 	default:
@@ -51,9 +53,7 @@ func (n *node) chooseForm(tg tag) (err error) {
 
 func (n *node) chooseEnum(tg tag) {
 	n.Type = "enum"
-	for name := range strings.SplitSeq(tg.take("enum"), "|") {
-		n.Names = append(n.Names, strings.TrimSpace(name))
-	}
+	n.Enum = tg.list("enum")
 }
 
 func (n *node) chooseInt(tg tag) error {
@@ -67,8 +67,8 @@ func (n *node) chooseInt(tg tag) error {
 	}
 	hi.Sub(hi, big.NewInt(1))
 	if tg.has("enum") {
-		if n.chooseEnum(tg); big.NewInt(int64(len(n.Names)-1)).Cmp(hi) > 0 {
-			return fmt.Errorf("%d enum values do not fit in %s", len(n.Names), t)
+		if n.chooseEnum(tg); big.NewInt(int64(len(n.Enum)-1)).Cmp(hi) > 0 {
+			return fmt.Errorf("%d enum values do not fit in %s", len(n.Enum), t)
 		}
 		return nil
 	}
@@ -133,13 +133,13 @@ func (n *node) chooseTurn(tg tag, spacing func(bits int) float64) (err error) {
 	return err
 }
 
-// String describes a checked form for people. Forms that differ read differently.
+// String describes a checked form for people.
 func (f form) String() string {
 	switch f.Type {
 	case "int", "varint":
 		return fmt.Sprintf("%s from %s to %s", f.Type, f.Min, f.Max)
 	case "enum":
-		return "enum " + strings.Join(f.Names, "|")
+		return "enum " + strings.Join(f.Enum, "|")
 	case "float":
 		return fmt.Sprintf("finite float%d", f.Bits)
 	case "fixed":
@@ -154,11 +154,15 @@ func (f form) String() string {
 		return fmt.Sprintf("own encoding of up to %d bytes", f.Len)
 	case "list":
 		return fmt.Sprintf("list of up to %d items", f.Len)
+	case "map":
+		return fmt.Sprintf("map of up to %d items", f.Len)
 	case "array":
 		return fmt.Sprintf("array of %d items", f.Len)
 	}
 	return f.Type
 }
+
+func (f form) errInvalid() error { return fmt.Errorf("value is not a valid %s", f) }
 
 // scaled writes a number of units as a decimal, or as a fraction if no decimal is exact.
 func (f form) scaled(units string) string {

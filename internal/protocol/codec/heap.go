@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// HasHeap reports whether the field can hold memory outside its value: a string, a slice or an own encoding.
+// HasHeap reports whether the field can hold memory outside its value: a string, a slice, a map or an own encoding.
 func (f *Field) HasHeap() bool { return f.value.hasHeap }
 
 // HeapBytes returns the memory that the field holds outside its value, apart by kind:
@@ -19,7 +19,7 @@ func (f *Field) HeapBytes(base unsafe.Pointer) (slices, strings int64) {
 type heapSize struct{ slices, strings int64 }
 
 func (h *heapSize) addNode(n *node, p unsafe.Pointer) {
-	if !n.hasHeap {
+	if n = n.own(); n == nil || !n.hasHeap {
 		return
 	}
 	switch n.op {
@@ -34,10 +34,22 @@ func (h *heapSize) addNode(n *node, p unsafe.Pointer) {
 		h.addItems(n.Of, s.data, s.cap)
 	case opArray:
 		h.addItems(n.Of, p, n.Len)
+	case opMap:
+		h.addMap(n, p)
 	case opStruct:
 		for _, f := range n.Fields {
 			h.addNode(f, f.in(p))
 		}
+	}
+}
+
+// addMap counts each entry twice, since a map keeps room to spare.
+func (h *heapSize) addMap(n *node, p unsafe.Pointer) {
+	h.slices += 2 * int64(n.mapAt(p).Len()) * int64(n.Of.size)
+	if n.Of.hasHeap {
+		l := n.entriesOf(p)
+		h.addItems(n.Of, l.entries.UnsafePointer(), l.entries.Len())
+		n.giveBack(l)
 	}
 }
 

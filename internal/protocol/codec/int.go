@@ -17,9 +17,11 @@ import (
 // Orders of the variable-length codes.
 const (
 	varintOrder = 7
-	entityOrder = 12
 	lengthOrder = 3 // as in bitio's blobs
 )
+
+// IDBits is the size of network ids, in all but the largest worlds.
+const IDBits = 22
 
 // intRange encodes an integer by its code: its distance above the minimum.
 // Signed values are held in two's complement, so that one subtraction serves both.
@@ -61,14 +63,14 @@ func parseInt(s string, signed bool) (v uint64, ok bool) {
 }
 
 func (n *node) prepareEnum() error {
-	if len(n.Names) == 0 {
+	if len(n.Enum) == 0 {
 		return errors.New("enum has no names")
 	}
-	n.setInts(intRange{span: uint64(len(n.Names) - 1)})
+	n.setInts(intRange{span: uint64(len(n.Enum) - 1)})
 	if n.goType != nil && n.goType.Kind() == reflect.String {
 		n.op, n.flat = opWord, false
 	}
-	return checkNames("enum value", n.Names...)
+	return checkNames("enum value", n.Enum...)
 }
 
 var littleEndian = *(*uint16)(unsafe.Pointer(&[2]byte{1})) == 1
@@ -149,7 +151,7 @@ func (g *intRange) read(r *bitio.Reader) (code uint64) {
 }
 
 func (n *node) wordCode(s string) (code uint64, clamped bool) {
-	i := slices.Index(n.Names, s)
+	i := slices.Index(n.Enum, s)
 	return uint64(max(i, 0)), i < 0
 }
 
@@ -158,9 +160,9 @@ func (n *node) decodeInt(r *bitio.Reader, p unsafe.Pointer) {
 	switch code := g.read(r); {
 	case r.Err() != nil:
 	case code > g.span:
-		r.Fail(fmt.Errorf("value is not a valid %s", n.form))
+		r.Fail(n.errInvalid())
 	case n.op == opWord:
-		*(*string)(p) = n.Names[code]
+		*(*string)(p) = n.Enum[code]
 	default:
 		g.store(p, code+g.min)
 		if strconv.IntSize == 32 && g.load(p) != code+g.min {
@@ -187,7 +189,7 @@ func (n *node) checkInt(p unsafe.Pointer) string {
 		text, below = strconv.FormatInt(int64(v), 10), int64(v) < int64(code+g.min)
 	}
 	switch {
-	case n.Names != nil:
+	case n.Enum != nil:
 		return fmt.Sprintf(" is %s, which is not in its %s", text, n.form)
 	case below:
 		return fmt.Sprintf(" is %s, below its minimum %s", text, n.Min)
@@ -195,9 +197,13 @@ func (n *node) checkInt(p unsafe.Pointer) string {
 	return fmt.Sprintf(" is %s, above its maximum %s", text, n.Max)
 }
 
-func (n *node) prepareEntity() {
+func (n *node) prepareEntity() error {
+	if n.Bits < 1 || n.Bits > 31 {
+		return fmt.Errorf("an entity has %d bits, outside 1 to 31", n.Bits)
+	}
 	n.op, n.hasRefs = opEntity, true
-	n.minBits, n.maxBits = entityOrder+1, bitio.UintLen(math.MaxUint32, entityOrder)
+	n.minBits, n.maxBits = n.Bits+1, bitio.UintLen(math.MaxUint32, n.Bits)
+	return nil
 }
 
 func netID(p unsafe.Pointer, refs Refs) uint64 {
@@ -207,9 +213,9 @@ func netID(p unsafe.Pointer, refs Refs) uint64 {
 	return 0
 }
 
-func decodeEntity(r *bitio.Reader, e *ecs.Entity, refs Refs) {
+func (n *node) decodeEntity(r *bitio.Reader, e *ecs.Entity, refs Refs) {
 	*e = ecs.Entity{}
-	switch id := r.Uint(entityOrder); {
+	switch id := r.Uint(n.Bits); {
 	case id > math.MaxUint32:
 		r.Fail(fmt.Errorf("entity id %d does not fit in 32 bits", id))
 	case id != 0 && refs != nil:

@@ -34,13 +34,18 @@ func (n *node) prepareList() error {
 		return err
 	}
 	n.maxBits, n.hasRefs = n.Len*n.Of.maxBits, n.Of.hasRefs
-	n.hasHeap = n.Type == "list" || n.Of.hasHeap
+	n.hasHeap = n.Type != "array" || n.Of.hasHeap
+	n.hasItems = true
+	n.hasMap = n.Type == "map" || n.Of.hasMap
 	if n.Type == "array" {
 		n.op, n.minBits, n.flat, n.plain = opArray, n.Len*n.Of.minBits, n.Of.flat, n.Of.plain
 		return nil
 	}
 	n.op, n.minBits = opList, lengthOrder+1
 	n.maxBits += bitio.UintLen(uint64(n.Len), lengthOrder)
+	if n.Type == "map" {
+		return n.prepareMap()
+	}
 	return nil
 }
 
@@ -67,8 +72,8 @@ func (n *node) readCount(r *bitio.Reader) int {
 
 // items returns the part of a list or array that is sent.
 func (n *node) items(p unsafe.Pointer) (first unsafe.Pointer, count int, clamped bool) {
-	if n.op == opArray {
-		return p, n.Len, false
+	if own := n.own(); own.op == opArray {
+		return p, min(own.Len, n.Len), own.Len > n.Len
 	}
 	s := (*slice)(p)
 	return s.data, min(s.len, n.Len), s.len > n.Len
@@ -86,42 +91,58 @@ func (n *node) memory(first unsafe.Pointer, count int) []byte {
 
 func (n *node) encodeList(w *bitio.Writer, p unsafe.Pointer, refs Refs) (clamped bool) {
 	first, count, clamped := n.items(p)
+	n.report(clamped)
 	if n.op == opList {
 		w.Uint(uint64(count), lengthOrder)
 	}
 	of := n.Of
 	if of.plain {
 		w.Copy(of.memory(first, count), 0, count*of.maxBits)
-		return clamped
 	}
-	for i := range count {
+	for i := 0; i < count && !of.plain; i++ {
 		clamped = of.encode(w, of.item(first, i), refs) || clamped
+	}
+	// A client may have fewer items than the server's array.
+	for i := count; i < n.Len && n.op == opArray; i++ {
+		of.sent().writeDefault(w)
 	}
 	return clamped
 }
 
 func (n *node) decodeList(r *bitio.Reader, p unsafe.Pointer, refs Refs) {
-	count, of := n.readCount(r), n.Of
-	if n.op == opList {
-		s := (*slice)(p)
-		if count > s.cap {
-			reflect.NewAt(n.goType, p).Elem().Grow(count - s.len)
-		}
-		s.len, p = count, s.data
-	}
+	sent, of := n.readCount(r), n.Of
+	first, count := n.resize(p, sent)
 	if r.Err() != nil {
 		return
 	}
 	if of.plain {
-		r.Fill(of.memory(p, count))
-		return
+		r.Fill(of.memory(first, count))
 	}
-	for i := range count {
-		if of.decode(r, of.item(p, i), refs); r.Err() != nil {
+	for i := 0; i < count && !of.plain; i++ {
+		if of.decode(r, of.item(first, i), refs); r.Err() != nil {
 			r.Explain(fmt.Sprintf("item %d", i))
 			return
 		}
 	}
+	if n.report(count < sent) {
+		of.skipMany(r, sent-count)
+	}
+}
+
+// resize makes room for the items that were sent, and returns how many fit. The rest of an array gets its defaults.
+func (n *node) resize(p unsafe.Pointer, sent int) (first unsafe.Pointer, count int) {
+	if own := n.own(); own.op == opArray {
+		for i := sent; i < own.Len; i++ {
+			own.Of.storeDefault(own.Of.item(p, i))
+		}
+		return p, min(sent, own.Len)
+	}
+	s := (*slice)(p)
+	if sent > s.cap {
+		reflect.NewAt(n.goType, p).Elem().Grow(sent - s.len)
+	}
+	s.len = sent
+	return s.data, sent
 }
 
 func (n *node) compareList(r *bitio.Reader, p unsafe.Pointer, refs Refs) Diff {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
@@ -28,7 +29,10 @@ const (
 	opHook
 	opList
 	opArray
+	opMap // only where a Go map holds it; otherwise a map is a list
 	opStruct
+	opConverted // a scalar that a client has in another form than its server
+	opSkipped   // a value that a client lacks
 )
 
 // form is the part of a description that fixes how one value is encoded, its parts aside.
@@ -41,16 +45,19 @@ type form struct {
 	Scale string   `json:"scale,omitempty"`
 	Bits  int      `json:"bits,omitempty"`
 	Len   int      `json:"len,omitempty"`
-	Names []string `json:"names,omitempty"`
+	Enum  []string `json:"names,omitempty"`
+	// Text says that an enum is held in a string.
+	Text bool `json:"text,omitempty"`
 }
 
 // node is the encoding of one value. Its exported fields are its description, from which
 // prepare works out the rest, so declared and parsed types pass the same checks.
 type node struct {
-	Name string `json:"name,omitempty"`
+	Names
 	form
-	Of     *node   `json:"of,omitempty"`
-	Fields []*node `json:"fields,omitempty"`
+	Default string  `json:"default,omitempty"`
+	Of      *node   `json:"of,omitempty"`
+	Fields  []*node `json:"fields,omitempty"`
 
 	// Where the value lies in memory. Parsed types have none of this.
 	goType    reflect.Type
@@ -61,10 +68,18 @@ type node struct {
 	op               op
 	minBits, maxBits int
 	flat, hasRefs    bool
-	hasHeap          bool // it can hold a string, a slice or a hook
+	hasHeap          bool // it can hold a string, a slice, a map or a hook
+	hasItems         bool // it can hold a list, an array or a map
+	hasMap           bool
 	plain            bool // its encoding is its memory
 	ints             intRange
 	grid             *grid
+	standard         scalar // its Default, or zero
+	entryLists       *sync.Pool
+
+	// adapted is set by Set.Adapt, and differs where the two sides do not have the very same values.
+	adapted *adaptation
+	differs bool
 }
 
 // in returns the address of the value within its parent.
@@ -80,7 +95,7 @@ func (n *node) prepare() error {
 	case "int", "varint":
 		used, err = form{Min: n.Min, Max: n.Max}, n.prepareInt()
 	case "enum":
-		used, err = form{Names: n.Names}, n.prepareEnum()
+		used, err = form{Enum: n.Enum, Text: n.Text}, n.prepareEnum()
 	case "float":
 		used, err = form{Bits: n.Bits}, n.prepareFloat()
 	case "fixed":
@@ -90,10 +105,10 @@ func (n *node) prepare() error {
 	case "quat":
 		used, err = form{Bits: n.Bits}, n.prepareQuat()
 	case "entity":
-		n.prepareEntity()
+		used, err = form{Bits: n.Bits}, n.prepareEntity()
 	case "string", "opaque":
 		used, err = form{Len: n.Len}, n.prepareBytes()
-	case "list", "array":
+	case "list", "array", "map":
 		used, err = form{Len: n.Len}, n.prepareList()
 	case "struct":
 		err = n.prepareStruct()
@@ -104,14 +119,14 @@ func (n *node) prepare() error {
 		return err
 	}
 	used.Type = n.Type
-	if !reflect.DeepEqual(used, n.form) || (n.Of != nil) != (n.op == opList || n.op == opArray) ||
+	if !reflect.DeepEqual(used, n.form) || (n.Of != nil) != (n.op >= opList && n.op <= opMap) ||
 		(n.Fields != nil) != (n.op == opStruct) {
 		return fmt.Errorf("has a key that does not belong to type %s", n.Type)
 	}
 	if n.maxBits > maxValueBits {
 		return errTooLarge
 	}
-	return nil
+	return n.prepareDefault()
 }
 
 // scalar sets n up as a value of fixed size, without pointers.
@@ -130,19 +145,19 @@ func (n *node) prepareStruct() error {
 // sumFields gives n the size and traits of its fields together.
 func (n *node) sumFields() error {
 	n.flat = true
-	names := make([]string, len(n.Fields))
-	for i, f := range n.Fields {
-		names[i] = f.Name
+	for _, f := range n.Fields {
 		n.minBits += f.minBits
 		n.maxBits += f.maxBits
 		n.flat = n.flat && f.flat
 		n.hasRefs = n.hasRefs || f.hasRefs
 		n.hasHeap = n.hasHeap || f.hasHeap
+		n.hasItems = n.hasItems || f.hasItems
+		n.hasMap = n.hasMap || f.hasMap
 		if n.maxBits > maxValueBits {
 			return fmt.Errorf("with %s, it %w", f.Name, errTooLarge)
 		}
 	}
-	return checkNames("field", names...)
+	return checkDistinct("field", n.Fields)
 }
 
 func (n *node) encode(w *bitio.Writer, p unsafe.Pointer, refs Refs) (clamped bool) {
@@ -152,15 +167,21 @@ func (n *node) encode(w *bitio.Writer, p unsafe.Pointer, refs Refs) (clamped boo
 		code, clamped = n.ints.code(p)
 		n.ints.write(w, code)
 	case opEntity:
-		w.Uint(netID(p, refs), entityOrder)
+		w.Uint(netID(p, refs), n.Bits)
 	case opString:
 		var b []byte
 		b, clamped = n.text(p)
 		w.Blob(b)
 	case opHook:
-		clamped = n.encodeHook(w, p)
+		clamped = n.report(n.encodeHook(w, p))
 	case opList, opArray:
 		clamped = n.encodeList(w, p, refs)
+	case opMap:
+		clamped = n.encodeMap(w, p, refs)
+	case opConverted:
+		clamped = n.encodeConverted(w, p)
+	case opSkipped:
+		n.sent().writeDefault(w)
 	case opStruct:
 		for _, f := range n.Fields {
 			clamped = f.encode(w, f.in(p), refs) || clamped
@@ -178,12 +199,8 @@ func (n *node) code(p unsafe.Pointer) (code uint64, clamped bool) {
 	switch n.op {
 	case opWord:
 		return n.wordCode(*(*string)(p))
-	case opFloat:
-		return n.floatCode(n.loadFloat(p))
-	case opFixed:
-		return n.grid.code(n.loadFloat(p))
-	case opAngle:
-		return n.angleCode(n.loadFloat(p))
+	case opFloat, opFixed, opAngle:
+		return n.realCode(n.loadFloat(p))
 	case opQuat:
 		return n.quatCode(p)
 	}
@@ -204,14 +221,23 @@ func (n *node) decode(r *bitio.Reader, p unsafe.Pointer, refs Refs) {
 	case opQuat:
 		n.decodeQuat(r, p)
 	case opEntity:
-		decodeEntity(r, (*ecs.Entity)(p), refs)
+		n.decodeEntity(r, (*ecs.Entity)(p), refs)
 	case opString:
 		n.decodeString(r, (*string)(p))
 	case opHook:
 		n.decodeHook(r, p)
 	case opList, opArray:
 		n.decodeList(r, p, refs)
+	case opMap:
+		n.decodeMap(r, p, refs)
+	case opConverted:
+		n.decodeConverted(r, p)
+	case opSkipped:
+		n.skip(r)
 	case opStruct:
+		if n.adapted != nil {
+			fillLacking(n.adapted.lacking, p)
+		}
 		for _, f := range n.Fields {
 			if f.decode(r, f.in(p), refs); r.Err() != nil {
 				r.Explain(f.Name)
@@ -227,7 +253,7 @@ func (n *node) compare(r *bitio.Reader, p unsafe.Pointer, refs Refs) Diff {
 		code, _ := n.ints.code(p)
 		return sameIf(code == n.ints.read(r))
 	case opEntity:
-		return sameIf(netID(p, refs) == r.Uint(entityOrder))
+		return sameIf(netID(p, refs) == r.Uint(n.Bits))
 	case opString:
 		b, _ := n.text(p)
 		return n.compareBytes(r, b)
@@ -235,6 +261,8 @@ func (n *node) compare(r *bitio.Reader, p unsafe.Pointer, refs Refs) Diff {
 		return n.compareHook(r, p)
 	case opList, opArray:
 		return n.compareList(r, p, refs)
+	case opMap:
+		return n.compareMap(r, p, refs)
 	case opStruct:
 		d := Same
 		for _, f := range n.Fields {
@@ -268,13 +296,15 @@ func (n *node) skip(r *bitio.Reader) {
 	case opInt:
 		n.ints.read(r)
 	case opEntity:
-		r.Uint(entityOrder)
+		r.Uint(n.Bits)
 	case opString, opHook:
 		if n.op == opString || r.Bool() {
 			r.Skip(8 * n.readLen(r, 8))
 		}
-	case opList, opArray:
+	case opList, opArray, opMap:
 		n.Of.skipMany(r, n.readCount(r))
+	case opConverted, opSkipped:
+		n.sent().skip(r)
 	case opStruct:
 		for _, f := range n.Fields {
 			f.skip(r)
@@ -283,6 +313,9 @@ func (n *node) skip(r *bitio.Reader) {
 }
 
 func (n *node) zero(p unsafe.Pointer) {
+	if n = n.own(); n == nil {
+		return
+	}
 	switch n.op {
 	case opStruct:
 		for _, f := range n.Fields {
@@ -313,6 +346,10 @@ func (n *node) check(p unsafe.Pointer) string {
 		return n.checkHook(p)
 	case opList, opArray:
 		return n.checkList(p)
+	case opMap:
+		return n.checkMap(p)
+	case opConverted:
+		return n.checkConverted(p)
 	case opStruct:
 		for _, f := range n.Fields {
 			if flaw := f.check(f.in(p)); flaw != "" {

@@ -22,7 +22,7 @@ const (
 
 	maxValueBits = 8 * MaxValueBytes
 	maxDepth     = 16
-	maxName      = 128
+	MaxName      = 128
 	maxBand      = 7
 )
 
@@ -36,8 +36,8 @@ func checkNames(what string, names ...string) error {
 	seen := make(map[string]bool, len(names))
 	for _, name := range names {
 		switch {
-		case name == "" || len(name) > maxName:
-			return fmt.Errorf("%s name %.32q must have 1 to %d bytes", what, name, maxName)
+		case name == "" || len(name) > MaxName:
+			return fmt.Errorf("%s name %.32q must have 1 to %d bytes", what, name, MaxName)
 		case strings.ContainsFunc(name, func(c rune) bool { return !unicode.IsPrint(c) || c == utf8.RuneError || c == '|' }):
 			return fmt.Errorf("%s name %q must be printable, without |", what, name)
 		case seen[name]:
@@ -49,13 +49,15 @@ func checkNames(what string, names ...string) error {
 }
 
 // newType checks and completes a type whose fields have To, Band and a prepared value.
-func newType(name string, kind Kind, goType reflect.Type, fields []*Field) (*Type, error) {
+func newType(names Names, kind Kind, goType reflect.Type, fields []*Field) (*Type, error) {
+	name := names.Name
 	if len(fields) > MaxFields {
 		return nil, fmt.Errorf("%s: has %d fields, above the limit of %d; group some in a struct", name, len(fields), MaxFields)
 	}
 	var all node
 	for _, f := range fields {
-		f.Name, f.MaxBits, f.HasRefs = f.value.Name, f.value.maxBits, f.value.hasRefs
+		f.Names, f.MaxBits = f.value.Names, f.value.maxBits
+		f.HasRefs, f.HasItems, f.HasMap = f.value.hasRefs, f.value.hasItems, f.value.hasMap
 		f.path = name + "." + f.Name
 		all.Fields = append(all.Fields, f.value)
 		if f.To == "" {
@@ -71,7 +73,7 @@ func newType(name string, kind Kind, goType reflect.Type, fields []*Field) (*Typ
 	if kind == Input && all.maxBits > 8*MaxInputBytes {
 		return nil, fmt.Errorf("%s: can take %d bytes, above an input's limit of %d", name, (all.maxBits+7)/8, MaxInputBytes)
 	}
-	return &Type{Name: name, Kind: kind, Go: goType, Fields: fields, Flat: all.flat, HasRefs: all.hasRefs, MaxBits: all.maxBits}, nil
+	return &Type{Names: names, Kind: kind, Go: goType, Fields: fields, Flat: all.flat, HasRefs: all.hasRefs, MaxBits: all.maxBits}, nil
 }
 
 // Set is the types that two sides agree on. The zero value is empty. It never changes, so it is safe to share.
@@ -112,6 +114,9 @@ func NewSet(types ...*Type) (*Set, error) {
 		if t.Go != nil {
 			s.index[t.Go] = i
 		}
+	}
+	if err := checkDistinct("type", s.Types); err != nil {
+		return nil, err
 	}
 	if size := len(s.Describe()); size > MaxDescription {
 		return nil, errLongDescription(size)

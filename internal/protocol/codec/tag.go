@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-var tagKeys = []string{"min", "max", "step", "tolerance", "angle", "enum", "len", "to", "band"}
+var tagKeys = []string{"min", "max", "step", "tolerance", "angle", "enum", "len", "default", "was", "to", "band"}
 
 // netKey finds an attempt at a net tag.
 var netKey = regexp.MustCompile(`(?i)(^|[\s,;]|[^:\s]")net\s*[:=]`)
@@ -107,6 +107,16 @@ func (t tag) length(of reflect.Type, unit string) (int, error) {
 	return v, nil
 }
 
+// list takes a key as names between bars. It returns nil if there is none.
+func (t tag) list(key string) (names []string) {
+	if t.has(key) {
+		for name := range strings.SplitSeq(t.take(key), "|") {
+			names = append(names, strings.TrimSpace(name))
+		}
+	}
+	return names
+}
+
 func (t tag) band() (int, error) {
 	text := t.take("band")
 	if text == "" {
@@ -127,7 +137,11 @@ func (t tag) leftover(n *node) error {
 		return nil
 	}
 	for n.Of != nil {
-		n = n.Of
+		if n.Type == "map" {
+			n = n.value()
+		} else {
+			n = n.Of
+		}
 	}
 	key := slices.Min(slices.Collect(maps.Keys(t)))
 	if key == "to" || key == "band" {

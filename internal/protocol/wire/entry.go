@@ -18,6 +18,10 @@ const (
 	// Conceal takes away every part in the same scope. It is sent whether or not
 	// the entity has any, so it tells nothing about them.
 	Conceal
+	// Edit is followed by splices into the encoding of an editable part.
+	Edit
+	// Parcelled is followed by one of Set, Patch and Edit, and by where the rest of that is in the parcel.
+	Parcelled
 )
 
 // WriteEntry appends the start of an entry.
@@ -26,18 +30,36 @@ func (f *Format) WriteEntry(w *bitio.Writer, part int, op Op) {
 	w.Uint(uint64(op), 0)
 }
 
-// Entry is an operation on a whole part. Only a Set has Data, which is so many Bits long.
+// Entry is an operation on a part.
 type Entry struct {
 	Part int
 	Op   Op
-	Data []byte
-	Bits int
+	// Body is what follows the operation.
+	Body bitio.Span
+	// InParcel says that the body is in the client's parcel instead, so many bytes in.
+	InParcel bool
+	Offset   int
 }
 
 // Write appends the entry.
 func (e Entry) Write(w *bitio.Writer, f *Format) {
+	if e.InParcel {
+		f.WriteEntry(w, e.Part, Parcelled)
+		w.Uint(uint64(e.Op), 0)
+		w.Uint(uint64(e.Offset), offsetOrder)
+		return
+	}
 	f.WriteEntry(w, e.Part, e.Op)
-	w.Copy(e.Data, 0, e.Bits)
+	w.Append(e.Body)
+}
+
+// SplitEntry undoes Write for a sound entry that is not in a parcel.
+func (f *Format) SplitEntry(encoded bitio.Span) Entry {
+	var r bitio.Reader
+	r.Open(encoded)
+	e := Entry{Part: int(r.Bits(f.partBits)), Op: Op(r.Uint(0)), Body: encoded}
+	e.Body.From = r.Pos()
+	return e
 }
 
 // Reason is why an entity left a client.

@@ -13,7 +13,7 @@ import (
 )
 
 // Version is the protocol version. Peers that differ refuse each other.
-const Version = 1
+const Version = 2
 
 // Limits of the format.
 const (
@@ -28,6 +28,8 @@ const (
 	MaxTemplates = 1 << 16
 	// MaxHeld is how many entities a client holds at most.
 	MaxHeld = 1 << 22
+	// MaxHandle is the largest handle, by which a stream's records name an entity that its client holds. Zero is none.
+	MaxHandle = 2 * MaxHeld
 	// MaxSeconds is the latest server time. Twice as much still fits a time.Duration.
 	MaxSeconds = 1 << 32
 )
@@ -71,6 +73,8 @@ type Part struct {
 	Scope   int
 	Fields  []*codec.Field
 	MaxBits int
+	// Editable says that it has a list, an array or a map. A client keeps the encoding of such a part, for edits.
+	Editable bool
 }
 
 // maxGrid keeps the product in Phase exact in a float64.
@@ -143,6 +147,7 @@ func (f *Format) divide(index int, t *codec.Type) {
 		p := &f.Parts[first+at]
 		p.Fields = append(p.Fields, field)
 		p.MaxBits += field.MaxBits
+		p.Editable = p.Editable || field.HasItems
 	}
 }
 

@@ -9,11 +9,11 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 )
 
-// Run is a kind of record. A frame is a series of runs, each a list of records
-// of one kind in order of id.
+// Run is a kind of record. A frame is a series of runs, each a list of records of one kind in order of their
+// subjects. A subject is a network id for Enters and Events, an index for Templates, and else a handle or nothing.
 type Run uint8
 
-// The runs, in the order in which a tick sends them. The Leaves of the destroyed follow the Entries.
+// The runs, in the order in which a tick sends them. The Leaves of the destroyed, and then the Pieces, follow the Entries.
 const (
 	// Corrections come first, where a client can find them in a frame that it cannot apply yet.
 	Corrections Run = iota + 1
@@ -26,6 +26,7 @@ const (
 	Entries
 	Events
 	Overviews
+	Pieces
 	// RunCount is one more than the last run.
 	RunCount
 
@@ -37,8 +38,9 @@ const (
 	Heartbeat = 250 * time.Millisecond
 	// PreviewSpan is how far an early frame may be ahead of the last whole tick and still be drawn.
 	PreviewSpan = 2 * time.Second
-	// IDQuarantine is how long an id stays unused. Being longer than PreviewSpan, it keeps
-	// an early frame from reaching the wrong entity. Commands are dated by stream.Horizon.
+	// HandleQuarantine is how long a handle stays unused. It keeps an early frame from reaching the wrong entity.
+	HandleQuarantine = PreviewSpan + time.Second
+	// IDQuarantine is how long a network id stays unused. Commands that are older are dated by stream.Horizon.
 	IDQuarantine = 60 * time.Second
 )
 
@@ -60,7 +62,7 @@ const (
 	shortTickBits = 16
 )
 
-// Item is one record: its id, and where its bits are.
+// Item is one record: its subject as ID, and where its bits are.
 type Item struct {
 	Data *bitio.Writer
 	// Word holds the bits too, if they fit, which they mostly do.
@@ -214,12 +216,12 @@ func fit(items []Item, k, room int) int {
 	return len(items)
 }
 
-// FrameReader undoes what a FrameWriter does: it finds the header, the runs and the ids. The
+// FrameReader undoes what a FrameWriter does: it finds the header, the runs and the subjects. The
 // bodies between them are left to RecordReader. It is not safe to share.
 type FrameReader struct {
 	bitio.Reader
-	Run Run
-	ID  uint32
+	Run     Run
+	Subject uint32
 
 	left  uint64
 	order int
@@ -264,13 +266,13 @@ func (fr *FrameReader) Next() bool {
 		if fr.Run = Run(fr.Bits(runBits)); fr.Run < Corrections || fr.Run >= RunCount {
 			fr.Fail(fmt.Errorf("unknown run %d", fr.Run))
 		}
-		fr.left, fr.order, fr.ID = fr.Uint(1)+1, int(fr.Bits(5)), 0
+		fr.left, fr.order, fr.Subject = fr.Uint(1)+1, int(fr.Bits(5)), 0
 	}
 	fr.left--
 	gap := fr.Uint(fr.order)
-	if gap > uint64(MaxID-fr.ID) {
-		fr.Fail(errors.New("id out of range"))
+	if gap > uint64(MaxID-fr.Subject) {
+		fr.Fail(errors.New("subject out of range"))
 	}
-	fr.ID += uint32(gap)
+	fr.Subject += uint32(gap)
 	return fr.Err() == nil
 }

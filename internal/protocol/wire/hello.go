@@ -25,6 +25,8 @@ var UnknownSession = Bye{Code: TimedOut, Text: "the server does not know this se
 type Hello struct {
 	Version uint16
 	Token   Token
+	// Build is the game's number for this build of its client.
+	Build uint32
 	// Match and Ticket are for a host: which world to go to, and the right to.
 	Match, Ticket string
 }
@@ -49,7 +51,8 @@ func (h Hello) Check() error {
 // Append appends the packet to b.
 func (h Hello) Append(b []byte) []byte {
 	b = binary.LittleEndian.AppendUint16(append(b, helloMagic...), h.Version)
-	if b = append(b, h.Token[:]...); h.Match == "" && h.Ticket == "" {
+	b = binary.LittleEndian.AppendUint32(append(b, h.Token[:]...), h.Build)
+	if h.Match == "" && h.Ticket == "" {
 		return b
 	}
 	return append(append(append(b, byte(len(h.Match))), h.Match...), h.Ticket...)
@@ -65,10 +68,13 @@ func ParseHello(packet []byte) (Hello, *Bye) {
 	if h.Version = binary.LittleEndian.Uint16(body); h.Version != Version {
 		return h, &Bye{Code: Mismatch, Text: fmt.Sprintf("the server speaks protocol version %d, the client %d", Version, h.Version)}
 	}
-	if copy(h.Token[:], body[2:]) < len(h.Token) {
+	const buildAt = 2 + len(Token{})
+	if len(body) < buildAt+4 {
 		return h, short
 	}
-	if rest := body[2+len(h.Token):]; len(rest) > 0 {
+	copy(h.Token[:], body[2:])
+	h.Build = binary.LittleEndian.Uint32(body[buildAt:])
+	if rest := body[buildAt+4:]; len(rest) > 0 {
 		end := 1 + int(rest[0])
 		if end > len(rest) {
 			return h, short

@@ -7,8 +7,13 @@ func (item *Item) CopyTo(w *bitio.Writer) {
 	if item.Bits <= 64 {
 		w.Bits(item.Word, int(item.Bits))
 	} else {
-		w.Copy(item.Data.Bytes(), int(item.From), int(item.Bits))
+		w.Append(item.Span())
 	}
+}
+
+// Span returns the item's bits. It must have Data.
+func (item *Item) Span() bitio.Span {
+	return bitio.Span{Data: item.Data.Bytes(), From: int(item.From), To: int(item.From + item.Bits)}
 }
 
 // WriteItem appends an item's size and bits, for another part of a cluster. No client gets this form.

@@ -1,18 +1,13 @@
 package wire
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/lod"
 )
 
@@ -40,6 +35,10 @@ const (
 	HeldMessage
 	RestartMessage
 	ConfirmMessage
+
+	// SchemaMessage is from the server, and AcceptMessage is the client's answer.
+	SchemaMessage
+	AcceptMessage
 )
 
 // MaxMessage is the size of the largest message that a client accepts.
@@ -50,117 +49,6 @@ func KindOf(message []byte) Kind { return Kind(message[0] & (1<<kindBits - 1)) }
 
 // ErrShort means that a message has the wrong length for its kind.
 var ErrShort = errors.New("message has the wrong length")
-
-// Fingerprint identifies a schema. The zero Fingerprint accepts any.
-type Fingerprint [8]byte
-
-// FingerprintOf returns the fingerprint of a set of types.
-func FingerprintOf(types *codec.Set) Fingerprint {
-	sum := sha256.Sum256(types.Describe())
-	return Fingerprint(sum[:])
-}
-
-// Join is the client's first message.
-type Join struct {
-	Schema  Fingerprint
-	Payload []byte
-}
-
-// Append appends the message to b.
-func (j Join) Append(b []byte) []byte {
-	return append(append(append(b, byte(JoinMessage)), j.Schema[:]...), j.Payload...)
-}
-
-// ParseJoin reads a JoinMessage. The payload points into it.
-func ParseJoin(message []byte) (Join, error) {
-	var j Join
-	if len(message) < 1+len(j.Schema) {
-		return j, ErrShort
-	}
-	j.Payload = message[1+copy(j.Schema[:], message[1:]):]
-	return j, nil
-}
-
-// Welcome is the server's first message.
-type Welcome struct {
-	Format
-	Schema json.RawMessage `json:"schema"`
-	// Token is empty if the client was not admitted, because its schema differs.
-	Token []byte `json:"token"`
-	// Grace is how many milliseconds a session outlives its connection.
-	Grace int64 `json:"graceMs"`
-	// MaxCommand is the size in bytes of the largest message that the server accepts.
-	MaxCommand int `json:"maxCommand"`
-	// Relayed is always set. It says that each new connection starts a new stream.
-	Relayed bool `json:"relayed"`
-}
-
-// maxWelcome leaves room for the other keys beside the longest schema.
-const maxWelcome = codec.MaxDescription + 4096
-
-// Append appends the message to b.
-func (w *Welcome) Append(b []byte) []byte {
-	text, err := json.Marshal(w)
-	if err != nil {
-		panic(err) // a checked Format holds only finite numbers
-	}
-	return append(append(b, byte(WelcomeMessage)), text...)
-}
-
-// OtherSchema is the error for a welcome whose types are not the reader's.
-type OtherSchema struct {
-	Bye
-	// Description is that of the server's schema.
-	Description []byte
-}
-
-// Unwrap returns the bye.
-func (o *OtherSchema) Unwrap() error { return &o.Bye }
-
-// ParseWelcome reads a WelcomeMessage. Where the server's schema names a type of
-// known, the format uses that one, so that values can be decoded into it. If
-// exact is set, the two must be the same throughout.
-func ParseWelcome(message []byte, known *codec.Set, exact bool) (*Welcome, error) {
-	if len(message) > maxWelcome {
-		return nil, fmt.Errorf("welcome: %d bytes, above the limit of %d", len(message), maxWelcome)
-	}
-	w := new(Welcome)
-	if err := json.Unmarshal(message[1:], w); err != nil {
-		return nil, fmt.Errorf("welcome: %w", err)
-	}
-	types, err := codec.Parse(w.Schema)
-	if err != nil {
-		return nil, fmt.Errorf("welcome: %w", err)
-	}
-	shared := &codec.Set{}
-	for i, t := range types.Types {
-		at, found := slices.BinarySearchFunc(known.Types, t.Name, func(k *codec.Type, name string) int { return strings.Compare(k.Name, name) })
-		if found {
-			types.Types[i] = known.Types[at]
-		}
-		if found || exact {
-			shared.Types = append(shared.Types, t)
-		}
-	}
-	if err := known.Diff(shared); err != nil {
-		return nil, &OtherSchema{Bye{Code: Mismatch, Text: err.Error()}, w.Schema}
-	}
-	switch {
-	case len(w.Token) == 0:
-		return nil, &Bye{Code: Mismatch, Text: "the server's schema has another fingerprint"}
-	case len(w.Token) != len(Token{}) || Token(w.Token) == Token{}:
-		return nil, fmt.Errorf("welcome: a token must have %d bytes, not all zero", len(Token{}))
-	case w.Grace < 0 || w.MaxCommand < 1:
-		return nil, fmt.Errorf("welcome: graceMs %d is negative, or maxCommand %d is not positive", w.Grace, w.MaxCommand)
-	}
-	if types, err = codec.NewSet(types.Types...); err != nil {
-		return nil, fmt.Errorf("welcome: %w", err)
-	}
-	if err := w.bind(types); err != nil {
-		return nil, fmt.Errorf("welcome: %w", err)
-	}
-	return w, nil
-}
 
 // AppendTime appends a ping, which carries the client's clock when it was sent, or
 // a pong, which carries the server's clock when the ping arrived less that.

@@ -28,7 +28,7 @@ const (
 	Refused
 	// Full means that the server has no room.
 	Full
-	// Mismatch means that the protocol versions or the schemas differ.
+	// Mismatch means that the protocol versions differ, the schemas conflict, or the game does not take the client's build.
 	Mismatch
 	// Malformed means that the peer sent something that cannot be read.
 	Malformed

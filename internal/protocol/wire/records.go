@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math/bits"
 
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
@@ -13,20 +14,24 @@ import (
 // check that needs no table of entities or templates; a caller that finds another fault calls Fail.
 //
 // After Next, the caller takes all of the record's entries with NextEntry. It decodes or skips all the
-// Fields of each entry, and of an event. It is not safe to share.
+// Fields of each entry, and of an event, or else calls Apply. It is not safe to share.
 type RecordReader struct {
 	FrameReader
 	Format *Format
 	// Origin is the stream's. Next moves it at a record of Origins, so the caller has nothing to do for those.
 	Origin Origin
+	// SkipsParcels is for a caller that does not get all of a stream's frames. An entry in a parcel then stays Parcelled, and carries nothing.
+	SkipsParcels bool
 
 	// These hold the record, each for the runs that it names. Their slices are used again.
+	Handle     uint32     // all that are about an entity that is held, and Enters
+	NetID      uint32     // Enters, and the source of Events
 	Correction Correction // Corrections
 	Plans      []Plan     // Plans
 	Reason     Reason     // Leaves
 	Name       []byte     // Templates
 	Placed     bool       // Templates
-	Template   uint32     // Enters
+	Template   uint32     // Templates and Enters
 	Motion     Whole      // Enters and Legs
 	Snap       bool       // Legs
 	Sheet      Sheet      // Overviews
@@ -43,8 +48,13 @@ type RecordReader struct {
 	// entries counts those of the record that have been read.
 	entries int
 	// fields are all those of the part or event, and carried has a bit for each whose value follows.
-	fields  []*codec.Field
-	carried uint64
+	fields    []*codec.Field
+	carried   uint64
+	lastEnter lastEnter
+	// While an entry is read from the parcel, frame holds the place to go on from.
+	parcel   []byte
+	frame    bitio.Reader
+	inParcel bool
 }
 
 var errBackwards = errors.New("tick goes backwards")
@@ -60,6 +70,7 @@ func (r *RecordReader) Open(frame []byte, previous int64) Header {
 
 // openNear starts on a frame that may be dated shortly before or after a tick.
 func (r *RecordReader) openNear(frame []byte, near int64) Header {
+	r.inParcel = false
 	header := r.FrameReader.Open(frame, near)
 	if header.Tick > r.Format.LastTick() {
 		r.Fail(ErrTick)
@@ -70,10 +81,13 @@ func (r *RecordReader) openNear(frame []byte, near int64) Header {
 
 // Next reads a record up to its entries or fields. It returns false at the frame's end, or once the reader has failed.
 func (r *RecordReader) Next() bool {
-	if !r.FrameReader.Next() {
-		return false
-	}
+	return r.FrameReader.Next() && r.ReadBody()
+}
+
+// ReadBody is the part of Next that follows the Run and the Subject.
+func (r *RecordReader) ReadBody() bool {
 	r.BodyStart = r.Pos()
+	r.Handle = r.Subject
 	r.entries = 0
 	switch r.Run {
 	case Corrections:
@@ -95,6 +109,8 @@ func (r *RecordReader) Next() bool {
 		r.readEvent()
 	case Overviews:
 		r.Sheet.Read(&r.Reader)
+	case Pieces:
+		r.readPiece()
 	}
 	return r.Err() == nil
 }
@@ -105,6 +121,7 @@ func (r *RecordReader) NextCorrection() bool {
 	if !r.FrameReader.Next() || r.Run != Corrections {
 		return false
 	}
+	r.Handle = r.Subject
 	r.Correction.Read(&r.Reader)
 	return r.Err() == nil
 }
@@ -117,23 +134,16 @@ func (r *RecordReader) readLeave() {
 }
 
 func (r *RecordReader) readTemplate() {
-	if r.ID >= MaxTemplates {
-		r.Fail(fmt.Errorf("template %d is past the limit of %d templates", r.ID, MaxTemplates))
+	r.Template = r.Subject
+	if r.Template >= MaxTemplates {
+		r.Fail(fmt.Errorf("template %d is past the limit of %d templates", r.Template, MaxTemplates))
 	}
 	r.Name = r.Blob(r.Name[:0], MaxTemplateName)
 	r.Placed = r.Bool()
 }
 
-func (r *RecordReader) readEnter() {
-	if r.ID == 0 {
-		r.Fail(errors.New("an entity enters as 0, which is not a free id"))
-	}
-	// No template has the index MaxTemplates, so it stands for all that are too large.
-	r.Template = uint32(min(r.Uint(0), MaxTemplates))
-	r.Format.ReadWhole(&r.Reader, &r.Motion, &r.Origin, r.tick)
-}
-
 func (r *RecordReader) readEvent() {
+	r.NetID = r.Subject
 	typ, ok := r.Format.ReadType(&r.Reader, codec.Event)
 	if ok {
 		r.Type = typ
@@ -144,11 +154,16 @@ func (r *RecordReader) readEvent() {
 
 // NextEntry reads an entry up to its fields. It returns false after the record's last, or once the reader has failed.
 func (r *RecordReader) NextEntry() bool {
+	r.leaveParcel()
 	switch r.Run {
 	case Entries:
 		return r.entries == 0 && r.readEntry()
 	case Enters:
-		return r.Bool() && r.readEntry()
+		more := r.lastEnter.differs
+		if r.entries > 0 {
+			more = r.Bool()
+		}
+		return more && r.readEntry()
 	case Templates:
 		return r.Bool() && r.readDefault()
 	}
@@ -160,7 +175,7 @@ func (r *RecordReader) readEntry() bool {
 	r.entries++
 	index := r.Bits(r.Format.partBits)
 	op := r.Uint(0)
-	if index >= uint64(len(r.Format.Parts)) || op > uint64(Conceal) {
+	if index >= uint64(len(r.Format.Parts)) || op > uint64(Parcelled) {
 		r.Fail(fmt.Errorf("no operation %d on part %d", op, index))
 		return false
 	}
@@ -169,6 +184,12 @@ func (r *RecordReader) readEntry() bool {
 	r.Op = Op(op)
 	r.Type = part.Type
 	r.fields = part.Fields
+	if r.Op == Parcelled {
+		r.enterParcel()
+	}
+	if r.Op == Edit && !part.Editable {
+		r.Fail(fmt.Errorf("an edit of part %d, which has no items", index))
+	}
 	switch r.Op {
 	case Set:
 		r.carried = maskOf(r.fields)
@@ -180,6 +201,12 @@ func (r *RecordReader) readEntry() bool {
 	return r.Err() == nil
 }
 
+// OpenEntry starts on an entry that stands alone, and reads it up to its fields.
+func (r *RecordReader) OpenEntry(entry bitio.Span) bool {
+	r.Reader.Open(entry)
+	return r.readEntry()
+}
+
 func (r *RecordReader) readDefault() bool {
 	lowest := 0
 	if r.entries > 0 {
@@ -188,8 +215,8 @@ func (r *RecordReader) readDefault() bool {
 	if !r.readEntry() {
 		return false
 	}
-	if r.Op != Set || r.Part < lowest || r.Format.Parts[r.Part].Scope != 0 {
-		r.Fail(fmt.Errorf("template %d must only set parts of scope 0, in rising order", r.ID))
+	if r.Op != Set && r.Op != Parcelled || r.Part < lowest || r.Format.Parts[r.Part].Scope != 0 {
+		r.Fail(fmt.Errorf("template %d must only set parts of scope 0, in rising order", r.Template))
 	}
 	return r.Err() == nil
 }
@@ -213,8 +240,11 @@ func (r *RecordReader) Fields() iter.Seq2[int, *codec.Field] {
 	}
 }
 
-// SkipFields passes over all the Fields.
+// SkipFields passes over all the Fields, or over an Edit.
 func (r *RecordReader) SkipFields() {
+	if r.Run != Events && r.Op == Edit {
+		skipEdit(&r.Reader)
+	}
 	for _, field := range r.Fields() {
 		field.Skip(&r.Reader)
 	}

@@ -13,7 +13,7 @@ const RestartPacket = "R"
 // MaxHeldMessage is the size in bytes of the largest HeldMessage.
 const MaxHeldMessage = 1024
 
-// WriteHeld writes the messages that list a client's entities and templates.
+// WriteHeld writes the messages that list a client's entities and templates. In the new stream, an entity's handle is its place in the list, from 1.
 func WriteHeld(out Sink, ids, templates []uint32) {
 	message := []byte{byte(HeldMessage)}
 	for isTemplate, list := range [][]uint32{ids, templates} {
@@ -28,13 +28,15 @@ func WriteHeld(out Sink, ids, templates []uint32) {
 }
 
 // ParseHeld calls a function for each entity and each template that a HeldMessage lists.
-func ParseHeld(message []byte, entity, template func(uint32)) error {
+func ParseHeld(message []byte, entity func(uint32) error, template func(uint32)) error {
 	c := cursor{rest: message[1:]}
 	for len(c.rest) > 0 {
 		switch n := c.number(2*MaxID + 1); {
 		case c.err != nil:
 		case n%2 == 0:
-			entity(uint32(n / 2))
+			if err := entity(uint32(n / 2)); err != nil {
+				c.fail(err)
+			}
 		case n/2 < MaxTemplates:
 			template(uint32(n / 2))
 		default:

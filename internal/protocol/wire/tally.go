@@ -1,9 +1,15 @@
 package wire
 
+import (
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+)
+
 // Tally says what the bits of frames were spent on. It needs no entities, only each
-// stream's origin. It is not safe to share.
+// stream's origin, and the frames of one stream's tick in a row. It is not safe to share.
 type Tally struct {
-	// Framing is frame headers and padding, IDs is run headers and ids, and
+	// Framing is frame headers and padding, IDs is run headers, handles and ids, and
 	// Unread is what was left of frames that had a fault.
 	Framing, IDs, Unread int64
 	// Runs holds the bits of each run's records that belong to no type.
@@ -29,6 +35,7 @@ type TypeTally struct {
 func NewTally(f *Format) *Tally {
 	t := &Tally{format: f, places: make([][]int, len(f.Parts))}
 	t.records.Format = f
+	t.records.SkipsParcels = true
 	for p, part := range f.Parts {
 		for i, field := range f.Types.Types[part.Type].Fields {
 			if n := len(t.places[p]); n < len(part.Fields) && part.Fields[n] == field {
@@ -79,6 +86,11 @@ func (t *Tally) entry() {
 	}
 	t.book(&t.Runs[r.Run], r.entryStart)
 	sums := t.head()
+	if r.Op == Edit { // it does not say which field it is for, so it goes to the first that it can be
+		r.SkipFields()
+		place := slices.IndexFunc(r.fields, func(f *codec.Field) bool { return f.HasItems })
+		t.book(&sums[t.places[r.Part][place]], r.Pos())
+	}
 	for place, field := range r.Fields() {
 		field.Skip(&r.Reader)
 		t.book(&sums[t.places[r.Part][place]], r.Pos())
@@ -112,7 +124,7 @@ func (t *Tally) head() []int64 {
 var runKinds = [RunCount]string{
 	Corrections: "corrections", Plans: "plans", Legs: "legs", Origins: "origins",
 	Enters: "enters", Leaves: "leaves", Templates: "templates",
-	Entries: "updates", Events: "events", Overviews: "overviews",
+	Entries: "updates", Events: "events", Overviews: "overviews", Pieces: "parcels",
 }
 
 // Each calls add with every sum, under the names that docs/performance.md lists.

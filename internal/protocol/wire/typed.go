@@ -57,3 +57,24 @@ func (f *Format) ReadType(r *bitio.Reader, kind codec.Kind) (typ int, ok bool) {
 	}
 	return int(i), r.Err() == nil
 }
+
+// AppendCommand writes the message for a command of one of the server's types. Its last bit says whether a value had to be clamped.
+func AppendCommand(w *bitio.Writer, types *codec.Set, typ int, value unsafe.Pointer, refs codec.Refs) {
+	w.Bits(uint64(CommandMessage), 8)
+	w.Bool(WriteMessage(w, types, typ, value, refs))
+}
+
+// AppendUnknownCommand writes the message for a command that the server's types lack, so that it is refused in its turn.
+func AppendUnknownCommand(w *bitio.Writer, types *codec.Set, name string) {
+	w.Bits(uint64(CommandMessage), 8)
+	w.Uint(uint64(len(types.Types)), typeOrder)
+	w.Blob([]byte(name))
+}
+
+// ReadCommandType is ReadType for a command, which may be one that the server lacks.
+func (f *Format) ReadCommandType(r *bitio.Reader) (typ int, ok bool) {
+	if ahead := *r; ahead.Uint(typeOrder) == uint64(len(f.Types.Types)) {
+		r.Fail(fmt.Errorf("the server has no command %q", ahead.Blob(nil, codec.MaxName)))
+	}
+	return f.ReadType(r, codec.Command)
+}

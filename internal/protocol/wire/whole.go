@@ -50,11 +50,12 @@ const (
 )
 
 // WriteWhole appends an entity's motion as of a tick. Only a driven leg tells when it began.
-func (f *Format) WriteWhole(w *bitio.Writer, m *Whole, o *Origin, tick int64) {
+// It returns where in w the head ends, which says what numbers follow.
+func (f *Format) WriteWhole(w *bitio.Writer, m *Whole, o *Origin, tick int64) (headEnd int) {
 	switch {
 	case !m.Placed:
 		w.Bits(unplacedForm, 2)
-		return
+		return w.Len()
 	case m.Driven() || len(m.Plans) > 0:
 		w.Bits(fullForm, 2)
 		w.Bool(m.Faces)
@@ -75,6 +76,7 @@ func (f *Format) WriteWhole(w *bitio.Writer, m *Whole, o *Origin, tick int64) {
 	shape := shape{pace: g.paceOf(&l), height: l.Pos[2] != 0 || l.Vel[2] != 0}
 	shape.heading = (l.Heading != 0 || l.Turn != 0) && (!m.Faces || !l.Advancing())
 	shape.write(w)
+	headEnd = w.Len()
 	if shape.heading {
 		writeRate(w, int32(l.Turn), turnOrder)
 		bits := l.headingBits(l.Driven())
@@ -95,6 +97,7 @@ func (f *Format) WriteWhole(w *bitio.Writer, m *Whole, o *Origin, tick int64) {
 	if len(m.Plans) > 0 {
 		f.WritePlans(w, m.Plans, tick)
 	}
+	return headEnd
 }
 
 func (o *Origin) point() [3]int64 { return [3]int64{o.Pos[0], o.Pos[1]} }
@@ -115,16 +118,26 @@ func within(steps, step int64, limit float64) bool {
 	return math.Abs(float64(steps)*float64(step)) <= limit
 }
 
+// wholeHead says which numbers a whole motion has.
+type wholeHead struct {
+	Mode
+	shape           shape
+	driven, planned bool
+}
+
 // ReadWhole replaces m with what WriteWhole wrote.
 func (f *Format) ReadWhole(r *bitio.Reader, m *Whole, o *Origin, tick int64) {
-	*m = Whole{Leg: Leg{Tick: tick}, Plans: m.Plans[:0]}
+	f.readWholeNumbers(r, f.readWholeHead(r), m, o, tick)
+}
+
+func (f *Format) readWholeHead(r *bitio.Reader) (head wholeHead) {
 	form := r.Bits(2)
 	if form == unplacedForm {
-		return
+		return head
 	}
-	faces, driven, planned := form == facingForm, false, false
+	head.Mode = Mode{Placed: true, Faces: form == facingForm}
 	if form == fullForm {
-		faces, driven, planned = r.Bool(), r.Bool(), r.Bool()
+		head.Faces, head.driven, head.planned = r.Bool(), r.Bool(), r.Bool()
 	}
 	var band uint64
 	if len(f.Grains) > 1 {
@@ -132,11 +145,20 @@ func (f *Format) ReadWhole(r *bitio.Reader, m *Whole, o *Origin, tick int64) {
 	}
 	if band >= uint64(len(f.Grains)) {
 		r.Fail(ErrLeg)
+		return wholeHead{}
+	}
+	head.Band = uint8(band)
+	head.shape = readShape(r)
+	return head
+}
+
+func (f *Format) readWholeNumbers(r *bitio.Reader, head wholeHead, m *Whole, o *Origin, tick int64) {
+	*m = Whole{Mode: head.Mode, Leg: Leg{Tick: tick}, Plans: m.Plans[:0]}
+	if !m.Placed {
 		return
 	}
-	m.Mode = Mode{Placed: true, Faces: faces, Band: uint8(band)}
-	g, l := &f.Grains[band], &m.Leg
-	shape, ok := readShape(r), true
+	g, l := &f.Grains[m.Band], &m.Leg
+	shape, driven, ok := head.shape, head.driven, true
 	if shape.heading {
 		l.Turn = readTurn(r)
 		bits := l.headingBits(driven)
@@ -155,7 +177,7 @@ func (f *Format) ReadWhole(r *bitio.Reader, m *Whole, o *Origin, tick int64) {
 		shift[axis] = r.Int(axisOrder(o, axis, grid))
 	}
 	ok = l.place(o.point(), shift, grid) && ok
-	if planned {
+	if head.planned {
 		f.ReadPlans(r, m, tick)
 	}
 	if !ok {

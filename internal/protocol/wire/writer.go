@@ -7,8 +7,8 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 )
 
-// IDBits is about what a record's id takes in a frame.
-const IDBits = 12
+// SubjectBits is about what a record's subject takes in a frame.
+const SubjectBits = 10
 
 // RecordWriter writes what a RecordReader reads. It takes one tick's records for one stream in
 // any order, and Flush puts them in the order of frames. It is not safe to share.
@@ -23,6 +23,10 @@ type RecordWriter struct {
 	deaths []Item
 	data   bitio.Writer
 	size   int
+	// layouts are those of the own enters, which NumberEnters puts in order and turns into numbered.
+	layouts  []enterLayout
+	order    []uint64
+	numbered []Item
 
 	// run, id and start are those of the record that is being written.
 	run   Run
@@ -51,20 +55,22 @@ func (w *RecordWriter) open(run Run, id uint32) {
 
 func (w *RecordWriter) close() {
 	w.own[w.run] = append(w.own[w.run], NewItem(w.id, &w.data, w.start))
-	w.size += w.data.Len() - w.start + IDBits
+	w.size += w.data.Len() - w.start + SubjectBits
 }
 
-// Leave takes an entity away before any other can enter with its id.
-func (w *RecordWriter) Leave(id uint32, reason Reason) {
-	w.own[Leaves] = append(w.own[Leaves], w.leave(id, reason))
+// Leave takes an entity away before any other can enter with its network id.
+func (w *RecordWriter) Leave(handle uint32, reason Reason) {
+	w.own[Leaves] = append(w.own[Leaves], w.leave(handle, reason))
 }
 
 // Death takes a destroyed entity away after its last leg and entries.
-func (w *RecordWriter) Death(id uint32) { w.deaths = append(w.deaths, w.leave(id, Destroyed)) }
+func (w *RecordWriter) Death(handle uint32) {
+	w.deaths = append(w.deaths, w.leave(handle, Destroyed))
+}
 
-func (w *RecordWriter) leave(id uint32, reason Reason) Item {
-	w.size += ReasonBits + IDBits
-	return Item{ID: id, Bits: ReasonBits, Word: uint64(reason)}
+func (w *RecordWriter) leave(handle uint32, reason Reason) Item {
+	w.size += ReasonBits + SubjectBits
+	return Item{ID: handle, Bits: ReasonBits, Word: uint64(reason)}
 }
 
 // MoveOrigin must come before the tick's enters and legs, which count from the origin.
@@ -82,13 +88,6 @@ func (w *RecordWriter) BeginTemplate(index uint32, name string, placed bool) {
 	w.data.Bool(placed)
 }
 
-// BeginEnter starts an entity. What differs from its template follows, each with Part, and then End.
-func (w *RecordWriter) BeginEnter(id, template uint32, m *Whole) {
-	w.open(Enters, id)
-	w.data.Uint(uint64(template), 0)
-	w.format.WriteWhole(&w.data, m, w.origin, w.tick)
-}
-
 // Part adds an entry to the template or enter that has been begun.
 func (w *RecordWriter) Part(e Entry) {
 	w.data.Bool(true)
@@ -102,24 +101,24 @@ func (w *RecordWriter) End() {
 }
 
 // Leg replaces an entity's motion. With snap, the client jumps to it without smoothing.
-func (w *RecordWriter) Leg(id uint32, m *Whole, snap bool) {
-	w.open(Legs, id)
+func (w *RecordWriter) Leg(handle uint32, m *Whole, snap bool) {
+	w.open(Legs, handle)
 	w.data.Bool(snap)
 	w.format.WriteWhole(&w.data, m, w.origin, w.tick)
 	w.close()
 }
 
 // Entry changes one part of an entity.
-func (w *RecordWriter) Entry(id uint32, e Entry) {
-	w.open(Entries, id)
+func (w *RecordWriter) Entry(handle uint32, e Entry) {
+	w.open(Entries, handle)
 	e.Write(&w.data, w.format)
 	w.close()
 }
 
 // CopyEntry is Entry for one that is encoded already.
-func (w *RecordWriter) CopyEntry(id uint32, entry Item) {
-	w.open(Entries, id)
-	w.data.Copy(entry.Data.Bytes(), int(entry.From), int(entry.Bits))
+func (w *RecordWriter) CopyEntry(handle uint32, entry Item) {
+	w.open(Entries, handle)
+	entry.CopyTo(&w.data)
 	w.close()
 }
 
@@ -137,20 +136,26 @@ func (w *RecordWriter) Sheet(s Sheet) (rest []Count) {
 }
 
 // Share adds a correction, plan, entry or event that was encoded once for many streams.
-// Those of a run must come in order of id, except that events may start again from a lower one.
-func (w *RecordWriter) Share(run Run, item *Item) { w.shared[run] = append(w.shared[run], *item) }
+// Those of a run must come in order of subject, except that events may start again from a lower one.
+func (w *RecordWriter) Share(run Run, subject uint32, item *Item) {
+	w.shared[run] = append(w.shared[run], Item{Data: item.Data, Word: item.Word, ID: subject, From: item.From, Bits: item.Bits})
+}
 
 // Flush moves all the records into frames.
 func (w *RecordWriter) Flush(frames *FrameWriter) {
 	w.flushShared(frames, Corrections)
 	w.flushShared(frames, Plans)
-	for run := Leaves; run < Entries; run++ {
+	for run := Leaves; run < Enters; run++ {
 		flushOwn(frames, run, &w.own[run])
 	}
+	frames.Add(Enters, w.numbered)
+	w.numbered = w.numbered[:0]
+	flushOwn(frames, Legs, &w.own[Legs])
 	// Shared entries go before the stream's own, which are whole and current where both touch a part.
 	w.flushShared(frames, Entries)
 	flushOwn(frames, Entries, &w.own[Entries])
 	flushOwn(frames, Leaves, &w.deaths)
+	flushOwn(frames, Pieces, &w.own[Pieces])
 	w.flushEvents(frames)
 	flushOwn(frames, Overviews, &w.own[Overviews])
 	w.data.Reset()

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/motion"
@@ -20,6 +21,8 @@ type storedType struct {
 	multipart bool
 	// isShape says that it is the rotation or the scale.
 	isShape bool
+	// itemsWatched says that the game wants to know which of its items change.
+	itemsWatched bool
 	// draft is where a value is put together that cannot be written in place.
 	draft reflect.Value
 	// keptEvents counts the calls of ReadKeptEvent in one of the client's frames, whose number is keptAtSweep.
@@ -71,6 +74,8 @@ func (m *Mirror) beginComponent(h *heldEntity, open openComponent, typ int) open
 	}
 	if live != nil {
 		stored.draft.Elem().Set(reflect.NewAt(stored.Go, live).Elem())
+	} else {
+		stored.FillLacking(stored.draft.UnsafePointer())
 	}
 	return openComponent{typ: typ, base: stored.draft.UnsafePointer(), drafted: true}
 }
@@ -112,7 +117,7 @@ func (m *Mirror) applyEntries(h *heldEntity) {
 	r := &m.records
 	open := noComponent
 	for r.NextEntry() {
-		if r.Op == wire.Set || r.Op == wire.Patch {
+		if r.Op != wire.Drop && r.Op != wire.Conceal {
 			open = m.setFields(h, open)
 			continue
 		}
@@ -139,8 +144,12 @@ func (m *Mirror) setFields(h *heldEntity, open openComponent) openComponent {
 		return open
 	}
 	open = m.beginComponent(h, open, r.Type)
+	if m.format.Parts[r.Part].Editable {
+		m.setEditable(h, open.base)
+		return open
+	}
 	for _, f := range r.Fields() {
-		m.decodeField(h, r.Part, f, open.base)
+		m.decodeField(&r.Reader, h, r.Part, f, open.base)
 	}
 	return open
 }
@@ -154,11 +163,11 @@ func (m *Mirror) conceal(h *heldEntity, scope int) {
 	}
 }
 
-func (m *Mirror) decodeField(h *heldEntity, part int, f *codec.Field, base unsafe.Pointer) {
+func (m *Mirror) decodeField(r *bitio.Reader, h *heldEntity, part int, f *codec.Field, base unsafe.Pointer) {
 	if f.HasRefs {
-		m.decodeReferences(h, part, f, base)
+		m.decodeReferences(r, h, part, f, base)
 	} else {
-		f.Decode(&m.records.Reader, base, nil)
+		f.Decode(r, base, nil)
 	}
 	if f.HasHeap() {
 		m.chargeField(h, f, heapBytes(f, base))
@@ -173,24 +182,29 @@ func (m *Mirror) dropPart(h *heldEntity, index int) {
 	if stored.id == 0 || stored.multipart && !slices.Contains(h.parts, uint16(index)) {
 		return
 	}
+	live := m.world.Pointer(h.entity, stored.id)
 	m.dropReferences(h, index)
 	for _, f := range part.Fields {
 		if f.HasHeap() {
 			m.chargeField(h, f, 0)
 		}
 	}
+	if part.Editable && slices.ContainsFunc(h.encodings, func(e encoding) bool { return e.part == index }) {
+		m.replaceEncoding(h, m.encodingOf(h, index), bitio.Span{})
+	}
 	h.parts = slices.DeleteFunc(h.parts, func(p uint16) bool { return int(p) == index })
-	live := m.world.Pointer(h.entity, stored.id)
 	if live == nil {
 		return
 	}
 	hasOtherParts := slices.ContainsFunc(h.parts, func(p uint16) bool { return m.format.Parts[p].Type == part.Type })
-	if hasOtherParts {
-		for _, f := range part.Fields {
-			f.Zero(live)
-		}
-	} else {
+	if !hasOtherParts {
 		m.world.RemoveID(h.entity, stored.id)
+		m.noteChange(h, part.Type)
+		return
 	}
-	m.noteChange(h, part.Type)
+	open := m.beginComponent(h, noComponent, part.Type)
+	for _, f := range part.Fields {
+		f.Zero(open.base)
+	}
+	m.commitComponent(h, open)
 }

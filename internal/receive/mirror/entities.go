@@ -12,8 +12,9 @@ import (
 
 // heldEntity is what a client keeps about an entity, beside its components.
 type heldEntity struct {
-	id     uint32
-	entity ecs.Entity
+	// id is its network id, and handle is how the present stream names it.
+	id, handle uint32
+	entity     ecs.Entity
 	// Whole is its motion as of the frames that have been applied.
 	wire.Whole
 	// previews are the corrections that arrived ahead of those frames, in order of tick.
@@ -26,6 +27,9 @@ type heldEntity struct {
 	parts      []uint16
 	references []fieldReferences
 	heaps      []fieldHeap
+	encodings  []encoding
+	// enteredAt is the number of the client's frame in which it entered.
+	enteredAt uint64
 
 	// isPreviewed and isPlanned say that it is in the mirror's lists of those names.
 	isPreviewed, isPlanned bool
@@ -39,8 +43,17 @@ type remote struct {
 	heapBytes int64
 }
 
-func (m *Mirror) enter(id uint32) {
+// held returns the entity that has a handle, or nil.
+func (m *Mirror) held(handle uint32) *heldEntity {
+	if int(handle) < len(m.byHandle) {
+		return m.byHandle[handle]
+	}
+	return nil
+}
+
+func (m *Mirror) enter() {
 	r := &m.records
+	id := r.NetID
 	t := m.templates[r.Template]
 	if t == nil {
 		r.Fail(fmt.Errorf("entity %d enters with an unknown template", id))
@@ -50,11 +63,20 @@ func (m *Mirror) enter(id uint32) {
 		r.Fail(fmt.Errorf("an entity enters as %d, which is not a free id", id))
 		return
 	}
+	if m.held(r.Handle) != nil {
+		r.Fail(fmt.Errorf("entity %d enters with the handle %d, which is not free", id, r.Handle))
+		return
+	}
 	h := m.takeEntity()
 	h.id = id
+	h.handle = r.Handle
+	h.enteredAt = m.sweeps
+	m.byHandle = append(m.byHandle, make([]*heldEntity, max(0, int(h.handle)+1-len(m.byHandle)))...)
+	m.byHandle[h.handle] = h
 	h.Mode = wire.Mode{Placed: t.placed}
 	h.nextPlanAt = math.Inf(1)
 	h.parts = append(h.parts[:0], t.parts...)
+	h.encodings = append(h.encodings[:0], t.encodings...)
 	m.byID[id] = h
 	m.references.noteMove(id)
 	m.entering = h
@@ -94,6 +116,8 @@ func (m *Mirror) leave(h *heldEntity, reason wire.Reason) {
 	}
 	m.Notices = append(m.Notices, Notice{Kind: Removed, Entity: h.entity, Reason: reason, Tick: m.tick, id: h.id})
 	delete(m.byID, h.id)
+	m.byHandle[h.handle] = nil
+	clear(h.encodings)
 	m.departed[h.id] = h.entity
 	m.dropAllReferences(h)
 	m.references.noteMove(h.id)
@@ -102,10 +126,17 @@ func (m *Mirror) leave(h *heldEntity, reason wire.Reason) {
 	m.freeEntities = append(m.freeEntities, h)
 }
 
-// Held returns the ids of the entities and the indexes of the templates that it has, in order,
-// and the latest tick whose frames have all been applied.
-func (m *Mirror) Held() (ids, templates []uint32, whole int64) {
-	return slices.Sorted(maps.Keys(m.byID)), slices.Sorted(maps.Keys(m.templates)), m.appliedTick
+// Restart readies the mirror for a new stream. It returns the ids of its entities, in the order of their new handles,
+// the indexes of its templates, and the latest tick whose frames have all been applied.
+func (m *Mirror) Restart() (ids, templates []uint32, whole int64) {
+	ids = slices.Sorted(maps.Keys(m.byID))
+	m.byHandle = make([]*heldEntity, 1+len(ids))
+	for i, id := range ids {
+		h := m.byID[id]
+		h.handle = uint32(i + 1)
+		m.byHandle[h.handle] = h
+	}
+	return ids, slices.Sorted(maps.Keys(m.templates)), m.appliedTick
 }
 
 // NetID returns an entity's network id, or 0 if it did not come from the server.

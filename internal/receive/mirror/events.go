@@ -26,10 +26,11 @@ func (m *Mirror) queueEvent(source uint32) {
 
 // ReadEvent decodes the event of a notice.
 func (m *Mirror) ReadEvent(n *Notice, value unsafe.Pointer) error {
-	r := &m.eventReader
+	r := &m.valueReader
 	r.Reset(m.eventData[n.dataStart:n.dataEnd])
 	r.Skip(n.firstBit)
-	for _, f := range m.format.Types.Types[n.Type].Fields {
+	m.types[n.Type].FillLacking(value)
+	for _, f := range m.types[n.Type].Fields {
 		f.Decode(r, value, (*eventRefs)(m))
 	}
 	return r.Err()

@@ -79,6 +79,7 @@ func (m *Mirror) checkMemory() error {
 	used := m.memory.used + m.memory.keptEventHeap
 	used += noticeBytes*int64(cap(m.Notices)) + int64(cap(m.eventData))
 	used += countBytes * int64(cap(m.pendingCounts)+cap(m.Overview.Counts))
+	used += 8*int64(cap(m.byHandle)) + int64(m.records.ParcelBytes())
 	if used <= limit {
 		return nil
 	}
@@ -96,6 +97,7 @@ func (m *Mirror) chargeEntity(h *heldEntity, r *remote) {
 	for _, heap := range h.heaps {
 		r.heapBytes += heap.bytes
 	}
+	r.heapBytes += encodingBytes * int64(len(h.encodings))
 	m.memory.used += r.heapBytes
 }
 
@@ -106,11 +108,15 @@ func (m *Mirror) chargeField(h *heldEntity, f *codec.Field, bytes int64) {
 		i = len(h.heaps)
 		h.heaps = append(h.heaps, fieldHeap{field: f})
 	}
-	growth := bytes - h.heaps[i].bytes
+	m.chargeHeap(h, bytes-h.heaps[i].bytes)
+	h.heaps[i].bytes = bytes
+}
+
+// chargeHeap counts more bytes, or fewer, for as long as an entity is in the world.
+func (m *Mirror) chargeHeap(h *heldEntity, growth int64) {
 	if growth == 0 {
 		return
 	}
-	h.heaps[i].bytes = bytes
 	// The game may have despawned it.
 	if r := m.remotes.Get(h.entity); r != nil {
 		r.heapBytes += growth

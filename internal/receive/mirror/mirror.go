@@ -7,6 +7,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/receive/smoothing"
 	"github.com/dunlin-net/dunlin/smooth"
@@ -40,6 +41,7 @@ type Mirror struct {
 	memory   memory
 
 	byID         map[uint32]*heldEntity
+	byHandle     []*heldEntity
 	freeEntities []*heldEntity
 	templates    map[uint32]*template
 	// departed are the entities that have left, and stay in the world until Sweep.
@@ -52,8 +54,11 @@ type Mirror struct {
 	references referenceIndex
 	tracker    fieldTracker
 	// eventData holds the encoded values of the events among the Notices.
-	eventData   []byte
-	eventReader bitio.Reader
+	eventData []byte
+	// valueReader, scratch and differ are working memory, for values that are not in the frame.
+	valueReader bitio.Reader
+	scratch     bitio.Writer
+	differ      codec.Differ
 	// pendingCounts are those of the overview under way.
 	pendingCounts []wire.Count
 	// sweeps counts the client's frames.
@@ -150,21 +155,21 @@ func (m *Mirror) Apply(frame []byte, at float64) error {
 func (m *Mirror) applyRecord() {
 	r := &m.records
 	switch r.Run {
-	case wire.Origins:
-		// The reader keeps the origin.
+	case wire.Origins, wire.Pieces:
+		// The reader keeps the origin and the parcel.
 	case wire.Templates:
-		m.defineTemplate(r.ID)
+		m.defineTemplate(r.Template)
 	case wire.Enters:
-		m.enter(r.ID)
+		m.enter()
 	case wire.Overviews:
 		m.addSheet(&r.Sheet)
 	case wire.Events:
-		m.queueEvent(r.ID)
+		m.queueEvent(r.NetID)
 	default:
-		h := m.byID[r.ID]
+		h := m.held(r.Handle)
 		switch {
 		case h == nil:
-			r.Fail(fmt.Errorf("entity %d is not held", r.ID))
+			r.Fail(fmt.Errorf("no entity has the handle %d", r.Handle))
 		case r.Run == wire.Corrections:
 			m.correct(h, &r.Correction)
 		case r.Run == wire.Plans:

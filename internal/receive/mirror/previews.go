@@ -38,13 +38,13 @@ func (m *Mirror) Preview(frame []byte, at float64) {
 	at = max(at, m.format.Seconds(tick))
 	m.noteTick(tick, at)
 	for r.NextCorrection() {
-		if h := m.byID[r.ID]; h != nil && h.Placed {
+		if h := m.held(r.Handle); h != nil && h.Placed {
 			m.addPreview(h, preview{tick, r.Correction}, at)
 		}
 	}
 }
 
-// canPreview reports whether a tick is ahead of the stream, but so little that its ids still mean the same entities.
+// canPreview reports whether a tick is ahead of the stream, but so little that its handles still mean the same entities.
 func (m *Mirror) canPreview(tick int64) bool {
 	lead := tick - m.appliedTick
 	return m.appliedTick >= 0 && lead > 0 && lead <= m.format.Ticks(wire.PreviewSpan)

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
@@ -17,8 +18,10 @@ type reference struct {
 	// entity is what the place was last given.
 	entity ecs.Entity
 	// The place is inSlice or, if that is nil, at an offset in the component, which may move.
+	// In a field with a map, it has no address, and inMap is set.
 	inSlice *ecs.Entity
 	offset  uintptr
+	inMap   bool
 	// previous and next link the references to one target, and nextInField those of one field, or the free ones.
 	previous, next, nextInField *reference
 }
@@ -90,7 +93,8 @@ func (t *fieldTracker) Track(id uint32, place *ecs.Entity) {
 	r := t.takeReference()
 	*r = reference{holder: t.holder, typ: int32(t.typ), target: id, entity: *place, nextInField: t.list.first}
 	r.offset = uintptr(unsafe.Pointer(place)) - uintptr(t.base)
-	if r.offset >= t.types[t.typ].Go.Size() {
+	r.inMap = t.list.field.HasMap
+	if !r.inMap && r.offset >= t.types[t.typ].Go.Size() {
 		r.inSlice = place
 	}
 	t.list.first = r
@@ -114,7 +118,7 @@ func (m *Mirror) takeReference() *reference {
 }
 
 // decodeReferences decodes a field that can name entities, and notes where it does.
-func (m *Mirror) decodeReferences(h *heldEntity, part int, f *codec.Field, base unsafe.Pointer) {
+func (m *Mirror) decodeReferences(r *bitio.Reader, h *heldEntity, part int, f *codec.Field, base unsafe.Pointer) {
 	i := slices.IndexFunc(h.references, func(list fieldReferences) bool { return list.field == f })
 	if i < 0 {
 		i = len(h.references)
@@ -123,7 +127,7 @@ func (m *Mirror) decodeReferences(h *heldEntity, part int, f *codec.Field, base 
 	list := &h.references[i]
 	m.references.removeField(list)
 	m.tracker = fieldTracker{Mirror: m, holder: h, list: list, typ: m.format.Parts[part].Type, base: base}
-	f.Decode(&m.records.Reader, base, &m.tracker)
+	f.Decode(r, base, &m.tracker)
 }
 
 // dropReferences forgets the references in one part of an entity.
@@ -149,23 +153,49 @@ func (m *Mirror) Relink() error {
 	}
 	// No frame is being read, but commitComponent reports its faults to the reader.
 	m.records.Reset(nil)
-	var holder *heldEntity
-	open := noComponent
-	for _, r := range m.staleReferences() {
-		if r.holder != holder {
-			m.commitComponent(holder, open)
-			holder = r.holder
-			open = noComponent
+	for stale := m.staleReferences(); len(stale) > 0; {
+		n := 1
+		for n < len(stale) && stale[n].holder == stale[0].holder && stale[n].typ == stale[0].typ {
+			n++
 		}
-		open = m.beginComponent(holder, open, int(r.typ))
-		place := r.inSlice
-		if place == nil {
-			place = (*ecs.Entity)(unsafe.Add(open.base, r.offset))
-		}
-		*place = r.entity
+		m.relinkComponent(stale[:n])
+		stale = stale[n:]
 	}
-	m.commitComponent(holder, open)
 	return m.records.Err()
+}
+
+// relinkComponent writes the stale references of one component.
+func (m *Mirror) relinkComponent(stale []*reference) {
+	h := stale[0].holder
+	open := m.beginComponent(h, noComponent, int(stale[0].typ))
+	inMaps := false
+	for _, r := range stale {
+		switch {
+		case r.inMap:
+			inMaps = true
+		case r.inSlice != nil:
+			*r.inSlice = r.entity
+		default:
+			*(*ecs.Entity)(unsafe.Add(open.base, r.offset)) = r.entity
+		}
+	}
+	for i := 0; i < len(h.encodings) && inMaps; i++ {
+		m.relinkMaps(h, &h.encodings[i], open)
+	}
+	m.commitComponent(h, open)
+}
+
+// relinkMaps decodes the fields of an open component again that have references in maps.
+func (m *Mirror) relinkMaps(h *heldEntity, e *encoding, open openComponent) {
+	part, rest := &m.format.Parts[e.part], e.value
+	if part.Type != open.typ || rest.Len() == 0 {
+		return
+	}
+	for _, f := range part.Fields {
+		if value := f.Cut(&rest); f.HasMap && f.HasRefs {
+			m.decodeSpan(h, e.part, f, value, open.base)
+		}
+	}
 }
 
 // staleReferences updates the entity of each reference whose target has moved, and returns those.

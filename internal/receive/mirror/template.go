@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/smooth"
 )
@@ -14,9 +15,10 @@ type template struct {
 	*ecs.Template
 	name   string
 	placed bool
-	// parts and heaps are what its entities start with, as in heldEntity.
-	parts []uint16
-	heaps []fieldHeap
+	// parts, heaps and encodings are what its entities start with, as in heldEntity.
+	parts     []uint16
+	heaps     []fieldHeap
+	encodings []encoding
 }
 
 func (m *Mirror) defineTemplate(index uint32) {
@@ -63,6 +65,8 @@ func (m *Mirror) readDefault(t *template, parts []any) []any {
 		return parts
 	}
 	value := reflect.New(stored.Go)
+	stored.FillLacking(value.UnsafePointer())
+	start := r.Pos()
 	for _, f := range r.Fields() {
 		f.Decode(&r.Reader, value.UnsafePointer(), nil)
 		inSlices, inStrings := f.HeapBytes(value.UnsafePointer())
@@ -70,6 +74,12 @@ func (m *Mirror) readDefault(t *template, parts []any) []any {
 		if inSlices > 0 {
 			t.heaps = append(t.heaps, fieldHeap{f, inSlices})
 		}
+	}
+	if m.format.Parts[r.Part].Editable {
+		var kept bitio.Writer
+		kept.Append(r.Span(start))
+		t.encodings = append(t.encodings, encoding{part: r.Part, value: kept.Span(0)})
+		m.memory.used += encodingBytes + int64(kept.Len()/8)
 	}
 	m.memory.used += int64(stored.Go.Size()) + defaultBytes
 	r.Fail(m.checkMemory())

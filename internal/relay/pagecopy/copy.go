@@ -1,13 +1,13 @@
 package pagecopy
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/internal/replicate/region"
@@ -26,7 +26,8 @@ type Copy struct {
 	events    []turn
 	destroyed []death
 
-	r bitio.Reader
+	r       bitio.Reader
+	entries wire.RecordReader
 	// data holds the bits of this tick's records and events.
 	data, scratch bitio.Writer
 }
@@ -42,7 +43,9 @@ type death struct {
 }
 
 // NewCopy returns a copy that fills an empty store.
-func NewCopy(s *page.Store) *Copy { return &Copy{Store: s, planned: map[uint32]struct{}{}} }
+func NewCopy(s *page.Store) *Copy {
+	return &Copy{Store: s, planned: map[uint32]struct{}{}, entries: wire.RecordReader{Format: s.Format, SkipsParcels: true}}
+}
 
 // Begin starts a tick. All the changes of the regions in unbroken will be applied, and a snapshot of each
 // of the others in kept. The rest are forgotten, so no entity is ever out of date.
@@ -131,12 +134,13 @@ func (c *Copy) Apply(message []byte) error {
 // whole may find the entity there already, having come from another of the copy's regions. Its records follow.
 func (c *Copy) whole(id uint32) {
 	s, r := c.Store, &c.r
+	netID := uint32(below(r, codec.IDBits, wire.MaxID))
 	template, e := below(r, 2, len(s.Templates)), &s.Entities[id]
 	if r.Err() != nil {
 		return
 	}
 	if !e.Live() {
-		s.Add(id, template)
+		s.Add(id, netID, template)
 	}
 	c.standing(id)
 	c.motion(id)
@@ -145,8 +149,9 @@ func (c *Copy) whole(id uint32) {
 		if r.Err() != nil {
 			return
 		}
-		c.entityRow(e, part)
+		c.row(s.Row(e, part))
 	}
+	c.reviewRows(e)
 }
 
 func (c *Copy) death(id uint32) {
@@ -159,13 +164,6 @@ func (c *Copy) death(id uint32) {
 	if r.Bool() {
 		c.motion(id)
 		s.Reset(id)
-	}
-	for r.Bool() {
-		part := below(r, 2, len(s.Format.Parts))
-		if r.Err() != nil {
-			return
-		}
-		c.entityRow(&s.Entities[id], part)
 	}
 }
 
@@ -213,8 +211,7 @@ func (c *Copy) plans(id uint32) {
 	}
 }
 
-func (c *Copy) entityRow(e *page.Entity, part int) {
-	c.row(c.Store.Row(e, part))
+func (c *Copy) reviewRows(e *page.Entity) {
 	e.Custom = slices.ContainsFunc(c.Store.Rows(e), func(r page.Row) bool { return !r.Implied })
 }
 
@@ -232,8 +229,8 @@ func (c *Copy) row(row *page.Row) {
 	bits := int(wire.ReadItem(r, 0, &c.scratch).Bits)
 	if bits > s.Format.Parts[row.Part].MaxBits {
 		r.Fail(errRange)
-	} else if row.Gone() || bits != row.Bits() || !bytes.Equal(s.Data(row), c.scratch.Bytes()) {
-		s.SetData(row, c.scratch.Bytes(), bits)
+	} else if !s.Holds(row, c.scratch.Span(0)) {
+		s.SetData(row, c.scratch.Span(0))
 		s.Trim(row)
 	}
 }
@@ -259,7 +256,7 @@ func (c *Copy) record(id uint32) {
 	}
 	s.Records = append(s.Records, page.Record{Item: wire.ReadItem(r, id, &c.data), Run: run, Key: uint16(key)})
 	if run == wire.Entries {
-		c.entityRow(&s.Entities[id], key)
+		c.entry(&s.Records[len(s.Records)-1])
 		return
 	}
 	s.Legs[key][id] = readLeg(r, s.Tick)
@@ -268,9 +265,34 @@ func (c *Copy) record(id uint32) {
 	}
 }
 
+// entry applies a record of Entries to its row, unless the entity has come whole in this tick.
+func (c *Copy) entry(record *page.Record) {
+	s, entries := c.Store, &c.entries
+	e := &s.Entities[record.ID]
+	row := s.Row(e, int(record.Key))
+	included := c.r.Bool()
+	row.Implied = c.r.Bool()
+	switch {
+	case c.r.Err() != nil || !entries.OpenEntry(record.Span()):
+	case entries.Part != int(record.Key) || entries.Op == wire.Conceal || entries.Op == wire.Parcelled:
+		entries.Fail(errRange)
+	case included:
+	case entries.Op == wire.Drop:
+		s.SetGone(row)
+	default:
+		if entries.Apply(s.Data(row), &c.scratch); entries.Err() == nil {
+			s.SetData(row, c.scratch.Span(0))
+			s.Trim(row)
+		}
+	}
+	c.r.Fail(entries.Err())
+	c.reviewRows(e)
+}
+
 func (c *Copy) event(source uint32) {
 	r := &c.r
-	t := turn{r.Uint(6), page.Event{Reliable: r.Bool(), Item: wire.ReadItem(r, source, &c.data)}}
+	netID := uint32(below(r, 0, wire.MaxID))
+	t := turn{r.Uint(6), page.Event{Source: source, Reliable: r.Bool(), Item: wire.ReadItem(r, netID, &c.data)}}
 	if r.Bool() {
 		t.event.To = readAudience(r)
 	} else if source == 0 {

@@ -1,14 +1,17 @@
 // Package pagecopy carries a page.Store to other machines, a region at a time.
 //
 // A Writer encodes each tick's changes once, whoever reads them, and a Copy applies those of the
-// regions that it follows. Changes come with the state that they lead to, so a Copy does none of
-// a client's arithmetic.
+// regions that it follows. Changes of motion come with the legs that they lead to, so a Copy
+// does none of a client's arithmetic.
 package pagecopy
 
 import (
+	"slices"
+
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/internal/replicate/region"
@@ -44,6 +47,7 @@ type Writer struct {
 	pages   [region.Count][]*page.Page
 	indexed int64
 	scratch bitio.Writer
+	chain   []page.Link
 }
 
 // NewWriter returns a writer for a store.
@@ -124,8 +128,14 @@ func (e *Writer) encodePage(w *bitio.Writer, p *page.Page) {
 		e.motion(w, p.IDs[slot])
 	}
 	for link := p.Records; link != 0; link = s.Records[link-1].Next {
-		e.record(w, &s.Records[link-1])
+		e.chain = append(e.chain, link)
 	}
+	// A chain has the latest first, and the copy's must be in the same order.
+	for _, link := range slices.Backward(e.chain) {
+		r := &s.Records[link-1]
+		e.record(w, r, fresh&(1<<r.Slot) != 0)
+	}
+	e.chain = e.chain[:0]
 	for link := p.Events; link != 0; link = s.Events[link-1].Next {
 		e.Event(w, link)
 	}
@@ -139,7 +149,7 @@ func (e *Writer) encodePage(w *bitio.Writer, p *page.Page) {
 	}
 }
 
-// death writes a departure to nowhere, with what changed about the entity in its last step.
+// death writes a departure to nowhere, with what changed about the entity in its last step, its records aside.
 func (e *Writer) death(w *bitio.Writer, p *page.Page, d *page.Departure) {
 	s, bit := e.store, uint64(1)<<d.Slot
 	begin(w, opDestroy, d.ID)
@@ -153,15 +163,6 @@ func (e *Writer) death(w *bitio.Writer, p *page.Page, d *page.Departure) {
 	if p.Reset&bit != 0 {
 		e.motion(w, d.ID)
 	}
-	rows := s.Rows(&s.Entities[d.ID])
-	for i := range rows {
-		if s.ChangedSince(&rows[i], s.Tick) {
-			w.Bool(true)
-			w.Uint(uint64(rows[i].Part), 2)
-			e.row(w, &rows[i])
-		}
-	}
-	w.Bool(false)
 }
 
 // Snapshot returns a message with all of a region's state, valid until the next call.
@@ -204,6 +205,7 @@ func (e *Writer) touch(w *bitio.Writer, id uint32) {
 func (e *Writer) whole(w *bitio.Writer, id uint32) {
 	s := e.store
 	begin(w, opWhole, id)
+	w.Uint(uint64(s.Entities[id].NetID), codec.IDBits)
 	w.Uint(uint64(s.Entities[id].Template), 2)
 	e.standing(w, id)
 	e.motion(w, id)
@@ -255,11 +257,12 @@ func (e *Writer) row(w *bitio.Writer, row *page.Row) {
 	w.Bool(row.Implied)
 	if w.Bool(row.Gone()); !row.Gone() {
 		w.Uint(uint64(row.Bits()), 5)
-		w.Copy(e.store.Data(row), 0, row.Bits())
+		w.Append(e.store.Data(row))
 	}
 }
 
-func (e *Writer) record(w *bitio.Writer, r *page.Record) {
+// record writes one. included says that the message has the entity whole, and so the result of an entry.
+func (e *Writer) record(w *bitio.Writer, r *page.Record, included bool) {
 	s := e.store
 	begin(w, opRecord, r.ID)
 	w.Uint(uint64(r.Run), 1)
@@ -272,7 +275,8 @@ func (e *Writer) record(w *bitio.Writer, r *page.Record) {
 	w.Uint(uint64(r.Key), 1)
 	wire.WriteItem(w, &r.Item)
 	if r.Run == wire.Entries {
-		e.row(w, s.Row(&s.Entities[r.ID], int(r.Key)))
+		w.Bool(included)
+		w.Bool(s.Row(&s.Entities[r.ID], int(r.Key)).Implied)
 		return
 	}
 	if writeLeg(w, &s.Legs[r.Key][r.ID], s.Tick); r.Run == wire.Plans {
@@ -283,13 +287,14 @@ func (e *Writer) record(w *bitio.Writer, r *page.Record) {
 // Event adds one of the store's events to a message.
 func (e *Writer) Event(w *bitio.Writer, link page.Link) {
 	v := &e.store.Events[link-1]
-	begin(w, opEvent, v.ID)
+	begin(w, opEvent, v.Source)
+	w.Uint(uint64(v.ID), 0)
 	w.Uint(uint64(link), 6) // its turn, since a tick's events come in many messages
 	w.Bool(v.Reliable)
 	wire.WriteItem(w, &v.Item)
 	if w.Bool(v.To != nil); v.To != nil {
 		writeAudience(w, v.To)
-	} else if v.ID == 0 {
+	} else if v.Source == 0 {
 		writePlace(w, v.Cell, v.Class)
 		writeAccess(w, &v.Access)
 	}

@@ -5,7 +5,9 @@ import "github.com/dunlin-net/dunlin/internal/base/prefetch"
 // Entity is the published state of one entity, its legs and its Extra aside. It is small, since a world has millions.
 type Entity struct {
 	// page is one more than its page's index: 0 before the entity is first published, and once it is destroyed.
-	page               int32
+	page int32
+	// NetID stays after the entity's death, until its id is used again.
+	NetID              uint32
 	firstRow           uint32
 	rowCount, Template uint16
 	Slot               uint8
@@ -29,10 +31,11 @@ func (s *Store) PageOf(e *Entity) *Page {
 func (s *Store) PrefetchPage(id uint32) { prefetch.Value(s.PageOf(&s.Entities[id])) }
 
 // Add readies an id for an entity of a template. Until they are encoded, it has none of the template's parts.
-func (s *Store) Add(id uint32, template int) {
+func (s *Store) Add(id, netID uint32, template int) {
 	defaults := s.Templates[template].Rows
 	e := &s.Entities[id]
 	*e = Entity{
+		NetID:    netID,
 		Template: uint16(template),
 		firstRow: s.rows.reserve(len(defaults)),
 		rowCount: uint16(len(defaults)),

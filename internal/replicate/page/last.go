@@ -10,7 +10,7 @@ type Missed struct {
 	Since int64
 	// Events are in order of tick, and within a tick in that of frames.
 	Events []wire.Item
-	// Dead has those that it may know were destroyed.
+	// Dead has those that it may know were destroyed, by network id.
 	Dead map[uint32]*LastState
 }
 
@@ -28,7 +28,7 @@ func (s *Store) Entry(row *Row) wire.Entry {
 	if row.Gone() {
 		return wire.Entry{Part: int(row.Part), Op: wire.Drop}
 	}
-	return wire.Entry{Part: int(row.Part), Op: wire.Set, Data: s.Data(row), Bits: row.Bits()}
+	return wire.Entry{Part: int(row.Part), Op: wire.Set, Body: s.Data(row)}
 }
 
 // WriteRow appends a row's Entry.

@@ -23,8 +23,10 @@ type Page struct {
 	Changed bool
 	// Retired says that the page is out of use. It stays so for at least the tick that says it.
 	Retired bool
-	Class   Class
-	Index   int32
+	// HasHistory says that one of this tick's Records is for a row with a History.
+	HasHistory bool
+	Class      Class
+	Index      int32
 	News
 	// Guarded marks the entities that not everyone may see.
 	Used, Guarded uint64
@@ -200,6 +202,7 @@ type idlePage struct {
 // endTick ends a changed page's tick.
 func (s *Store) endTick(p *Page) {
 	p.Changed = false
+	p.HasHistory = false
 	p.News = News{}
 	p.vacated = 0
 	p.Arrived = 0

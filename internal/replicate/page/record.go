@@ -20,9 +20,11 @@ type Record struct {
 }
 
 // Event is an encoded event and who gets it: To if that is set, else whoever sees
-// the entity with its ID if that is set, else whoever has the pages of Cell and Class in view and passes Access.
+// its Source if that is set, else whoever has the pages of Cell and Class in view and passes Access.
 type Event struct {
+	// Item has the network id of its source, and Source that entity's id.
 	wire.Item
+	Source   uint32
 	Reliable bool
 
 	To     audience.Audience
@@ -34,12 +36,11 @@ type Event struct {
 	Slot uint8
 }
 
-// Seal puts this tick's Records and Events in the order that frames need, and
-// chains them to their pages. An entity that is destroyed in this tick is removed
+// Seal puts this tick's Events in the order that frames need, and chains them and the Records to their
+// pages, latest first. A row has one record in a tick at most. An entity that is destroyed in this tick is removed
 // afterwards, so that its last events reach those who saw it.
 func (s *Store) Seal() {
 	s.endGrowth()
-	s.sortRecords()
 	for i := range s.Records {
 		if far := i + 2*prefetch.Lead; far < len(s.Records) {
 			prefetch.Value(&s.Entities[s.Records[far].ID])
@@ -53,35 +54,13 @@ func (s *Store) Seal() {
 		r.Next = p.Records
 		p.Records = Link(i + 1)
 		p.Bits += r.Bits
+		if r.Run == wire.Entries && s.noteEntry(r, e) {
+			p.HasHistory = true
+		}
 	}
 	slices.SortStableFunc(s.Events, func(a, b Event) int { return cmp.Compare(a.ID, b.ID) })
 	for i := range s.Events {
 		s.chainEvent(&s.Events[i], Link(i+1))
-	}
-}
-
-// sortRecords orders them by run, id and key. All workers wait for it,
-// so it sorts plain numbers and moves each record once.
-func (s *Store) sortRecords() {
-	// Each number holds a record's run, its id and, in the lowest bits, its index.
-	const indexBits = 28
-	s.unsorted = append(ResetList(s.unsorted), s.Records...)
-	s.order = ResetList(s.order)
-	for i := range s.Records {
-		runAndID := uint64(s.Records[i].Run)<<32 | uint64(s.Records[i].ID)
-		s.order = append(s.order, runAndID<<indexBits|uint64(i))
-	}
-	slices.Sort(s.order)
-	for i, order := range s.order {
-		r := &s.unsorted[order&(1<<indexBits-1)]
-		runAndID := order >> indexBits
-		// An entity has few records in a run, so insertion puts them in order of key.
-		at := i
-		for at > 0 && s.order[at-1]>>indexBits == runAndID && s.Records[at-1].Key > r.Key {
-			s.Records[at] = s.Records[at-1]
-			at--
-		}
-		s.Records[at] = *r
 	}
 }
 
@@ -92,8 +71,8 @@ func (s *Store) chainEvent(e *Event, link Link) {
 		e.Next = s.Addressed[e.To]
 		s.Addressed[e.To] = link
 		return
-	case e.ID != 0:
-		source := &s.Entities[e.ID]
+	case e.Source != 0:
+		source := &s.Entities[e.Source]
 		p = s.PageOf(source)
 		e.Slot = source.Slot
 	default:

@@ -23,10 +23,10 @@ func (s *Store) Dismiss(id uint32, why wire.Reason) {
 
 // Trim gives back the memory that an earlier, longer value of a row took.
 func (s *Store) Trim(row *Row) {
-	if blob := s.blob(row); blob != nil && cap(*blob) > 2*len(*blob)+smallBlobSize {
-		*blob = append([]byte(nil), *blob...)
+	if b := s.blob(row); b != nil && cap(b.data) > 2*len(b.data)+smallBlobSize {
+		b.data = append([]byte(nil), b.data...)
 	}
 }
 
 // RowRoom returns about how many bytes have been set aside for rows, long values aside. It never falls.
-func (s *Store) RowRoom() int { return 16*len(s.rows.all) + (24+smallBlobSize)*len(s.rows.blobs) }
+func (s *Store) RowRoom() int { return 16*len(s.rows.all) + (32+smallBlobSize)*len(s.rows.blobs) }

@@ -3,6 +3,9 @@ package page
 import (
 	"encoding/binary"
 	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // Row is the encoded value of one part of an entity. It is small, since a world has millions.
@@ -55,8 +58,14 @@ type rows struct {
 	grown int
 	// free holds the starts of unused stretches, by their length.
 	free      [][]uint32
-	blobs     [][]byte
+	blobs     []blob
 	freeBlobs []uint32
+}
+
+// blob holds the value of a row that does not fit inline.
+type blob struct {
+	data    []byte
+	history *History
 }
 
 // FindRow returns the place of a part in rows, or where it belongs.
@@ -72,18 +81,23 @@ func FindRow(rows []Row, part int) (int, bool) {
 func (s *Store) Rows(e *Entity) []Row { return s.rows.all[e.firstRow:][:e.rowCount] }
 
 // Data returns the bits of a row.
-func (s *Store) Data(row *Row) []byte {
-	if blob := s.blob(row); blob != nil {
-		return *blob
+func (s *Store) Data(row *Row) bitio.Span {
+	if b := s.blob(row); b != nil {
+		return bitio.Span{Data: b.data, To: row.Bits()}
 	}
-	return row.inline[:(row.Bits()+7)/8]
+	return bitio.Span{Data: row.inline[:], To: row.Bits()}
 }
 
-// SetData replaces the bits of a row. Different rows may be set at once.
-func (s *Store) SetData(row *Row, data []byte, bits int) {
+// SetData replaces the bits of a row with some that begin on a byte. Different rows may be set at once.
+// If any client may hold the row, the tick needs a record of the change.
+func (s *Store) SetData(row *Row, value bitio.Span) {
+	data, bits := value.Data[value.From/8:(value.To+7)/8], value.Len()
 	row.changed = uint32(s.Tick)
-	if blob := s.blob(row); blob != nil {
-		*blob = append((*blob)[:0], data...)
+	if b := s.blob(row); b != nil {
+		if b.history == nil && bits > LargeBits {
+			b.history = &History{Began: s.Tick, from: s.Tick}
+		}
+		b.data = append(b.data[:0], data...)
 		row.size = inBlob
 		binary.LittleEndian.PutUint32(row.inline[4:], uint32(bits))
 	} else {
@@ -92,15 +106,40 @@ func (s *Store) SetData(row *Row, data []byte, bits int) {
 	}
 }
 
+// Change gives a row a value, or with gone set takes its part away. It appends the
+// shortest entry that does the same on a client, and reports whether there is a change.
+func (s *Store) Change(w *bitio.Writer, changes *wire.ChangeWriter, row *Row, value bitio.Span, gone bool) bool {
+	switch {
+	case gone && row.Gone():
+		return false
+	case gone:
+		s.SetGone(row)
+		s.WriteRow(w, row)
+	case row.Gone():
+		s.SetData(row, value)
+		s.WriteRow(w, row)
+	case changes.Write(w, s.Format, int(row.Part), s.Data(row), value):
+		s.SetData(row, value)
+	default:
+		return false
+	}
+	return true
+}
+
+// Holds reports whether the entity has a row's part, with a value.
+func (s *Store) Holds(row *Row, value bitio.Span) bool {
+	return !row.Gone() && s.Data(row).Equal(value)
+}
+
 // SetGone says that the entity no longer has a row's part.
 func (s *Store) SetGone(row *Row) {
-	s.SetData(row, nil, 0)
+	s.SetData(row, bitio.Span{})
 	row.size = gone
 }
 
 func (s *Store) usesBlob(row *Row) bool { return s.Format.Parts[row.Part].MaxBits > 8*len(row.inline) }
 
-func (s *Store) blob(row *Row) *[]byte {
+func (s *Store) blob(row *Row) *blob {
 	if !s.usesBlob(row) {
 		return nil
 	}
@@ -122,10 +161,10 @@ func (s *Store) NewRow(part int) Row {
 		index = r.freeBlobs[n-1]
 		r.freeBlobs = r.freeBlobs[:n-1]
 	} else {
-		r.blobs = append(r.blobs, nil)
+		r.blobs = append(r.blobs, blob{})
 	}
 	maxBytes := (s.Format.Parts[part].MaxBits + 7) / 8
-	r.blobs[index] = slices.Grow(r.blobs[index][:0], min(maxBytes, smallBlobSize))
+	r.blobs[index].data = slices.Grow(r.blobs[index].data[:0], min(maxBytes, smallBlobSize))
 	binary.LittleEndian.PutUint32(row.inline[:], index)
 	return row
 }
@@ -173,9 +212,8 @@ func (r *rows) release(e *Entity) {
 func (s *Store) freeRows(e *Entity) {
 	for i := range s.Rows(e) {
 		if row := &s.Rows(e)[i]; s.usesBlob(row) {
-			blob := s.blob(row)
-			if cap(*blob) > smallBlobSize {
-				*blob = nil
+			if b := s.blob(row); cap(b.data) > smallBlobSize || b.history != nil {
+				*b = blob{}
 			}
 			s.rows.freeBlobs = append(s.rows.freeBlobs, binary.LittleEndian.Uint32(row.inline[:]))
 		}

@@ -1,6 +1,9 @@
 // Package page holds the published state of a world: what clients may be told, in
 // encoded form, grouped by place so that serving a client is a matter of bit masks.
 //
+// Here an entity's id is its index in the store. That would tell how many there are, so no client learns it.
+// Games know an entity by its network id, and a stream's records name it by a handle of that stream's.
+//
 // One publisher writes a Store, between Begin and Seal. Then any number of bubbles read it.
 package page
 
@@ -18,7 +21,7 @@ type Store struct {
 	Grid   Grid
 	Tick   int64
 
-	// Entities and each band's Legs are indexed by network id.
+	// Entities and each band's Legs are indexed by id.
 	Entities  []Entity
 	Legs      [][]wire.Leg
 	Templates []Template
@@ -42,9 +45,6 @@ type Store struct {
 	grown       int
 	rows        rows
 	extraBlocks []extraBlock
-	// order and unsorted serve sortRecords.
-	order    []uint64
-	unsorted []Record
 	// buckets are the heads of chains of rings, by a hash of their cells.
 	buckets []*Page
 	global  *Page

@@ -41,11 +41,11 @@ type death struct {
 }
 
 type lastValue struct {
-	id       uint32
-	part     int32
-	from, to int32 // bytes of data
-	bits     int32
-	gone     bool
+	id   uint32
+	part int32
+	from int32 // in bytes of data
+	bits int32
+	gone bool
 }
 
 // removed notes the last state of an entity that is being despawned.
@@ -147,7 +147,6 @@ func (p *Publisher) noteLastValue(e ecs.Entity, id uint32, part int, live unsafe
 		id:   id,
 		part: int32(part),
 		from: int32(from / 8),
-		to:   int32(d.data.Len() / 8),
 		bits: int32(bits),
 		gone: live == nil,
 	})
@@ -182,7 +181,7 @@ func (p *Publisher) CoverDeaths(now, before []audience.Teams) {
 	}
 }
 
-// publishDeaths gives the dead their last state in the store. Bubbles read it from there, so it needs no records.
+// publishDeaths gives the dead their last state in the store. Bubbles read it from there.
 func (w *worker) publishDeaths() {
 	slices.SortFunc(w.deaths.all, func(a, b death) int { return cmp.Compare(a.id, b.id) })
 	for i := range w.deaths.all {
@@ -216,23 +215,14 @@ func (w *worker) publishLastValues() {
 	data := w.deaths.data.Bytes()
 	for _, v := range w.deaths.values {
 		row := s.Row(&s.Entities[v.id], int(v.part))
-		if v.gone {
-			if !row.Gone() {
-				s.SetGone(row)
-			}
-			continue
-		}
-		value := data[v.from:v.to]
-		same := !row.Gone() && row.Bits() == int(v.bits) && bytes.Equal(s.Data(row), value)
-		if !same {
-			s.SetData(row, value, int(v.bits))
-		}
+		value := bitio.Span{Data: data, From: 8 * int(v.from), To: 8*int(v.from) + int(v.bits)}
+		w.change(v.id, row, value, v.gone)
 	}
 }
 
 // applyLastRules applies the changes to an entity's rules if it was despawned in this step.
 func (w *worker) applyLastRules(e ecs.Entity, changes []ruleChange) {
-	id := w.NetID(e)
+	id := w.ID(e)
 	if w.deathOf(id) == nil {
 		return
 	}

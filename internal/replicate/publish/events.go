@@ -53,9 +53,10 @@ func (p *Publisher) publishEvents() {
 // resolveSource says who gets an event from an entity, and reports whether anybody can.
 func (p *Publisher) resolveSource(e *pendingEvent) bool {
 	s := p.Store
-	id := p.NetID(e.source)
+	id := p.ID(e.source)
 	if s.Entities[id].Live() {
-		e.ID = id
+		e.Source = id
+		e.ID = s.Entities[id].NetID
 		return true
 	}
 	d := p.deathOf(id)

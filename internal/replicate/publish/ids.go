@@ -6,15 +6,16 @@ import (
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
-// ids gives out network ids. They stay small, for short gaps on the wire, but each
-// rests for wire.IDQuarantine before it is used again.
+// ids gives out the store's ids, each with a new network id. Both rest for wire.IDQuarantine before they are used again.
 type ids struct {
-	store *page.Store
+	store  *page.Store
+	netIDs netIDs
 	// indexes hold, by id, the Index of the entity that had it last.
 	indexes []uint32
-	// freedAt holds, by id, the tick that published the death of the entity before that one.
-	// It ends with the last id that was reused.
-	freedAt []int64
+	// freedAt holds, by id, a tick by which any earlier entity with the same network id had died. It ends
+	// with the last that is not 0. lastFreed is such a tick for all the network ids that are free.
+	freedAt   []int64
+	lastFreed int64
 	// gone lets a reference keep a destroyed entity's id for half the quarantine.
 	// Clearing it at once would tell clients of a death that they may not see.
 	gone map[ecs.Entity]uint32
@@ -30,21 +31,28 @@ type retiredID struct {
 	tick   int64
 }
 
-func newIDs(s *page.Store) ids {
+func newIDs(s *page.Store, random func() uint64) ids {
 	return ids{
 		store:      s,
+		netIDs:     newNetIDs(s, random),
 		indexes:    make([]uint32, 1),
 		gone:       map[ecs.Entity]uint32{},
 		quarantine: s.Format.Ticks(wire.IDQuarantine),
 	}
 }
 
-func (x *ids) assign(e ecs.Entity) uint32 {
+func (x *ids) assign(e ecs.Entity) (id, netID uint32) {
 	if x.reused < x.forgotten && x.age(x.reused) > x.quarantine {
-		return x.reuse(e)
+		id = x.reuse(e)
+	} else {
+		x.indexes = page.Append(x.indexes, e.Index())
+		id = x.store.Grow()
 	}
-	x.indexes = page.Append(x.indexes, e.Index())
-	return x.store.Grow()
+	if x.lastFreed > 0 {
+		x.freedAt = append(x.freedAt, make([]int64, max(0, int(id)+1-len(x.freedAt)))...)
+		x.freedAt[id] = x.lastFreed
+	}
+	return id, x.netIDs.draw(id)
 }
 
 // age returns for how many ticks the id at a place in the queue has been retired.
@@ -54,10 +62,7 @@ func (x *ids) age(i int) int64 { return x.store.Tick - x.retired[i].tick }
 func (x *ids) reuse(e ecs.Entity) uint32 {
 	oldest := x.retired[x.reused]
 	x.reused++
-	if missing := int(oldest.id) + 1 - len(x.freedAt); missing > 0 {
-		x.freedAt = append(x.freedAt, make([]int64, missing)...)
-	}
-	x.freedAt[oldest.id] = oldest.tick + 1
+	x.lastFreed = oldest.tick + 1
 	x.indexes[oldest.id] = e.Index()
 	return oldest.id
 }
@@ -81,15 +86,24 @@ func (x *ids) expire() {
 	}
 }
 
-// NetID returns the network id of an entity that is alive or was lately destroyed, or 0.
-func (p *Publisher) NetID(e ecs.Entity) uint32 {
+// ID returns the store's id of an entity that is alive or was lately destroyed, or 0.
+func (p *Publisher) ID(e ecs.Entity) uint32 {
 	if r := p.replicas.Get(e); r != nil {
 		return r.id
 	}
 	return p.ids.gone[e]
 }
 
-// FreedAt returns the tick from which a network id has not meant any earlier entity than the one that had it last.
+// NetID is ID for the entity's network id.
+func (p *Publisher) NetID(e ecs.Entity) uint32 { return p.Store.Entities[p.ID(e)].NetID }
+
+// Find returns the id that goes with a network id, or 0.
+func (p *Publisher) Find(netID uint32) uint32 { return p.ids.netIDs.find(netID) }
+
+// Entity returns the living entity that has a network id, or the zero Entity.
+func (p *Publisher) Entity(netID uint32) ecs.Entity { return p.EntityAt(p.Find(netID)) }
+
+// FreedAt returns a tick from which an id's network id has not meant any earlier entity.
 func (p *Publisher) FreedAt(id uint32) int64 {
 	if int(id) < len(p.ids.freedAt) {
 		return p.ids.freedAt[id]
@@ -97,8 +111,8 @@ func (p *Publisher) FreedAt(id uint32) int64 {
 	return 0
 }
 
-// Entity returns the living entity that has a network id, or the zero Entity.
-func (p *Publisher) Entity(id uint32) ecs.Entity {
+// EntityAt returns the living entity that has an id, or the zero Entity.
+func (p *Publisher) EntityAt(id uint32) ecs.Entity {
 	if int(id) < len(p.ids.indexes) {
 		e := p.world.At(p.ids.indexes[id])
 		if r := p.replicas.Get(e); r != nil && r.id == id {

@@ -47,7 +47,8 @@ type worker struct {
 	*Publisher
 	data, scratch bitio.Writer
 	reader        bitio.Reader
-	records       [wire.RunCount][]page.Record
+	changes       wire.ChangeWriter
+	records       []page.Record
 	moved         []move
 	touched       []uint32
 	// toCheck lists the rows of a chunk that failed the fast check.
@@ -72,8 +73,8 @@ type Clamped struct {
 	Err    error
 }
 
-// New returns a publisher from a world to an empty store.
-func New(w *ecs.World, s *page.Store, headingTolerance float64) *Publisher {
+// New returns a publisher from a world to an empty store. It draws network ids with random.
+func New(w *ecs.World, s *page.Store, headingTolerance float64, random func() uint64) *Publisher {
 	p := &Publisher{
 		Store:            s,
 		HeadingTolerance: headingTolerance,
@@ -81,7 +82,7 @@ func New(w *ecs.World, s *page.Store, headingTolerance float64) *Publisher {
 		query:            ecs.NewQuery1[replica](w),
 		replicas:         ecs.NewAccess[replica](w),
 		newlyRouted:      ecs.NewQuery(w, ecs.All[replica](), ecs.All[motion.Route](), ecs.None[routeState]()),
-		ids:              newIDs(s),
+		ids:              newIDs(s, random),
 		types:            track(w, s.Format),
 	}
 	for band, b := range s.Bands {
@@ -134,8 +135,9 @@ func has[T any](w *ecs.World, t *ecs.Template) bool {
 
 func (p *Publisher) added(e ecs.Entity, r *replica) {
 	template := int(r.id)
-	r.id = p.ids.assign(e)
-	p.Store.Add(r.id, template)
+	id, netID := p.ids.assign(e)
+	r.id = id
+	p.Store.Add(id, netID, template)
 }
 
 // Publish brings the store up to date with the world, as the given tick.
@@ -164,21 +166,16 @@ func (p *Publisher) Publish(tick int64) Clamped {
 // reset forgets what the worker found in the last tick.
 func (w *worker) reset() {
 	w.data.Reset()
-	for run := range w.records {
-		w.records[run] = page.ResetList(w.records[run])
-	}
+	w.records = page.ResetList(w.records)
 	w.moved = page.ResetList(w.moved)
 	w.touched = page.ResetList(w.touched)
 	w.clamped = Clamped{}
 }
 
-// gatherRecords hands the workers' records to the store, which sorts them when it is sealed.
+// gatherRecords hands the workers' records to the store. Their order does not reach a client, but for that of one entity's.
 func (p *Publisher) gatherRecords() {
-	s := p.Store
-	for run := range wire.RunCount {
-		for _, w := range p.workers {
-			s.Records = append(s.Records, w.records[run]...)
-		}
+	for _, w := range p.workers {
+		p.Store.Records = append(p.Store.Records, w.records...)
 	}
 }
 
@@ -230,14 +227,14 @@ func (p *Publisher) totalClamped() (total Clamped) {
 // record notes that the worker's data from a bit on is a change to an entity.
 func (w *worker) record(run wire.Run, id uint32, key, from int) {
 	item := wire.NewItem(id, &w.data, from)
-	w.records[run] = append(w.records[run], page.Record{Item: item, Run: run, Key: uint16(key)})
+	w.records = append(w.records, page.Record{Item: item, Run: run, Key: uint16(key)})
 }
 
 // noteClamped counts a value that had to be clamped. explain is called for the first only.
 func (w *worker) noteClamped(id uint32, explain func() error) {
 	w.clamped.Count++
 	if w.clamped.Count == 1 {
-		w.clamped.Entity = w.Entity(id)
+		w.clamped.Entity = w.EntityAt(id)
 		w.clamped.Err = explain()
 	}
 }

@@ -1,13 +1,12 @@
 package publish
 
 import (
-	"bytes"
 	"fmt"
-	"math/bits"
 	"slices"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
@@ -37,7 +36,7 @@ func (p *Publisher) defaults(template *ecs.Template) ([]page.Row, error) {
 				f.Encode(&w.scratch, value, nil)
 			}
 			row := p.Store.NewRow(i)
-			p.Store.SetData(&row, w.scratch.Bytes(), w.scratch.Len())
+			p.Store.SetData(&row, w.scratch.Span(0))
 			rows = append(rows, row)
 		}
 	}
@@ -46,21 +45,13 @@ func (p *Publisher) defaults(template *ecs.Template) ([]page.Row, error) {
 
 // replace publishes a part of a component that was added, or removed if value is nil.
 func (w *worker) replace(id uint32, part int, value unsafe.Pointer) {
-	e := &w.Store.Entities[id]
-	f := w.Store.Format
 	w.scratch.Reset()
 	if value != nil {
-		for _, field := range f.Parts[part].Fields {
+		for _, field := range w.Store.Format.Parts[part].Fields {
 			w.encode(id, field, value)
 		}
 	}
-	row := w.Store.Row(e, part)
-	w.storeScratch(e, row, value == nil)
-	if e.Live() { // else no client has the entity yet
-		from := w.data.Len()
-		w.Store.WriteRow(&w.data, row)
-		w.record(wire.Entries, id, part, from)
-	}
+	w.change(id, w.Store.Row(&w.Store.Entities[id], part), w.scratch.Span(0), value == nil)
 }
 
 func (w *worker) encode(id uint32, f *codec.Field, value unsafe.Pointer) {
@@ -69,18 +60,19 @@ func (w *worker) encode(id uint32, f *codec.Field, value unsafe.Pointer) {
 	}
 }
 
-// storeScratch makes the scratch bits a row's value.
-func (w *worker) storeScratch(e *page.Entity, row *page.Row, gone bool) {
+// change gives a row a value, or takes its part away, with a record of that for the clients that hold the entity.
+func (w *worker) change(id uint32, row *page.Row, value bitio.Span, gone bool) {
 	s := w.Store
-	if gone {
-		s.SetGone(row)
+	e := &s.Entities[id]
+	from := w.data.Len()
+	if s.Change(&w.data, &w.changes, row, value, gone) && e.Live() {
+		w.record(wire.Entries, id, int(row.Part), from)
 	} else {
-		s.SetData(row, w.scratch.Bytes(), w.scratch.Len())
+		w.data.Truncate(from)
 	}
 	defaults := s.Templates[e.Template].Rows
 	if at, found := page.FindRow(defaults, int(row.Part)); found {
-		standard := &defaults[at]
-		row.Implied = !gone && row.Bits() == standard.Bits() && bytes.Equal(s.Data(row), s.Data(standard))
+		row.Implied = s.Holds(row, s.Data(&defaults[at]))
 	} else {
 		row.Implied = gone
 	}
@@ -102,7 +94,7 @@ func (w *worker) refresh(r *replica, t *tracked, value unsafe.Pointer) (exact bo
 	for part := t.first; part < t.end; part++ {
 		row := &s.Rows(e)[first+part-t.first]
 		var changed uint64
-		w.reader.Reset(w.Store.Data(row))
+		w.reader.Open(w.Store.Data(row))
 		for i, f := range s.Format.Parts[part].Fields {
 			difference := f.Compare(&w.reader, value, w.Publisher)
 			switch {
@@ -126,28 +118,14 @@ func (w *worker) refresh(r *replica, t *tracked, value unsafe.Pointer) (exact bo
 
 // patch encodes the changed fields of a row again. The others keep their bits, which is what clients have.
 func (w *worker) patch(id uint32, row *page.Row, changed uint64, value unsafe.Pointer) {
-	f := w.Store.Format
-	fields := f.Parts[row.Part].Fields
-	start := w.data.Len()
-	if bits.OnesCount64(changed) == len(fields) {
-		f.WriteEntry(&w.data, int(row.Part), wire.Set)
-	} else {
-		f.WriteEntry(&w.data, int(row.Part), wire.Patch)
-		w.data.Bits(changed, len(fields))
-	}
 	w.scratch.Reset()
-	w.reader.Reset(w.Store.Data(row))
-	for i, field := range fields {
-		old := w.reader.Pos()
-		fresh := w.scratch.Len()
-		field.Skip(&w.reader)
-		if changed&(1<<i) == 0 {
-			w.scratch.Copy(w.Store.Data(row), old, w.reader.Pos()-old)
-			continue
+	rest := w.Store.Data(row)
+	for i, field := range w.Store.Format.Parts[row.Part].Fields {
+		if old := field.Cut(&rest); changed&(1<<i) == 0 {
+			w.scratch.Append(old)
+		} else {
+			w.encode(id, field, value)
 		}
-		w.encode(id, field, value)
-		w.data.Copy(w.scratch.Bytes(), fresh, w.scratch.Len()-fresh)
 	}
-	w.storeScratch(&w.Store.Entities[id], row, false)
-	w.record(wire.Entries, id, int(row.Part), start)
+	w.change(id, row, w.scratch.Span(0), false)
 }

@@ -27,16 +27,16 @@ func (s *bitSet) add(index uint32) {
 	s.count++
 }
 
-// insert takes any index, and reports whether it is new.
-func (s *bitSet) insert(index uint32) bool {
+func (s *bitSet) has(index uint32) bool {
+	return int(index/64) < len(s.words) && s.words[index/64]&(1<<(index%64)) != 0
+}
+
+// insert takes any index.
+func (s *bitSet) insert(index uint32) {
 	for int(index/64) >= len(s.words) {
 		s.words = append(s.words, 0)
 	}
-	if s.words[index/64]&(1<<(index%64)) != 0 {
-		return false
-	}
 	s.add(index)
-	return true
 }
 
 func (s *bitSet) all(yield func(uint32) bool) {

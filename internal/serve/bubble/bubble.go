@@ -23,13 +23,17 @@ type Bubble struct {
 	// rescan says that the set of pages may be wrong, and recheck that any slot's access may be.
 	rescan, recheck bool
 	uncapped        bool
+	unparcelled     bool
 	scanned         int64
 	limiter         limiter
 	stream          stream
+	handles         handles
 	overview        overview
 	stats           Stats
 	// adoption is set from a suspension until the update that ends it.
 	adoption *adoption
+	// large is nil until the client meets a large value.
+	large *largeRows
 }
 
 // Stats describe a bubble after its latest update.
@@ -87,12 +91,13 @@ func (b *Bubble) Prefetch() {
 	prefetch.Slice(b.sight.Views)
 	prefetch.Slice(b.subs)
 	prefetch.Slice(b.stream.templates.words)
+	b.handles.prefetchFree()
 }
 
 // Allowance is how many bytes a tick may take.
 type Allowance struct {
-	// Updates is for all that is sent. Entities enter only within Enters, which is
-	// less, so that a join does not starve those that have arrived.
+	// Updates is for all that is sent. Entities enter, and large values go, only
+	// within Enters, which is less, so that they do not starve the entities that have arrived.
 	Updates, Enters int
 	// LastStates is for those of destroyed entities. They cannot be sent later, so it may be more than Updates.
 	LastStates int

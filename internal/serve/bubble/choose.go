@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
@@ -18,7 +17,7 @@ type task struct {
 }
 
 // choose spends the allowance: on updates, the longest overdue and nearest first;
-// then on unreliable events; then on entities that enter, nearest first.
+// then on unreliable events; then on large values and on entities that enter, nearest first.
 func (u *Updater) choose(allowed Allowance) {
 	b := u.bubble
 	s := u.store
@@ -51,12 +50,22 @@ func (u *Updater) choose(allowed Allowance) {
 		}
 	}
 	updateBits := u.spent()
-	if waiting > 0 {
-		entered := u.sendEnters(8 * allowed.Enters)
-		waiting -= entered
-		b.stats.Held += entered
+	enterLimit := 8 * allowed.Enters
+	if b.large != nil {
+		// A parcel for a row takes turns with those for entities, and leaves half of the room to all else.
+		mayPack := u.tendParcel() != forRow || waiting == 0
+		if b.large.parcel.purpose != unused {
+			enterLimit = min(enterLimit, (enterLimit+u.spent())/2)
+		}
+		skipped = u.sendLate(limit, enterLimit, mayPack) || skipped
 	}
-	b.stats.Waiting = waiting
+	if waiting > 0 {
+		u.sendEnters(enterLimit)
+	}
+	if b.large != nil && u.sendPieces(8*allowed.Enters) {
+		b.limiter.second.unloaded = true
+	}
+	b.stats.Waiting = waiting - len(u.entrants)
 	u.adapt(allowed, skipped, updateBits)
 }
 
@@ -89,7 +98,7 @@ func (u *Updater) rank(cost func(*subscription) float32) {
 // A page is served whole, so that none of its entities can starve.
 func (u *Updater) sendUpdates(sub *subscription, afford bool) bool {
 	s := u.store
-	if afford && sub.detail == noDetail && u.oneBand {
+	if afford && sub.detail == noDetail && u.oneBand && !sub.page.HasHistory {
 		u.sendAllRecords(sub)
 		return true
 	}
@@ -113,12 +122,17 @@ func (u *Updater) sendUpdates(sub *subscription, afford bool) bool {
 			scope := s.Format.Parts[r.Key].Scope
 			bit &= sub.granted(scope) &^ sub.owedIn(scope)
 			current = afford && prompt&bit != 0 && sub.staleRows&bit == 0
+			if row := u.rowWithHistory(sub, r); row != nil && bit != 0 {
+				if current = u.sharesLarge(sub, r, row, afford && prompt&bit != 0); !current {
+					bit = 0
+				}
+			}
 		}
 		switch {
 		case bit == 0:
 		case current:
-			u.records.add(uint32(link - 1))
-			u.sharedBits += int(r.Bits) + wire.IDBits
+			u.records.add(&u.bubble.handles, sub, r, link)
+			u.sharedBits += int(r.Bits) + wire.SubjectBits
 		case r.Run == wire.Entries:
 			u.bubble.markRowsStale(sub, bit, s.Tick)
 		default:
@@ -146,8 +160,8 @@ func (u *Updater) sendAllRecords(sub *subscription) {
 	for link := sub.page.Records; link != 0; {
 		r := &records[link-1]
 		if sub.has>>(r.Slot&63)&1 != 0 && r.Key != page.UnplannedKey {
-			u.records.add(uint32(link - 1))
-			spent += int(r.Bits) + wire.IDBits
+			u.records.add(&u.bubble.handles, sub, r, link)
+			spent += int(r.Bits) + wire.SubjectBits
 		}
 		link = r.Next
 	}
@@ -161,7 +175,7 @@ func (u *Updater) catchUp(sub *subscription) {
 		id := sub.page.IDs[slot]
 		var m wire.Whole
 		u.motionOf(&m, sub, slot)
-		u.writer.Leg(id, &m, s.Teleported(id) >= sub.staleSince)
+		u.writer.Leg(u.bubble.handles.of(sub, slot), &m, s.Teleported(id) >= sub.staleSince)
 	}
 	for slot := range page.Slots(sub.staleRows | sub.owed()) {
 		id := sub.page.IDs[slot]
@@ -170,55 +184,20 @@ func (u *Updater) catchUp(sub *subscription) {
 		for i := range rows {
 			row := &rows[i]
 			scope := s.Format.Parts[row.Part].Scope
-			if sub.owedIn(scope)&bit != 0 {
+			owed, large := sub.owedIn(scope)&bit != 0, s.History(row) != nil
+			switch {
+			case owed && row.Gone():
 				// The client has nothing of this scope, and what once was in it is none of its business.
-				if row.Gone() {
-					continue
-				}
-			} else if sub.granted(scope)&sub.staleRows&bit == 0 || !s.ChangedSince(row, sub.staleSince) {
-				continue
+			case owed && large:
+				u.bubble.setLate(id, row, wholly)
+			case owed || !large && sub.granted(scope)&sub.staleRows&bit != 0 && s.ChangedSince(row, sub.staleSince):
+				u.writer.Entry(u.bubble.handles.of(sub, slot), s.Entry(row))
 			}
-			u.writer.Entry(id, s.Entry(row))
 		}
 	}
 	sub.staleLeg = 0
 	sub.staleRows = 0
 	for i := range sub.scopes {
 		sub.scopes[i].owed = 0
-	}
-}
-
-// sendEnters lets entities enter until so many bits are spent, and returns how many did.
-func (u *Updater) sendEnters(limit int) (entered int) {
-	u.tasks = slices.DeleteFunc(u.tasks, func(t task) bool { return t.sub.want == t.sub.has })
-	if len(u.tasks) > 1 {
-		u.rank(func(sub *subscription) float32 { return sub.distance })
-	}
-	if len(u.tasks) > 0 && u.spent() < limit {
-		u.prefetch(u.tasks[0].sub)
-	}
-	for i, t := range u.tasks {
-		sub := t.sub
-		if i+1 < len(u.tasks) && u.spent() < limit {
-			u.prefetch(u.tasks[i+1].sub)
-		}
-		for slot := range page.Slots(sub.want &^ sub.has) {
-			if u.spent() >= limit {
-				return entered
-			}
-			u.sendEnter(sub, slot)
-			sub.has |= 1 << slot
-			entered++
-		}
-	}
-	return entered
-}
-
-// prefetch asks for what it takes to have the entities that a subscription lacks enter.
-func (u *Updater) prefetch(sub *subscription) {
-	for slot := range page.Slots(sub.want &^ sub.has) {
-		id := sub.page.IDs[slot]
-		prefetch.Value(&u.store.Entities[id])
-		prefetch.Value(&u.store.Legs[sub.bandOf(slot)][id])
 	}
 }

@@ -12,7 +12,7 @@ func (u *Updater) removeEntity(sub *subscription, d *page.Departure) (witnessed 
 	witnessed = sub.want&bit != 0
 	if d.Why != wire.Destroyed {
 		if held {
-			u.sendLeave(d.ID, d.Why)
+			u.sendLeave(u.bubble.handles.of(sub, d.Slot), d.Why)
 		}
 		return witnessed
 	}
@@ -24,13 +24,14 @@ func (u *Updater) removeEntity(sub *subscription, d *page.Departure) (witnessed 
 	if !held {
 		return witnessed
 	}
+	state := sub.stateOf(d)
+	state.handle = u.bubble.handles.at(state.handle)
 	if !witnessed {
-		u.sendLeave(d.ID, wire.Hidden)
+		u.sendLeave(state.handle, wire.Hidden)
 		return false
 	}
-	u.sendDeath(d.ID)
+	u.sendDeath(state.handle)
 	if visible {
-		state := sub.stateOf(d)
 		if sub.stale()&bit == 0 {
 			state.staleSince = u.store.Tick
 		}
@@ -42,9 +43,9 @@ func (u *Updater) removeEntity(sub *subscription, d *page.Departure) (witnessed 
 	return true
 }
 
-func (u *Updater) sendDeath(id uint32) {
-	u.writer.Death(id)
-	u.bubble.stats.Held--
+func (u *Updater) sendDeath(handle uint32) {
+	u.writer.Death(handle)
+	u.forget(handle)
 }
 
 // sendLastStates tells the client what it lacks of the entities that were destroyed, until so many bits are spent.
@@ -56,47 +57,50 @@ func (u *Updater) sendLastStates(limit int) {
 		e := &s.Entities[id]
 		if state.staleLeg != 0 {
 			last := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: state.band}, Leg: s.Legs[state.band][id]}
-			u.writer.Leg(id, &last, s.Teleported(id) >= state.staleSince)
+			u.writer.Leg(state.handle, &last, s.Teleported(id) >= state.staleSince)
 		}
 		rows := s.Rows(e)
 		for j := range rows {
-			if u.lacksLastValue(state, &rows[j]) {
-				u.writer.Entry(id, s.Entry(&rows[j]))
-			}
+			u.sendLastValue(state, &rows[j])
 		}
 	}
 }
 
-// lacksLastValue reports whether the client may read a dead entity's row, and does not have it.
-func (u *Updater) lacksLastValue(state *entityState, row *page.Row) bool {
+// sendLastValue sends what the client lacks of a dead entity's row, if it may read that.
+func (u *Updater) sendLastValue(state *entityState, row *page.Row) {
 	s := u.store
-	scope := s.Format.Parts[row.Part].Scope
-	if scope == 0 {
-		return s.ChangedSince(row, state.staleSince)
+	id, index := state.departure.ID, s.Format.Parts[row.Part].Scope
+	scope, history := s.Format.Scopes[index], s.History(row)
+	lacksScope := index > 0 && (state.granted&^state.owed)>>(index-1)&1 == 0
+	switch {
+	case !scope.Reaches(int(state.band)) || !u.bubble.sight.Viewer.Reads(s.Access(id), scope.To):
+	case lacksScope && row.Gone():
+	case !lacksScope && history != nil && history.Began < s.Tick:
+		since, late := u.bubble.lateSince(id, row)
+		if !late {
+			since = s.Tick
+		}
+		u.entries = s.Changes(u.entries[:0], row, since)
+		u.sendEntries(state.handle, u.entries)
+	case lacksScope || s.ChangedSince(row, state.staleSince):
+		u.writer.Entry(state.handle, s.Entry(row))
 	}
-	if !s.Format.Scopes[scope].Reaches(int(state.band)) || !u.bubble.sight.Viewer.Reads(s.Access(state.departure.ID), s.Format.Scopes[scope].To) {
-		return false
-	}
-	if hasScope := (state.granted&^state.owed)>>(scope-1)&1 != 0; hasScope {
-		return s.ChangedSince(row, state.staleSince)
-	}
-	return !row.Gone()
 }
 
 // adoptDeath tells a client that has been away of an entity that was destroyed meanwhile.
-func (u *Updater) adoptDeath(id uint32, last *page.LastState, limit int) {
+func (u *Updater) adoptDeath(handle uint32, last *page.LastState, limit int) {
 	if u.bubble.adoption.tooOld {
-		u.sendLeave(id, wire.Destroyed) // before another entity can enter with its id
+		u.sendLeave(handle, wire.Destroyed) // before another entity can enter with its network id
 		return
 	}
-	u.sendDeath(id)
+	u.sendDeath(handle)
 	if u.spent() >= limit {
 		return
 	}
 	if last.Known {
-		u.writer.Leg(id, &last.Motion, false)
+		u.writer.Leg(handle, &last.Motion, false)
 	}
 	for _, entry := range last.Entries {
-		u.writer.CopyEntry(id, entry)
+		u.writer.CopyEntry(handle, entry)
 	}
 }

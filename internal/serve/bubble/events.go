@@ -9,7 +9,7 @@ import (
 // entityEvents offers a page's events whose sources are in some slots.
 func (u *Updater) entityEvents(p *page.Page, slots uint64) {
 	for link := p.Events; link != 0; link = u.store.Events[link-1].Next {
-		if e := &u.store.Events[link-1]; e.ID != 0 && slots&(1<<e.Slot) != 0 {
+		if e := &u.store.Events[link-1]; e.Source != 0 && slots&(1<<e.Slot) != 0 {
 			u.offer(link)
 		}
 	}
@@ -18,7 +18,7 @@ func (u *Updater) entityEvents(p *page.Page, slots uint64) {
 // placeEvents offers the events at places in a page's cell that the client sees.
 func (u *Updater) placeEvents(p *page.Page) {
 	for link := p.Events; link != 0; link = u.store.Events[link-1].Next {
-		if e := &u.store.Events[link-1]; e.ID == 0 && u.bubble.sight.Viewer.Sees(&e.Access) {
+		if e := &u.store.Events[link-1]; e.Source == 0 && u.bubble.sight.Viewer.Sees(&e.Access) {
 			u.offer(link)
 		}
 	}
@@ -52,5 +52,5 @@ func (u *Updater) offer(link page.Link) {
 
 func (u *Updater) takeEvent(link page.Link) {
 	u.events.add(uint32(link - 1))
-	u.sharedBits += int(u.store.Events[link-1].Bits) + wire.IDBits
+	u.sharedBits += int(u.store.Events[link-1].Bits) + wire.SubjectBits
 }

@@ -62,6 +62,7 @@ func (u *Updater) depart() {
 					witnessed |= bit
 				}
 			case sub.has&bit != 0:
+				u.bubble.handles.prefetch(sub.place(d.Slot))
 				u.migrants = append(u.migrants, sub.stateOf(d))
 			}
 		}
@@ -75,6 +76,9 @@ func (u *Updater) depart() {
 			u.bubble.rescan = true
 		}
 	}
+	for i := range u.migrants {
+		u.migrants[i].handle = u.bubble.handles.at(u.migrants[i].handle)
+	}
 }
 
 // arrive puts the entities that the client has into their new pages, or has them leave.
@@ -85,7 +89,7 @@ func (u *Updater) arrive() {
 		if sub := u.subscriptionTo(d.To); sub != nil {
 			u.bubble.restore(sub, state)
 		} else {
-			u.sendLeave(d.ID, u.leaveReason(u.store.Pages[d.To], d.ToSlot, d.ID))
+			u.sendLeave(state.handle, u.leaveReason(u.store.Pages[d.To], d.ToSlot))
 		}
 	}
 }
@@ -158,7 +162,7 @@ func (u *Updater) reviewScopes(sub *subscription, slots, visible uint64) {
 		}
 		may |= m.granted &^ slots
 		for slot := range page.Slots(m.granted &^ may & sub.has) {
-			u.conceal(sub.page.IDs[slot], i+1)
+			u.conceal(u.bubble.handles.of(sub, slot), i+1)
 		}
 		sub.markStale(&m.owed, may&^m.granted&sub.has, s.Tick)
 		m.granted = may
@@ -167,28 +171,32 @@ func (u *Updater) reviewScopes(sub *subscription, slots, visible uint64) {
 }
 
 // conceal takes an entity's fields in a scope away from the client.
-func (u *Updater) conceal(id uint32, scope int) {
-	u.writer.Entry(id, wire.Entry{Part: u.store.Format.PartIn(scope), Op: wire.Conceal})
+func (u *Updater) conceal(handle uint32, scope int) {
+	u.writer.Entry(handle, wire.Entry{Part: u.store.Format.PartIn(scope), Op: wire.Conceal})
 }
 
 // sendLeaves takes living entities away from the client.
 func (u *Updater) sendLeaves(sub *subscription, slots uint64) {
 	for slot := range page.Slots(slots) {
-		id := sub.page.IDs[slot]
-		u.sendLeave(id, u.leaveReason(sub.page, slot, id))
+		u.sendLeave(u.bubble.handles.of(sub, slot), u.leaveReason(sub.page, slot))
 	}
 	sub.release(slots)
 }
 
 // leaveReason puts secrecy first: that a hidden entity is also out of view would tell where it went.
-func (u *Updater) leaveReason(p *page.Page, slot uint8, id uint32) wire.Reason {
-	if p.Guarded&(1<<slot) == 0 || u.bubble.sight.Viewer.Sees(u.store.Access(id)) {
+func (u *Updater) leaveReason(p *page.Page, slot uint8) wire.Reason {
+	if p.Guarded&(1<<slot) == 0 || u.bubble.sight.Viewer.Sees(u.store.Access(p.IDs[slot])) {
 		return wire.OutOfView
 	}
 	return wire.Hidden
 }
 
-func (u *Updater) sendLeave(id uint32, reason wire.Reason) {
-	u.writer.Leave(id, reason)
+func (u *Updater) sendLeave(handle uint32, reason wire.Reason) {
+	u.writer.Leave(handle, reason)
+	u.forget(handle)
+}
+
+func (u *Updater) forget(handle uint32) {
+	u.bubble.handles.giveBack(handle, u.store.Tick)
 	u.bubble.stats.Held--
 }

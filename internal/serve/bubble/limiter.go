@@ -41,6 +41,8 @@ type tally struct {
 	ticks, flowing, skipped int
 	// caughtUp says that on some tick no entity waited.
 	caughtUp bool
+	// unloaded says that some of a parcel went out.
+	unloaded bool
 	// updateBits are those of updates, and bits those of all that was sent.
 	updateBits, bits int
 }
@@ -51,15 +53,15 @@ func newLimiter() limiter { return limiter{maxDistance: unlimited, share: 1, wai
 
 func (l *limiter) limits() bool { return l.maxDistance < unlimited || l.share < 1 }
 
-// thinned returns those of some slots that are not in the sample. Multiples of the golden
-// ratio spread any run of ids evenly, and a smaller sample is part of a larger one.
+// thinned returns those of some slots that are not in the sample. It goes by network id, which
+// tells nothing of hidden entities. A smaller sample is part of a larger one.
 func (b *Bubble) thinned(sub *subscription, slots uint64) (out uint64) {
 	if b.limiter.share == 1 || sub.page.Class == page.Global {
 		return 0
 	}
 	limit := uint64(math.Ldexp(b.limiter.share, 32+2*int(sub.page.Class)))
 	for slot := range page.Slots(slots & sub.page.Used &^ sub.pinned) {
-		if uint64(sub.page.IDs[slot]*0x9e3779b9) >= limit {
+		if uint64(b.store.Entities[sub.page.IDs[slot]].NetID*0x9e3779b9) >= limit {
 			out |= 1 << slot
 		}
 	}
@@ -99,6 +101,9 @@ func (b *Bubble) judge(budget int) {
 	l := &b.limiter
 	// After the view has grown, more wait than before. That is no strain if another second will see them in.
 	queueStuck := !l.second.caughtUp && b.stats.Waiting >= l.waiting && b.stats.Waiting > b.stats.Held-l.held
+	// Nor is it while a parcel is getting through, however long that takes.
+	parcelled := b.large != nil && b.large.parcel.purpose != unused
+	queueStuck = (queueStuck || parcelled) && !l.second.unloaded
 	switch {
 	case l.shed < l.toShed && b.stats.Held > fewEntities:
 		l.streak = 0

@@ -148,7 +148,7 @@ func (u *Updater) resubscribe() {
 			kept = append(kept, *sub)
 		} else {
 			u.sendLeaves(sub, sub.has)
-			b.dropDetail(sub)
+			b.unsubscribe(sub)
 		}
 	}
 	for i := range u.fresh {

@@ -15,13 +15,16 @@ type subscription struct {
 	// distance is that from the nearest view, weighted by the page's importance.
 	distance float32
 	band     uint8
+	// handleRoom is how many slots have room for a handle, from handlesAt on in the bubble's table.
+	handleRoom uint8
 	// demoted says that a cap chose the band, and unreviewed that every slot needs a new look.
 	demoted, unreviewed bool
+	handlesAt           uint32
 }
 
 // detail is the part of a subscription that a client who is up to date, in a game without secrets, does without.
 type detail struct {
-	// staleLeg and staleRows mark what the client has and missed a change to.
+	// staleLeg and staleRows mark what the client has and missed a change to, rows with a history aside.
 	staleLeg, staleRows uint64
 	// rebased marks what the client has a rebased leg of, which no shared record fits.
 	rebased uint64
@@ -67,6 +70,12 @@ func (b *Bubble) dropDetail(sub *subscription) {
 		b.spareDetails = append(b.spareDetails, sub.detail)
 		sub.detail = noDetail
 	}
+}
+
+// unsubscribe frees what a subscription holds.
+func (b *Bubble) unsubscribe(sub *subscription) {
+	b.dropDetail(sub)
+	b.handles.drop(sub)
 }
 
 // scopeMasks mark the entities whose parts in one scope the client may have, and those of them that it is owed.
@@ -184,15 +193,16 @@ func (sub *subscription) release(slots uint64) {
 type entityState struct {
 	departure                               *page.Departure
 	staleSince, revealed                    int64
+	handle                                  uint32
 	granted, owed                           uint16 // by index into scopes
 	band                                    uint8
 	staleLeg, staleRows, rebased, unplanned uint8 // 0 or 1
 }
 
-// stateOf returns what the client has of an entity that is leaving the page.
+// stateOf returns what the client has of an entity that is leaving the page. In place of its handle, that has where the handle is.
 func (sub *subscription) stateOf(d *page.Departure) entityState {
 	slot := d.Slot
-	state := entityState{departure: d, band: sub.bandOf(slot)}
+	state := entityState{departure: d, handle: sub.place(slot), band: sub.bandOf(slot)}
 	if sub.detail == noDetail {
 		return state
 	}
@@ -213,6 +223,7 @@ func (sub *subscription) stateOf(d *page.Departure) entityState {
 func (b *Bubble) restore(sub *subscription, state *entityState) {
 	slot := state.departure.ToSlot
 	sub.has |= 1 << slot
+	b.handles.set(sub, slot, state.handle)
 	if state.revealed > sub.revealed || state.rebased != 0 {
 		b.ensureDetail(sub)
 		sub.rebased |= uint64(state.rebased) << slot

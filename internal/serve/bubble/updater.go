@@ -26,16 +26,18 @@ type Updater struct {
 	tasks            []task
 	counts           []wire.Count
 	plans            []wire.Plan
+	entries          []wire.Entry
+	entrants         []entrant
 
 	// records and events are the store's that this client gets. optional are events that it gets if there is room.
-	records, events bitSet
-	optional        []page.Link
+	records  chosenRecords
+	events   bitSet
+	optional []page.Link
 	// writer has the records that are encoded for this client alone.
 	writer wire.RecordWriter
 	// sharedBits is about the size of the records and events that have been chosen.
 	sharedBits int
 	frames     wire.FrameWriter
-	last       lastFrames
 	// warmed only keeps the compiler from dropping loads that fill the cache.
 	warmed int64
 }
@@ -52,7 +54,7 @@ func (u *Updater) begin(b *Bubble) {
 	u.tasks = u.tasks[:0]
 	u.optional = u.optional[:0]
 	u.dying = u.dying[:0]
-	u.records.reset(len(b.store.Records))
+	u.entrants = u.entrants[:0]
 	u.events.reset(len(b.store.Events))
 	u.writer.Begin(b.store.Format, &b.stream.origin, b.store.Tick)
 	u.sharedBits = 0
@@ -62,6 +64,7 @@ func (u *Updater) begin(b *Bubble) {
 func (u *Updater) end() {
 	u.bubble = nil
 	u.store = nil
+	clear(u.entrants)
 	u.writer.Begin(nil, nil, 0)
 }
 

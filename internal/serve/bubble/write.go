@@ -17,42 +17,6 @@ type stream struct {
 	templates bitSet
 }
 
-func (u *Updater) sendEnter(sub *subscription, slot uint8) {
-	s := u.store
-	id := sub.page.IDs[slot]
-	e := &s.Entities[id]
-	u.sendTemplate(uint32(e.Template))
-	if a := s.Access(id); a != nil && a.Veiled {
-		u.bubble.ensureDetail(sub).revealed = s.Tick
-	}
-	var m wire.Whole
-	u.motionOf(&m, sub, slot)
-	u.writer.BeginEnter(id, uint32(e.Template), &m)
-	if e.Custom {
-		rows := s.Rows(e)
-		for i := range rows {
-			row := &rows[i]
-			if !row.Implied && sub.granted(s.Format.Parts[row.Part].Scope)&(1<<slot) != 0 {
-				u.writer.Part(s.Entry(row))
-			}
-		}
-	}
-	u.writer.End()
-}
-
-// sendTemplate sends a template when the client first needs it, so that it learns nothing of the others.
-func (u *Updater) sendTemplate(index uint32) {
-	if !u.bubble.stream.templates.insert(index) {
-		return
-	}
-	t := &u.store.Templates[index]
-	u.writer.BeginTemplate(index, t.Name, t.Placed)
-	for i := range t.Rows {
-		u.writer.Part(u.store.Entry(&t.Rows[i]))
-	}
-	u.writer.End()
-}
-
 // motionOf fills a zero m with the whole motion that the client is about to be sent of an entity.
 func (u *Updater) motionOf(m *wire.Whole, sub *subscription, slot uint8) {
 	s := u.store
@@ -119,11 +83,7 @@ func (u *Updater) write(out wire.Sink, allowed Allowance) {
 			return
 		}
 	}
-	if u.events.count == 0 && u.writer.Size() == 0 {
-		u.writeShared(out, complete)
-	} else {
-		u.writeFrames(out, complete)
-	}
+	u.writeFrames(out, complete)
 	sent.tick = s.Tick
 	sent.complete = complete
 }
@@ -133,16 +93,16 @@ func (u *Updater) writeFrames(out wire.Sink, complete bool) {
 	s := u.store
 	u.frames.Limit = reliable.SegmentSize
 	u.frames.Begin(out, s.Tick, b.stream.tick)
-	for i := range u.records.all {
-		r := &s.Records[i]
-		u.writer.Share(r.Run, &r.Item)
+	u.records.moveTo(&u.writer, &b.handles, s.Records)
+	if len(u.entrants) > 0 {
+		u.numberEntrants()
 	}
 	for i := range u.events.all {
-		u.writer.Share(wire.Events, &s.Events[i].Item)
+		u.writer.Share(wire.Events, s.Events[i].ID, &s.Events[i].Item)
 	}
 	if b.adoption != nil {
 		for i := range b.adoption.Events {
-			u.writer.Share(wire.Events, &b.adoption.Events[i])
+			u.writer.Share(wire.Events, b.adoption.Events[i].ID, &b.adoption.Events[i])
 		}
 	}
 	u.writer.Flush(&u.frames)

@@ -48,7 +48,7 @@ type generation struct {
 type entry struct {
 	// judged is the tick whose sight decides who gets it: for a death and the last events of the dead, the one before.
 	tick, judged int64
-	id           uint32
+	id, netID    uint32
 	death        bool
 	// rests says that the dead came to rest, at position and heading.
 	rests    bool
@@ -105,7 +105,7 @@ func (l *Log) addDeath(id uint32) {
 	s, g := l.store, l.young
 	dead, leg := &s.Entities[id], &s.Legs[0][id]
 	p := s.PageOf(dead)
-	e := l.add(entry{judged: s.Tick - 1, id: id, death: true, cell: p.Cell, class: p.Class}, s.Access(id))
+	e := l.add(entry{judged: s.Tick - 1, id: id, netID: dead.NetID, death: true, cell: p.Cell, class: p.Class}, s.Access(id))
 	e.rests = dead.Placed && leg.Resting()
 	e.position, e.heading = leg.Pos, leg.Heading
 	rows := s.Rows(dead)
@@ -140,12 +140,12 @@ func (l *Log) Record() {
 // addEvent reports whether anyone can get an event.
 func (l *Log) addEvent(v *page.Event) bool {
 	s := l.store
-	if v.ID == 0 {
-		l.add(entry{judged: s.Tick, to: v.To, cell: v.Cell, class: v.Class}, &v.Access)
-	} else if p := s.PageOf(&s.Entities[v.ID]); p != nil {
-		l.add(entry{judged: s.Tick, id: v.ID, cell: p.Cell, class: p.Class}, s.Access(v.ID))
-	} else if death := l.deathOf(v.ID); death != nil {
-		l.add(entry{judged: death.judged, id: v.ID, cell: death.cell, class: death.class}, &death.access)
+	if v.Source == 0 {
+		l.add(entry{judged: s.Tick, netID: v.ID, to: v.To, cell: v.Cell, class: v.Class}, &v.Access)
+	} else if p := s.PageOf(&s.Entities[v.Source]); p != nil {
+		l.add(entry{judged: s.Tick, id: v.Source, netID: v.ID, cell: p.Cell, class: p.Class}, s.Access(v.Source))
+	} else if death := l.deathOf(v.Source); death != nil {
+		l.add(entry{judged: death.judged, id: v.Source, netID: v.ID, cell: death.cell, class: death.class}, &death.access)
 	} else {
 		return false
 	}

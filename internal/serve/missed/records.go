@@ -2,18 +2,19 @@ package missed
 
 import (
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
 // These are the orders of the codes of a record's numbers.
-const tickOrder, idOrder, positionOrder = 12, 12, 20
+const tickOrder, idOrder, positionOrder = 12, codec.IDBits, 20
 
 // write appends an entry in whole bytes, with as much of it as a sight of that time allows, and returns its size.
 func (l *Log) write(w *bitio.Writer, g *generation, e *entry, sight *page.Sight) int {
 	before := w.Len()
 	w.Uint(uint64(e.tick), tickOrder)
-	w.Uint(uint64(e.id), idOrder)
+	w.Uint(uint64(e.netID), idOrder)
 	w.Bool(e.death)
 	visible := !e.death || sight.Viewer.Sees(&e.access)
 	w.Bool(e.rests && visible)

@@ -44,6 +44,8 @@ type Session struct {
 	// Remote is the address of its latest connection, and Identity that of its first.
 	Remote   string
 	Identity any
+	// Build is that of its client.
+	Build uint32
 	// Applied is a tick that the client had applied before it wrote anything that is still to come.
 	Applied int64
 	// Bye is set once the session has ended.
@@ -59,6 +61,9 @@ type Session struct {
 	// join is a request that has not been answered, and player is set once the game has seen one.
 	join      *wire.Join
 	requested bool
+	// offered holds the request while the client looks at the server's schema, and described says that it has been sent that.
+	offered   *wire.Join
+	described bool
 	player    Player
 	// token is zero until the game has admitted the player, after the tick before.
 	token  wire.Token
@@ -178,6 +183,13 @@ func (s *Session) handle(data []byte) error {
 			s.table.joining = append(s.table.joining, s)
 		}
 		return err
+	case kind == wire.AcceptMessage:
+		if s.offered == nil || len(data) > 1 {
+			return errors.New("an acceptance is one byte, and answers a schema")
+		}
+		s.join, s.offered = s.offered, nil
+		s.table.joining = append(s.table.joining, s)
+		return nil
 	case kind == wire.CameraMessage:
 		camera, err := wire.ParseCamera(data)
 		s.commands.camera, s.commands.cameraMoved = camera, err == nil

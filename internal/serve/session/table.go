@@ -31,9 +31,10 @@ type Table struct {
 	// Ends counts the sessions that have ended, by cause.
 	Ends [wire.Shutdown + 1]int64
 
-	// join shows a request to the game, which refuses it by ending the session.
-	join        func(s *Session, payload []byte) Player
-	welcome     wire.Welcome
+	game    Game
+	welcome wire.Welcome
+	// description is the message with the schema.
+	description []byte
 	fingerprint wire.Fingerprint
 	log         *missed.Log
 	now         time.Duration
@@ -51,6 +52,13 @@ type Table struct {
 	endedOrder []ending
 }
 
+// Game is shown each request to join, and refuses it by ending the session.
+type Game interface {
+	// CheckBuild comes first, so that a client which is too old hears that, and not of a conflict between the schemas.
+	CheckBuild(s *Session)
+	Join(s *Session, payload []byte) Player
+}
+
 type ending struct {
 	token wire.Token
 	at    time.Duration
@@ -62,11 +70,12 @@ const endedSpan, maxEnded = time.Minute, 4096
 var replacedBye = wire.Bye{Code: wire.Kicked, Text: "a newer session has joined with the same ticket"}
 
 // NewTable returns one without sessions.
-func NewTable(store *page.Store, limits Limits, join func(s *Session, payload []byte) Player) *Table {
+func NewTable(store *page.Store, limits Limits, game Game) *Table {
 	f := store.Format
 	return &Table{
-		Store: store, Limits: limits, join: join, fingerprint: wire.FingerprintOf(f.Types),
-		welcome: wire.Welcome{Format: *f, Schema: f.Types.Describe(), Grace: limits.Grace.Milliseconds(), MaxCommand: limits.CommandBytes, Relayed: true},
+		Store: store, Limits: limits, game: game,
+		fingerprint: wire.FingerprintOf(f.Types), description: wire.AppendSchema(nil, f.Types),
+		welcome: wire.Welcome{Format: *f, Grace: limits.Grace.Milliseconds(), MaxCommand: limits.CommandBytes},
 		// A gateway and then the world may each take a timeout to notice that a client is away.
 		log:     missed.NewLog(store, f.Ticks(2*limits.Timeout+limits.Grace)),
 		byToken: map[wire.Token]*Session{}, ended: map[wire.Token]*wire.Bye{},
@@ -93,7 +102,7 @@ func (t *Table) Open(c *accept.Caller, register *accept.Register, seat func() Se
 		return nil
 	}
 	t.opened++
-	s := &Session{table: t, number: t.opened, Identity: c.Identity, since: t.now}
+	s := &Session{table: t, number: t.opened, Identity: c.Identity, Build: c.Hello.Build, since: t.now}
 	place, replaced, ok := register.Enter(c.Pass, t, s, t.taken >= t.Limits.Players)
 	if !ok {
 		return &wire.Bye{Code: wire.Full, Text: fmt.Sprintf("the limit is %d players", t.Limits.Players)}
@@ -176,12 +185,10 @@ func (s *Session) expired() *wire.Bye {
 func (t *Table) admit(s *Session) {
 	join, welcome := s.join, t.welcome
 	s.join = nil
-	if join.Schema != (wire.Fingerprint{}) && join.Schema != t.fingerprint {
-		// With the schema but no token, the client can say what differs.
-		s.Write(welcome.Append(nil))
+	if !s.described && !t.agree(s, join) {
 		return
 	}
-	s.player = t.join(s, join.Payload)
+	s.player = t.game.Join(s, join.Payload)
 	if s.Ended() {
 		return
 	}
@@ -193,6 +200,23 @@ func (t *Table) admit(s *Session) {
 	welcome.Token = s.token[:]
 	s.Write(welcome.Append(nil))
 	s.admitSeat()
+}
+
+// agree sends the schema to a client that lacks it, and reports whether the game can see the request now.
+// A client with another schema has to accept this one first, so that the game never hears of one that cannot.
+func (t *Table) agree(s *Session, join *wire.Join) bool {
+	if t.game.CheckBuild(s); s.Ended() {
+		return false
+	}
+	if join.Schema == t.fingerprint {
+		return true
+	}
+	s.Write(t.description)
+	s.described = true
+	if join.Schema != (wire.Fingerprint{}) {
+		s.offered = join
+	}
+	return s.offered == nil
 }
 
 // Sweep closes the sessions that have ended, and tells the game.

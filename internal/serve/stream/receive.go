@@ -128,7 +128,7 @@ func (s *handler) Message(message []byte) error {
 		_, err := wire.ParseCamera(message)
 		s.camera.message = append(s.camera.message[:0], message...)
 		return err
-	case kind == wire.JoinMessage || kind == wire.CommandMessage:
+	case kind == wire.JoinMessage || kind == wire.AcceptMessage || kind == wire.CommandMessage:
 		s.session.Receive(message, s.horizon.applied)
 		return nil
 	}

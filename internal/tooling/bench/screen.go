@@ -32,7 +32,7 @@ type trail struct {
 
 // mark is an entity in one frame. Speed and change of velocity are NaN until it has been drawn for long enough.
 type mark struct {
-	id            int
+	netID         uint32
 	position      geom.Vec3
 	speed, change float64
 }
@@ -55,7 +55,7 @@ func (s *screen) capture() {
 			*last = trail{e, nowhere, nowhere}
 		}
 		velocity := drawn.Position.Sub(last.position).Scale(frameRate)
-		marks = append(marks, mark{int(s.client.ID(e)), drawn.Position, velocity.Len(), velocity.Sub(last.velocity).Len()})
+		marks = append(marks, mark{s.client.ID(e), drawn.Position, velocity.Len(), velocity.Sub(last.velocity).Len()})
 		last.position, last.velocity = drawn.Position, velocity
 	})
 	s.frames[n] = marks
@@ -103,20 +103,21 @@ func (j *judge) settle(t *truth) {
 func (j *judge) compare(t *truth, s *sight, marks []mark, pixels *histogram) {
 	j.visible += t.count(s, j.now)
 	for _, m := range marks {
-		if m.id >= len(j.now) || !s.reaches(j.now[m.id]) || !t.shows(s, m.id) {
+		id, known := t.places[m.netID]
+		if !known || t.server.ID(t.entities[id]) != m.netID || id >= len(j.now) || !s.reaches(j.now[id]) || !t.shows(s, id) {
 			continue
 		}
-		off := m.position.Sub(j.now[m.id]).Len()
+		off := m.position.Sub(j.now[id]).Len()
 		if j.errors.add(off); s.Resolution > 0 {
 			pixels.add(off / s.Resolution)
 		}
 		if !math.IsNaN(m.change) {
 			j.changes, j.squaredChanges = j.changes+1, j.squaredChanges+m.change*m.change
 		}
-		if m.id >= len(j.previous) || math.IsNaN(m.speed) {
+		if id >= len(j.previous) || math.IsNaN(m.speed) {
 			continue
 		}
-		if speed := j.now[m.id].Sub(j.previous[m.id]).Len() * frameRate; speed > 0.5 {
+		if speed := j.now[id].Sub(j.previous[id]).Len() * frameRate; speed > 0.5 {
 			j.moving++
 			if m.speed < speed/10 {
 				j.stalled++

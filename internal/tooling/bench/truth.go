@@ -9,13 +9,15 @@ import (
 	"github.com/dunlin-net/dunlin/server"
 )
 
-// truth knows where every entity is between the last two ticks. Its slices go by network id.
+// truth knows where every entity is between the last two ticks. Its slices go by the index of the server's entity.
 type truth struct {
 	server *server.Server
 	query  *ecs.Query1[motion.Position]
 	routed *ecs.Query1[motion.Route]
 	course func(ecs.Entity) course
 
+	// places finds an entity's place in the lists by its network id.
+	places   map[uint32]int
 	entities []ecs.Entity
 	courses  []course
 	// before and after are the positions at the times from and to.
@@ -29,7 +31,7 @@ type truth struct {
 var nowhere = geom.Vec3{X: math.NaN()}
 
 func newTruth(s *server.Server, g *game) *truth {
-	return &truth{server: s, query: ecs.NewQuery1[motion.Position](s.World()), routed: ecs.NewQuery1[motion.Route](s.World(), ecs.None[motion.Position]()), course: g.course}
+	return &truth{server: s, places: map[uint32]int{}, query: ecs.NewQuery1[motion.Position](s.World()), routed: ecs.NewQuery1[motion.Route](s.World(), ecs.None[motion.Position]()), course: g.course}
 }
 
 // note takes in the tick that the server has just published.
@@ -47,16 +49,20 @@ func (t *truth) note(now float64) {
 }
 
 func (t *truth) noteOne(e ecs.Entity, at geom.Vec3) {
-	id := int(t.server.ID(e))
-	if id == 0 {
+	netID, id := t.server.ID(e), int(e.Index())
+	if netID == 0 {
 		return
 	}
 	for len(t.entities) <= id {
 		t.entities, t.courses = append(t.entities, ecs.Entity{}), append(t.courses, nil)
 		t.before, t.after = append(t.before, nowhere), append(t.after, nowhere)
 	}
-	if t.entities[id] != e && t.course != nil {
-		t.courses[id] = t.course(e)
+	if t.entities[id] != e {
+		t.places[netID] = id
+		t.before[id] = nowhere // that was another entity's
+		if t.course != nil {
+			t.courses[id] = t.course(e)
+		}
 	}
 	t.entities[id], t.after[id] = e, at
 	// An entity that was not published has the zero leg, and so an error that shows.

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// Version is that of the files that this package writes.
-	Version = 1
+	// Version is that of the files that this package writes. It reads all earlier ones too.
+	Version = 2
 	// MaxBlock is the most bytes that a block holds, compressed or not.
 	MaxBlock = 32 << 20
 

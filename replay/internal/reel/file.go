@@ -12,6 +12,7 @@ import (
 
 // File is an open file, and what the heads of its blocks say. It is not safe to share.
 type File struct {
+	Version int
 	// Header is the data of the first block.
 	Header []byte
 	// Starts are where reading can begin, in order: after the header, and before each keyframe.
@@ -70,8 +71,9 @@ func (f *File) checkPreamble() error {
 		return errForeign
 	case len(b) < preamble:
 		return errNothing
-	case le.Uint16(b[len(magic):]) != Version:
-		return fmt.Errorf("a replay of version %d, but this program reads only version %d", le.Uint16(b[len(magic):]), Version)
+	}
+	if f.Version = int(le.Uint16(b[len(magic):])); f.Version < 1 || f.Version > Version {
+		return fmt.Errorf("a replay of version %d, but this program reads only versions 1 to %d", f.Version, Version)
 	}
 	return nil
 }

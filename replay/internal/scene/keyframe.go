@@ -14,6 +14,14 @@ const keyFrameSize = 64 << 10
 type keyWriter struct {
 	wire.RecordWriter
 	frames wire.FrameWriter
+	// handles are those of the enters since the last flush.
+	handles []uint32
+}
+
+func (w *keyWriter) flush() {
+	w.NumberEnters(func(place int) uint32 { return w.handles[place] })
+	w.handles = w.handles[:0]
+	w.Flush(&w.frames)
 }
 
 // Keyframe writes the frames that take an empty scene to this one, whose tick must be whole.
@@ -22,34 +30,35 @@ func (s *Scene) Keyframe(out wire.Sink) {
 	w.frames.Begin(out, s.Tick, -1)
 	w.Begin(s.Format, new(wire.Origin), s.Tick)
 	w.MoveOrigin(s.records.Origin)
-	w.Flush(&w.frames)
+	w.flush()
 	for _, index := range slices.Sorted(maps.Keys(s.templates)) {
 		t := s.templates[index]
 		w.BeginTemplate(index, t.Name, t.Placed)
 		w.endWithDifferences(nil, t.parts)
 	}
-	w.Flush(&w.frames)
-	for id, e := range s.Entities {
+	w.flush()
+	for handle, e := range s.Entities {
 		if e != nil {
 			s.Advance(e, s.Tick)
-			w.BeginEnter(uint32(id), e.Template.index, &e.Whole)
+			w.handles = append(w.handles, uint32(handle))
+			w.BeginEnter(e.NetID, e.Template.index, &e.Whole)
 			w.endWithDifferences(e.Template.parts, e.Parts)
 		}
 	}
-	w.Flush(&w.frames)
+	w.flush()
 	if s.Overview != nil {
 		w.sheets(wire.Sheet{First: true, Last: true, Side: s.Overview.Side, Counts: s.Overview.Counts})
 	}
 	if latest := &s.records.Sheet; latest.Side > 0 && !latest.Last {
 		w.sheets(wire.Sheet{First: true, Side: latest.Side, Counts: s.counts})
 	}
-	w.Flush(&w.frames)
+	w.flush()
 	w.frames.End(true)
 }
 
 func (w *keyWriter) flushIfFull() {
 	if w.Buffered() > 8*keyFrameSize {
-		w.Flush(&w.frames)
+		w.flush()
 	}
 }
 
@@ -61,8 +70,8 @@ func (w *keyWriter) endWithDifferences(from, to []Part) {
 		}
 	}
 	for _, p := range to {
-		if at, found := Find(from, p.Index); !found || !from[at].Is(p.Data, int(p.Bits)) {
-			w.Part(wire.Entry{Part: int(p.Index), Op: wire.Set, Data: p.Data, Bits: int(p.Bits)})
+		if at, found := Find(from, p.Index); !found || !from[at].Value().Equal(p.Value()) {
+			w.Part(wire.Entry{Part: int(p.Index), Op: wire.Set, Body: p.Value()})
 		}
 	}
 	w.End()

@@ -1,9 +1,7 @@
 package scene
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -20,10 +18,8 @@ type Part struct {
 	owned bool
 }
 
-// Is reports whether the part holds some bits.
-func (p *Part) Is(data []byte, bits int) bool {
-	return int(p.Bits) == bits && bytes.Equal(p.Data, data)
-}
+// Value returns the part's bits.
+func (p *Part) Value() bitio.Span { return bitio.Span{Data: p.Data, To: int(p.Bits)} }
 
 // Find returns the place of a part in a list, or where it belongs.
 func Find(parts []Part, index uint16) (at int, found bool) {
@@ -64,8 +60,6 @@ func (s *Scene) define(index uint32) {
 	}
 }
 
-var errPatch = errors.New("a patch to a part that the entity lacks")
-
 // entries applies all of a record's entries to an entity.
 func (s *Scene) entries(e *Entity) {
 	for s.records.NextEntry() {
@@ -81,7 +75,6 @@ func (s *Scene) entry(e *Entity) {
 	e.Changed = true
 	form := &s.Format.Parts[r.Part]
 	at, found := Find(e.Parts, uint16(r.Part))
-	s.scratch.Reset()
 	switch {
 	case r.Op == wire.Conceal:
 		e.Parts = slices.DeleteFunc(e.Parts, func(p Part) bool { return s.Format.Parts[p.Index].Scope == form.Scope })
@@ -91,14 +84,10 @@ func (s *Scene) entry(e *Entity) {
 			e.Parts = slices.Delete(e.Parts, at, at+1)
 		}
 		return
-	case r.Op == wire.Set:
-		from := r.Pos()
-		r.SkipFields()
-		copySince(&s.scratch, &r.Reader, from)
 	case found:
-		s.patch(form, &e.Parts[at])
+		r.Apply(e.Parts[at].Value(), &s.scratch)
 	default:
-		r.Fail(errPatch)
+		r.Apply(bitio.Span{}, &s.scratch)
 	}
 	if r.Err() != nil {
 		return
@@ -111,27 +100,4 @@ func (s *Scene) entry(e *Entity) {
 		p.Data, p.owned = nil, true
 	}
 	p.Data, p.Bits = append(p.Data[:0], s.scratch.Bytes()...), int32(s.scratch.Len())
-}
-
-// patch reads a Patch, and leaves all of the part's fields in scratch.
-func (s *Scene) patch(form *wire.Part, p *Part) {
-	var old bitio.Reader
-	old.Reset(p.Data)
-	for place, f := range form.Fields {
-		r := &old
-		if s.records.Carries(place) {
-			f.Skip(&old)
-			r = &s.records.Reader
-		}
-		from := r.Pos()
-		f.Skip(r)
-		copySince(&s.scratch, r, from)
-	}
-}
-
-// copySince appends what has been read since a position, unless that failed.
-func copySince(w *bitio.Writer, r *bitio.Reader, from int) {
-	if r.Err() == nil && r.Pos() > from {
-		w.Copy(r.Since(from), from%8, r.Pos()-from)
-	}
 }

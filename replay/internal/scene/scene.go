@@ -2,6 +2,7 @@
 package scene
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
@@ -9,8 +10,8 @@ import (
 )
 
 const (
-	// MaxID bounds the tables that go by network id.
-	MaxID = wire.MaxHeld
+	// MaxHandle bounds the tables that go by handle.
+	MaxHandle = wire.MaxHeld
 	// MaxWeight is the usual limit of a scene, in bytes.
 	MaxWeight = 1 << 30
 
@@ -25,7 +26,7 @@ type Scene struct {
 	Format *wire.Format
 	// Tick is that of the latest frame.
 	Tick int64
-	// Entities are by network id, and nil where there is none. Held counts the others.
+	// Entities are by handle, and nil where there is none. Held counts the others.
 	Entities []*Entity
 	Held     int
 	Overview *Overview
@@ -45,6 +46,7 @@ type Scene struct {
 // Entity is one that is held, or was.
 type Entity struct {
 	wire.Whole
+	NetID    uint32
 	Template *Template
 	// Parts are in order of index.
 	Parts []Part
@@ -94,52 +96,56 @@ func (s *Scene) Apply(frame []byte) error {
 	return nil
 }
 
+var errParcel = errors.New("a recording has no parcels")
+
 func (s *Scene) record() {
 	r := &s.records
 	switch r.Run {
 	case wire.Origins:
+	case wire.Pieces:
+		r.Fail(errParcel)
 	case wire.Templates:
-		s.define(r.ID)
+		s.define(r.Template)
 	case wire.Enters:
-		s.enter(r.ID)
+		s.enter(r.Handle)
 	case wire.Events:
-		s.event(r.ID)
+		s.event(r.NetID)
 	case wire.Overviews:
 		s.addSheet(&r.Sheet)
 	default:
-		if e := s.Entity(r.ID); e != nil {
+		if e := s.Entity(r.Handle); e != nil {
 			s.update(e)
 		} else {
-			r.Fail(fmt.Errorf("entity %d is not held", r.ID))
+			r.Fail(fmt.Errorf("no entity has the handle %d", r.Handle))
 		}
 	}
 }
 
-// Entity returns the one that has an id, or nil.
-func (s *Scene) Entity(id uint32) *Entity {
-	if int(id) < len(s.Entities) {
-		return s.Entities[id]
+// Entity returns the one that has a handle, or nil.
+func (s *Scene) Entity(handle uint32) *Entity {
+	if int(handle) < len(s.Entities) {
+		return s.Entities[handle]
 	}
 	return nil
 }
 
-func (s *Scene) enter(id uint32) {
+func (s *Scene) enter(handle uint32) {
 	r := &s.records
 	t := s.templates[r.Template]
 	switch {
 	case t == nil:
-		r.Fail(fmt.Errorf("entity %d enters with an unknown template", id))
-	case id > MaxID:
-		r.Fail(fmt.Errorf("id %d is above the limit of %d", id, MaxID))
-	case s.Entity(id) != nil:
-		r.Fail(fmt.Errorf("an entity enters as %d, which is not a free id", id))
+		r.Fail(fmt.Errorf("entity %d enters with an unknown template", r.NetID))
+	case handle > MaxHandle:
+		r.Fail(fmt.Errorf("handle %d is above the limit of %d", handle, MaxHandle))
+	case s.Entity(handle) != nil:
+		r.Fail(fmt.Errorf("entity %d enters with the handle %d, which is not free", r.NetID, handle))
 	default:
-		e := &Entity{Template: t, Parts: t.parts}
+		e := &Entity{NetID: r.NetID, Template: t, Parts: t.parts}
 		e.SetMotion(&r.Motion)
 		s.entries(e)
 		if r.Err() == nil {
-			s.Entities = append(s.Entities, make([]*Entity, max(0, int(id)+1-len(s.Entities)))...)
-			s.Entities[id] = e
+			s.Entities = append(s.Entities, make([]*Entity, max(0, int(handle)+1-len(s.Entities)))...)
+			s.Entities[handle] = e
 			s.Held++
 			s.weigh(e)
 		}
@@ -151,7 +157,7 @@ func (s *Scene) update(e *Entity) {
 	switch r.Run {
 	case wire.Leaves:
 		e.Left = r.Reason
-		s.Entities[r.ID] = nil
+		s.Entities[r.Handle] = nil
 		s.Held--
 		s.weight -= e.weight
 		return
@@ -192,7 +198,7 @@ func (s *Scene) event(source uint32) {
 	r.SkipFields()
 	if s.KeepEvents && r.Err() == nil {
 		at := s.EventData.Len()
-		copySince(&s.EventData, &r.Reader, r.BodyStart)
+		s.EventData.Append(r.Span(r.BodyStart))
 		s.Events = append(s.Events, wire.NewItem(source, &s.EventData, at))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,8 +17,8 @@ func TestParsedSetEqualsDeclaredAndSkips(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := set.Diff(parsed); err != nil || !bytes.Equal(parsed.Describe(), set.Describe()) {
-		t.Fatalf("parsed as %s (difference: %v)", parsed.Describe(), err)
+	if found := set.Differences(parsed); len(found) > 0 || !bytes.Equal(parsed.Describe(), set.Describe()) {
+		t.Fatalf("parsed as %s (differences: %v)", parsed.Describe(), found)
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		v := drawEverything(t)
@@ -74,7 +75,7 @@ func TestParseRefusesBadDescriptions(t *testing.T) {
 	}
 }
 
-func TestDiffSaysWhichSideHasWhat(t *testing.T) {
+func TestDifferencesSayWhichSideHasWhat(t *testing.T) {
 	type part struct{ A, B bool }
 	type client struct {
 		Ore   float64 `net:"min=0,max=5000,step=0.5,to=owner"`
@@ -89,29 +90,37 @@ func TestDiffSaysWhichSideHasWhat(t *testing.T) {
 	}
 	event := *mustDeclare[uint8](t, "Hit")
 	event.Kind = Event
-	err := mustSet(t, mustDeclare[client](t, "Cargo"), mustDeclare[bool](t, "Mine"), &event).
-		Diff(mustSet(t, mustDeclare[server](t, "Cargo"), mustDeclare[bool](t, "Yours"), mustDeclare[uint8](t, "Hit")))
-	want := "the schemas differ: " + strings.Join([]string{
-		"Cargo.Ore: the client has to=owner, the server has no to=",
-		"Cargo.Ore: the client has no band=, the server has band=0",
-		"Cargo.Ore: the client has float64 from 0 to 5000 in steps of 0.5, the server has float64 from 0 to 5000 in steps of 1/3",
-		"Cargo.Parts: the client has list of up to 3 items, the server has list of up to 4 items",
-		"Cargo.Parts[].New: only the server has it",
-		`Cargo.Parts[]: the client has the order ["A" "B"], the server has the order ["B" "A"]`,
-		"Cargo.Old: only the client has it",
-		"Hit: the client has kind event, the server has kind component",
-		"Mine: only the client has it",
-		"Yours: only the server has it",
-	}, "; ")
-	if err == nil || err.Error() != want {
-		t.Errorf("got  %v\nwant %s", err, want)
+	own := mustSet(t, mustDeclare[client](t, "Cargo"), mustDeclare[bool](t, "Mine"), &event)
+	served := mustSet(t, mustDeclare[server](t, "Cargo"), mustDeclare[bool](t, "Yours"), mustDeclare[uint8](t, "Hit"))
+	want := []Difference{
+		{"Cargo.Ore", Lossy, "the client expects it to owner, and the server sends it to everyone up to band 0"},
+		{"Cargo.Ore", Harmless, "the client has float64 from 0 to 5000 in steps of 0.5, the server has float64 from 0 to 5000 in steps of 1/3"},
+		{"Cargo.Parts", Harmless, "the client has list of up to 3 items, the server has list of up to 4 items"},
+		{"Cargo.Parts[].New", Harmless, "only the server has this field, so the client skips it"},
+		{"Cargo.Old", Lossy, "the server lacks this field, so the client has its default"},
+		{"Hit", Conflict, "the client has it as event, the server as component"},
+		{"Mine", Lossy, "the server lacks this component, so it never arrives"},
+		{"Yours", Harmless, "only the server has this component, so the client skips it"},
 	}
-	var many []*Type
+	if got := own.Differences(served); !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+	const conflict = "the schemas conflict: Hit: the client has it as event, the server as component"
+	if _, err := own.Adapt(served, nil); err == nil || err.Error() != conflict {
+		t.Errorf("got  %v\nwant %s", err, conflict)
+	}
+}
+
+func TestALongListOfConflictsIsCutShort(t *testing.T) {
+	var components, events []*Type
 	for i := range 25 {
-		many = append(many, &Type{Name: fmt.Sprint("T", i)})
+		names := Names{Name: fmt.Sprint("T", i)}
+		components = append(components, &Type{Names: names, Kind: Component})
+		events = append(events, &Type{Names: names, Kind: Event})
 	}
-	if err := new(Set).Diff(mustSet(t, many...)); err == nil || !strings.HasSuffix(err.Error(), "; and 5 more") {
-		t.Errorf("25 differences gave %v", err)
+	_, err := mustSet(t, components...).Adapt(mustSet(t, events...), nil)
+	if err == nil || !strings.HasSuffix(err.Error(), "; and 5 more") {
+		t.Errorf("25 conflicts gave %v", err)
 	}
 }
 
@@ -151,7 +160,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		again, err := Parse(set.Describe())
-		if err != nil || set.Diff(again) != nil {
+		if err != nil || len(set.Differences(again)) > 0 {
 			t.Fatalf("%s does not parse to itself (error: %v)", set.Describe(), err)
 		}
 		for _, typ := range set.Types {

@@ -59,7 +59,7 @@ func joinRaw(g *game) wire.Token {
 	got := talk(g, wire.Token{}, wire.Join{}.Append(nil))
 	types, err := wire.WithPose(codec.SetOf(gameSchema))
 	g.must(err)
-	welcome, err := wire.ParseWelcome(got[0], types, false)
+	welcome, err := wire.ParseWelcome(got[1], types) // the schema comes first
 	g.must(err)
 	return wire.Token(welcome.Token)
 }

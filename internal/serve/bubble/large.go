@@ -1,6 +1,8 @@
 package bubble
 
 import (
+	"slices"
+
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
@@ -101,6 +103,7 @@ func (u *Updater) sendLate(smallLimit, largeLimit int, mayPack bool) (skipped bo
 			delete(large.late, key)
 			continue
 		case large.parcel.holds(forRow, key) || s.Tick-l.noted < s.Bands[sub.bandOf(slot)].Every-1:
+		case slices.Contains(u.entrants, entrant{sub, slot}): // it has just come by parcel, and has no handle yet
 		case u.spent() >= smallLimit:
 			skipped = true
 		default:

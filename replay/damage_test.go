@@ -170,7 +170,8 @@ func claim(file []byte, field int, value uint32) []byte {
 }
 
 // crowd returns a block in which so many entities enter, with ids that are a gap apart.
-func crowd(count, gap uint64) []byte {
+// Their handles begin at first, and are a step apart.
+func crowd(count, gap uint64, first, step uint32) []byte {
 	var w bitio.Writer
 	w.Bits(uint64(wire.FrameMessage), 24)
 	run := func(kind wire.Run, count uint64) {
@@ -183,8 +184,9 @@ func crowd(count, gap uint64) []byte {
 	w.Blob([]byte("many"))
 	w.Bits(0, 2)
 	run(wire.Enters, count)
-	for range min(count, 100_000) {
+	for i := range uint32(min(count, 100_000)) {
 		w.Uint(gap, 0)
+		wire.WriteHandle(&w, first+i*step, false)
 		w.Bits(0b0101, 4) // template 0, not placed, no differences
 	}
 	list := frameList{'F'}
@@ -209,17 +211,18 @@ func TestWhatAFileClaimsCostsLittle(t *testing.T) {
 		want string
 	}{
 		"foreign":     {[]byte("t,id,x,y\n0,a,1,2\n"), "not a Dunlin replay"},
-		"later":       {slices.Concat(file[:8], []byte{2, 0}, file[10:]), "version 2"},
-		"frames":      {with("frames", 2), "version 2"},
+		"later":       {slices.Concat(file[:8], []byte{3, 0}, file[10:]), "version 3"},
+		"frames":      {with("frames", 3), "version 3"},
 		"tick rate":   {with("tickRate", 0), "tick rate"},
 		"schema":      {with("schema", "none"), "schema"},
 		"bomb":        {claim(forge(t, head, zeros), 17, 100), "does not expand to the 100 bytes"},
 		"huge block":  {claim(forge(t, head, zeros[:9]), 17, 1<<31), "limits"},
 		"far future":  {claim(forge(t, head, zeros[:9]), 13, 1<<19), "beyond any server's time"},
 		"huge frame":  {forge(t, head, []byte("F\xff\xff\xff\xff\x7f")), "longer than its block"},
-		"huge count":  {forge(t, head, crowd(1<<60, 1)), "limit of 4 MiB"},
-		"huge id":     {forge(t, head, crowd(1, 1<<30)), "above the limit"},
-		"repeated id": {forge(t, head, crowd(2, 0)), "not a free id"},
+		"huge count":  {forge(t, head, crowd(1<<60, 1, 1, 1)), "limit of 4 MiB"},
+		"huge handle": {forge(t, head, crowd(1, 1, wire.MaxHandle, 1)), "above the limit"},
+		"same handle": {forge(t, head, crowd(2, 1, 1, 0)), "which is not free"},
+		"repeated id": {forge(t, head, crowd(2, 0, 1, 1)), "not a free id"},
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

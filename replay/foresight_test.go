@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/dunlin-net/dunlin/fog"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/replay/internal/scene"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/sim"
 )
@@ -36,7 +38,8 @@ func TestAnEnemysReplayHasNoLegsAhead(t *testing.T) {
 		r, opened, err := openFile(store(t, file.Bytes()))
 		must(t, err)
 		r.seek(r.last)
-		if plans := r.scene.Entity(s.ID(ship)).Plans; len(plans) != wantPlans {
+		handle := slices.IndexFunc(r.scene.Entities, func(e *scene.Entity) bool { return e != nil && e.NetID == s.ID(ship) })
+		if plans := r.scene.Entities[handle].Plans; len(plans) != wantPlans {
 			t.Errorf("the replay of team %d ends with the plans %+v", team, plans)
 		}
 		must(t, opened.Close())

@@ -67,7 +67,7 @@ func FuzzContents(f *testing.F) {
 	must(f, err)
 	head, blocks := unpack(f, file)
 	f.Add(head, blocks[0], blocks[1], blocks[2], blocks[3])
-	f.Add(head, blocks[0], []byte{}, blocks[2], crowd(20, 3))
+	f.Add(head, blocks[0], []byte{}, blocks[2], crowd(20, 3, 1, 1))
 	f.Fuzz(func(t *testing.T, head, a, b, c, d []byte) {
 		// Values are passed on unread, so a client may refuse those of the two types that it knows, but nothing else.
 		if err := exercise(t, forge(t, head, a, b, c, d)); err != nil && !strings.Contains(err.Error(), "motion.") {

@@ -53,7 +53,7 @@ func ExampleNew_mistakes() {
 	fmt.Println(err)
 	// Output:
 	// schema: Shield.Charge: max=300 does not fit in uint8
-	// Crew.Names: a map cannot be replicated; use a slice of structs, or tag it net:"-"
+	// Crew.Names: map[int]string needs len=, its most items (within a list: len=items|items)
 }
 
 func ExampleDecl_Named() {

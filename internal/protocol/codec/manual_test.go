@@ -139,7 +139,7 @@ func (d *manualDecoder) value(s *described, v reflect.Value) {
 	case "quat":
 		set(d.quat(s.Bits))
 	case "entity":
-		if id := d.uint(12).Uint64(); id != 0 {
+		if id := d.uint(s.Bits).Uint64(); id != 0 {
 			set(testRefs{}.Entity(uint32(id)))
 		}
 	case "string":

@@ -176,7 +176,7 @@ func TestDecodeRefusesWhatIsNotDeclared(t *testing.T) {
 	refuses[float32](t, "", "value is not a valid finite float32", word(0x7f800000))
 	refuses[geom.Quat](t, "", "value is not a valid rotation", word(math.MaxUint64))
 	refuses[geom.Quat](t, "", "value is not a valid rotation", word(0))
-	refuses[ecs.Entity](t, "", "entity id 4294967296", func(w *bitio.Writer) { w.Uint(1<<32, 12) })
+	refuses[ecs.Entity](t, "", "entity id 4294967296", func(w *bitio.Writer) { w.Uint(1<<32, IDBits) })
 	refuses[string](t, "len=2", "length 3 is above its limit 2", func(w *bitio.Writer) { w.Blob([]byte("abc")) })
 	refuses[string](t, "len=2", "text is not valid UTF-8", func(w *bitio.Writer) { w.Blob([]byte{0xff}) })
 	refuses[[]int](t, "len=50000", "input ends too soon", func(w *bitio.Writer) { w.Uint(50000, 3) })

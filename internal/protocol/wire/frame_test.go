@@ -45,7 +45,7 @@ func readFrame(t failer, frame []byte, near int64) (h Header, records []record) 
 	var fr FrameReader
 	h = fr.Open(frame, near)
 	for fr.Next() {
-		r := record{fr.Run, fr.ID, int(fr.Uint(0))}
+		r := record{fr.Run, fr.Subject, int(fr.Uint(0))}
 		for i := range r.size {
 			if fr.Bool() != r.bit(i) {
 				t.Fatalf("bit %d of %+v is wrong", i, r)
@@ -138,7 +138,7 @@ func TestBadFrames(t *testing.T) {
 		{slices.Concat(head, frame(uint64(RunCount), 32)), "unknown run"},
 		{slices.Concat(head, frame(uint64(Leaves), 4, 1, 2, 0, 5, 1, 1, 8, 4)), "padding"},
 		{slices.Concat(head, frame(uint64(Leaves), 4, 3, 2, 0, 5, 1, 1)), "ends too soon"},
-		{writeTick(1024, 0, 0, false, []record{{Leaves, MaxID, 0}, {Leaves, MaxID + 1, 0}})[0], "id out of range"},
+		{writeTick(1024, 0, 0, false, []record{{Leaves, MaxID, 0}, {Leaves, MaxID + 1, 0}})[0], "subject out of range"},
 	} {
 		var fr FrameReader
 		for fr.Open(c.frame, 0); fr.Next(); {

@@ -25,7 +25,7 @@ func fuzzDecoder[T any](f *testing.F, seed T, write func(T, []byte) []byte, pars
 }
 
 func FuzzHello(f *testing.F) {
-	fuzzDecoder(f, Hello{Version, Token{1}, "match", "ticket"}, Hello.Append, func(packet []byte) (Hello, error) {
+	fuzzDecoder(f, Hello{Version, Token{1}, 7, "match", "ticket"}, Hello.Append, func(packet []byte) (Hello, error) {
 		if !IsHello(packet) {
 			return Hello{}, ErrShort
 		}
@@ -60,15 +60,10 @@ func FuzzBye(f *testing.F) {
 }
 
 func FuzzWelcome(f *testing.F) {
-	format, poses := gameFormat(f), setOf(f)
-	f.Add(welcomeOf(format).Append(nil)[1:], true)
-	f.Add(welcomeOf(format).Append(nil)[1:], false)
-	f.Fuzz(func(t *testing.T, text []byte, exact bool) {
-		known := poses
-		if exact {
-			known = format.Types
-		}
-		w, err := ParseWelcome(append([]byte{byte(WelcomeMessage)}, text...), known, exact)
+	format := gameFormat(f)
+	f.Add(welcomeOf(format).Append(nil)[1:])
+	f.Fuzz(func(t *testing.T, text []byte) {
+		w, err := ParseWelcome(append([]byte{byte(WelcomeMessage)}, text...), format.Types)
 		if err != nil {
 			return
 		}
@@ -126,12 +121,12 @@ func FuzzFrame(f *testing.F) {
 			if r.Err() != nil {
 				return
 			}
-			inRange := records <= 8*len(frame) && r.ID <= MaxID && leg.Tick >= 0 && leg.Tick <= tick && leg.Speed >= 0 && leg.Speed <= MaxSpeed
+			inRange := records <= 8*len(frame) && r.Subject <= MaxID && leg.Tick >= 0 && leg.Tick <= tick && leg.Speed >= 0 && leg.Speed <= MaxSpeed
 			for axis := range 3 {
 				inRange = inRange && within(leg.Pos[axis], 1, MaxPosition) && within(int64(leg.Vel[axis]), 1, MaxVelocity)
 			}
 			if !inRange {
-				t.Fatalf("accepted record %d, for id %d at tick %d, which leaves %+v", records, r.ID, tick, leg)
+				t.Fatalf("accepted record %d, for subject %d at tick %d, which leaves %+v", records, r.Subject, tick, leg)
 			}
 		}
 	})

@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"math"
 	"strings"
 	"testing"
@@ -13,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/transport"
@@ -24,7 +22,8 @@ func TestMessagesRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringN(0, -1, maxByeText).Draw(t, "text")
 
-		hello := Hello{Version, rapid.Make[Token]().Draw(t, "token"), rapid.StringN(0, -1, MaxMatch).Draw(t, "match"), text}
+		build := rapid.Uint32().Draw(t, "build")
+		hello := Hello{Version, rapid.Make[Token]().Draw(t, "token"), build, rapid.StringN(0, -1, MaxMatch).Draw(t, "match"), text}
 		packet := hello.Append(nil)
 		gotHello, answer := ParseHello(packet)
 		equal(t, []any{IsHello(packet), ParseBye(packet) == nil, gotHello, answer == nil}, []any{true, true, hello, true})
@@ -60,6 +59,8 @@ func errorOf[T any](_ T, err error) error { return err }
 func TestBadMessages(t *testing.T) {
 	hello := Hello{Version: Version}.Append(nil)
 	refused(t, errorOf(ParseHello(hello[:5])), "cut short")
+	refused(t, errorOf(ParseHello(hello[:len(hello)-1])), "cut short")
+	refused(t, errorOf(ParseSchema([]byte{byte(SchemaMessage)})), "schema description")
 	refused(t, errorOf(ParseHello(append(hello, 2, 'a'))), "cut short")
 	refused(t, errorOf(ParseHello(append(hello, 0, 0xff))), "a ticket must be UTF-8")
 	refused(t, errorOf(ParseJoin(Join{}.Append(nil)[:8])), "wrong length")
@@ -78,8 +79,8 @@ func TestBadMessages(t *testing.T) {
 }
 
 func TestHelloOfAnotherVersionMayHaveAnyLength(t *testing.T) {
-	_, bye := ParseHello([]byte("DNLN\x02\x00anything"))
-	equal(t, bye, &Bye{Mismatch, "the server speaks protocol version 1, the client 2"})
+	_, bye := ParseHello([]byte("DNLN\x03\x00anything"))
+	equal(t, bye, &Bye{Mismatch, "the server speaks protocol version 2, the client 3"})
 }
 
 func TestLongByeFitsAPacketAndEndsOnACharacter(t *testing.T) {
@@ -97,18 +98,22 @@ func TestByeIsRepeatedWherePacketsCanBeLost(t *testing.T) {
 }
 
 func welcomeOf(f *Format) *Welcome {
-	return &Welcome{Format: *f, Schema: f.Types.Describe(), Token: bytes.Repeat([]byte{1}, len(Token{})), Grace: 30_000, MaxCommand: 4096}
+	return &Welcome{Format: *f, Token: bytes.Repeat([]byte{1}, len(Token{})), Grace: 30_000, MaxCommand: 4096}
 }
 
 func TestWelcomeRoundTrips(t *testing.T) {
 	sent := welcomeOf(gameFormat(t))
-	got, err := ParseWelcome(sent.Append(nil), sent.Types, true)
+	got, err := ParseWelcome(sent.Append(nil), sent.Types)
 	equal(t, []any{got, err}, []any{sent, nil})
 }
 
 func TestWelcomeForAClientWithoutTheSchema(t *testing.T) {
 	f := gameFormat(t)
-	got, err := ParseWelcome(welcomeOf(f).Append(nil), setOf(t), false)
+	served, err := ParseSchema(AppendSchema(nil, f.Types))
+	equal(t, err, nil)
+	adapted, err := setOf(t).Adapt(served, nil)
+	equal(t, err, nil)
+	got, err := ParseWelcome(welcomeOf(f).Append(nil), adapted)
 	equal(t, err, nil)
 	equal(t, []any{got.Types.Describe(), len(got.Parts), got.Scopes}, []any{f.Types.Describe(), len(f.Parts), f.Scopes})
 	for _, typ := range got.Types.Types {
@@ -116,21 +121,15 @@ func TestWelcomeForAClientWithoutTheSchema(t *testing.T) {
 	}
 }
 
-func TestWelcomeSaysWhatDiffers(t *testing.T) {
+func TestOnlyAConflictKeepsAClientFromAnotherSchema(t *testing.T) {
 	f := gameFormat(t)
-	unadmitted := welcomeOf(f)
-	unadmitted.Token = nil
-	for want, known := range map[string]*codec.Set{
-		"cargo: only the server has it": setOf(t),
-		"shot: the client has kind":     setOf(t, schema.Command[shot]()),
-		"another fingerprint":           f.Types,
-	} {
-		_, err := ParseWelcome(unadmitted.Append(nil), known, true)
-		refused(t, err, want)
-		bye, _ := errors.AsType[*Bye](err)
-		equal(t, bye.Code, Mismatch)
-	}
-	equal(t, FingerprintOf(f.Types) == FingerprintOf(setOf(t)), false)
+	served, err := ParseSchema(AppendSchema(nil, f.Types))
+	equal(t, err, nil)
+	equal(t, FingerprintOf(served), FingerprintOf(f.Types))
+	fewer := setOf(t, schema.Event[shot]())
+	equal(t, FingerprintOf(fewer) == FingerprintOf(served), false)
+	equal(t, errorOf(fewer.Adapt(served, nil)), nil)
+	refused(t, errorOf(setOf(t, schema.Command[shot]()).Adapt(served, nil)), "shot: the client has it as command, the server as event")
 }
 
 func TestHostileWelcomes(t *testing.T) {
@@ -146,13 +145,12 @@ func TestHostileWelcomes(t *testing.T) {
 		{`"moving":500`, `"moving":501`, "band 0"},
 		{`[63,16,2]`, `[63,16]`, "band 0"},
 		{`[63,16,2]`, `[4294967296,16,2]`, "band 0"},
-		{`"schema":`, `"other":`, "schema description"},
 		{`AQEBAQEBAQEBAQEBAQEBAQ==`, `AQEB`, "token"},
 		{`AQEBAQEBAQEBAQEBAQEBAQ==`, `AAAAAAAAAAAAAAAAAAAAAA==`, "token"},
 		{`"graceMs":30000`, `"graceMs":-1`, "graceMs"},
 		{`"maxCommand":4096`, `"maxCommand":0`, "maxCommand"},
 	} {
-		_, err := ParseWelcome([]byte(strings.Replace(good, c.old, c.hostile, 1)), f.Types, true)
+		_, err := ParseWelcome([]byte(strings.Replace(good, c.old, c.hostile, 1)), f.Types)
 		refused(t, err, c.want)
 	}
 }

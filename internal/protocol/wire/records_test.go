@@ -33,6 +33,7 @@ type script struct {
 	format *Format
 	tick   int64
 	origin Origin
+	parcel []byte
 	data   bitio.Writer
 }
 
@@ -77,9 +78,11 @@ func (s *script) record() said {
 		}
 		s.data.Bool(false)
 	case Enters:
+		handle := rapid.Uint32Range(1, MaxHandle).Draw(t, "handle")
+		WriteHandle(&s.data, handle, false)
 		template := rapid.Uint32Range(0, MaxTemplates-1).Draw(t, "template")
 		s.data.Uint(uint64(template), 0)
-		record.body = []any{template, s.motion()}
+		record.body = []any{handle, template, s.motion()}
 		for s.flag("more") {
 			record.entries = append(record.entries, s.anyEntry())
 		}
@@ -97,6 +100,14 @@ func (s *script) record() said {
 		sheet := Sheet{First: true, Last: rapid.Bool().Draw(t, "last"), Side: 8, Counts: []Count{count}}
 		sheet.Write(&s.data)
 		record.body = []any{sheet}
+	case Pieces:
+		piece := rapid.SliceOfN(rapid.Byte(), 1, 9).Draw(t, "piece")
+		if s.flag("first") {
+			s.parcel = nil
+		}
+		s.data.Blob(piece)
+		s.parcel = append(s.parcel, piece...)
+		record.body = []any{string(s.parcel)}
 	}
 	return record
 }
@@ -158,7 +169,7 @@ func hear(r *RecordReader) said {
 	}
 	var motion Whole
 	motion.SetMotion(&r.Motion)
-	record := said{run: r.Run, id: r.ID}
+	record := said{run: r.Run, id: r.Subject}
 	switch r.Run {
 	case Corrections:
 		record.body = []any{r.Correction}
@@ -171,7 +182,7 @@ func hear(r *RecordReader) said {
 	case Templates:
 		record.body = []any{string(r.Name), r.Placed}
 	case Enters:
-		record.body = []any{r.Template, motion}
+		record.body = []any{r.Handle, r.Template, motion}
 	case Legs:
 		record.body = []any{r.Snap, motion}
 	case Events:
@@ -180,6 +191,8 @@ func hear(r *RecordReader) said {
 		sheet := r.Sheet
 		sheet.Counts = slices.Clone(sheet.Counts)
 		record.body = []any{sheet}
+	case Pieces:
+		record.body = []any{string(r.parcel)}
 	}
 	for r.NextEntry() {
 		record.entries = append(record.entries, saidEntry{r.Part, r.Op, values()})
@@ -277,7 +290,7 @@ func TestBadRecordsAreRefused(t *testing.T) {
 		"unknown reason 3":         frameOf(Leaves, 1, func(w *bitio.Writer) { w.Bits(3, ReasonBits) }),
 		"enters as 0":              frameOf(Enters, 0, func(w *bitio.Writer) { w.Bits(0b0101, 4) }),
 		"plan out of order":        frameOf(Plans, 1, func(w *bitio.Writer) { f.WritePlans(w, []Plan{{Tick: 11}, {Tick: 10}}, 9) }),
-		"no operation 4 on part 0": frameOf(Entries, 1, func(w *bitio.Writer) { f.WriteEntry(w, 0, Conceal+1) }),
+		"no operation 6 on part 0": frameOf(Entries, 1, func(w *bitio.Writer) { f.WriteEntry(w, 0, Parcelled+1) }),
 		"no operation 0 on part 6": frameOf(Entries, 1, func(w *bitio.Writer) { f.WriteEntry(w, len(f.Parts), Set) }),
 		"no event with the number": frameOf(Events, 1, func(w *bitio.Writer) { w.Uint(0, typeOrder) }),
 		"overview out of range":    frameOf(Overviews, 0, new(Sheet).Write),
@@ -311,7 +324,7 @@ func TestAnEarlyFrameGivesOnlyItsCorrections(t *testing.T) {
 	r := RecordReader{Format: gameFormat(t)}
 	r.Open(out[0], 0)
 	equal(t, r.NextCorrection(), true)
-	equal(t, []any{r.ID, r.Correction}, []any{uint32(7), sent})
+	equal(t, []any{r.Handle, r.Correction}, []any{uint32(7), sent})
 	equal(t, r.NextCorrection(), false)
 	equal(t, []any{r.Err(), r.Origin}, []any{nil, Origin{}})
 }

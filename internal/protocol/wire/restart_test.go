@@ -35,9 +35,13 @@ func TestHeldListsSurviveTheTrip(t *testing.T) {
 		templates := rapid.SliceOfN(rapid.Uint32Range(0, MaxTemplates-1), 0, 9).Draw(t, "templates")
 		var held messages
 		var gotIDs, gotTemplates []uint32
+		entity := func(id uint32) error {
+			gotIDs = append(gotIDs, id)
+			return nil
+		}
 		WriteHeld(&held, slices.Repeat(ids, 30), templates)
 		for _, message := range held {
-			if err := ParseHeld(message, into(&gotIDs), into(&gotTemplates)); err != nil || len(message) > MaxHeldMessage {
+			if err := ParseHeld(message, entity, into(&gotTemplates)); err != nil || len(message) > MaxHeldMessage {
 				t.Fatalf("a message of %d bytes gives %v", len(message), err)
 			}
 		}

@@ -18,7 +18,7 @@ func flushed(t *testing.T, f *Format, w *RecordWriter) (lines []string) {
 	r := RecordReader{Format: f}
 	r.Open(out[0], 0)
 	for r.Next() {
-		line := fmt.Sprint(r.ID)
+		line := fmt.Sprint(r.Subject)
 		switch r.Run {
 		case Leaves:
 			line += fmt.Sprint(" leaves ", r.Reason)
@@ -27,9 +27,11 @@ func flushed(t *testing.T, f *Format, w *RecordWriter) (lines []string) {
 		case Templates:
 			line += fmt.Sprintf(" template %s %v", r.Name, r.Placed)
 		case Enters:
-			line += fmt.Sprint(" enters ", r.Template, r.Motion.Placed)
+			line += fmt.Sprint(" enters as ", r.Handle, " of ", r.Template, r.Motion.Placed)
 		case Legs:
 			line += fmt.Sprint(" leg ", r.Snap)
+		case Pieces:
+			line += " piece"
 		case Overviews:
 			line += fmt.Sprint(" sheet ", len(r.Sheet.Counts), r.Sheet.First, r.Sheet.Last)
 		}
@@ -48,7 +50,7 @@ func TestRecordsInAnyOrderAreFlushedInThatOfFrames(t *testing.T) {
 	part := f.PartIn(1)
 	var data bitio.Writer
 	Entry{Part: part, Op: Conceal}.Write(&data, f)
-	shared := NewItem(9, &data, 0)
+	shared := NewItem(77, &data, 0)
 
 	var w RecordWriter
 	w.Begin(f, new(Origin), 5)
@@ -60,7 +62,7 @@ func TestRecordsInAnyOrderAreFlushedInThatOfFrames(t *testing.T) {
 	w.Death(2)
 	w.Entry(2, Entry{Part: part, Op: Drop})
 	w.CopyEntry(2, shared)
-	w.Share(Entries, &shared)
+	w.Share(Entries, 9, &shared)
 	w.MoveOrigin(Origin{Pos: [2]int64{7, 8}})
 	w.Leg(2, &Whole{}, true)
 	w.BeginEnter(4, 1, &Whole{Mode: Mode{Placed: true}})
@@ -70,9 +72,11 @@ func TestRecordsInAnyOrderAreFlushedInThatOfFrames(t *testing.T) {
 	w.End()
 	w.Leave(4, Hidden)
 	w.Leave(3, OutOfView)
+	w.Piece([]byte{1}, true)
+	w.NumberEnters(func(int) uint32 { return 6 })
 	equal(t, flushed(t, f, &w), []string{
-		"3 leaves 0", "4 leaves 1", "0 origin [7 8]", "1 template ship true", "4 enters 1 true op 2", "2 leg true",
-		"9 op 3", "2 op 2", "2 op 3", "2 leaves 2", "0 sheet 64 true false", "0 sheet 1 false true",
+		"3 leaves 0", "4 leaves 1", "0 origin [7 8]", "1 template ship true", "4 enters as 6 of 1 true op 2", "2 leg true",
+		"9 op 3", "2 op 2", "2 op 3", "2 leaves 2", "0 piece", "0 sheet 64 true false", "0 sheet 1 false true",
 	})
 	equal(t, w.Size(), 0)
 	equal(t, flushed(t, f, &w), nil)

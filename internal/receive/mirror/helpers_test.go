@@ -65,9 +65,7 @@ func must[T any](v T, err error) T {
 var (
 	format = must(wire.NewFormat(must(wire.WithPose(codec.SetOf(declared))), 20, []float64{0.1, 1}))
 	// posesOnly is that format as a client without the schema has it.
-	posesOnly = &must(wire.ParseWelcome(
-		(&wire.Welcome{Format: *format, Schema: format.Types.Describe(), Token: []byte("0123456789abcdef"), MaxCommand: 1}).Append(nil),
-		must(wire.WithPose(new(codec.Set))), false)).Format
+	posesOnly = must(wire.NewFormat(must(must(wire.WithPose(new(codec.Set))).Adapt(must(codec.Parse(format.Types.Describe())), nil)), 20, []float64{0.1, 1}))
 )
 
 // ref[id] stands for a network id in a value to encode.
@@ -143,25 +141,33 @@ func define(index uint32, name string, defaults ...bits) record {
 	return record{wire.Templates, index, append([]bits{head}, list(defaults)...)}
 }
 
+// handleOf differs from the network id, so that the mirror cannot take one for the other.
+func handleOf(id uint32) uint32 { return id + 10 }
+
+// as starts the body of an enter.
+func as(handle uint32) bits {
+	return func(w *bitio.Writer, _ int64) { wire.WriteHandle(w, handle, false) }
+}
+
 // enter uses template 0.
 func enter(id uint32, leg bits, entries ...bits) record {
-	return record{wire.Enters, id, append([]bits{raw(1, 1), leg}, list(entries)...)}
+	return record{wire.Enters, id, append([]bits{as(handleOf(id)), raw(1, 1), leg}, list(entries)...)}
 }
 
 // shift corrects a resting entity by dx metres.
 func shift(id uint32, dx int64) record {
 	c := wire.Correction{Pace: wire.Rest, Pos: [3]int64{dx * 100}}
-	return record{wire.Corrections, id, []bits{func(w *bitio.Writer, _ int64) { c.Write(w) }}}
+	return record{wire.Corrections, handleOf(id), []bits{func(w *bitio.Writer, _ int64) { c.Write(w) }}}
 }
 
 func relocate(id uint32, snap uint64, leg bits) record {
-	return record{wire.Legs, id, []bits{raw(snap, 1), leg}}
+	return record{wire.Legs, handleOf(id), []bits{raw(snap, 1), leg}}
 }
 
-func entry(id uint32, b bits) record { return record{wire.Entries, id, []bits{b}} }
+func entry(id uint32, b bits) record { return record{wire.Entries, handleOf(id), []bits{b}} }
 
 func leave(id uint32, why wire.Reason) record {
-	return record{wire.Leaves, id, []bits{raw(uint64(why), wire.ReasonBits)}}
+	return record{wire.Leaves, handleOf(id), []bits{raw(uint64(why), wire.ReasonBits)}}
 }
 
 func fire(source uint32, s shot) record {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
@@ -22,7 +23,7 @@ func TestRowsKeepTheirValuesAsEntitiesComeAndGo(t *testing.T) {
 		case 0:
 			s.Destroy(id)
 			nextTick(s)
-			s.Add(id, random.IntN(2))
+			s.Add(id, id, random.IntN(2))
 			clear(want[id][:])
 		case 1:
 			s.SetGone(s.Row(&s.Entities[id], part))
@@ -30,7 +31,7 @@ func TestRowsKeepTheirValuesAsEntitiesComeAndGo(t *testing.T) {
 		default:
 			data := bytes.Repeat([]byte{byte(random.Uint32())}, 1+random.IntN(partBits[part]/8))
 			row := s.Row(&s.Entities[id], part)
-			s.SetData(row, data, 8*len(data))
+			s.SetData(row, bitio.Span{Data: data, To: 8 * len(data)})
 			s.Trim(row)
 			want[id][part] = data
 		}
@@ -50,8 +51,9 @@ func expectRows(t *testing.T, s *page.Store, id uint32, parts [4][]byte) {
 		var got []byte
 		bits := 0
 		if i, found := page.FindRow(rows, part); found && !rows[i].Gone() {
-			got = s.Data(&rows[i])
-			bits = rows[i].Bits()
+			value := s.Data(&rows[i])
+			bits = value.Len()
+			got = value.Data[:bits/8]
 		}
 		if !bytes.Equal(got, want) || bits != 8*len(want) {
 			t.Fatalf("part %d of id %d is %x, of %d bits, want %x", part, id, got, bits, want)

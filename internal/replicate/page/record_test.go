@@ -1,7 +1,6 @@
 package page_test
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -12,7 +11,7 @@ import (
 	"github.com/dunlin-net/dunlin/lod"
 )
 
-func TestSealSortsRecordsAndChainsEachToItsPage(t *testing.T) {
+func TestSealChainsEachRecordToItsPageLatestFirst(t *testing.T) {
 	const count, records = 100, 500
 	s := emptyStore(count)
 	random := rand.New(rand.NewPCG(1, 1))
@@ -25,23 +24,21 @@ func TestSealSortsRecordsAndChainsEachToItsPage(t *testing.T) {
 		run := []wire.Run{wire.Corrections, wire.Plans, wire.Entries}[random.IntN(3)]
 		s.Records = append(s.Records, page.Record{Item: item, Run: run, Key: uint16(random.IntN(4))})
 	}
-	want := slices.Clone(s.Records)
-	slices.SortStableFunc(want, func(a, b page.Record) int {
-		return cmp.Or(cmp.Compare(a.Run, b.Run), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Key, b.Key))
-	})
 	s.Seal()
-	if !slices.EqualFunc(s.Records, want, func(a, b page.Record) bool { return a.Item == b.Item }) {
-		t.Error("the records are not in order of run, id and key")
-	}
 
 	chained := 0
 	for _, p := range s.Changed() {
 		var bits int32
+		later := uint64(records)
 		for link := p.Records; link != 0; link = s.Records[link-1].Next {
 			r := s.Records[link-1]
 			if p.IDs[r.Slot] != r.ID {
 				t.Fatalf("a record of id %d is chained to the slot of id %d", r.ID, p.IDs[r.Slot])
 			}
+			if r.Word >= later {
+				t.Fatalf("record %d is chained after record %d", r.Word, later)
+			}
+			later = r.Word
 			bits += r.Bits
 			chained++
 		}
@@ -60,11 +57,11 @@ func TestSealChainsEventsByAudienceEntityOrPlace(t *testing.T) {
 	s.Place(2, page.Cell{}, lod.Normal)
 	nextTick(s)
 	s.Events = []page.Event{
-		{Item: wire.Item{Word: 1, ID: 2}},
+		{Item: wire.Item{Word: 1, ID: 700}, Source: 2},
 		{Item: wire.Item{Word: 2}, To: audience.Team(1)},
 		{Item: wire.Item{Word: 3}, Cell: page.Cell{X: 9}},
 		{Item: wire.Item{Word: 4}, To: audience.Team(1)},
-		{Item: wire.Item{Word: 5, ID: 3}}, // Its source is in no page.
+		{Item: wire.Item{Word: 5, ID: 500}, Source: 3}, // Its source is in no page.
 	}
 	s.Seal()
 	expect := func(name string, link page.Link, want ...uint64) {
@@ -90,7 +87,7 @@ func TestBeginForgetsTheNews(t *testing.T) {
 	s.Place(1, page.Cell{}, lod.Normal)
 	s.Reset(1)
 	s.Records = []page.Record{{Item: wire.Item{ID: 1, Bits: 3}}}
-	s.Events = []page.Event{{Item: wire.Item{ID: 1}}, {To: audience.Everyone}}
+	s.Events = []page.Event{{Item: wire.Item{ID: 700}, Source: 1}, {To: audience.Everyone}}
 	p := pageOfID(s, 1)
 	if p.Reset != 1 || p.Touched != 1 {
 		t.Fatalf("the news is %+v", p.News)

@@ -33,7 +33,7 @@ func TestTheStoreHasTheLastStateOfTheDeadForOneTick(t *testing.T) {
 	}
 	for i, band := range bands {
 		there := f.errorOf(e, i, geom.V(5, 6)) <= band.Tolerance/10 && f.headingErrorOf(e, i, 1) <= headingTolerance
-		if !there || !f.Store.Legs[i][f.NetID(e)].Resting() {
+		if !there || !f.Store.Legs[i][f.ID(e)].Resting() {
 			t.Errorf("band %d ends as %+v", i, f.shown(e, i))
 		}
 	}
@@ -53,7 +53,7 @@ func TestAnEntityWithARouteDiesWhereTheRouteHasIt(t *testing.T) {
 	f := newFixture(t)
 	e := f.spawn(corner(geom.V(0, 4)))
 	f.steps(tickRate - 1)
-	id := f.NetID(e)
+	id := f.ID(e)
 	f.world.Despawn(e)
 	f.step()
 	if off := f.errorOf(e, 0, geom.V(4, 0)); off > bands[0].Tolerance/10 {

@@ -2,6 +2,7 @@ package publish_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 
@@ -85,7 +86,7 @@ func newFixture(t failer) *fixture { return newFixtureIn(t, ecs.NewWorld(nil)) }
 
 func newFixtureIn(t failer, world *ecs.World) *fixture {
 	f := &fixture{t: t, world: world, received: map[legKey]*wire.Whole{}}
-	f.Publisher = publish.New(world, page.New(format, bands, grid), headingTolerance)
+	f.Publisher = publish.New(world, page.New(format, bands, grid), headingTolerance, rand.NewPCG(1, 2).Uint64)
 	f.unit = must(f.Define("unit", health{HP: 100}))
 	return f
 }
@@ -179,17 +180,17 @@ func (f *fixture) records(run wire.Run) []page.Record {
 }
 
 // state returns what the store has of an entity that is alive or has just died.
-func (f *fixture) state(e ecs.Entity) *page.Entity { return &f.Store.Entities[f.NetID(e)] }
+func (f *fixture) state(e ecs.Entity) *page.Entity { return &f.Store.Entities[f.ID(e)] }
 
 func (f *fixture) page(e ecs.Entity) *page.Page { return f.Store.PageOf(f.state(e)) }
 
-func (f *fixture) access(e ecs.Entity) *page.Access { return f.Store.Access(f.NetID(e)) }
+func (f *fixture) access(e ecs.Entity) *page.Access { return f.Store.Access(f.ID(e)) }
 
 func (f *fixture) now() float64 { return format.Seconds(f.Store.Tick) }
 
 // shown returns the motion that a band has for an entity.
 func (f *fixture) shown(e ecs.Entity, band int) *motion.Leg {
-	leg := format.Motion(&f.Store.Legs[band][f.NetID(e)], f.state(e).Faces)
+	leg := format.Motion(&f.Store.Legs[band][f.ID(e)], f.state(e).Faces)
 	return &leg
 }
 
@@ -252,7 +253,7 @@ func published[T any](f *fixture, e ecs.Entity) (value T) {
 		f.t.Fatalf("the store has no %T", value)
 	}
 	var values wire.Values
-	err := values.Decode(format.Types.Types[typeOf[T]()], f.Store.Data(row), reflect.ValueOf(&value).UnsafePointer(), nil)
+	err := values.Decode(format.Types.Types[typeOf[T]()], f.Store.Data(row).Data, reflect.ValueOf(&value).UnsafePointer(), nil)
 	if err != nil {
 		f.t.Fatalf("the row of %T does not decode: %v", value, err)
 	}

@@ -15,15 +15,15 @@ func TestAnIDIsReusedOnlyAfterItsQuarantine(t *testing.T) {
 	e := f.spawn()
 	for tick := range 3 * quarantine {
 		f.Publish(tick)
-		diedAt[f.NetID(e)] = tick + 1
+		diedAt[f.ID(e)] = tick + 1
 		f.world.Despawn(e)
 		e = f.spawn()
-		id := f.NetID(e)
+		id := f.ID(e)
 		if died, reused := diedAt[id]; reused && tick+1-died <= quarantine {
 			t.Fatalf("id %d is reused after %d ticks", id, tick+1-died)
 		}
-		if f.Entity(id) != e || f.FreedAt(id) != diedAt[id] {
-			t.Fatalf("id %d means %v since tick %d, want %v since %d", id, f.Entity(id), f.FreedAt(id), e, diedAt[id])
+		if f.EntityAt(id) != e || f.Entity(f.NetID(e)) != e || f.FreedAt(id) != diedAt[id] {
+			t.Fatalf("id %d means %v since tick %d, want %v since %d", id, f.EntityAt(id), f.FreedAt(id), e, diedAt[id])
 		}
 	}
 	if ids := int64(len(f.Store.Entities)); ids > quarantine+3 {
@@ -34,7 +34,7 @@ func TestAnIDIsReusedOnlyAfterItsQuarantine(t *testing.T) {
 func TestAReferenceKeepsADeadEntitysIDForHalfTheQuarantine(t *testing.T) {
 	f := newFixture(t)
 	e := f.spawn()
-	id := f.NetID(e)
+	id, netID := f.ID(e), f.NetID(e)
 	if _, state := f.Published(e); state != nil {
 		t.Error("the entity is published before its first tick")
 	}
@@ -45,11 +45,14 @@ func TestAReferenceKeepsADeadEntitysIDForHalfTheQuarantine(t *testing.T) {
 	f.world.Despawn(e)
 	f.spawn() // This one takes the dead entity's index in the world.
 	f.steps(int(quarantine / 2))
-	if f.NetID(e) != id || !f.Entity(id).IsZero() {
-		t.Errorf("the dead entity has id %d, and id %d means %v", f.NetID(e), id, f.Entity(id))
+	if f.ID(e) != id || !f.EntityAt(id).IsZero() {
+		t.Errorf("the dead entity has id %d, and id %d means %v", f.ID(e), id, f.EntityAt(id))
+	}
+	if f.NetID(e) != netID || !f.Entity(netID).IsZero() {
+		t.Errorf("the dead entity has the network id %d, and %d means %v", f.NetID(e), netID, f.Entity(netID))
 	}
 	f.step()
-	if f.NetID(e) != 0 {
+	if f.ID(e) != 0 || f.NetID(e) != 0 {
 		t.Error("the dead entity keeps its id too long")
 	}
 }

@@ -1,6 +1,7 @@
 package publish_test
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -79,7 +80,7 @@ func TestAnyMotionStaysWithinToleranceAndEndsOnTheTruePose(t *testing.T) {
 		for _, b := range twins {
 			for i, band := range bands {
 				off := f.errorOf(b.entity, i, position)
-				if off > band.Tolerance/10 || !f.Store.Legs[i][f.NetID(b.entity)].Resting() {
+				if off > band.Tolerance/10 || !f.Store.Legs[i][f.ID(b.entity)].Resting() {
 					t.Fatalf("band %d ends as %+v, which is %g from the truth", i, f.shown(b.entity, i), off)
 				}
 			}
@@ -96,7 +97,7 @@ func TestSteadyMotionAndRestCostAlmostNoRecords(t *testing.T) {
 		ecs.Set(f.world, walker, at(0.21*float64(tick), 0))
 		f.step()
 		for _, r := range f.Store.Records {
-			if r.ID != f.NetID(walker) {
+			if r.ID != f.ID(walker) {
 				t.Fatalf("tick %d: an entity at rest has a record", tick)
 			}
 			records++
@@ -159,7 +160,7 @@ func TestTheClassOfAPageFollowsTheEntity(t *testing.T) {
 func TestATeleportIsSentWholeAndOnce(t *testing.T) {
 	f := newFixture(t)
 	e := f.spawn(at(0, 0))
-	id := f.NetID(e)
+	id := f.ID(e)
 	f.steps(3)
 	ecs.Set(f.world, e, at(3, 0))
 	f.Teleport(e)
@@ -215,7 +216,9 @@ func TestWhatIsPublishedDoesNotDependOnTheWorkers(t *testing.T) {
 				ecs.Set(f.world, e, at(random.Float64()*100, 0))
 			}
 			f.Publish(tick)
-			for _, r := range f.Store.Records {
+			// Only the order of one entity's records reaches a client.
+			records := slices.SortedStableFunc(slices.Values(f.Store.Records), func(a, b page.Record) int { return cmp.Compare(a.ID, b.ID) })
+			for _, r := range records {
 				trace = append(trace, uint64(r.ID), uint64(r.Key), uint64(r.Slot), r.Word)
 			}
 		}

@@ -74,7 +74,7 @@ func TestACornerIsPlannedOneLeadAheadAndNeedsNoCorrection(t *testing.T) {
 	for f.Store.Tick < cornerTick+tickRate {
 		f.step()
 		tick := f.Store.Tick
-		plans := f.Store.Extra(f.NetID(e)).Plans
+		plans := f.Store.Extra(f.ID(e)).Plans
 		announced := len(plans) == 1 && plans[0].Tick == cornerTick
 		if want := tick >= cornerTick-format.Lead() && tick < cornerTick; announced != want {
 			t.Fatalf("tick %d: the plans are %+v", tick, plans)
@@ -113,7 +113,7 @@ func TestTheUnplannedLegTellsNothingOfWhatIsToCome(t *testing.T) {
 		e := f.spawn(route, audience.Team(1), seenBy(1, 2))
 		for range 4 * tickRate {
 			f.step()
-			leg := f.Store.Extra(f.NetID(e)).Unplanned
+			leg := f.Store.Extra(f.ID(e)).Unplanned
 			shown := format.Motion(leg, false)
 			truth, _ := route.At(f.now())
 			if off := shown.PositionAt(f.now()).Sub(truth.PositionAt(f.now())).Len(); off > bands[0].Tolerance {
@@ -134,7 +134,7 @@ func TestTheUnplannedLegLastsWhileAnotherTeamWatches(t *testing.T) {
 	for _, teams := range [][]audience.Team{{1}, {1, 2}, {}, {2}, {1}} {
 		ecs.Set(f.world, e, seenBy(teams...))
 		f.step()
-		if got := f.Store.Extra(f.NetID(e)).HasUnplanned; got != slices.Contains(teams, 2) {
+		if got := f.Store.Extra(f.ID(e)).HasUnplanned; got != slices.Contains(teams, 2) {
 			t.Errorf("seen by %v, HasUnplanned is %v", teams, got)
 		}
 	}

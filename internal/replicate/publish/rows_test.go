@@ -73,7 +73,7 @@ func TestOnlyTheChangedRowsOfAChunkArePublished(t *testing.T) {
 	var want, got []uint32
 	for _, i := range []int{0, 1, 31, 32, 33, 130, 199} {
 		ecs.Get[health](f.world, entities[i]).Armour = 9
-		want = append(want, f.NetID(entities[i]))
+		want = append(want, f.ID(entities[i]))
 	}
 	f.step()
 	for _, r := range f.records(wire.Entries) {

@@ -73,7 +73,7 @@ func (f *fixture) emit(number uint64, e page.Event) {
 
 func (f *fixture) spawn(at page.Cell, secret bool) uint32 {
 	id := f.store.Grow()
-	f.store.Add(id, 0)
+	f.store.Add(id, netID(id), 0)
 	f.store.EnsureExtra(id).Access.Secret = secret
 	f.store.Place(id, at, 0)
 	return id
@@ -81,7 +81,13 @@ func (f *fixture) spawn(at page.Cell, secret bool) uint32 {
 
 func to(a audience.Audience) page.Event { return page.Event{Reliable: true, To: a} }
 func at(c page.Cell) page.Event         { return page.Event{Reliable: true, Cell: c} }
-func from(id uint32) page.Event         { return page.Event{Reliable: true, Item: wire.Item{ID: id}} }
+
+func from(id uint32) page.Event {
+	return page.Event{Reliable: true, Source: id, Item: wire.Item{ID: netID(id)}}
+}
+
+// netID differs from the store's id, so that one cannot pass for the other.
+func netID(id uint32) uint32 { return id + 1000 }
 
 // owes checks the numbers of the events after a tick, and returns all that was missed.
 func (f *fixture) owes(after int64, want ...uint64) page.Missed {
@@ -148,8 +154,8 @@ func TestOnlyTheDeathsThatItSawAreOwed(t *testing.T) {
 		}
 	})
 	f.look(red, far) // too late for these
-	if m := f.owes(0, uint64(seen)); len(m.Dead) != 1 || m.Dead[seen] == nil {
-		t.Errorf("the dead are %v, want only %d", m.Dead, seen)
+	if m := f.owes(0, uint64(seen)); len(m.Dead) != 1 || m.Dead[netID(seen)] == nil {
+		t.Errorf("the dead are %v, want only %d", m.Dead, netID(seen))
 	}
 }
 

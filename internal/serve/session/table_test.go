@@ -101,11 +101,17 @@ func newWorld(t *testing.T) *world {
 		t.Fatal(err)
 	}
 	w := &world{register: new(accept.Register)}
-	w.Table = NewTable(page.New(format, []lod.Band{{Tolerance: 0.1}}, page.Grid{Size: 32}), limits, func(_ *Session, name []byte) Player {
-		w.history += "+" + string(name)
-		return fakePlayer{w, string(name)}
-	})
+	w.Table = NewTable(page.New(format, []lod.Band{{Tolerance: 0.1}}, page.Grid{Size: 32}), limits, w)
 	return w
+}
+
+// CheckBuild implements Game.
+func (w *world) CheckBuild(*Session) {}
+
+// Join implements Game.
+func (w *world) Join(_ *Session, name []byte) Player {
+	w.history += "+" + string(name)
+	return fakePlayer{w, string(name)}
 }
 
 func (w *world) run(ticks int) {

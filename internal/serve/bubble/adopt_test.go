@@ -32,14 +32,15 @@ func TestResumingBringsKeptEntitiesUpToDate(t *testing.T) {
 	set(g, kept, audience.Owner(2))
 	set(g, gone, at(505))
 	fresh := g.spawn(8)
+	deadNetID := g.netID(dead)
 	g.destroy(dead)
 	g.steps(3)
 
 	var data bitio.Writer
 	part, _ := g.Store.Format.PartsOf(typeOf[health]())
-	wire.Entry{Part: part, Op: wire.Set, Data: []byte{9}, Bits: 8}.Write(&data, g.Store.Format)
-	last := &page.LastState{Entries: []wire.Item{wire.NewItem(dead, &data, 0)}}
-	c.resume(page.Missed{Since: 1, Dead: map[uint32]*page.LastState{dead: last}})
+	wire.Entry{Part: part, Op: wire.Set, Body: bitio.Span{Data: []byte{9}, To: 8}}.Write(&data, g.Store.Format)
+	last := &page.LastState{Entries: []wire.Item{wire.NewItem(deadNetID, &data, 0)}}
+	c.resume(page.Missed{Since: 1, Dead: map[uint32]*page.LastState{deadNetID: last}})
 	g.step()
 	c.holds(kept, fresh)
 	c.agrees(g.Store)
@@ -63,7 +64,7 @@ func TestMissedEventsTakeThePlaceOfTheTicks(t *testing.T) {
 		g.step()
 		from := data.Len()
 		g.Store.Events[0].CopyTo(&data)
-		missed.Events = append(missed.Events, wire.NewItem(source, &data, from))
+		missed.Events = append(missed.Events, wire.NewItem(g.netID(source), &data, from))
 	}
 	g.emit(first, 9, true)
 	c.resume(missed)
@@ -82,8 +83,15 @@ func TestANewBubbleAdoptsOnlyWhatItsClientMaySee(t *testing.T) {
 	c.suspend()
 	c.Look(page.Sight{Viewer: new(page.Viewer), Pins: page.Pins{kept: true, secret: true}})
 	c.AdoptTemplate(0)
-	for _, id := range []uint32{kept, kept, far, secret, 1 << 20} {
-		c.Adopt(id)
+	// The last two claims are false. The client holds a stand-in for each, which must leave.
+	const twin, madeUp = 1000, 1001
+	c.entities[twin], c.entities[madeUp] = new(entity), new(entity)
+	clear(c.handles)
+	for i, claim := range []struct{ id, netID uint32 }{
+		{kept, g.netID(kept)}, {far, g.netID(far)}, {secret, g.netID(secret)}, {twin, g.netID(kept)}, {madeUp, 1 << 30},
+	} {
+		equal(t, "error in a claim", c.Adopt(claim.netID), nil)
+		c.handles[uint32(i+1)] = claim.id
 	}
 	c.resume(page.Missed{Since: 1})
 	g.step()
@@ -91,6 +99,8 @@ func TestANewBubbleAdoptsOnlyWhatItsClientMaySee(t *testing.T) {
 	c.agrees(g.Store) // though the client's origin was another
 	c.lost(far, wire.OutOfView)
 	c.lost(secret, wire.OutOfView)
+	c.lost(twin, wire.OutOfView)
+	c.lost(madeUp, wire.OutOfView)
 	equal(t, "enters", c.enters, 3)
 }
 

@@ -2,6 +2,7 @@ package bubble_test
 
 import (
 	"maps"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
@@ -76,16 +77,16 @@ func newGame(t *testing.T, bands ...lod.Band) *game {
 	}
 	store := page.New(must(wire.NewFormat(types, tickRate, tolerances)), bands, page.Grid{Size: 10, Slack: 1})
 	g := &game{t: t, world: ecs.NewWorld(nil)}
-	g.Publisher = publish.New(g.world, store, 0.05)
+	g.Publisher = publish.New(g.world, store, 0.05, rand.NewPCG(1, 2).Uint64)
 	g.unit = must(g.Define("unit", health{HP: 100}))
 	return g
 }
 
 func at(x float64) motion.Position { return motion.Position{Vec3: geom.V(x, 5)} }
 
-// spawn returns the id of a new unit on the line that all the tests use.
+// spawn returns the store's id of a new unit on the line that all the tests use.
 func (g *game) spawn(x float64, values ...any) uint32 {
-	return g.NetID(g.world.Spawn(g.unit, append(values, at(x))...))
+	return g.ID(g.world.Spawn(g.unit, append(values, at(x))...))
 }
 
 // spawnRow spreads units evenly from 0 to a length.
@@ -96,12 +97,14 @@ func (g *game) spawnRow(n int, length float64) (ids []uint32) {
 	return ids
 }
 
-func set[T any](g *game, id uint32, value T) { ecs.Set(g.world, g.Entity(id), value) }
+func set[T any](g *game, id uint32, value T) { ecs.Set(g.world, g.EntityAt(id), value) }
 
-func (g *game) destroy(id uint32) { g.world.Despawn(g.Entity(id)) }
+func (g *game) netID(id uint32) uint32 { return g.Store.Entities[id].NetID }
+
+func (g *game) destroy(id uint32) { g.world.Despawn(g.EntityAt(id)) }
 
 func (g *game) emit(source uint32, damage uint8, reliable bool) {
-	g.Emit(page.Event{Reliable: reliable}, g.Entity(source), typeOf[shot](), reflect.ValueOf(&shot{damage}).UnsafePointer())
+	g.Emit(page.Event{Reliable: reliable}, g.EntityAt(source), typeOf[shot](), reflect.ValueOf(&shot{damage}).UnsafePointer())
 }
 
 func (g *game) step() {
@@ -139,6 +142,8 @@ func (g *game) join(sight page.Sight) *client {
 		templates: map[uint32]values{},
 		entities:  map[uint32]*entity{},
 		left:      map[uint32]*entity{},
+		find:      g.Find,
+		handles:   map[uint32]uint32{},
 	}
 	c.Look(sight)
 	g.clients = append(g.clients, c)
@@ -161,10 +166,13 @@ type client struct {
 	allowed bubble.Allowance
 	away    bool
 
-	records        wire.RecordReader
-	header         wire.Header
-	templates      map[uint32]values
+	records   wire.RecordReader
+	header    wire.Header
+	templates map[uint32]values
+	// entities and left are by the store's id, which find gives for a network id, and handles for a handle.
 	entities, left map[uint32]*entity
+	find           func(netID uint32) uint32
+	handles        map[uint32]uint32
 	damages        []uint64
 	overview       int
 	// bytes are those of the latest tick, and enters those since the start.
@@ -184,26 +192,31 @@ func (c *client) Write(frame []byte) {
 func (c *client) apply(r *wire.RecordReader) {
 	switch r.Run {
 	case wire.Templates:
-		equal(c.t, "earlier copy of a template", c.templates[r.ID], nil)
-		c.templates[r.ID] = values{}
-		c.templates[r.ID].read(r)
+		equal(c.t, "earlier copy of a template", c.templates[r.Template], nil)
+		c.templates[r.Template] = values{}
+		c.templates[r.Template].read(r)
 	case wire.Enters:
-		equal(c.t, "earlier holder of an id", c.entities[r.ID], nil)
+		id := c.find(r.NetID)
+		equal(c.t, "earlier holder of an id", c.entities[id], nil)
+		equal(c.t, "earlier holder of a handle", c.handles[r.Handle], 0)
+		c.handles[r.Handle] = id
 		e := &entity{values: maps.Clone(c.templates[r.Template])}
 		e.SetMotion(&r.Motion)
 		e.values.read(r)
-		c.entities[r.ID] = e
+		c.entities[id] = e
 		c.enters++
 	case wire.Leaves:
-		c.get(r.ID).reason = r.Reason
-		c.left[r.ID] = c.get(r.ID)
-		delete(c.entities, r.ID)
+		id := c.handles[r.Handle]
+		c.get(id).reason = r.Reason
+		c.left[id] = c.get(id)
+		delete(c.entities, id)
+		delete(c.handles, r.Handle)
 	case wire.Corrections:
-		equal(c.t, "error in a correction", r.Format.Correct(&c.get(r.ID).Whole, &r.Correction, c.header.Tick), nil)
+		equal(c.t, "error in a correction", r.Format.Correct(&c.get(c.handles[r.Handle]).Whole, &r.Correction, c.header.Tick), nil)
 	case wire.Legs:
-		c.get(r.ID).SetMotion(&r.Motion)
+		c.get(c.handles[r.Handle]).SetMotion(&r.Motion)
 	case wire.Entries:
-		c.get(r.ID).values.read(r)
+		c.get(c.handles[r.Handle]).values.read(r)
 	case wire.Events:
 		c.damages = append(c.damages, r.Bits(8))
 	case wire.Overviews:

@@ -59,6 +59,10 @@ func battle(t *testing.T, camera ...represent.Viewer) (o outcome, nearest lod.Le
 	for i := range 60 {
 		army = append(army, h.Server.Spawn(unit, geom.V(r.NormFloat64(), r.NormFloat64()).Scale(8), audience.Team(1+i%2)))
 	}
+	var ids []uint32
+	for _, e := range army {
+		ids = append(ids, h.Server.ID(e))
+	}
 	// Both sides go through units in a fixed order, since that of a query's rows does follow the tags.
 	eachUnit := func(f func(ecs.Entity, *motion.Position, *fighter)) {
 		for _, e := range army {
@@ -102,11 +106,11 @@ func battle(t *testing.T, camera ...represent.Viewer) (o outcome, nearest lod.Le
 		if spectator.Player != nil { // its view follows the camera, which changes the levels on the server
 			spectator.Player.See(views(camera)...)
 		}
-		for id := range uint32(64) {
+		for i, id := range ids {
 			e := c.Entity(id)
 			if p := ecs.Get[motion.Position](c.World(), e); p != nil {
 				must(fmt.Fprintln(onClient, id, *p, ecs.Get[motion.Heading](c.World(), e), ecs.Get[fighter](c.World(), e)))
-				if nearest = min(nearest, tags.Of(e)); id == frames%128 {
+				if nearest = min(nearest, tags.Of(e)); uint32(i+1) == frames%128 {
 					must(client.Send(c.Client, strike{p.XY()}))
 				}
 			}

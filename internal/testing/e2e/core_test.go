@@ -3,7 +3,9 @@ package e2e
 import (
 	"bytes"
 	"log/slog"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -96,8 +98,9 @@ func TestEntityNeverTakesTheDataOfItsSuccessor(t *testing.T) {
 func TestIDsAreReusedOnlyAfterQuarantine(t *testing.T) {
 	g := newGame(t, &dunlintest.Options{FrameRate: 20})
 	g.join(sim.Bad())
-	lastUse, largest := map[uint32]float64{}, uint32(0)
+	lastUse := map[uint32]float64{}
 	for range 200 {
+		g.ids.offer(slices.Sorted(maps.Keys(lastUse))...)
 		e := g.spawn(1, 1)
 		id := g.Server.ID(e)
 		if at, used := lastUse[id]; used && g.Now()-at < 60 {
@@ -105,10 +108,10 @@ func TestIDsAreReusedOnlyAfterQuarantine(t *testing.T) {
 		}
 		g.run(time.Second)
 		g.world.Despawn(e)
-		lastUse[id], largest = g.Now(), max(largest, id)
+		lastUse[id] = g.Now()
 	}
-	if largest > 65 {
-		t.Errorf("ids grew to %d", largest)
+	if len(lastUse) > 65 {
+		t.Errorf("it took %d ids, though the old ones were offered first", len(lastUse))
 	}
 	g.converge()
 }

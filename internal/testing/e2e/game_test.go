@@ -3,6 +3,7 @@ package e2e
 import (
 	"io"
 	"log/slog"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/dunlin-net/dunlin/dunlintest"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
@@ -70,6 +72,7 @@ type game struct {
 	t     testing.TB
 	world *ecs.World
 	unit  *ecs.Template
+	ids   *idSource
 	// view is what players who join from now on see.
 	view server.View
 	// cluster is nil unless the clients go through gateways.
@@ -78,27 +81,63 @@ type game struct {
 
 func newGame(t testing.TB, o *dunlintest.Options) *game {
 	t.Helper()
+	g := newGameOf(t, gameSchema, o)
+	g.unit = g.define("unit", motion.Position{}, Health{HP: 100}, Brain{})
+	return g
+}
+
+// newGameOf returns a game with a schema of its own, and no unit.
+func newGameOf(t testing.TB, declared *schema.Schema, o *dunlintest.Options) *game {
+	t.Helper()
 	if o == nil {
 		o = &dunlintest.Options{}
 	}
 	if o.Server.Logger == nil {
 		o.Server.Logger = slog.New(slog.NewTextHandler(io.Discard, nil))
 	}
-	h, err := dunlintest.New(gameSchema, o)
+	options := *o
+	ids := steerIDs(&options)
+	h, err := dunlintest.New(declared, &options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	g := &game{Harness: h, t: t, world: h.Server.World(), view: server.View{Radius: 100}}
+	g := &game{Harness: h, t: t, world: h.Server.World(), ids: ids, view: server.View{Radius: 100}}
 	t.Cleanup(func() {
 		g.must(g.Close())
 		*g = game{} // package testing keeps this function until all subtests have ended
 	})
-	g.unit = g.define("unit", motion.Position{}, Health{HP: 100}, Brain{})
 	h.Server.OnJoin(func(p *server.Player) error {
 		p.See(g.view)
 		return nil
 	})
 	return g
+}
+
+// idSource lets a test choose network ids. The server takes the first of those offered that is free, or else draws one.
+type idSource struct {
+	rand.Source
+	offered []uint32
+}
+
+func steerIDs(o *dunlintest.Options) *idSource {
+	wired := sealed.Open(&o.Server)
+	ids := &idSource{Source: wired.RandomIDs}
+	if ids.Source == nil {
+		ids.Source = rand.NewPCG(o.Seed, 1)
+	}
+	wired.RandomIDs = ids
+	return ids
+}
+
+func (s *idSource) offer(ids ...uint32) { s.offered = ids }
+
+func (s *idSource) Uint64() uint64 {
+	if len(s.offered) == 0 {
+		return s.Source.Uint64()
+	}
+	id := s.offered[0]
+	s.offered = s.offered[1:]
+	return uint64(id)
 }
 
 func (g *game) must(err error) {

@@ -2,15 +2,19 @@ package e2e
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/reliable"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/sim"
@@ -55,6 +59,17 @@ func talk(g *game, token wire.Token, messages ...[]byte) [][]byte {
 	return r.got
 }
 
+// commandMessage encodes a command in a schema.
+func commandMessage[T any](g *game, declared *schema.Schema, command T) []byte {
+	types, err := wire.WithPose(codec.SetOf(declared))
+	g.must(err)
+	typ, err := wire.TypeOf(types, reflect.TypeFor[T](), codec.Command)
+	g.must(err)
+	var w bitio.Writer
+	wire.AppendCommand(&w, types, typ, unsafe.Pointer(&command), nil)
+	return w.Bytes()
+}
+
 func joinRaw(g *game) wire.Token {
 	got := talk(g, wire.Token{}, wire.Join{}.Append(nil))
 	types, err := wire.WithPose(codec.SetOf(gameSchema))
@@ -68,6 +83,7 @@ func joinRaw(g *game) wire.Token {
 func TestAClaimToHoldAnEntityRevealsNothing(t *testing.T) {
 	answer := func(x float64, dies bool) [][]byte {
 		g, _ := newCluster(t, 1)
+		g.ids.offer(1)
 		secret := g.spawn(x, 0, audience.Secret{})
 		g.spawn(2, 2)
 		token := joinRaw(g)
@@ -93,6 +109,7 @@ func FuzzResume(f *testing.F) {
 	f.Add([]byte{}, wire.Restart{Confirmed: 9}.Append(nil), []byte{5})
 	f.Fuzz(func(t *testing.T, a, b, c []byte) {
 		g, _ := newCluster(t, 1)
+		g.ids.offer(1, 2) // so that short messages can name them
 		e := g.spawn(1, 1, Cargo{Ore: 1}, audience.Owner(1))
 		g.spawn(2, 2, audience.Secret{})
 		server.Handle(g.Server, func(*server.Player, Order) error { return errors.New("no") })

@@ -78,6 +78,7 @@ func TestAReusedIDSurvivesTwoResumes(t *testing.T) {
 	g.run(time.Second)
 	g.world.Despawn(e)
 	g.run(61 * time.Second)
+	g.ids.offer(id)
 	e2 := g.Server.Spawn(other, geom.V(2, 2))
 	for range 200 {
 		for range 40 {

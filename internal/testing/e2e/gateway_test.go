@@ -53,6 +53,7 @@ func TestGatewaysLoseAndRepeatNoMessage(t *testing.T) {
 			t.Parallel()
 			g, cl := newCluster(t, seed)
 			r := rand.New(rand.NewPCG(seed, 3))
+			g.ids.offer(1, 2, 3) // a tick has its events in order of source
 			near, far, secret := g.spawn(50, 0), g.spawn(900, 0), g.spawn(-50, 0, audience.Secret{}, audience.Team(1))
 			c := g.join(sim.Link{Latency: 30 * time.Millisecond, Reliable: seed%2 == 0})
 			c.Path.SetLink(sim.Link{Latency: 30 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.1, Reliable: seed%2 == 0})

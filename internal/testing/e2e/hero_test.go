@@ -381,8 +381,12 @@ func TestHeroStateIsChecked(t *testing.T) {
 		}()
 		server.MoveHeroes(d.Server, func(*motion.Position, *motion.Heading, *Cargo, Stick, float64) {})
 	}()
-	client.Predict(d.c.Client, func(*motion.Position, *motion.Heading, *Purse, Stick, float64) {})
-	if d.run(time.Second); d.c.Err == nil || !strings.Contains(d.c.Err.Error(), "predicts by Purse") {
-		t.Errorf("predicting by another state gave %v", d.c.Err)
+	stepped := false
+	other := client.Predict(d.c.Client, func(*motion.Position, *motion.Heading, *Purse, Stick, float64) { stepped = true })
+	d.must(client.SetInput(d.c.Client, Stick{}))
+	d.run(time.Second)
+	d.must(d.c.Err)
+	if stepped || other.Active() || other.Entity() != d.copyOf(d.c, d.hero) {
+		t.Errorf("predicting by another state: stepped %v, active %v, hero %v", stepped, other.Active(), other.Entity())
 	}
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
-	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/sim"
 )
 
@@ -115,39 +114,21 @@ func TestServerChecksRangeAndSizeItself(t *testing.T) {
 	g.send(eager, Order{Units: make([]ecs.Entity, 5000)})
 	g.ended(eager, client.Overrun, "limit is 100 bytes")
 
-	// A cheat with a wider range, whose request to join is made to accept any schema.
+	// A cheat with a wider range, which does not keep to the server's schema as a client would.
 	type Order struct {
 		Number uint32
 		Units  []ecs.Entity `net:"len=10000"`
 		Power  uint8        `net:"max=15"`
 	}
-	cheat, err := client.New(schema.Must(
+	cheat := schema.Must(
 		schema.Component[Health](), schema.Component[Burning](), schema.Component[Mood](), schema.Component[Name](),
 		schema.Component[Target](), schema.Component[Cargo](), schema.Component[Purse](), schema.Shared[Species](),
 		schema.Command[Order](), schema.Event[Shot](),
-	), anySchema{g.Network.Path(sim.Perfect())}, nil)
-	g.must(err)
-	_, err = client.Send(cheat, Order{Power: 15})
-	g.must(err)
-	g.must(cheat.Update(time.Unix(0, 0)))
-	g.run(2 * tick)
+	)
+	talk(g, wire.Token{}, wire.Join{}.Append(nil), commandMessage(g, cheat, Order{Power: 15}))
 	if len(g.Server.Players()) != 1 || g.Server.Players()[0].Stats().RefusedCommands != 1 {
 		t.Error("the command out of range was not refused")
 	}
-}
-
-// anySchema blanks the fingerprint in a client's request to join.
-type anySchema struct{ path *sim.Path }
-
-func (d anySchema) Dial() transport.Conn { return blanking{d.path.Dial()} }
-
-type blanking struct{ transport.Conn }
-
-func (c blanking) Send(packet []byte) error {
-	if packet[0] == 0 && wire.Kind(packet[5]) == wire.JoinMessage {
-		clear(packet[6:14])
-	}
-	return c.Conn.Send(packet)
 }
 
 func TestCommandRate(t *testing.T) {
@@ -185,6 +166,7 @@ func TestCommandsSentBeforeLeavingAreCarriedOut(t *testing.T) {
 
 func TestEventsReachTheirTargets(t *testing.T) {
 	g := newGame(t, nil)
+	g.ids.offer(101, 102) // a tick has its events in order of source
 	shooter, victim := g.spawn(0, 0), g.spawn(1, 0)
 	red := g.join(sim.Bad())
 	red.Player.Join(audience.Team(1))
@@ -208,7 +190,7 @@ func TestEventsReachTheirTargets(t *testing.T) {
 	}
 	g.world.Despawn(victim)
 	g.run(3 * time.Second)
-	if got[red] != "0:0:1 1:0:1 6:1:1 7:2:1 " || got[far] != "0:0:0 2:0:0 3:0:0 " {
+	if got[red] != "0:0:101 1:0:101 6:101:101 7:102:101 " || got[far] != "0:0:0 2:0:0 3:0:0 " {
 		t.Errorf("one got %q, the other %q", got[red], got[far])
 	}
 }

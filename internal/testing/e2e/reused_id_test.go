@@ -28,11 +28,13 @@ type reuseGame struct {
 
 func newReuseGame(t *testing.T, link sim.Link, gateways bool, limits server.Limits) *reuseGame {
 	options := server.Options{Workers: 1, Limits: limits, Logger: slog.New(slog.DiscardHandler)}
-	h, err := dunlintest.New(schema.Must(schema.Command[Order](), schema.Input[lockOn]()), &dunlintest.Options{Seed: 3, FrameRate: 30, Server: options})
+	o := &dunlintest.Options{Seed: 3, FrameRate: 30, Server: options}
+	ids := steerIDs(o)
+	h, err := dunlintest.New(schema.Must(schema.Command[Order](), schema.Input[lockOn]()), o)
 	if err != nil {
 		t.Fatal(err)
 	}
-	g := &reuseGame{game: &game{Harness: h, t: t, world: h.Server.World()}}
+	g := &reuseGame{game: &game{Harness: h, t: t, world: h.Server.World(), ids: ids}}
 	if gateways {
 		g.useGateways(2, 3)
 	}
@@ -57,6 +59,7 @@ func (g *reuseGame) replaceOld() ecs.Entity {
 	id := g.Server.ID(g.old)
 	g.world.Despawn(g.old)
 	g.run(65 * time.Second)
+	g.ids.offer(id)
 	heir := g.spawn(2, 2)
 	if g.Server.ID(heir) != id {
 		g.t.Fatal("the id was not used again")

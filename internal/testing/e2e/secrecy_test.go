@@ -22,7 +22,8 @@ import (
 
 // war has a player of team 1 watch its scouts and some enemies. The secret decides all else:
 // what the enemies out of sight do, whether they die, and the private fields of those in sight.
-func war(t *testing.T, secret uint64, hidden int, hiddenFirst bool) (g *game, c *dunlintest.Client, play func()) {
+// Those in sight take any ids that are given.
+func war(t *testing.T, secret uint64, hidden int, hiddenFirst bool, ids ...uint32) (g *game, c *dunlintest.Client, play func()) {
 	g = newGame(t, &dunlintest.Options{Server: server.Options{Bands: lod.ThreeBands(), OverviewCell: 64}})
 	g.view.Radius = 300
 	soldier := g.define("soldier", g.unit, fog.Sight{Radius: 15}, Cargo{}, audience.Team(2), audience.Owner(2))
@@ -37,6 +38,7 @@ func war(t *testing.T, secret uint64, hidden int, hiddenFirst bool) (g *game, c 
 	if hiddenFirst {
 		hide()
 	}
+	g.ids.offer(ids...)
 	for i := range 6 {
 		e := g.Server.Spawn(soldier, geom.V(0, 0), audience.Team(1+i%2), Health{HP: uint8(i)})
 		g.drive(e, func(now float64) geom.Vec3 { return geom.Direction(now + float64(i)).Scale(5).XYZ() })
@@ -69,8 +71,8 @@ func war(t *testing.T, secret uint64, hidden int, hiddenFirst bool) (g *game, c 
 }
 
 func TestHiddenStateDoesNotChangeAByte(t *testing.T) {
-	packets := func(secret uint64) (all []string) {
-		g, c, play := war(t, secret, 40, true)
+	packets := func(secret uint64, hidden int, first bool) (all []string) {
+		g, c, play := war(t, secret, hidden, first, 900_000, 17, 4_000_000, 2_500_000, 31_000, 1_200_000)
 		g.until(c.Connected) // the welcome holds a random token
 		c.Path.Intercept(func(dir sim.Direction, data []byte) sim.Fate {
 			if dir == sim.ToClient {
@@ -81,8 +83,11 @@ func TestHiddenStateDoesNotChangeAByte(t *testing.T) {
 		play()
 		return all
 	}
-	if a, b := packets(1), packets(2); len(a) < 100 || !slices.Equal(a, b) {
-		t.Errorf("the two runs sent %d and %d packets, which are too few or differ", len(a), len(b))
+	a := packets(1, 40, true)
+	for i, b := range [][]string{packets(2, 40, true), packets(1, 0, false), packets(3, 500, true), packets(4, 7, false)} {
+		if len(a) < 100 || !slices.Equal(a, b) {
+			t.Errorf("run %d: the two runs sent %d and %d packets, which are too few or differ", i, len(a), len(b))
+		}
 	}
 }
 
@@ -90,10 +95,15 @@ func TestHiddenEntitiesChangeOnlyTheIDs(t *testing.T) {
 	decoded := func(hidden int, first bool) (log []string) {
 		g, c, play := war(t, 1, hidden, first)
 		c.OnRemove(func(ecs.Entity, client.Reason) { log = append(log, "removed") })
-		client.OnEvent(c.Client, func(e client.Event[Shot]) { log = append(log, fmt.Sprint(e)) })
+		// Entities enter in order of id, so they are told apart by their health.
+		client.OnEvent(c.Client, func(e client.Event[Shot]) {
+			log = append(log, fmt.Sprint(e.Value, e.Time, ecs.Get[Health](c.World(), e.Source)))
+		})
 		all := ecs.NewQuery3[Health, motion.Leg, Cargo](c.World())
 		g.AfterFrame = func() {
+			from := len(log)
 			all.Each(func(_ ecs.Entity, h *Health, l *motion.Leg, c *Cargo) { log = append(log, fmt.Sprint(*h, *l, *c)) })
+			slices.Sort(log[from:])
 			log = append(log, fmt.Sprint(slices.Collect(c.Overview())))
 		}
 		play()

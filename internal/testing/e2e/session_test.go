@@ -34,15 +34,32 @@ func (g *game) departures() *[]server.Cause {
 
 var links = []sim.Link{sim.Perfect(), sim.Bad(), sim.TCP()}
 
-func TestSchemaMismatchSaysWhatDiffers(t *testing.T) {
-	type Health struct{ HP uint16 }
+func TestSchemaConflictSaysWhatDiffers(t *testing.T) {
+	type Health struct {
+		HP string `net:"len=3"`
+	}
 	for _, link := range links {
 		g := newGame(t, nil)
 		c, err := g.JoinWith(schema.Must(schema.Component[Health]()), link, nil)
 		g.must(err)
-		g.ended(c, client.Mismatch, "Health")
+		g.ended(c, client.Mismatch, "Health.HP: the client has text, the server has a number")
 		if c.Player != nil {
 			t.Error("the game was told of the player")
+		}
+	}
+}
+
+func TestASchemaThatOnlyDiffersIsAdmitted(t *testing.T) {
+	served := Health{HP: 200, Shield: 7}
+	type Health struct{ HP uint16 }
+	for _, link := range links {
+		g := newGame(t, nil)
+		e := g.spawn(0, 0, served, Mood{})
+		c, err := g.JoinWith(schema.Must(schema.Component[Health]()), link, nil)
+		g.must(err)
+		g.converge()
+		if got := seen[Health](g, c, e); got == nil || got.HP != 200 {
+			t.Errorf("got %v", got)
 		}
 	}
 }
@@ -54,7 +71,7 @@ func TestVersionMismatchNamesBoth(t *testing.T) {
 	g.run(2 * tick)
 	packet, err := conn.Receive()
 	g.must(err)
-	if bye := wire.ParseBye(packet.Data); bye == nil || bye.Code != wire.Mismatch || !strings.Contains(bye.Text, "version 1, the client 77") {
+	if bye := wire.ParseBye(packet.Data); bye == nil || bye.Code != wire.Mismatch || !strings.Contains(bye.Text, "version 2, the client 77") {
 		t.Errorf("got %v", bye)
 	}
 }

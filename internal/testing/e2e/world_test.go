@@ -10,6 +10,7 @@ import (
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/motion"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/sim"
@@ -122,9 +123,8 @@ func TestPostedWorkAndCallbacksRunInOrder(t *testing.T) {
 	})
 	server.Handle(g.Server, func(*server.Player, Order) error { order = append(order, "command"); return nil })
 	g.must(g.Server.Systems().Add(ecs.System{Name: "note", Run: func(ecs.Time) { order = append(order, "system") }}))
-	_, err := client.Send(g.dial(sim.Perfect(), nil).Client, Order{})
-	g.must(err)
-	g.run(time.Second)
+	// A client would hold the command back until the welcome, so it would come in a later tick.
+	talk(g, wire.Token{}, wire.Join{}.Append(nil), commandMessage(g, gameSchema, Order{}))
 	if want := []string{"join", "posted", "command", "system"}; !slices.Equal(order[:4], want) {
 		t.Errorf("got %v", order[:4])
 	}

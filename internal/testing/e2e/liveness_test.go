@@ -3,6 +3,7 @@ package e2e
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -104,24 +105,37 @@ func TestAClientFaresAsIfItsLinkHadAlwaysBeenSo(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newSwarm(t, 1, 3000, c.gateways)
-			changing, steady := s.join(c.before[0].link), s.join(c.last)
-			for _, p := range c.before {
-				changing.Path.SetLink(p.link)
-				s.run(p.span)
+			// Where packets are lost, either client can have a run of bad luck. So the median of some seeds counts.
+			seeds := uint64(1)
+			if c.last.Loss > 0 {
+				seeds = 5
 			}
-			changing.Path.SetLink(c.last)
-			s.run(5 * second)
-			for i, span := range []time.Duration{second, 3 * second, 6 * second} { // a stall can also begin late
-				pictures := s.watch(span, changing, steady)
-				got, want := pictures[0], pictures[1]
-				t.Logf("over %v: %.3f times the error, with %.2f of the entities", span, got.meanError/want.meanError, got.held)
-				if got.meanError > 1.25*want.meanError {
-					t.Errorf("the mean error is %.3f, against %.3f", got.meanError, want.meanError)
+			spans := [...]time.Duration{second, 3 * second, 6 * second} // a stall can also begin late
+			var ratios [len(spans)][]float64
+			for seed := range seeds {
+				s := newSwarm(t, 1+seed, 3000, c.gateways)
+				changing, steady := s.join(c.before[0].link), s.join(c.last)
+				for _, p := range c.before {
+					changing.Path.SetLink(p.link)
+					s.run(p.span)
 				}
-				// A view that has shrunk takes some seconds more to grow back.
-				if i == 2 && got.held < 1 {
-					t.Errorf("it holds only %.3f of the entities", got.held)
+				changing.Path.SetLink(c.last)
+				s.run(5 * second)
+				for i, span := range spans {
+					pictures := s.watch(span, changing, steady)
+					got, want := pictures[0], pictures[1]
+					t.Logf("over %v: %.3f times the error, with %.2f of the entities", span, got.meanError/want.meanError, got.held)
+					ratios[i] = append(ratios[i], got.meanError/want.meanError)
+					// A view that has shrunk takes some seconds more to grow back.
+					if i == len(spans)-1 && got.held < 1 {
+						t.Errorf("it holds only %.3f of the entities", got.held)
+					}
+				}
+			}
+			for i, span := range spans {
+				slices.Sort(ratios[i])
+				if median := ratios[i][seeds/2]; median > 1.25 {
+					t.Errorf("over %v, the mean error is %.3f times that of a steady client", span, median)
 				}
 			}
 		})

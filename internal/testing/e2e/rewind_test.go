@@ -89,8 +89,20 @@ func TestRewindGivesWhatWasDrawn(t *testing.T) {
 		{"bad, buffered", sim.Bad(), smooth.Buffered(), nil, 0.01, 0.3},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			d := newDuel(t, c.link, &dunlintest.Options{Server: server.Options{Bands: c.bands}})
-			rewound, unwound := d.shoot(d.walkers(100, 300, c.style))
+			// The worst hundredth of one run is a click or two, so on a lossy link it says more of the seed than of rewinding.
+			seeds := uint64(1)
+			if c.link.Loss > 0 {
+				seeds = 10
+			}
+			var rewound, unwound []float64
+			for seed := range seeds {
+				d := newDuel(t, c.link, &dunlintest.Options{Seed: seed, Server: server.Options{Bands: c.bands}})
+				with, without := d.shoot(d.walkers(100, 300, c.style))
+				rewound = append(rewound, with...)
+				unwound = append(unwound, without...)
+			}
+			slices.Sort(rewound)
+			slices.Sort(unwound)
 			at := func(errors []float64, percent int) float64 { return errors[len(errors)*percent/100] }
 			t.Logf("p50, p90, p99: %.3f %.3f %.3f; without rewinding: %.3f %.3f %.3f",
 				at(rewound, 50), at(rewound, 90), at(rewound, 99), at(unwound, 50), at(unwound, 90), at(unwound, 99))

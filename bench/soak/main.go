@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"runtime"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/host"
+	"github.com/dunlin-net/dunlin/internal/base/sealed"
 	"github.com/dunlin-net/dunlin/internal/tooling/bench"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/transport/webtransport"
@@ -56,8 +58,11 @@ func main() {
 	}
 }
 
+// newCrowd seeds the network ids, so that the judge's crowd has the same as the one that was served.
 func newCrowd() (*server.Server, error) {
-	return bench.Crowd(nil, *entities, *count, &server.Options{Workers: 1})
+	options := &server.Options{Workers: 1}
+	sealed.Open(options).RandomIDs = rand.NewPCG(1, 1)
+	return bench.Crowd(nil, *entities, *count, options)
 }
 
 func serve() error {

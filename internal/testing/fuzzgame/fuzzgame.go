@@ -94,6 +94,14 @@ func (g *Game) join(link sim.Link) *dunlintest.Client {
 	return c
 }
 
+// heroOf returns a client's copy of a player's hero, or the zero Entity.
+func (g *Game) heroOf(owner, c *dunlintest.Client) ecs.Entity {
+	if owner.Player == nil {
+		return ecs.Entity{}
+	}
+	return c.Entity(g.Server.ID(owner.Player.Hero()))
+}
+
 // Play has both clients play for some ticks. They stand still after the first 12.
 func (g *Game) Play(ticks int) {
 	for range ticks {
@@ -105,10 +113,10 @@ func (g *Game) Play(ticks int) {
 			var move geom.Vec2
 			if g.ticks <= 12 {
 				move = geom.Direction(float64(g.ticks))
-				_, _ = client.Send(c.Client, say{"hello", []ecs.Entity{c.Entity(1)}}) // a fuzzed welcome can set any limit
+				_, _ = client.Send(c.Client, say{"hello", []ecs.Entity{g.heroOf(g.Subject, c)}}) // a fuzzed welcome can set any limit
 				g.must(c.Look(client.Camera{Center: move, Radius: 40}))
 			}
-			g.must(client.SetInput(c.Client, stick{move, c.Entity(2)}))
+			g.must(client.SetInput(c.Client, stick{move, g.heroOf(g.Bystander, c)}))
 		}
 		g.must(g.Run(50 * time.Millisecond))
 	}

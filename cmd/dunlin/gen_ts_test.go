@@ -19,6 +19,7 @@ func TestGenAsksAServerWithoutJoining(t *testing.T) {
 	type Order struct {
 		Stances []uint8 `net:"len=4,enum=hold|roam"`
 		Seed    uint64
+		Prices  map[string]int32 `net:"len=4|8"`
 	}
 	type Filler struct {
 		Text string `net:"len=9"`
@@ -36,7 +37,8 @@ func TestGenAsksAServerWithoutJoining(t *testing.T) {
 	t.Cleanup(func() { must(t, <-served) })
 
 	status, types, log := dunlin(t, "gen", "ts", listener.Addr().String())
-	for _, want := range []string{"\tStances: (\"hold\" | \"roam\")[];\n\tSeed: number | bigint;\n", "\t\tOrder: Order;\n", "é\": Type;\n", "input: never"} {
+	for _, want := range []string{"\tStances: (\"hold\" | \"roam\")[];\n\tSeed: number | bigint;\n", "\t\tOrder: Order;\n", "é\": Type;\n", "input: never",
+		"\tPrices: globalThis.Map<string, number>;\n", `'{"name":"Order","kind":"command","fields":[{"name":"Stances",`} {
 		if status != cli.Done || !strings.Contains(types, want) {
 			t.Errorf("status %d and log %q, with no %q in\n%s", status, log, want, types)
 		}
@@ -50,7 +52,7 @@ func TestGenAsksAServerWithoutJoining(t *testing.T) {
 
 func TestGenTakesTheFingerprintOfTheCompactForm(t *testing.T) {
 	sum := sha256.Sum256([]byte(`{"types":[]}`))
-	if _, types, log := dunlin(t, "gen", "ts", writeFile(t, "\ufeff{ \"types\": [ ] }\r\n")); !strings.Contains(types, fmt.Sprintf(`"%x"`, sum[:8])) {
+	if _, types, log := dunlin(t, "gen", "ts", writeFile(t, "\ufeff{ \"types\": [ ] }\r\n")); !strings.Contains(types, fmt.Sprintf(`'%x{"types":['`, sum[:8])) {
 		t.Errorf("it logs %q, and gives\n%s", log, types)
 	}
 }

@@ -1,5 +1,5 @@
 import { Client, type Dialer } from "dunlin";
-import type { Game } from "./game.gen.js";
+import { fingerprint, type Game } from "./game.gen.js";
 import type { Spot } from "./view/rig.js";
 
 /**
@@ -20,7 +20,7 @@ export class Witness {
 			this.client = undefined;
 			return;
 		}
-		this.client ??= new Client<Game>(this.dialer, { payload: JSON.stringify({ witness: this.ticket }) });
+		this.client ??= new Client<Game>(this.dialer, { fingerprint, payload: JSON.stringify({ witness: this.ticket }) });
 		if (this.client.state === "ended") return;
 		this.client.look({ x: at.x, y: at.y, radius: 120 });
 		this.client.update(now);

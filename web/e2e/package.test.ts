@@ -75,9 +75,11 @@ test("the package installs, and runs with generated types that catch mistakes", 
 test("a schema's names stay names, and each form has its type", async ({ folder }) => {
 	const names = [
 		'"; throw 1; //',
+		"'; throw 1; //",
 		"*/ throw 1 /*",
 		"1st",
 		"Game",
+		"Map",
 		"Record",
 		"\\",
 		"__proto__",
@@ -87,11 +89,16 @@ test("a schema's names stay names, and each form has its type", async ({ folder 
 		"日本",
 	];
 	const stance = { type: "enum", names };
+	const entry = [
+		{ name: "Key", type: "string", len: 4 },
+		{ name: "Value", type: "bool" },
+	];
 	const forms = [
 		{ name: "stances", type: "list", len: 2, of: { type: "array", len: 2, of: stance } },
 		{ name: "big", type: "int", min: "0", max: "9007199254740992" },
 		{ name: "small", type: "varint", min: "-5", max: "9007199254740991" },
 		{ name: "blobs", type: "list", len: 2, of: { type: "opaque", len: 4 } },
+		{ name: "counts", type: "map", len: 2, of: { type: "struct", fields: entry } },
 		{ name: "turn", type: "quat", bits: 12 },
 	];
 	const types = names.map((name) => ({ name, kind: "event", fields: [{ name, type: "bool" }, ...forms] }));
@@ -99,12 +106,18 @@ test("a schema's names stay names, and each form has its type", async ({ folder 
 	await run(built("./cmd/dunlin"), ["gen", "ts", "odd.json", "-o", "odd.mts"], { cwd: folder });
 	const checks = names.map((name) => {
 		const text = JSON.stringify(name);
-		return `({ [${text}]: true, stances: [[${text}]], big: 1n, small: 1, blobs: [null], turn: { X: 0, Y: 0, Z: 0, W: 1 } }) satisfies Game["events"][${text}];`;
+		return `({ [${text}]: true, stances: [[${text}]], big: 1n, small: 1, blobs: [null], counts: new Map([["a", true]]), turn: { X: 0, Y: 0, Z: 0, W: 1 } }) satisfies Game["events"][${text}];`;
 	});
 	const wrong = ['[["sit"]] satisfies Game["events"]["1st"]["stances"];', '1n satisfies Game["events"]["1st"]["small"];'];
 	const lines = ['import type { Game } from "./odd.mjs";', ...checks, ...wrong.map((line) => `// @ts-expect-error\n${line}`)];
 	await writeFile(join(folder, "use.mts"), lines.join("\n"));
 	expect(await compile(folder, "use.mts")).toBe("");
+	// Whatever the names, the module is one list of strings, which give the description back.
 	const code = (await readFile(join(folder, "odd.mjs"), "utf8")).split("\n").filter((line) => /^[^/]/.test(line));
-	expect(code).toEqual([expect.stringMatching(/^export const fingerprint = "[0-9a-f]{16}";$/)]);
+	const notStrings = code.filter((line) => !/^\s+'([^'\\]|\\.)*',$/.test(line));
+	expect(notStrings).toEqual(["export const fingerprint = [", '].join("");']);
+	const print = 'import { fingerprint } from "./odd.mjs"; console.log(fingerprint);';
+	const { stdout } = await run(process.execPath, ["--input-type=module", "--eval", print], { cwd: folder });
+	expect(stdout).toMatch(/^[0-9a-f]{16}\{/);
+	expect(JSON.parse(stdout.slice(16))).toEqual({ types });
 });

@@ -9,7 +9,7 @@ const web = fileURLToPath(new URL("..", import.meta.url));
 /** The files whose classes a game uses directly. */
 const publicClasses = ["client.ts", "entities.ts", "net/ended.ts"];
 /** The files that read the server's JSON, by its keys. */
-const jsonReaders = ["wire/schema.ts", "wire/welcome.ts"];
+const jsonReaders = ["wire/schema.ts", "wire/shape.ts", "wire/welcome.ts"];
 
 /** @param {string} path */
 const withoutComments = (path) => readFileSync(path, "utf8").replace(/\/\*[\s\S]*?\*\/|^\s*\/\/.*/gm, "");

@@ -5,6 +5,7 @@ import type { Prediction, Step } from "./hero/hero.js";
 import type { State } from "./hooks.js";
 import type { Count } from "./mirror/overview.js";
 import type { Ended } from "./net/ended.js";
+import { Handshake } from "./net/handshake.js";
 import type { Dialer } from "./net/transport.js";
 import { type SocketOptions, webSocket } from "./net/websocket.js";
 import { webTransport } from "./net/webtransport.js";
@@ -17,7 +18,12 @@ export interface Options extends SocketOptions {
 	match?: string;
 	/** What proves who the player is, in at most 1,000 bytes, where a server asks for that. */
 	ticket?: string;
-	/** That of the schema that the game was written for, from `dunlin gen ts`. Absent accepts any. */
+	/** The game's number for this build of its page. The server can turn away those that are too old. Absent means 0. */
+	build?: number;
+	/**
+	 * The schema that the page was written for, as `dunlin gen ts` writes it. The page then sees those types, whatever the
+	 * server's build. Absent means the server's.
+	 */
 	fingerprint?: string;
 	/** Milliseconds of silence after which the connection is taken for lost. Absent means 10,000. */
 	timeout?: number;
@@ -63,9 +69,10 @@ export class Client<G extends Game = AnyGame> extends Entities<G> {
 		super(options.maxMemory === undefined ? undefined : positive("maxMemory", options.maxMemory));
 		const dialer = typeof server === "string" ? dialerFor(server, options) : server;
 		this.clock = options.clock ?? (() => performance.now());
-		this.engine = new Engine(this.world, dialer, positive("timeout", options.timeout ?? 10_000), this.clock);
-		this.engine.session.introduce(options.match ?? "", options.ticket ?? "");
-		this.engine.outbox.join(options.fingerprint, options.payload);
+		const handshake = new Handshake(options.fingerprint);
+		this.engine = new Engine(this.world, dialer, handshake, positive("timeout", options.timeout ?? 10_000), this.clock);
+		this.engine.session.introduce(options.build ?? 0, options.match ?? "", options.ticket ?? "");
+		handshake.join(this.engine.session.sender, options.payload ?? "");
 		this.engine.wake();
 	}
 
@@ -133,6 +140,14 @@ export class Client<G extends Game = AnyGame> extends Entities<G> {
 		return { bytesReceived, bytesSent, resumes, datagrams, roundTrip: roundTrip < Infinity ? roundTrip / 1000 : 0 };
 	}
 
+	/**
+	 * How many values had to be clamped because the server's schema differs: those that the page's types could not hold, and
+	 * those of commands and inputs that the server does not take.
+	 */
+	get clamped(): number {
+		return this.engine.session.handshake.clamps.count;
+	}
+
 	/** The counts of all that the player may see, for a minimap. It is the same array until a new overview has arrived. */
 	get overview(): readonly Count[] {
 		return this.world.mirror?.overview.counts ?? [];
@@ -145,11 +160,14 @@ export class Client<G extends Game = AnyGame> extends Entities<G> {
 
 	/**
 	 * Queues a command, which reaches the server's handler once and in order, and returns its number. It throws, and sends
-	 * nothing, for a value outside its declared range and once the session has ended.
+	 * nothing, for a value outside its declared range and once the session has ended. With generated types, it need not wait
+	 * for `ready`.
 	 */
 	send<K extends Name<G["commands"]>>(name: K, ...command: Arguments<G["commands"][K]>): number;
 	send(name: string, command: unknown = {}): number {
 		if (this.ended) throw this.ended;
+		const { own } = this.engine.session.handshake;
+		if (own && !this.world.mirror) return this.engine.outbox.earlyCommand(own, name, command);
 		return this.engine.outbox.command(this.world.admitted().welcome, name, command);
 	}
 

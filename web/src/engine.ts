@@ -5,6 +5,7 @@ import type { State } from "./hooks.js";
 import type { Mirror } from "./mirror/mirror.js";
 import { Clock } from "./net/clock.js";
 import { Ended, malformed } from "./net/ended.js";
+import type { Handshake } from "./net/handshake.js";
 import { Session } from "./net/session.js";
 import type { Dialer } from "./net/transport.js";
 import { Outbox } from "./outbox.js";
@@ -43,12 +44,14 @@ export class Engine {
 	constructor(
 		private readonly world: World,
 		dialer: Dialer,
+		handshake: Handshake,
 		timeout: number,
 		private readonly readClock: () => number,
 	) {
 		this.epoch = readClock();
 		this.session = new Session(
 			dialer,
+			handshake,
 			1000 * timeout,
 			() => this.wake(),
 			() => this.outbox.restart(world.admitted()),
@@ -134,6 +137,7 @@ export class Engine {
 		const { session, world } = this;
 		try {
 			world.admit(welcome);
+			this.outbox.release(welcome);
 		} catch (fault) {
 			session.fail(fault instanceof RangeError ? new Ended("mismatch", fault.message) : fault);
 		}
@@ -152,7 +156,7 @@ export class Engine {
 			world.time = time;
 			try {
 				mirror.showPlans();
-				if (clock.running && mirror.welcome.schema.input) hero.play(mirror.newest, attended);
+				if (clock.running && mirror.welcome.catalog.input) hero.play(mirror.newest, attended);
 			} catch (fault) {
 				session.fail(fault);
 			}

@@ -2,6 +2,7 @@ import type { Fields, Game, Name } from "./game.js";
 import type { Reason } from "./hooks.js";
 import { LEG, type Leg, legOf } from "./leg.js";
 import type { Component } from "./mirror/component.js";
+import type { Item } from "./mirror/items.js";
 import { Manner, type Style } from "./smooth/style.js";
 import { ANNOUNCED, LEFT, REMOVED } from "./store/rows.js";
 import type { Column, Numbers } from "./store/table.js";
@@ -112,13 +113,13 @@ export class Entities<G extends Game> {
 
 	/** Returns whether the server's schema has a type. */
 	declares(name: string): boolean {
-		return this.world.admitted().welcome.schema.byName.has(name);
+		return this.world.admitted().welcome.catalog.serves(name);
 	}
 
 	/** Returns a component, tag or shared value of the schema. It stays valid. */
 	component<K extends Name<G["components"]>>(name: K): Component<G["components"][K]> {
 		const { values, welcome } = this.world.admitted();
-		return values.store(welcome.schema.find(name, "component")) as Component<G["components"][K]>;
+		return values.store(welcome.catalog.find(name, "component")) as Component<G["components"][K]>;
 	}
 
 	/** Adds a column of the game's own, which moves with the rows. Each number of a new row is `initial`. */
@@ -180,14 +181,24 @@ export class Entities<G extends Game> {
 	/** Calls f when an entity that has arrived gains, changes or loses a component. */
 	onChange(component: Name<G["components"]>, f: (row: number) => void): () => void {
 		const { hooks, mirror } = this.world;
-		mirror?.welcome.schema.find(component, "component");
-		return hooks.named(hooks.change, component).add(f);
+		mirror?.welcome.catalog.find(component, "component");
+		return hooks.change.add(component, f);
+	}
+
+	/**
+	 * Calls f for each item that is added, changed or removed in the lists, arrays and maps of a component of an entity that
+	 * has arrived. Made in the order of the calls, the changes lead from the value of the update before to the latest.
+	 */
+	onItem(component: Name<G["components"]>, f: (row: number, item: Item) => void): () => void {
+		const { hooks, mirror } = this.world;
+		mirror?.welcome.catalog.find(component, "component");
+		return hooks.item.add(component, f);
 	}
 
 	/** Calls f for each event of a type, with the row that it came from or −1, and the server time at which it happened. */
 	onEvent<K extends Name<G["events"]>>(name: K, f: (event: G["events"][K], source: number, time: number) => void): () => void {
 		const { hooks, mirror } = this.world;
-		mirror?.welcome.schema.find(name, "event");
-		return hooks.named(hooks.event, name).add(f as (event: Fields, source: number, time: number) => void);
+		mirror?.welcome.catalog.find(name, "event");
+		return hooks.event.add(name, f as (event: Fields, source: number, time: number) => void);
 	}
 }

@@ -2,7 +2,11 @@
  * A field's value. A bool is a boolean, an enum its name, an entity its id (0 for none), a vector or rotation an object
  * with X, Y, Z and W, and an own encoding its bytes or null. An integer is a bigint only where a number cannot hold it.
  */
-export type Value = boolean | number | bigint | string | Uint8Array | null | readonly Value[] | Fields;
+export type Value =
+	boolean | number | bigint | string | Uint8Array | null | readonly Value[] | ReadonlyMap<MapKey, Value> | Fields;
+
+/** The key of an item in a map. */
+export type MapKey = string | number | bigint;
 
 /** The fields of a type, by name. */
 export interface Fields {

@@ -1,4 +1,5 @@
 import type { Fields } from "./game.js";
+import type { Item } from "./mirror/items.js";
 
 /** Why an entity was removed. */
 export type Reason = "out of view" | "hidden" | "destroyed";
@@ -35,6 +36,28 @@ export class Hook<A, B = void, C = void> {
 	}
 }
 
+/** The callbacks for one kind of news about types, by the name that the game gave. A type may answer to several. */
+export class NamedHooks<A, B = void, C = void> {
+	readonly byName = new Map<string, Hook<A, B, C>>();
+
+	constructor(private readonly faults: unknown[]) {}
+
+	add(name: string, f: (a: A, b: B, c: C) => void): () => void {
+		const hook = this.byName.get(name) ?? new Hook(this.faults);
+		this.byName.set(name, hook);
+		return hook.add(f);
+	}
+
+	has(names: string[]): boolean {
+		for (let i = 0; i < names.length; i++) if (this.byName.get(names[i])?.list.length) return true;
+		return false;
+	}
+
+	call(names: string[], a: A, b: B, c: C): void {
+		for (let i = 0; i < names.length; i++) this.byName.get(names[i])?.call(a, b, c);
+	}
+}
+
 /** The game's callbacks. One that throws holds up neither the others nor the client: its error waits for `rethrow`. */
 export class Hooks {
 	readonly faults: unknown[] = [];
@@ -43,14 +66,9 @@ export class Hooks {
 	readonly remove = new Hook<number, Reason>(this.faults);
 	readonly free = new Hook<number>(this.faults);
 	readonly refusal = new Hook<number, string>(this.faults);
-	readonly change = new Map<string, Hook<number>>();
-	readonly event = new Map<string, Hook<Fields, number, number>>();
-
-	named<A, B, C>(hooks: Map<string, Hook<A, B, C>>, name: string): Hook<A, B, C> {
-		const hook = hooks.get(name) ?? new Hook(this.faults);
-		hooks.set(name, hook);
-		return hook;
-	}
+	readonly change = new NamedHooks<number>(this.faults);
+	readonly item = new NamedHooks<number, Item>(this.faults);
+	readonly event = new NamedHooks<Fields, number, number>(this.faults);
 
 	rethrow(): void {
 		if (this.faults.length) throw this.faults.splice(0)[0];

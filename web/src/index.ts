@@ -1,10 +1,11 @@
 export { Client, connect, type Options, type Stats } from "./client.js";
 export type { Entities } from "./entities.js";
-export type { AnyGame, Arguments, Fields, Game, Name, Value } from "./game.js";
+export type { AnyGame, Arguments, Fields, Game, MapKey, Name, Value } from "./game.js";
 export type { Prediction, Step } from "./hero/hero.js";
 export type { Reason, State } from "./hooks.js";
 export { type Leg, type Pose, poseAt } from "./leg.js";
 export type { Component } from "./mirror/component.js";
+export type { Item, ItemChange } from "./mirror/items.js";
 export type { Count } from "./mirror/overview.js";
 export { type Cause, Ended } from "./net/ended.js";
 export type { Conn, Dialer, Packet } from "./net/transport.js";

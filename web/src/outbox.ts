@@ -1,9 +1,12 @@
+import type { Catalog, Type } from "./adapt/catalog.js";
 import { writeChecked } from "./hero/inputs.js";
 import { equal } from "./leg.js";
 import type { Mirror } from "./mirror/mirror.js";
 import { maxBacklog, type Session } from "./net/session.js";
-import { type Reader, Writer } from "./wire/bits.js";
+import { Reader, Writer } from "./wire/bits.js";
 import type { Welcome } from "./wire/welcome.js";
+
+const COMMAND = 7;
 
 /** Where a client would like to look: a circle, or a rectangle with a radius round it. A number that is left out is 0. */
 export interface Camera {
@@ -22,6 +25,9 @@ export class Outbox {
 	private commands = 0;
 	/** The latest commands are kept until the world has dealt with them, since a stream ends with its connection. */
 	private readonly kept: Uint8Array[] = [];
+	/** These wait for the welcome, since they must go in the server's schema. Their fields are in the page's. */
+	private readonly early: { name: string; fields: Uint8Array }[] = [];
+	/** The bytes of both. */
 	private keptBytes = 0;
 	/** Only the latest camera matters, so it waits for the end of the frame. */
 	private readonly camera = new Float64Array(6);
@@ -32,25 +38,60 @@ export class Outbox {
 
 	constructor(private readonly session: Session) {}
 
-	join(fingerprint = "0".repeat(16), payload: string | Uint8Array = ""): void {
-		if (!/^[\da-f]{16}$/i.test(fingerprint)) throw new RangeError("a fingerprint must be 16 hex digits");
-		const w = this.writer.reset().bits(5, 8);
-		for (let i = 0; i < 16; i += 2) w.bits(Number.parseInt(fingerprint.slice(i, i + 2), 16), 8);
-		this.session.sender.write(w.bytes(typeof payload === "string" ? new TextEncoder().encode(payload) : payload));
-	}
-
-	command({ schema, maxCommand }: Welcome, name: string, value: unknown): number {
-		const { sender } = this.session;
-		const type = schema.find(name, "command");
-		const w = writeChecked(this.writer.reset().bits(7, 8).uint(type.index, 3), type, value);
+	/** Sends a command, and returns its number. */
+	command({ catalog, maxCommand }: Welcome, name: string, value: unknown): number {
+		const type = catalog.find(name, "command");
+		writeChecked(this.writer.reset(), type, value);
+		const w = this.encode(catalog, type, value);
 		if (w.length > maxCommand)
 			throw new RangeError(`this ${name} takes ${w.length} bytes, and the server's limit is ${maxCommand}`);
-		if (this.keptBytes + w.length > maxBacklog) throw new RangeError("too many commands are waiting for the server");
-		sender.write(w);
-		this.session.commandsInFlight = true;
-		this.kept.push(w.data.slice(0, w.length));
-		this.keptBytes += w.length;
+		this.checkBacklog(w.length);
+		this.dispatch(w);
 		return ++this.commands;
+	}
+
+	/** Keeps a command of the page's own types until the welcome, and returns its number. */
+	earlyCommand(own: Catalog, name: string, value: unknown): number {
+		const fields = writeChecked(this.writer.reset(), own.find(name, "command"), value).take();
+		this.checkBacklog(1 + fields.length);
+		this.early.push({ name, fields });
+		this.keptBytes += 1 + fields.length;
+		return ++this.commands;
+	}
+
+	/** Sends the commands that have waited for the welcome. */
+	release({ catalog, maxCommand }: Welcome): void {
+		for (const { name, fields } of this.early.splice(0)) {
+			const type = catalog.find(name, "command");
+			const w = this.encode(catalog, type, type.own.shape.form.read(new Reader().reset(fields)));
+			this.keptBytes -= 1 + fields.length;
+			// One that is too large would end the session. An empty one keeps its number, and is only refused.
+			this.dispatch(w.length > maxCommand ? w.reset().bits(COMMAND, 8) : w);
+		}
+	}
+
+	private checkBacklog(bytes: number): void {
+		if (this.keptBytes + bytes > maxBacklog) throw new RangeError("too many commands are waiting for the server");
+	}
+
+	/** Writes the message for a sound value, in the server's schema. */
+	private encode({ served, clamps }: Catalog, type: Type, value: unknown): Writer {
+		const w = this.writer.reset().bits(COMMAND, 8);
+		if (!type.sent) {
+			// The server refuses it in its turn, by this name.
+			const name = new TextEncoder().encode(type.name);
+			return w.uint(served.length, 3).uint(name.length, 3).bytes(name);
+		}
+		const before = clamps.count;
+		type.form.write(w.uint(type.sent.index, 3), value);
+		return w.bits(clamps.count > before ? 1 : 0, 1);
+	}
+
+	private dispatch(message: Writer): void {
+		this.session.sender.write(message);
+		this.session.commandsInFlight = true;
+		this.kept.push(message.take());
+		this.keptBytes += message.length;
 	}
 
 	/**
@@ -59,6 +100,7 @@ export class Outbox {
 	 */
 	get undelivered(): boolean {
 		const { greeted, conn, sender, commandsInFlight } = this.session;
+		if (this.early.length) return true;
 		if (!greeted) return commandsInFlight || this.kept.length > 0;
 		return commandsInFlight && !(conn?.reliable && sender.flushed);
 	}
@@ -76,7 +118,7 @@ export class Outbox {
 		const { writer: w, kept } = this;
 		const { sender } = this.session;
 		w.reset().bits(10, 8);
-		for (const number of mirror.list()) {
+		for (const number of mirror.restart()) {
 			if (w.uvarint(number).length <= 1019) continue;
 			sender.write(w);
 			w.reset().bits(10, 8);

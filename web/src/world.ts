@@ -29,11 +29,12 @@ export class World {
 		this.smoother = new Smoother(this.table);
 	}
 
-	/** Takes the server's format. It throws if the game is listening for a type that the server does not have. */
+	/** Takes the server's format. It throws if the game is listening for a type that its schema does not have. */
 	admit(welcome: Welcome): void {
 		const mirror = new Mirror(this, welcome);
-		for (const name of this.hooks.change.keys()) welcome.schema.find(name, "component");
-		for (const name of this.hooks.event.keys()) welcome.schema.find(name, "event");
+		const { change, item, event } = this.hooks;
+		for (const name of [...change.byName.keys(), ...item.byName.keys()]) welcome.catalog.find(name, "component");
+		for (const name of event.byName.keys()) welcome.catalog.find(name, "event");
 		this.mirror = mirror;
 	}
 

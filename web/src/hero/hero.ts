@@ -1,10 +1,10 @@
+import type { Type } from "../adapt/catalog.js";
 import type { Fields } from "../game.js";
 import { HEADING, LEG, POS, type Pose, Sample, START, TURN, VEL, wrap } from "../leg.js";
-import { Ended, malformed } from "../net/ended.js";
+import { malformed } from "../net/ended.js";
 import { ARRIVED } from "../smooth/histories.js";
 import { Reader, Writer } from "../wire/bits.js";
 import { zeros } from "../wire/compounds.js";
-import type { Type } from "../wire/schema.js";
 import { ticks, type Welcome } from "../wire/welcome.js";
 import type { World } from "../world.js";
 import { type Inputs, sameBytes } from "./inputs.js";
@@ -17,8 +17,13 @@ export type Step<S, I> = (pose: Pose, state: S, input: I, dt: number) => void;
 
 /** The player's hero, as its inputs will have left it. */
 export interface Prediction<S> {
-	/** The hero's row, or −1 if none is being predicted. */
+	/** The hero's row, or −1 if the client holds none. */
 	readonly row: number;
+	/**
+	 * Whether the hero is being predicted. It is not if the server's build has another state, or lacks the input. Then it is
+	 * drawn as any other entity, and `state` is the server's latest word.
+	 */
+	readonly active: boolean;
 	/** Its state after the latest input. Its component holds the server's older word. */
 	readonly state: Readonly<S>;
 	/** How often the server's word has changed the prediction. */
@@ -48,6 +53,8 @@ export class Hero implements Prediction<Fields> {
 	row = -1;
 	state: Fields = {};
 	corrections = 0;
+	/** The row while it is predicted, or else −1. */
+	private led = -1;
 	private told: Told = { tick: -1, id: 0, teleports: 0, pose: nowhere, type: 0, state: none };
 	/** The server's word has not been acted on. */
 	private fresh = false;
@@ -72,12 +79,16 @@ export class Hero implements Prediction<Fields> {
 		readonly inputs: Inputs,
 	) {}
 
+	get active(): boolean {
+		return this.led >= 0;
+	}
+
 	predict(name: string, step: Step<Fields, Fields>): void {
-		const { schema } = this.welcome;
-		const type = schema.find(name, "component");
-		if (!schema.input) throw new RangeError("the server's schema has no input");
-		if (type.form.least > 8 * 512) throw new RangeError(`${name} is too large to be a hero's state`);
-		this.predictor = { type, input: schema.input, step };
+		const { catalog } = this.welcome;
+		const type = catalog.find(name, "component");
+		if (!catalog.input) throw new RangeError("the schema has no input");
+		if (type.own.shape.form.least > 8 * 512) throw new RangeError(`${name} is too large to be a hero's state`);
+		this.predictor = { type, input: catalog.input, step };
 		this.state = type.form.build(zeros, 0) as Fields;
 		this.fresh = true;
 	}
@@ -118,7 +129,7 @@ export class Hero implements Prediction<Fields> {
 		const until = Math.min(Math.floor(Math.min(world.time, horizon) * tickRate), end + 1);
 		while (this.tick < until) {
 			const value = ++this.tick <= end ? inputs.make() : undefined;
-			if (this.row < 0) continue;
+			if (this.led < 0) continue;
 			if (value) {
 				this.aimed = value;
 				this.pose = this.step(this.pose, this.state, value);
@@ -136,19 +147,26 @@ export class Hero implements Prediction<Fields> {
 	/** Finds the hero's row again, once rows have moved. */
 	relocate(): void {
 		if (this.row >= 0) this.row = this.world.rows.held(this.told.id);
+		if (this.led >= 0) this.led = this.row;
 	}
 
 	/** Brings the hero up to date with the server and the controls, as of the last frame. */
 	private begin(attended: boolean): void {
 		if (!this.predictor) return;
-		const { type } = this.predictor;
+		const { type, input } = this.predictor;
 		const { rows, smoother, time, delta } = this.world;
 		const last = time - delta;
 		let row = rows.held(this.told.id);
 		if (row >= 0 && !smoother.poses.placed.data[row]) row = -1;
-		if (row !== this.row && this.row >= 0) smoother.release(this.row, last);
-		if (row >= 0 && (this.fresh || row !== this.row)) this.replay(type, row, last);
 		this.row = row;
+		// With any other state than the server's, the step would only mislead.
+		if (row >= 0 && (type.sent?.index !== this.told.type || type.differs || !input.sent)) {
+			this.state = this.world.admitted().values.find(type)?.get(row) ?? this.state;
+			row = -1;
+		}
+		if (row !== this.led && this.led >= 0) smoother.release(this.led, last);
+		if (row >= 0 && (this.fresh || row !== this.led)) this.replay(type, row, last);
+		this.led = row;
 		this.fresh = false;
 		// A change of the controls cannot wait for its tick. So head for where it will lead, and take the rest of this tick longer.
 		const value = attended && row >= 0 && this.inputs.next();
@@ -181,7 +199,6 @@ export class Hero implements Prediction<Fields> {
 	private replay(type: Type, row: number, at: number): void {
 		const { told, pose: was } = this;
 		const { tickRate, scale } = this.welcome;
-		if (told.type !== type.index) throw new Ended("mismatch", `the server's heroes have another state than ${type.name}`);
 		const before = this.encode(type, this.state).take();
 		this.state = type.form.read(this.reader.reset(told.state)) as Fields;
 		let from = told.pose;
@@ -190,7 +207,7 @@ export class Hero implements Prediction<Fields> {
 			from = pose;
 			pose = this.step(pose, this.state, value);
 		}
-		const same = row === this.row;
+		const same = row === this.led;
 		const snap = same && told.teleports !== this.teleports;
 		this.pose = pose;
 		this.teleports = told.teleports;
@@ -199,7 +216,7 @@ export class Hero implements Prediction<Fields> {
 		const moved = distance * scale > 0.01 || Math.abs(wrap(pose.heading - was.heading)) > 1e-6;
 		if (same && (moved || snap || !this.encode(type, this.state).holds(before))) this.corrections++;
 		if (same && !moved && !snap) return;
-		this.row = row;
+		this.led = row;
 		this.aimed = none;
 		this.aim(from, pose, this.tick / tickRate, (this.tick + 1) / tickRate);
 		this.lead(at, snap);
@@ -208,7 +225,7 @@ export class Hero implements Prediction<Fields> {
 	/** Stops a hero where it waits for news. Old news would otherwise carry it on along its last leg. */
 	private rest(): void {
 		const { leg, goal, due, world, sample } = this;
-		if (this.row < 0 || !(leg[VEL] || leg[VEL + 1] || leg[VEL + 2] || leg[TURN])) return;
+		if (this.led < 0 || !(leg[VEL] || leg[VEL + 1] || leg[VEL + 2] || leg[TURN])) return;
 		sample.time = Math.min(world.smoother.horizon, due);
 		this.aim(sample.of(leg, 0), goal, sample.time, sample.time);
 		this.due = due;
@@ -240,6 +257,6 @@ export class Hero implements Prediction<Fields> {
 		const { smoother } = this.world;
 		smoother.news.set(this.leg);
 		smoother.news[ARRIVED] = at;
-		smoother.lead(this.row, snap);
+		smoother.lead(this.led, snap);
 	}
 }

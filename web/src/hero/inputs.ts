@@ -1,8 +1,8 @@
+import type { Type } from "../adapt/catalog.js";
 import { malformed } from "../net/ended.js";
 import type { Session } from "../net/session.js";
 import type { Conn } from "../net/transport.js";
 import { Writer } from "../wire/bits.js";
-import type { Type } from "../wire/schema.js";
 import { ticks, type Welcome } from "../wire/welcome.js";
 
 /** What was on screen: the server time and the delays in milliseconds, and the latest tick that had arrived. */
@@ -28,9 +28,9 @@ export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
 	return a === b || (a.length === b.length && a.every((byte, i) => byte === b[i]));
 }
 
-/** Writes a type's fields. A value outside its declared range is an error. */
+/** Writes a type's fields in the page's own schema. A value outside its declared range is an error. */
 export function writeChecked(w: Writer, type: Type, value: unknown): Writer {
-	type.form.write(w, value);
+	type.own.shape.form.write(w, value);
 	if (w.flaw) throw new RangeError(type.name + w.flaw);
 	return w;
 }
@@ -68,19 +68,23 @@ export class Inputs {
 		private readonly welcome: Welcome,
 	) {}
 
-	private encode(input: unknown): Writer {
-		const type = this.welcome.schema.input;
-		if (!type) throw new RangeError("the server's schema has no input");
-		return writeChecked(this.writer.reset(), type, input);
+	/** Returns an input in the server's schema, if that has it. */
+	private encode(input: unknown): Writer | undefined {
+		const type = this.welcome.catalog.input;
+		if (!type) throw new RangeError("the schema has no input");
+		const w = writeChecked(this.writer.reset(), type, input);
+		if (type.form !== type.own.shape.form) type.form.write(w.reset(), input);
+		return type.sent && w;
 	}
 
 	hold(input: unknown): void {
 		const w = this.encode(input);
-		if (!this.held || !w.holds(this.held)) this.held = w.take();
+		if (w && !(this.held && w.holds(this.held))) this.held = w.take();
 	}
 
 	once(input: unknown): void {
-		const value = this.encode(input).take();
+		const value = this.encode(input)?.take();
+		if (!value) return;
 		if (this.single.length === maxSingle) throw new RangeError(`${maxSingle} inputs are waiting for their ticks already`);
 		this.single.push({ ...this.screen, value, made: this.session.now });
 	}

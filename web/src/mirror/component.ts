@@ -1,10 +1,10 @@
+import type { Type } from "../adapt/catalog.js";
 import type { Fields, Name, Value } from "../game.js";
 import { copy, Sample } from "../leg.js";
 import type { Column, Table } from "../store/table.js";
-import type { Reader } from "../wire/bits.js";
+import { Reader } from "../wire/bits.js";
 import { zeros } from "../wire/compounds.js";
 import type { Form } from "../wire/scalars.js";
-import type { Type } from "../wire/schema.js";
 
 /** Its heading is how far an eased number is from its field. */
 const apart = new Sample();
@@ -109,6 +109,8 @@ export class Store implements Component<Fields> {
 	readonly parts: Column<Uint16Array>;
 	readonly cells: Cells[];
 	private readonly easings: Easing[] = [];
+	/** The fields that the server lacks. They have their defaults while a row has any part. */
+	private readonly lacking: { cells: Cells; value: Default }[];
 
 	constructor(
 		private readonly table: Table,
@@ -116,6 +118,22 @@ export class Store implements Component<Fields> {
 	) {
 		this.parts = table.column(Uint16Array);
 		this.cells = type.fields.map((field) => new Cells(table, field.form));
+		this.lacking = this.cells
+			.filter((_, i) => type.fields[i].place < 0)
+			.map((cells) => ({ cells, value: cells.readDefault(new Reader()) }));
+	}
+
+	/** Gives a row a part, by its bit. The caller sets that part's fields. */
+	gain(row: number, bit: number): void {
+		const { lacking } = this;
+		if (!this.has(row)) for (let i = 0; i < lacking.length; i++) lacking[i].cells.set(row, lacking[i].value);
+		this.parts.data[row] |= bit;
+	}
+
+	lose(row: number, bit: number): void {
+		const { lacking } = this;
+		this.parts.data[row] &= ~bit;
+		if (!this.has(row)) for (let i = 0; i < lacking.length; i++) lacking[i].cells.set(row);
 	}
 
 	has(row: number): boolean {
@@ -124,12 +142,13 @@ export class Store implements Component<Fields> {
 
 	get(row: number): Fields | undefined {
 		if (!this.has(row)) return undefined;
-		return Object.fromEntries(this.type.fields.map((field, i) => [field.name, this.cells[i].get(row)]));
+		return Object.fromEntries(this.type.fields.map((field, i) => [field.own.name, this.cells[i].get(row)]));
 	}
 
 	field(name: string): Column<Float64Array> {
-		const names = this.type.fields.map((field) => field.name);
-		const cells = this.cells[names.indexOf(name)];
+		const { fields } = this.type.own.shape;
+		const names = fields.map((field) => field.name);
+		const cells = this.cells[fields.findIndex((field) => field.name === name || field.was.includes(name))];
 		if (!cells)
 			throw new RangeError(`${this.type.name} has no field ${JSON.stringify(name)}; it has ${names.join(", ") || "none"}`);
 		if (!cells.numbers) throw new TypeError(`${this.type.name}.${name} does not fit in a column of numbers: read it with get`);
@@ -140,7 +159,11 @@ export class Store implements Component<Fields> {
 		if (!(seconds > 0)) throw new RangeError(`the time to ease ${this.type.name}.${name} is ${seconds}, but must be above 0`);
 		const goals = this.field(name);
 		const shown = this.table.column(Float64Array, goals.width);
-		this.easings.push({ goals, shown, had: this.table.column(Uint8Array), seconds, angle });
+		const had = this.table.column(Uint8Array);
+		// The rows that are there start from their present values, so that a change in the next update is eased too.
+		shown.data.set(goals.data);
+		for (let row = 0; row < this.table.count; row++) had.data[row] = this.has(row) ? 1 : 0;
+		this.easings.push({ goals, shown, had, seconds, angle });
 		return shown;
 	}
 

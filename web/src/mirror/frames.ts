@@ -11,6 +11,7 @@ export const LEGS = 7;
 export const ENTRIES = 8;
 export const EVENTS = 9;
 export const OVERVIEWS = 10;
+export const PIECES = 11;
 
 /** Walks through the header and the runs of a frame. The caller reads each record's body. */
 export class FrameReader {
@@ -18,7 +19,8 @@ export class FrameReader {
 	last = false;
 	complete = false;
 	run = 0;
-	id = 0;
+	/** A handle, a network id or an index, by the run. */
+	subject = 0;
 	private records = 0;
 	private order = 0;
 
@@ -37,14 +39,14 @@ export class FrameReader {
 		if (!this.records) {
 			if (r.left < 8) return r.bits(r.left) !== 0 && malformed("a frame's padding is not zero");
 			this.run = r.bits(4);
-			if (this.run < CORRECTIONS || this.run > OVERVIEWS) malformed(`there is no run ${this.run}`);
+			if (this.run < CORRECTIONS || this.run > PIECES) malformed(`there is no run ${this.run}`);
 			this.records = r.uint(1) + 1;
 			this.order = r.bits(5);
-			this.id = 0;
+			this.subject = 0;
 		}
 		this.records--;
-		this.id += r.uint(this.order);
-		if (this.id >= 2 ** 31) malformed("an id is out of range");
+		this.subject += r.uint(this.order);
+		if (this.subject >= 2 ** 31) malformed("a record's subject is out of range");
 		return true;
 	}
 }

@@ -1,23 +1,28 @@
+import type { Type } from "../adapt/catalog.js";
 import type { Fields } from "../game.js";
 import { copy } from "../leg.js";
 import { malformed } from "../net/ended.js";
 import { HEARD, normalise, OF, ROTATES, SCALES, SHAPE, upright } from "../smooth/bodies.js";
-import { ANNOUNCED, LEFT } from "../store/rows.js";
+import { ANNOUNCED } from "../store/rows.js";
 import type { Reader } from "../wire/bits.js";
-import { readCorrection } from "../wire/motion.js";
-import type { Type } from "../wire/schema.js";
+import { readCorrection, readHead } from "../wire/motion.js";
+import { skip } from "../wire/shape.js";
 import { ticks, type Welcome } from "../wire/welcome.js";
 import type { World } from "../world.js";
+import type { Store } from "./component.js";
 import * as runs from "./frames.js";
 import { type Moment, Movement } from "./movement.js";
 import { ADDED, CHANGED, DEPARTED, Notices } from "./notices.js";
 import { Overview } from "./overview.js";
-import { type Defaults, Values } from "./values.js";
+import { type Defaults, Values, type Watcher } from "./values.js";
 
 const reshaping = new Float64Array(SHAPE + 2);
 
+const maxEntities = 2 ** 22;
+const maxHandle = 2 * maxEntities;
+
 /** Applies a server's frames to a client's rows. */
-export class Mirror {
+export class Mirror implements Watcher {
 	readonly values: Values;
 	readonly movement: Movement;
 	readonly notices: Notices;
@@ -39,6 +44,8 @@ export class Mirror {
 	private readonly scale: Type;
 	/** The row whose enter record is being read, or −1. */
 	private entering = -1;
+	/** What the next enter may take over from the last. Its handle is 0 before the first. */
+	private readonly lastEnter = { handle: 0, template: 0, head: 0, differs: false };
 	/** How many more records and entries the frame may have. */
 	private allowance = 0;
 
@@ -47,12 +54,12 @@ export class Mirror {
 		readonly welcome: Welcome,
 	) {
 		const { table, smoother } = world;
-		this.values = new Values(table, welcome.schema, (row, type) => this.changed(row, type));
+		this.values = new Values(table, welcome.catalog, this);
 		this.movement = new Movement(table, world.bands, smoother, welcome, this.moment);
 		this.notices = new Notices(world.rows, smoother, world.hooks, welcome);
 		this.overview = new Overview(table.memory);
-		this.rotation = welcome.schema.find("motion.Rotation", "component");
-		this.scale = welcome.schema.find("motion.Scale", "component");
+		this.rotation = welcome.catalog.find("motion.Rotation", "component");
+		this.scale = welcome.catalog.find("motion.Scale", "component");
 	}
 
 	private hear(tick: number): void {
@@ -78,7 +85,7 @@ export class Mirror {
 		// A frame fits a segment or is one record, so a long one cannot be a great many costly steps.
 		this.allowance = 8192 + 2 * this.values.parts.length;
 		try {
-			while (frame.next(r)) this.applyRecord(r, frame.run, frame.id);
+			while (frame.next(r)) this.applyRecord(r, frame.run, frame.subject);
 		} finally {
 			// The game must not see what was half read.
 			if (this.entering >= 0) this.world.rows.doom(this.entering);
@@ -97,7 +104,7 @@ export class Mirror {
 		this.hear(frame.tick);
 		while (frame.next(r) && frame.run === runs.CORRECTIONS) {
 			readCorrection(r, frame.tick);
-			const row = this.world.rows.held(frame.id);
+			const row = this.world.rows.withHandle(frame.subject);
 			if (row >= 0) this.movement.preview(row);
 		}
 	}
@@ -106,33 +113,36 @@ export class Mirror {
 		if (--this.allowance < 0) malformed("a frame has too many records");
 	}
 
-	private applyRecord(r: Reader, run: number, id: number): void {
+	private applyRecord(r: Reader, run: number, subject: number): void {
 		const { movement } = this;
 		// A gateway puts all of a tick's events in one frame.
 		if (run !== runs.EVENTS) this.count();
-		if (run === runs.CORRECTIONS) movement.correct(r, this.held(id));
-		else if (run === runs.PLANS) movement.plan(r, this.held(id));
-		else if (run === runs.LEAVES) this.leave(r, this.held(id));
+		if (run === runs.CORRECTIONS) movement.correct(r, this.held(subject));
+		else if (run === runs.PLANS) movement.plan(r, this.held(subject));
+		else if (run === runs.LEAVES) this.leave(r, this.held(subject));
 		else if (run === runs.ORIGINS) movement.origin.read(r);
-		else if (run === runs.TEMPLATES) this.define(r, id);
-		else if (run === runs.ENTERS) this.enter(r, id);
-		else if (run === runs.LEGS) movement.replace(r, this.held(id), r.flag());
-		else if (run === runs.ENTRIES) this.values.readEntry(r, this.held(id));
-		else if (run === runs.EVENTS) this.keepEvent(r, id);
-		else this.overview.readSheet(r);
+		else if (run === runs.TEMPLATES) this.define(r, subject);
+		else if (run === runs.ENTERS) this.enter(r, subject);
+		else if (run === runs.LEGS) movement.replace(r, this.held(subject), r.flag(), readHead(r, this.welcome.bands));
+		else if (run === runs.ENTRIES) this.values.readEntry(r, this.held(subject));
+		else if (run === runs.EVENTS) this.keepEvent(r, subject);
+		else if (run === runs.OVERVIEWS) this.overview.readSheet(r);
+		else this.values.parcel.readPiece(r);
 	}
 
-	/** Returns twice the id of each entity that it holds, in order, and then one more than twice the index of each template. */
-	list(): number[] {
-		const { rows } = this.world;
-		const ids = rows.ids.data.filter((id, row) => rows.held(id) === row);
-		const templates = Uint32Array.from(this.templates.keys());
-		return [...ids.sort()].map((id) => 2 * id).concat([...templates.sort()].map((index) => 2 * index + 1));
+	/**
+	 * Readies the rows for a new stream. It returns twice the id of each entity, in the order of their new handles, and then
+	 * one more than twice the index of each template.
+	 */
+	restart(): number[] {
+		const ids = this.world.rows.renumber();
+		const templates = Uint32Array.from(this.templates.keys()).sort();
+		return [...ids].map((id) => 2 * id).concat([...templates].map((index) => 2 * index + 1));
 	}
 
-	private held(id: number): number {
-		const row = this.world.rows.held(id);
-		return row < 0 ? malformed(`entity ${id} is not held`) : row;
+	private held(handle: number): number {
+		const row = this.world.rows.withHandle(handle);
+		return row < 0 ? malformed(`no entity has the handle ${handle}`) : row;
 	}
 
 	private define(r: Reader, index: number): void {
@@ -147,18 +157,38 @@ export class Mirror {
 		this.world.rows.templateNames[index] = name;
 	}
 
+	/** Reads an enter up to the numbers of its motion into `lastEnter`, and returns whether it is like the one before. */
+	private readEnterHead(r: Reader): boolean {
+		const last = this.lastEnter;
+		const alike = r.flag();
+		if (alike && !last.handle) malformed("the first enter cannot be like the last");
+		last.handle = alike || r.flag() ? last.handle + 1 : r.uint(10);
+		if (alike) return true;
+		last.template = r.uint(0);
+		last.head = readHead(r, this.welcome.bands);
+		return false;
+	}
+
 	private enter(r: Reader, id: number): void {
 		const { rows, smoother, manners } = this.world;
-		const template = r.uint(0);
+		const alike = this.readEnterHead(r);
+		const { handle, template, head } = this.lastEnter;
 		const defaults = this.templates.get(template) ?? malformed(`entity ${id} enters with an unknown template`);
 		if (!id || rows.held(id) >= 0) malformed(`an entity enters as ${id}, which is not a free id`);
-		if (rows.table.count === 2 ** 22) malformed("there are too many entities");
-		const row = rows.add(id, template);
+		if (!handle || handle > maxHandle || rows.withHandle(handle) >= 0) {
+			malformed(`entity ${id} enters with the handle ${handle}, which is not free`);
+		}
+		if (rows.table.count === maxEntities) malformed("there are too many entities");
+		const row = rows.add(id, handle, template);
 		this.entering = row;
 		smoother.manners.data[row] = manners.get(rows.templateNames[template]);
 		this.values.start(row, defaults);
-		this.movement.replace(r, row, true);
-		for (; r.flag(); this.count()) this.values.readEntry(r, row);
+		this.movement.replace(r, row, true, head);
+		if (!alike) this.lastEnter.differs = r.flag();
+		for (let more = this.lastEnter.differs; more; more = r.flag()) {
+			this.values.readEntry(r, row);
+			this.count();
+		}
 		this.notices.add(ADDED, row, 0, this.tick);
 		this.entering = -1;
 	}
@@ -167,7 +197,7 @@ export class Mirror {
 		const reason = r.bits(2);
 		if (reason > 2) malformed("an entity leaves for an unknown reason");
 		this.notices.add(DEPARTED, row, reason, this.tick);
-		this.world.rows.stages.data[row] |= LEFT;
+		this.world.rows.leave(row);
 		if (reason === 2) this.movement.showLastPose(row);
 		this.movement.leave(row);
 	}
@@ -175,17 +205,30 @@ export class Mirror {
 	private keepEvent(r: Reader, source: number): void {
 		const { rows, table, hooks } = this.world;
 		const index = r.uint(3);
-		const type = this.welcome.schema.types[index];
-		if (type?.kind !== "event") malformed(`type ${index} is not an event`);
+		const { served, bySent } = this.welcome.catalog;
+		if (served[index]?.kind !== "event") malformed(`type ${index} is not an event`);
+		const type = bySent[index];
+		if (!type) {
+			skip(r, served[index].shape);
+			return;
+		}
 		r.weight = 0;
 		r.maxWeight = table.memory.limit - table.memory.used;
 		const value = type.form.read(r) as Fields;
-		if (hooks.event.has(type.name)) this.notices.addEvent(rows.find(source), index, this.tick, value, r.weight);
+		if (hooks.event.has(type.names)) this.notices.addEvent(rows.find(source), index, this.tick, value, r.weight);
 	}
 
-	private changed(row: number, type: Type): void {
+	changing(row: number, store: Store): void {
+		const { hooks, rows } = this.world;
+		// The notice that an entity was added covers all that changes in that frame.
+		if (hooks.item.has(store.type.names) && rows.stages.data[row] & ANNOUNCED) this.notices.untold.remember(row, store);
+	}
+
+	changed(row: number, type: Type): void {
+		const { change, item } = this.world.hooks;
 		if (type === this.rotation || type === this.scale) this.reshape(row);
-		if (row !== this.entering && this.world.hooks.change.has(type.name)) this.notices.add(CHANGED, row, type.index, this.tick);
+		if (row === this.entering || !type.sent) return;
+		if (change.has(type.names) || item.has(type.names)) this.notices.add(CHANGED, row, type.sent.index, this.tick);
 	}
 
 	private reshape(row: number): void {

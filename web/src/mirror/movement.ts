@@ -9,12 +9,13 @@ import { correct, follow, STEP, toGame } from "../wire/legs.js";
 import {
 	BAND_SHIFT,
 	FACES,
+	MODE_BITS,
 	Origin,
 	PLACED,
 	PLANNED,
 	readCorrection,
+	readNumbers,
 	readPlan,
-	readWhole,
 	step,
 	withinLimits,
 } from "../wire/motion.js";
@@ -77,16 +78,18 @@ export class Movement {
 		this.show(row, false);
 	}
 
-	/** Reads a whole motion. */
-	replace(r: Reader, row: number, snap: boolean): void {
+	/** Reads the rest of a whole motion, after its head. */
+	replace(r: Reader, row: number, snap: boolean, head: number): void {
 		const { tick } = this.moment;
 		const was = this.modes.data[row] & PLACED;
 		this.showPlans(row, this.moment);
 		this.plans.cut(row);
 		this.due.data[row] = Infinity;
-		const mode = readWhole(r, tick, this.welcome.bands, this.origin, this.legs.data, row * LEG);
+		const mode = head & MODE_BITS;
+		const band = mode >> BAND_SHIFT;
+		if (mode & PLACED) readNumbers(r, head, tick, this.welcome.bands[band], this.origin, this.legs.data, row * LEG);
 		this.modes.data[row] = mode;
-		this.bands.data[row] = mode >> BAND_SHIFT;
+		this.bands.data[row] = band;
 		if (mode & PLANNED) this.readPlans(r, row);
 		this.forgetEarly(row, tick);
 		if (mode & PLACED) this.show(row, snap || !was);

@@ -1,8 +1,10 @@
+import type { Type } from "../adapt/catalog.js";
 import type { Fields } from "../game.js";
 import type { Hooks, Reason } from "../hooks.js";
 import type { Smoother } from "../smooth/smoother.js";
-import { ANNOUNCED, REMOVED, type Rows } from "../store/rows.js";
+import { ANNOUNCED, LEFT, REMOVED, type Rows } from "../store/rows.js";
 import type { Welcome } from "../wire/welcome.js";
+import { Untold } from "./untold.js";
 
 export const ADDED = 0;
 export const CHANGED = 1;
@@ -11,7 +13,7 @@ const EVENT = 3;
 
 const reasons: Reason[] = ["out of view", "hidden", "destroyed"];
 
-/** A notice is these numbers. Its detail is a type's index or a reason. Its row is −1 for an event without a source. */
+/** A notice is these numbers. Its detail is the server's index of a type, or a reason. Its row is −1 for an event without a source. */
 const KIND = 0;
 const ROW = 1;
 const DETAIL = 2;
@@ -22,6 +24,7 @@ const NOTICE = 6;
 
 /** What has happened that the game has not been told, in order. */
 export class Notices {
+	readonly untold = new Untold();
 	private data = new Float64Array(256 * NOTICE);
 	private length = 0;
 	/** The values of the events, in order. */
@@ -83,15 +86,15 @@ export class Notices {
 				kept += NOTICE;
 				if (kind === EVENT) events[waiting++] = events[read++];
 			} else if (kind === EVENT) {
-				const { name } = this.welcome.schema.types[data[n + DETAIL]];
 				rows.table.memory.spend(-data[n + WEIGHT]);
-				this.hooks.event.get(name)?.call(events[read], row, data[n + TICK] / tickRate);
+				this.hooks.event.call(this.typeAt(data[n + DETAIL]).names, events[read], row, data[n + TICK] / tickRate);
 				read++;
 			} else {
 				this.tell(kind, row, data[n + DETAIL]);
 			}
 		}
 		this.length = kept;
+		this.untold.forget();
 		if (read) events.length = waiting;
 		this.sweep(frame);
 	}
@@ -102,13 +105,29 @@ export class Notices {
 			this.rows.stages.data[row] |= ANNOUNCED;
 			hooks.add.call(row);
 		} else if (kind === CHANGED) {
-			hooks.change.get(this.welcome.schema.types[detail].name)?.call(row);
+			this.tellChange(row, this.typeAt(detail));
 		} else {
 			this.rows.stages.data[row] |= REMOVED;
 			hooks.remove.call(row, reasons[detail]);
 			this.removed[this.removals++] = row;
 			this.removed[this.removals++] = detail;
 		}
+	}
+
+	/** Only a type that the page has gets a notice. */
+	private typeAt(index: number): Type {
+		return this.welcome.catalog.bySent[index] as Type;
+	}
+
+	private tellChange(row: number, type: Type): void {
+		const { change, item } = this.hooks;
+		if (item.has(type.names) && !(this.rows.stages.data[row] & LEFT)) this.tellItems(row, type);
+		change.call(type.names, row);
+	}
+
+	/** It is apart so that only a change that is watched makes a closure. */
+	private tellItems(row: number, type: Type): void {
+		this.untold.tell(row, type, (item) => this.hooks.item.call(type.names, row, item));
 	}
 
 	private sweep(frame: { time: number }): void {

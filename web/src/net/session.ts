@@ -1,6 +1,7 @@
 import { copyBytes, Reader, Writer } from "../wire/bits.js";
-import { parseWelcome, type Welcome } from "../wire/welcome.js";
+import type { Welcome } from "../wire/welcome.js";
 import { causes, Ended, malformed } from "./ended.js";
+import type { Handshake } from "./handshake.js";
 import { Inbox } from "./inbox.js";
 import { type Deliver, Receiver } from "./receiver.js";
 import { Sender } from "./sender.js";
@@ -8,7 +9,7 @@ import type { Conn, Dialer, Packet } from "./transport.js";
 
 const BYE = 0x42;
 const RESTART = 0x52;
-const hello = [0x44, 0x4e, 0x4c, 0x4e, 1, 0];
+const hello = [0x44, 0x4e, 0x4c, 0x4e, 2, 0];
 
 /** How many bytes may wait for the server. */
 export const maxBacklog = 4 << 20;
@@ -36,7 +37,7 @@ export class Session {
 	latest = 0;
 	private readonly deliver: Deliver = (data, from, to, early) => {
 		if (this.welcome) this.inbox.add(data, from, to, early, this);
-		else if (!early) this.welcome = parseWelcome(data.subarray(from, to));
+		else if (!early) this.welcome = this.handshake.take(data.subarray(from, to), this.sender);
 	};
 	private receiver: Receiver = new Receiver(this, this.deliver);
 	private readonly reader = new Reader();
@@ -54,11 +55,13 @@ export class Session {
 	private nextHello = 0;
 	private nextPing = 0;
 	private pings = 0;
+	private build = 0;
 	private match: Uint8Array = new Uint8Array();
 	private ticket: Uint8Array = new Uint8Array();
 
 	constructor(
 		private readonly dialer: Dialer,
+		readonly handshake: Handshake,
 		private readonly timeout: number,
 		private readonly wake: () => void,
 		/** Writes the first messages of a new stream. */
@@ -66,7 +69,9 @@ export class Session {
 	) {}
 
 	/** Sets what the hellos say. */
-	introduce(match: string, ticket: string): void {
+	introduce(build: number, match: string, ticket: string): void {
+		if (build !== build >>> 0) throw new RangeError(`options.build is ${build}, but must be a whole number from 0 to 2³² − 1`);
+		this.build = build;
 		this.match = encode("match", match, 64);
 		this.ticket = encode("ticket", ticket, 1000);
 	}
@@ -75,7 +80,7 @@ export class Session {
 		const { match, welcome } = this;
 		const ticket = welcome ? [] : this.ticket;
 		w.reset().bytes(hello);
-		w.bytes(welcome?.token ?? new Uint8Array(16));
+		w.bytes(welcome?.token ?? new Uint8Array(16)).bits(this.build, 32);
 		return match.length || ticket.length ? w.bits(match.length, 8).bytes(match).bytes(ticket) : w;
 	}
 

@@ -14,12 +14,16 @@ export class Rows {
 	readonly templateNames: string[] = [];
 	/** It also has those that have left, until the game has been told. */
 	private readonly byId = new Map<number, number>();
+	/** The row of each handle plus 1, or 0 if that is free, and the handle of each row that the server has not taken away. */
+	private byHandle = new Int32Array();
+	private readonly handles: Column<Uint32Array>;
 	private doomed = 0;
 
 	constructor(readonly table: Table) {
 		this.ids = table.column(Uint32Array);
 		this.templates = table.column(Uint16Array);
 		this.stages = table.column(Uint8Array);
+		this.handles = table.column(Uint32Array);
 	}
 
 	find(id: number): number {
@@ -32,12 +36,46 @@ export class Rows {
 		return row < 0 || this.stages.data[row] & LEFT ? -1 : row;
 	}
 
-	add(id: number, template: number): number {
+	/** Returns the row that the stream names by a handle, or −1. */
+	withHandle(handle: number): number {
+		return handle < this.byHandle.length ? this.byHandle[handle] - 1 : -1;
+	}
+
+	add(id: number, handle: number, template: number): number {
+		if (handle >= this.byHandle.length) this.growHandles(Math.max(handle + 1, 2 * this.byHandle.length));
 		const row = this.table.add();
 		this.ids.data[row] = id;
 		this.templates.data[row] = template;
 		this.byId.set(id, row);
+		this.setHandle(row, handle);
 		return row;
+	}
+
+	private growHandles(length: number): void {
+		const old = this.byHandle;
+		this.table.memory.spend(4 * (length - old.length));
+		this.byHandle = new Int32Array(length);
+		this.byHandle.set(old);
+	}
+
+	private setHandle(row: number, handle: number): void {
+		this.handles.data[row] = handle;
+		this.byHandle[handle] = row + 1;
+	}
+
+	/** Notes that the server has taken a row away, which frees its handle. */
+	leave(row: number): void {
+		this.stages.data[row] |= LEFT;
+		this.byHandle[this.handles.data[row]] = 0;
+		this.handles.data[row] = 0;
+	}
+
+	/** Gives the entities that are held the handles from 1, for a new stream, and returns their ids in that order. */
+	renumber(): Uint32Array {
+		const ids = this.ids.data.filter((id, row) => this.held(id) === row).sort();
+		this.byHandle.fill(0);
+		for (let i = 0; i < ids.length; i++) this.setHandle(this.find(ids[i]), i + 1);
+		return ids;
 	}
 
 	/** Takes a row's id away. The entity may have come back, in another row. */
@@ -62,8 +100,10 @@ export class Rows {
 			if (!(stages[row] & DOOMED)) continue;
 			this.doomed--;
 			free(row);
+			this.leave(row);
 			this.disown(row);
 			table.remove(row);
+			if (this.handles.data[row]) this.setHandle(row, this.handles.data[row]);
 			if (this.find(this.ids.data[row]) === table.count) this.byId.set(this.ids.data[row], row);
 		}
 	}

@@ -12,6 +12,22 @@ export function copyBytes(source: Uint8Array, from: number, to: number, target: 
 	while (from < to) target[at++] = source[from++];
 }
 
+/** Returns up to 24 bits from a place in some bytes. */
+export function bitsAt(data: Uint8Array, pos: number, n: number): number {
+	let word = 0;
+	for (let i = (pos + n - 1) >> 3; i >= pos >> 3; i--) word = (word << 8) | data[i];
+	return (word >> (pos & 7)) & ((1 << n) - 1);
+}
+
+/** Returns whether so many bits are equal, from a place in each of two arrays. */
+export function sameBits(a: Uint8Array, aFrom: number, b: Uint8Array, bFrom: number, length: number): boolean {
+	for (let done = 0; done < length; done += 24) {
+		const n = Math.min(length - done, 24);
+		if (bitsAt(a, aFrom + done, n) !== bitsAt(b, bFrom + done, n)) return false;
+	}
+	return true;
+}
+
 /** Reads the codes of docs/wire-values.md. Numbers are exact below 2⁵³. A fault throws, as malformed. */
 export class Reader {
 	data: Uint8Array = new Uint8Array();
@@ -40,8 +56,13 @@ export class Reader {
 		if (this.weight > this.maxWeight) malformed("a value needs more memory than maxMemory leaves");
 	}
 
-	skip(n: number): void {
+	/** Checks that so many bits are left, before anything is allocated for them. */
+	expect(n: number): void {
 		if (n > this.left) malformed("a message ends inside a field");
+	}
+
+	skip(n: number): void {
+		this.expect(n);
 		this.pos += n;
 	}
 
@@ -53,11 +74,8 @@ export class Reader {
 
 	bits(n: number): number {
 		if (n > 24) return this.bits(24) + this.bits(n - 24) * 2 ** 24;
-		const { data, pos } = this;
 		this.skip(n);
-		let word = 0;
-		for (let i = (pos + n - 1) >> 3; i >= pos >> 3; i--) word = (word << 8) | data[i];
-		return (word >> (pos & 7)) & ((1 << n) - 1);
+		return bitsAt(this.data, this.pos - n, n);
 	}
 
 	bigBits(n: number): bigint {
@@ -97,7 +115,7 @@ export class Reader {
 	}
 
 	bytes(n: number): Uint8Array {
-		if (8 * n > this.left) this.skip(8 * n);
+		this.expect(8 * n);
 		this.weigh(128 + 2 * n);
 		const bytes = new Uint8Array(n);
 		for (let i = 0; i < n; i++) bytes[i] = this.bits(8);
@@ -148,13 +166,16 @@ export class Writer {
 		return same;
 	}
 
+	private reserve(bytes: number): void {
+		if (this.length + bytes <= this.data.length) return;
+		const data = new Uint8Array(2 * (this.length + bytes));
+		data.set(this.data);
+		this.data = data;
+	}
+
 	/** Writes the low n bits of a number that is not negative. */
 	bits(value: number, n: number): this {
-		if (this.length + 16 > this.data.length) {
-			const data = new Uint8Array(2 * this.data.length);
-			data.set(this.data);
-			this.data = data;
-		}
+		this.reserve(16);
 		while (n > 0) {
 			const used = this.pos & 7;
 			const count = Math.min(n, 8 - used);
@@ -165,6 +186,24 @@ export class Writer {
 			n -= count;
 		}
 		return this;
+	}
+
+	/** Appends the bits of an array from one place up to another. */
+	copy(source: Uint8Array, from: number, to: number): this {
+		const head = Math.min(-this.pos & 7, to - from);
+		this.bits(bitsAt(source, from, head), head);
+		const start = from + head;
+		const bytes = (to - start) >> 3;
+		this.reserve(bytes);
+		const { data } = this;
+		const at = this.pos >> 3;
+		const first = start >> 3;
+		const shift = start & 7;
+		if (!shift) copyBytes(source, first, first + bytes, data, at);
+		else for (let i = 0; i < bytes; i++) data[at + i] = (source[first + i] | (source[first + i + 1] << 8)) >> shift;
+		this.pos += 8 * bytes;
+		const tail = (to - start) & 7;
+		return this.bits(bitsAt(source, to - tail, tail), tail);
 	}
 
 	bigBits(value: bigint, n: number): void {

@@ -9,11 +9,16 @@ import type { Band } from "./welcome.js";
 /** The step that was read last. */
 export const step = new Float64Array(STEP);
 
-/** The bits of what readWhole returns. The band is above them. */
+/** The bits of an entity's mode. The band is above them. */
 export const PLACED = 1;
 export const FACES = 2;
 export const PLANNED = 4;
 export const BAND_SHIFT = 3;
+
+/** The head of a whole motion is a mode, whether it drives, and above those its shape. */
+export const MODE_BITS = 63;
+const DRIVES = 64;
+const SHAPE_SHIFT = 7;
 
 const PACE_BITS = 3;
 const HEIGHT = 4;
@@ -35,13 +40,16 @@ function turnRate(r: Reader): number {
 	return (rate(r, 9, 32768) << 16) >> 16;
 }
 
-/** Starts a step at a tick, and returns its shape as bits. */
-function readShape(r: Reader, tick: number): number {
+/** Returns a step's shape as bits. */
+function readShape(r: Reader): number {
 	const head = r.bits(3);
+	return (head & PACE_BITS) | (head & 4 ? r.bits(2) << 2 : 0);
+}
+
+function startStep(shape: number, tick: number): void {
 	for (let i = 0; i < STEP; i++) step[i] = 0;
 	step[START] = tick;
-	step[PACE] = head & PACE_BITS;
-	return (head & PACE_BITS) | (head & 4 ? r.bits(2) << 2 : 0);
+	step[PACE] = shape & PACE_BITS;
 }
 
 function readTurn(r: Reader, shape: number): void {
@@ -60,7 +68,8 @@ function readAxes(r: Reader, shape: number, band: Band, order: number, heightOrd
 }
 
 export function readCorrection(r: Reader, tick: number): void {
-	const shape = readShape(r, tick);
+	const shape = readShape(r);
+	startStep(shape, tick);
 	const pace = shape & PACE_BITS;
 	step[MARK] = shape & TURNS;
 	readTurn(r, shape);
@@ -75,7 +84,8 @@ export function readPlan(r: Reader, tick: number, tickRate: number, band: Band):
 	const delay = r.flag() ? tickRate : r.uint(2);
 	if (delay > tickRate) malformed("a plan is too far ahead");
 	const drives = r.flag();
-	const shape = readShape(r, tick + delay);
+	const shape = readShape(r);
+	startStep(shape, tick + delay);
 	readTurn(r, shape);
 	if (drives) {
 		step[MARK] = 1;
@@ -102,16 +112,30 @@ export class Origin {
 	}
 }
 
-/** Reads a whole motion, up to its plans, into a leg. */
-export function readWhole(r: Reader, tick: number, bands: Band[], origin: Origin, legs: Float64Array, at: number): number {
+/** Reads the head of a whole motion, which says what numbers follow. */
+export function readHead(r: Reader, bands: Band[]): number {
 	const form = r.bits(2);
 	if (form === 2) return 0;
 	const flags = form === 3 ? r.bits(3) : form;
-	const drives = (flags & 2) !== 0;
-	const index = bands.length > 1 ? r.uint(0) : 0;
-	withinLimits(index < bands.length);
-	const band = bands[index];
-	const shape = readShape(r, tick);
+	const band = bands.length > 1 ? r.uint(0) : 0;
+	withinLimits(band < bands.length);
+	const mode = PLACED | (flags & 1 ? FACES : 0) | (flags & 4 ? PLANNED : 0) | (band << BAND_SHIFT);
+	return mode | (flags & 2 ? DRIVES : 0) | (readShape(r) << SHAPE_SHIFT);
+}
+
+/** Reads the numbers of a whole motion that is placed, up to its plans, into a leg. */
+export function readNumbers(
+	r: Reader,
+	head: number,
+	tick: number,
+	band: Band,
+	origin: Origin,
+	legs: Float64Array,
+	at: number,
+): void {
+	const drives = (head & DRIVES) !== 0;
+	const shape = head >> SHAPE_SHIFT;
+	startStep(shape, tick);
 	if (shape & TURNS) {
 		step[TURN] = turnRate(r);
 		step[HEADING] = drives || step[TURN] ? r.bits(16) : r.bits(12) * 16;
@@ -129,5 +153,4 @@ export function readWhole(r: Reader, tick: number, bands: Band[], origin: Origin
 	near[1] = origin.y;
 	near[2] = 0;
 	withinLimits(place(legs, at, step, 0, grid));
-	return PLACED | (flags & 1 ? FACES : 0) | (flags & 4 ? PLANNED : 0) | (index << BAND_SHIFT);
 }

@@ -58,8 +58,13 @@ function clamp(w: Writer, value: unknown, min: number, max: number): number {
 }
 
 /** Rounds halves away from zero. */
-function round(v: number): number {
+export function round(v: number): number {
 	return Math.sign(v) * Math.round(Math.abs(v));
+}
+
+/** Returns an integer as a number if that holds it exactly. */
+export function narrowed(value: bigint): number | bigint {
+	return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
 export const bool = numeric(
@@ -92,7 +97,7 @@ export function integer(min: bigint, max: bigint, order?: number): Form {
 		const code = r.bigBits(n) + (order === undefined ? 0n : (1n << BigInt(n)) - (1n << BigInt(order)));
 		const value = zigzag ? (code >> 1n) ^ -(code & 1n) : min + code;
 		r.weigh(32);
-		return value < min || value > max ? outside() : Number.isSafeInteger(Number(value)) ? Number(value) : value;
+		return value < min || value > max ? outside() : narrowed(value);
 	};
 	const write = (w: Writer, given: unknown) => {
 		let value = typeof given === "bigint" ? given : BigInt(Number.isFinite(given) ? Math.trunc(given as number) : 0);

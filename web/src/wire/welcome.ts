@@ -1,6 +1,6 @@
-import { Ended } from "../net/ended.js";
+import type { Catalog } from "../adapt/catalog.js";
 import { decodeText } from "./compounds.js";
-import { need, objects, Schema, whole } from "./schema.js";
+import { need, objects, parseObject, whole } from "./json.js";
 
 export interface Band {
 	moving: number;
@@ -8,24 +8,21 @@ export interface Band {
 	velocity: number[];
 }
 
-/** The server's first message. */
+/** The message that admits a player, with the types that were settled before it. */
 export interface Welcome {
 	tickRate: number;
 	scale: number;
 	bands: Band[];
-	schema: Schema;
+	catalog: Catalog;
 	token: Uint8Array;
 	graceMs: number;
 	maxCommand: number;
 }
 
-export function parseWelcome(message: Uint8Array): Welcome {
-	need(message[0] === 1, "first byte");
-	need(message.length <= 2 ** 20 + 4096, "size");
-	const [json] = objects([JSON.parse(decodeText(message.subarray(1)))], 1, 1, "form");
+export function parseWelcome(message: Uint8Array, catalog: Catalog): Welcome {
+	need(message.length <= 4096, "size");
+	const json = parseObject(decodeText(message.subarray(1)));
 	const { scale, token } = json;
-	if (token === null)
-		throw new Ended("mismatch", "the server's schema does not have this fingerprint: run `dunlin gen ts` again");
 	need(typeof token === "string" && /^[A-Za-z\d+/]{22}==$/.test(token) && /[^A=]/.test(token), "token");
 	need(typeof scale === "number" && scale >= 1e-9 && scale <= 1e15, "scale");
 	const step = (n: unknown) => whole(n, 1, 2 ** 26, "band");
@@ -37,7 +34,7 @@ export function parseWelcome(message: Uint8Array): Welcome {
 		tickRate: whole(json.tickRate, 1, 240, "tickRate"),
 		scale,
 		bands,
-		schema: new Schema(json.schema),
+		catalog,
 		token: Uint8Array.from(atob(token), (c) => c.charCodeAt(0)),
 		graceMs: whole(json.graceMs, 0, Infinity, "graceMs"),
 		maxCommand: whole(json.maxCommand, 1, Infinity, "maxCommand"),

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/reliable"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/transport"
@@ -68,22 +69,32 @@ func TestFrames(t *testing.T) {
 	var flips []any
 	for range 500 {
 		index := 1 + r.IntN(len(stream.messages)-1)
-		messages := slices.Clone(stream.messages[:index+1])
-		bit := 4 + r.IntN(8*len(messages[index])-4)
-		messages[index] = slices.Clone(messages[index])
-		messages[index][bit/8] ^= 1 << (bit % 8)
-		flips = append(flips, []any{index, bit, outcome(messages)})
+		bit := 4 + r.IntN(8*len(stream.messages[index])-4)
+		flips = append(flips, []any{index, bit, outcome(flipped(stream.messages, index, bit))})
 	}
-	golden(t, "frames", object{"messages": stream.messages, "flips": flips})
+	golden(t, "frames", object{"fingerprint": fingerprintOf(codec.SetOf(declared)), "messages": stream.messages, "flips": flips})
 }
 
-func outcome(messages [][]byte) []float64 {
+// saying returns a server that says some messages.
+func saying(messages [][]byte) *script {
 	server, link := &script{}, newLink()
 	for _, message := range messages {
 		link.Write(message)
 	}
 	must(link.Flush(teller{server}, 0, 1<<30, new([]byte)))
-	o := observe(server)
+	return server
+}
+
+// flipped returns the messages up to one, in which a bit is flipped.
+func flipped(messages [][]byte, index, bit int) [][]byte {
+	messages = slices.Clone(messages[:index+1])
+	messages[index] = slices.Clone(messages[index])
+	messages[index][bit/8] ^= 1 << (bit % 8)
+	return messages
+}
+
+func outcome(messages [][]byte) []float64 {
+	o := observe(saying(messages))
 	check(o.Update(time.Unix(0, 0)))
 	if o.Update(time.Unix(0, 0)) != nil {
 		return nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"flag"
@@ -11,11 +12,15 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
+	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 var update = flag.Bool("update", false, "rewrite web/testdata")
@@ -53,7 +58,9 @@ func unpack(path string) []byte {
 	return text
 }
 
-// plain returns a value as the browser client gives it. What JSON lacks is an object with the key $big or $bytes.
+var enumTag = regexp.MustCompile(`enum=([^,]*)`)
+
+// plain returns a value as the browser client gives it. What JSON lacks is an object with the key $big, $bytes or $map.
 func plain(v reflect.Value, tag string, id func(ecs.Entity) uint32) any {
 	switch value := v.Interface().(type) {
 	case ecs.Entity:
@@ -61,8 +68,9 @@ func plain(v reflect.Value, tag string, id func(ecs.Entity) uint32) any {
 	case blob:
 		return object{"$bytes": append([]byte{}, value...)}
 	}
-	if names, ok := strings.CutPrefix(tag, "enum="); ok {
-		return append(strings.Split(names, "|"), "none of them")[min(v.Uint(), 3)]
+	if found := enumTag.FindStringSubmatch(tag); found != nil && v.CanUint() {
+		names := strings.Split(found[1], "|")
+		return append(names, "none of them")[min(v.Uint(), uint64(len(names)))]
 	}
 	switch kind := v.Kind(); {
 	case kind == reflect.Struct:
@@ -74,15 +82,37 @@ func plain(v reflect.Value, tag string, id func(ecs.Entity) uint32) any {
 	case kind == reflect.Slice || kind == reflect.Array:
 		items := make([]any, v.Len())
 		for i := range items {
-			items[i] = plain(v.Index(i), "", id)
+			items[i] = plain(v.Index(i), tag, id)
 		}
 		return items
+	case kind == reflect.Map:
+		entries := []any{}
+		for _, key := range slices.SortedFunc(slices.Values(v.MapKeys()), compareKeys) {
+			entries = append(entries, []any{plain(key, "", id), plain(v.MapIndex(key), tag, id)})
+		}
+		return object{"$map": entries}
 	case v.CanFloat():
 		return v.Float()
 	case v.CanInt() && math.Abs(float64(v.Int())) >= 1<<53, v.CanUint() && v.Uint() >= 1<<53:
 		return object{"$big": fmt.Sprint(v.Interface())}
 	}
 	return v.Interface()
+}
+
+func compareKeys(a, b reflect.Value) int {
+	switch {
+	case a.CanInt():
+		return cmp.Compare(a.Int(), b.Int())
+	case a.CanUint():
+		return cmp.Compare(a.Uint(), b.Uint())
+	}
+	return cmp.Compare(a.String(), b.String())
+}
+
+// fingerprintOf returns what "dunlin gen ts" gives a page.
+func fingerprintOf(types *codec.Set) string {
+	posed := must(wire.WithPose(types))
+	return fmt.Sprintf("%x%s", wire.FingerprintOf(posed), posed.Describe())
 }
 
 // rounded keeps the files small. A twentieth of a millimetre is lost at most.

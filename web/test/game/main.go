@@ -23,6 +23,7 @@ func main() {
 	address := flag.String("listen", "127.0.0.1:0", "where to listen")
 	datagrams := flag.Bool("webtransport", false, "offer WebTransport too")
 	nats := flag.String("nats", "", "serve gateways on this NATS too")
+	build := flag.Int("build", 0, "serve build 1 or 2 of a game that was patched")
 	flag.Parse()
 	if *crowd > 0 {
 		lockstep(*crowd)
@@ -42,7 +43,12 @@ func main() {
 	} else {
 		l = must(ws.Listen(*address, options))
 	}
-	w := newWorld(1, 0, 0)
+	var w *server.Server
+	if *build > 0 {
+		w = patchedGame(*build)
+	} else {
+		w = newWorld(1, 0, 0).Server
+	}
 	if *nats != "" {
 		w.Listen(must(cluster.Listen(*nats, nil)))
 	}

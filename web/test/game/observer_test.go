@@ -22,7 +22,7 @@ type observer struct {
 }
 
 func observe(dialer transport.Dialer) *observer {
-	c := must(client.New(declared, dialer, &client.Options{Payload: []byte("héro")}))
+	c := must(client.New(declared, dialer, &client.Options{Build: 7, Payload: []byte("héro")}))
 	o := &observer{Client: c, hero: client.Predict(c, step)}
 	check(c.Systems().Add(must(smooth.Fields[turret](c.World()))))
 	c.OnAdd(func(e ecs.Entity) { o.tell("add", c.ID(e), c.Template(e)) })
@@ -31,6 +31,12 @@ func observe(dialer transport.Dialer) *observer {
 	client.OnChange(c, func(e ecs.Entity, v *health) { o.tell("Health", c.ID(e), o.plain(v)) })
 	client.OnChange(c, func(e ecs.Entity, v *cargo) { o.tell("Cargo", c.ID(e), o.plain(v)) })
 	client.OnChange(c, func(e ecs.Entity, v *elite) { o.tell("Elite", c.ID(e), o.plain(v)) })
+	// Lists are left out, since two clients may align them differently.
+	client.OnItem(c, func(e ecs.Entity, _ *stock, item client.Item) {
+		if item.Key != nil {
+			o.tell(item.Field, c.ID(e), item.Change.String(), item.Index, item.Key)
+		}
+	})
 	client.OnEvent(c, func(e client.Event[shot]) { o.tell("Shot", c.ID(e.Source), e.Time, o.plain(&e.Value)) })
 	client.OnEvent(c, func(e client.Event[said]) { o.tell("Said", c.ID(e.Source), e.Time, o.plain(&e.Value)) })
 	return o
@@ -87,6 +93,14 @@ func (o *observer) snapshot() object {
 	return object{"entities": entities, "leaving": leaving, "overview": counts, "hero": hero}
 }
 
+// checksum stands for a list that would swell the files.
+func checksum(tiles []uint16) (sum int) {
+	for i, tile := range tiles {
+		sum += (i + 1) * int(tile)
+	}
+	return sum
+}
+
 func (o *observer) describe(e ecs.Entity) object {
 	w := o.World()
 	shown := object{"template": o.Template(e)}
@@ -97,6 +111,9 @@ func (o *observer) describe(e ecs.Entity) object {
 		if value := o.plain(pointer); value != nil {
 			shown[name] = value
 		}
+	}
+	if s := ecs.Get[stock](w, e); s != nil {
+		shown["Stock"] = []any{len(s.Tiles), checksum(s.Tiles), o.plain(&s.Prices), s.Sold}
 	}
 	if eased := ecs.Get[smooth.Eased[turret]](w, e); eased != nil {
 		shown["eased"] = rounded(eased.Value.Heat, eased.Value.Aim)

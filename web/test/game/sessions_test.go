@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/protocol/codec"
-	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/smooth"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/sim"
@@ -129,6 +127,7 @@ func (r *recording) act() {
 		send(r, "Keep", keep{
 			Single: 7, Far: -1<<63 + 5, Count: 9, Coarse: 1, Hash: 1<<64 - 1, Signed: -1 << 60, Ore: float64(r.random.IntN(99)),
 			Own: blob{1, 2}, Names: []string{"a", "é"}, Ammo: [3]uint16{1, 2, 3}, Slots: []slot{{Item: 4}}, Stance: 2,
+			Scores: map[int64]uint8{1 << 60: 1, -3: 2}, Labels: map[string][]bool{"😀": {true}, "\uffee": nil},
 		})
 	case n < 18:
 		camera := client.Camera{Center: stick.Move.Scale(20), Radius: 35, Resolution: float64(r.random.IntN(6) / 5)}
@@ -204,7 +203,7 @@ func TestSessions(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			r := record(t, s, 448)
 			info := r.tap.path.Dial().Info()
-			fingerprint := fmt.Sprintf("%x", wire.FingerprintOf(must(wire.WithPose(codec.SetOf(declared)))))
+			fingerprint := fingerprintOf(codec.SetOf(declared))
 			golden(t, "session-"+s.name, object{"fingerprint": fingerprint, "reliable": info.Reliable, "maxPayload": info.MaxPayload, "frames": r.frames})
 		})
 	}

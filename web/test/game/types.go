@@ -39,8 +39,10 @@ type forms struct {
 	Own      blob      `net:"len=6"`
 	Ammo     [3]uint16 `net:"max=999"`
 	Flags    [20]bool
-	Names    []string `net:"len=3|8"`
-	Slots    []slot   `net:"len=2"`
+	Names    []string          `net:"len=3|8"`
+	Slots    []slot            `net:"len=2"`
+	Scores   map[int64]uint8   `net:"len=3"`
+	Labels   map[string][]bool `net:"len=4|9|5"`
 }
 
 type slot struct {
@@ -71,6 +73,12 @@ type (
 	target struct {
 		Of   ecs.Entity
 		Pack []ecs.Entity `net:"len=4"`
+	}
+	// stock changes by item, and its tiles are large enough to go by parcel.
+	stock struct {
+		Tiles  []uint16          `net:"len=20000"`
+		Prices map[string]uint16 `net:"len=40|8"`
+		Sold   uint8
 	}
 	elite  struct{}
 	hull   struct{ Armour uint8 }
@@ -104,6 +112,7 @@ var declared = schema.Must(
 	schema.Component[health]().Named("Health"), schema.Component[cargo]().Named("Cargo"), schema.Component[target]().Named("Target"),
 	schema.Component[elite]().Named("Elite"), schema.Shared[hull]().Named("Hull"), schema.Component[turret]().Named("Turret"),
 	schema.Component[runner]().Named("Runner"), schema.Component[kept]().Named("Kept"), schema.Component[steer.Waypoints](),
+	schema.Component[stock]().Named("Stock"),
 	schema.Input[controls]().Named("Controls"), schema.Event[shot]().Named("Shot"), schema.Event[said]().Named("Said"),
 	schema.Command[say]().Named("Say"), schema.Command[keep]().Named("Keep"),
 )

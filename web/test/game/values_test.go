@@ -54,6 +54,14 @@ func scramble(v reflect.Value, r *rand.Rand, refs *numbering) {
 		for _, field := range v.Fields() {
 			scramble(field, r, refs)
 		}
+	case kind == reflect.Map:
+		v.Set(reflect.MakeMap(v.Type()))
+		for range r.IntN(5) {
+			key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+			scramble(key, r, refs)
+			scramble(value, r, refs)
+			v.SetMapIndex(key, value)
+		}
 	default:
 		if kind == reflect.Slice {
 			n := r.IntN(5)

@@ -28,6 +28,7 @@ type world struct {
 	// movers are moved by their velocity, and ships by their routes.
 	movers, ships []ecs.Entity
 	hero, score   ecs.Entity
+	shop          *shop
 }
 
 type velocity struct{ geom.Vec3 }
@@ -67,6 +68,7 @@ func newWorld(seed uint64, start time.Duration, tickRate int) *world {
 	}
 	w.addTram()
 	w.score = s.World().Spawn(w.templates["score"])
+	w.shop = openShop(s, seed)
 	s.OnJoin(w.join)
 	server.MoveHeroes(s, step)
 	server.HandleInput(s, func(p *server.Player, in controls) {
@@ -143,6 +145,7 @@ func (w *world) play(t ecs.Time) {
 			ecs.Get[motion.Heading](all, e).Angle = 2 * math.Sin(t.Now+float64(i))
 		}
 	}
+	w.shop.trade()
 	for range 2 {
 		w.meddle(w.random.IntN(len(w.movers)))
 	}

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { writeInputs } from "../../src/hero/inputs.js";
 import { Sweep } from "../../src/leg.js";
 import { Writer } from "../../src/wire/bits.js";
-import { exampleTypes, firstFrame, frame, hex, run, Script, welcome } from "./script.js";
+import { exampleTypes, firstFrame, frame, hex, run, Script, unplaced, welcome } from "./script.js";
 
 const joined = (types = exampleTypes as object[]) => {
 	const script = new Script().say(welcome(types), firstFrame);
@@ -11,13 +11,13 @@ const joined = (types = exampleTypes as object[]) => {
 	return script;
 };
 
-/** Returns a frame in which birds without a position enter, or leave. */
+/** Returns a frame in which birds without a position enter, or leave. The handle of each is its id. */
 function birds(kind: "enter" | "leave", ids: number[]): Writer {
 	const w = run(frame(1), kind === "enter" ? 6 : 3, ids.length);
 	ids.forEach((id, i) => {
-		w.uint(id - (ids[i - 1] ?? 0), 0);
-		if (kind === "enter") w.bits(0b0101, 4);
-		else w.bits(2, 2);
+		const gap = id - (ids[i - 1] ?? 0);
+		if (kind === "enter") unplaced(w, gap, id).bits(0, 1);
+		else w.uint(gap, 0).bits(2, 2);
 	});
 	return w;
 }
@@ -70,7 +70,7 @@ test("between frames, packets are acknowledged but the rows stay as they are", (
 	const script = joined();
 	script.now = 300;
 	script.say(birds("leave", [1])).wake();
-	expect([script.client.count, ...(script.sent.at(-1) ?? []).slice(0, 4)]).toEqual([1, 0x10, 3, 0, 0]);
+	expect([script.client.count, ...(script.sent.at(-1) ?? []).slice(0, 4)]).toEqual([1, 0x10, 4, 0, 0]);
 	script.now = 1001;
 	script.wake();
 	expect(script.client.count).toBe(0);
@@ -137,11 +137,14 @@ test("a silent server is dialled again", () => {
 	expect([script.update(9000).state, script.update(2000).state, script.dials]).toEqual(["connected", "reconnecting", 2]);
 });
 
-test("a hello has the match, and the ticket only until there is a token", () => {
-	const script = new Script({ match: "é", ticket: "ab" }).say(welcome()).packet(new Error("down"));
+test("a hello has the build and the match, and the ticket only until there is a token", () => {
+	const script = new Script({ build: 0x80000102, match: "é", ticket: "ab" }).say(welcome()).packet(new Error("down"));
 	script.update();
 	const hellos = script.sent.filter((packet) => packet[0] === 0x44);
-	expect(hellos).toEqual([hex(`444e4c4e0100 ${"00".repeat(16)} 02c3a9 6162`), hex(`444e4c4e0100 ${"01".repeat(16)} 02c3a9`)]);
+	expect(hellos).toEqual([
+		hex(`444e4c4e0200 ${"00".repeat(16)} 02010080 02c3a9 6162`),
+		hex(`444e4c4e0200 ${"01".repeat(16)} 02010080 02c3a9`),
+	]);
 });
 
 test("a transport may keep the packets that it is given", () => {
@@ -197,6 +200,8 @@ test("a mistake gets an error that names it", async () => {
 	}).toThrow("too many commands");
 	expect(() => new Script().client.component("Health")).toThrow("schema has not arrived");
 	expect(() => new Script({ match: "é".repeat(33) })).toThrow("options.match has 66 bytes");
+	expect(() => new Script({ build: 1.5 })).toThrow("options.build is 1.5");
+	expect(() => new Script({ fingerprint: "0123456789abcdef" })).toThrow("generate the types again");
 
 	const early = new Script();
 	early.client.onChange("Helth", () => {});

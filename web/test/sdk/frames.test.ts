@@ -4,15 +4,20 @@ import { type Game, Observer } from "./game.js";
 import { bytes, difference, golden } from "./golden.js";
 import { firstFrame, frame, hex, run, Script, welcome } from "./script.js";
 
+/** Returns the messages up to one, in which a bit is flipped. */
+function flipped(messages: string[], index: number, bit: number): Uint8Array[] {
+	const copies = messages.slice(0, index + 1).map(bytes);
+	copies[index][bit >> 3] ^= 1 << (bit & 7);
+	return copies;
+}
+
 test("a frame with a flipped bit means what it does to the Go client", () => {
-	const vectors = golden<{ messages: string[]; flips: [number, number, number[] | null][] }>("frames");
+	const vectors = golden<{ fingerprint: string; messages: string[]; flips: [number, number, number[] | null][] }>("frames");
 	let malformed = 0;
 	for (const [index, bit, want] of vectors.flips) {
-		const messages = vectors.messages.slice(0, index + 1).map(bytes);
-		messages[index][bit >> 3] ^= 1 << (bit & 7);
-		const script = new Script<Game>();
+		const script = new Script<Game>({ fingerprint: vectors.fingerprint });
 		const observer = new Observer(script.client);
-		const c = script.say(...messages).update();
+		const c = script.say(flipped(vectors.messages, index, bit)).update();
 		const where = `bit ${bit} of message ${index}: ${c.ended}`;
 		expect(c.ended?.cause, where).toBe(want ? undefined : "malformed");
 		if (want) expect(difference([...observer.summary(), observer.told.length], want, 0.001), where).toBe("");
@@ -23,10 +28,33 @@ test("a frame with a flipped bit means what it does to the Go client", () => {
 	expect(malformed).toBeLessThan(400);
 });
 
+const records = golden<{
+	messages: string[];
+	clients: { name: string; fingerprint: string; flips: [number, number, object | null][] }[];
+}>("records");
+
+test.each(records.clients)("each flipped bit of handles, edits and parcels means what it does to Go, with $name", (vectors) => {
+	let malformed = 0;
+	for (const [index, bit, want] of vectors.flips) {
+		const c = new Script({ fingerprint: vectors.fingerprint }).say(flipped(records.messages, index, bit)).update();
+		const where = `bit ${bit} of message ${index}: ${c.ended}`;
+		expect(c.ended?.cause, where).toBe(want ? undefined : "malformed");
+		const valueAt = (row: number, name: string) => (vectors.fingerprint.includes(name) && c.component(name).get(row)) || null;
+		const describe = (row: number) => [c.truePositions[3 * row], valueAt(row, "Bag"), valueAt(row, "Health")];
+		const held = Object.fromEntries(Array.from({ length: c.count }, (_, row) => [c.ids[row], describe(row)]));
+		if (want) expect(difference(held, want, 0.001), where).toBe("");
+		else malformed++;
+		c.close();
+	}
+	expect(malformed / vectors.flips.length).toBeGreaterThan(0.2);
+	expect(malformed / vectors.flips.length).toBeLessThan(0.8);
+});
+
 test("the example of docs/wire-frames.md says what the page does", () => {
 	const script = new Script();
 	const told: unknown[] = [];
-	const c = script.say(welcome(), firstFrame).update();
+	const first = hex("72 03 00 28 30 00 00 04 00 80 a9 02 53 2c 4d 8e 4c 92 b1 ea 43 6b c9 00 b2 58 12 64 00");
+	const c = script.say(welcome(), first).update();
 	c.onEvent("Boom", (event, source, time) => told.push([event, source, time]));
 	c.onRemove((row, reason) => told.push([c.ids[row], reason]));
 	const hp = c.component("Health").field("HP");
@@ -40,7 +68,7 @@ test("the example of docs/wire-frames.md says what the page does", () => {
 		0,
 		[
 			[{ N: 7 }, -1, 0.45],
-			[1, "destroyed"],
+			[1_234_567, "destroyed"],
 		],
 	]);
 });

@@ -6,8 +6,10 @@ type Vec2 = { X: number; Y: number };
 export type Runner = { Velocity: Vec2 };
 export type Controls = { Move: Vec2; Fire: boolean };
 
+type Stock = { Tiles: number[]; Prices: Map<string, number>; Sold: number };
+
 export interface Game {
-	components: { Runner: Runner; Turret: { Heat: number; Aim: number }; Waypoints: { Points: Vec2[] } } & Record<
+	components: { Runner: Runner; Stock: Stock; Turret: { Heat: number; Aim: number }; Waypoints: { Points: Vec2[] } } & Record<
 		"Health" | "Cargo" | "Target" | "Elite" | "Hull" | "Kept",
 		Fields
 	>;
@@ -23,6 +25,8 @@ export const step: Step<Runner, Controls> = (pose, { Velocity: v }, { Move: move
 	pose.y += v.Y * dt;
 	pose.heading += move.X * dt;
 };
+
+const checksum = (tiles: number[]) => tiles.reduce((sum, tile, i) => sum + (i + 1) * tile, 0);
 
 const references = ["Of", "Pack", "Target", "To", "Entity"];
 
@@ -40,6 +44,9 @@ export class Observer {
 		for (const name of ["Health", "Cargo", "Elite"] as const) {
 			c.onChange(name, (row) => this.told.push([name, id(row), c.component(name).get(row) ?? null]));
 		}
+		c.onItem("Stock", (row, { field, change, index, key }) => {
+			if (key !== undefined) this.told.push([field, id(row), change, index, key]);
+		});
 		for (const name of ["Shot", "Said"] as const) {
 			c.onEvent(name, (event, source, time) => this.told.push([name, id(source), time, this.resolved(event)]));
 		}
@@ -91,6 +98,8 @@ export class Observer {
 			const value = c.component(name).get(row);
 			shown[name] = value && this.resolved(value, leaving);
 		}
+		const stock = c.component("Stock").get(row);
+		if (stock) shown.Stock = [stock.Tiles.length, checksum(stock.Tiles), stock.Prices, stock.Sold];
 		if (c.component("Turret").has(row)) shown.eased = this.eased.map(({ data }) => data[row]);
 		if (!c.placed[row]) return shown;
 		shown.drawn = [...of(c.positions, 3), ...of(c.velocities, 3), ...facing(c.headings)];

@@ -19,21 +19,28 @@ export const exampleTypes = [
 	{ name: "Health", kind: "component", fields: [{ name: "HP", ...byte }] },
 ];
 
-/** The example's first frame, in which a bird enters as entity 1. */
-export const firstFrame = hex("72 03 00 28 30 00 00 04 00 80 a9 02 53 2c 4d 8e 4c 92 b1 c2 59 2c 09 32 00");
+/** The example's first frame, in which a bird enters with the handle 1, but here with the id 1 too. */
+export const firstFrame = hex("72 03 00 28 30 00 00 04 00 80 a9 02 53 2c 4d 8e 4c 92 b1 c2 0c 20 8b 25 41 06");
 
-export function welcome(types: object[] = exampleTypes, changes: object = {}): Uint8Array {
+const describe = (types: object[]) => JSON.stringify({ types: [...types, ...poseTypes] });
+
+/** Returns the option that `dunlin gen ts` would write for some types. */
+export function fingerprintOf(types: object[]): string {
+	return `0123456789abcdef${describe(types)}`;
+}
+
+/** Returns a server's first two messages: its schema and its welcome. */
+export function welcome(types: object[] = exampleTypes, changes: object = {}): Uint8Array[] {
 	const json = JSON.stringify({
 		tickRate: 20,
 		scale: 10000,
 		bands: [{ moving: 500, resting: 100, velocity: [63, 16, 2] }],
-		schema: { types: [...types, ...poseTypes] },
 		token: "AQEBAQEBAQEBAQEBAQEBAQ==",
 		graceMs: 30000,
 		maxCommand: 2000,
 		...changes,
 	});
-	return new Uint8Array(Buffer.from(`\x01${json}`));
+	return [`\x0d${describe(types)}`, `\x01${json}`].map((text) => new Uint8Array(Buffer.from(text)));
 }
 
 /** Starts the last frame of a tick. */
@@ -41,12 +48,27 @@ export function frame(tick: number): Writer {
 	return new Writer().bits(0x72, 8).uint(tick, 16);
 }
 
-/** Starts a run whose ids are written as uint(0). */
+/** Starts a run whose subjects are written as uint(0). */
 export function run(w: Writer, kind: number, records: number): Writer {
 	return w
 		.bits(kind, 4)
 		.uint(records - 1, 1)
 		.bits(0, 5);
+}
+
+/** Starts a frame that defines the template 0, without defaults. */
+export function withTemplate(): Writer {
+	return run(frame(1), 5, 1).uint(0, 0).uint(0, 3).bits(0, 2);
+}
+
+/** Appends an enter of the template 0 without a position, up to its flag `differs`. */
+export function unplaced(w: Writer, gap: number, handle: number): Writer {
+	return w.uint(gap, 0).bits(0, 2).uint(handle, 10).uint(0, 0).bits(2, 2);
+}
+
+/** Starts a frame with one entry for the handle 1, up to the end of its op. */
+export function entry(part: number, op: number, partBits = 2): Writer {
+	return run(frame(2), 8, 1).uint(1, 0).bits(part, partBits).uint(op, 0);
 }
 
 /** A client, and a server that says whatever a test likes. */
@@ -72,14 +94,20 @@ export class Script<G extends Game = AnyGame> {
 		onTestFinished(() => this.client.close());
 	}
 
+	/** Returns whether the client has sent a message that fits one segment. */
+	hasSent(message: Uint8Array): boolean {
+		const segment = Buffer.from(new Writer().bits(0xc0, 8).uvarint(message.length).bytes(message).take());
+		return this.sent.some((packet) => Buffer.from(packet).includes(segment));
+	}
+
 	packet(data: Uint8Array | Error): this {
 		this.arrived.push(data instanceof Error ? data : { data });
 		return this;
 	}
 
 	/** Puts messages in the stream. */
-	say(...messages: (Uint8Array | Writer)[]): this {
-		for (const given of messages) {
+	say(...messages: (Uint8Array | Uint8Array[] | Writer)[]): this {
+		for (const given of messages.flat()) {
 			const message = given instanceof Writer ? given.take() : given;
 			for (let from = 0; from < message.length; from += 1024) {
 				const data = message.subarray(from, from + 1024);

@@ -9,6 +9,7 @@ import { WebSocket } from "ws";
 import { buildGo, type Program, start } from "../../e2e/program.js";
 import { type Game, step } from "./game.js";
 import { lockstep } from "./lockstep.js";
+import { fingerprintOf } from "./script.js";
 import { throttleTimers } from "./throttling.js";
 
 let folder = "";
@@ -34,7 +35,7 @@ describe("over a real WebSocket", () => {
 		return c;
 	}
 
-	async function until(c: Client<Game>, done: () => unknown): Promise<void> {
+	async function until(c: Pick<Client, "update">, done: () => unknown): Promise<void> {
 		const frame = () => {
 			c.update();
 			return done();
@@ -59,6 +60,7 @@ describe("over a real WebSocket", () => {
 		c.onRefusal((command, text) => told.push([command, text]));
 		const hero = c.predict("Runner", step);
 		await until(c, () => c.complete && hero.row >= 0 && c.overview.length);
+		expect(hero.active).toBe(true);
 		expect(c.count).toBeGreaterThan(10);
 		expect(c.stats.bytesReceived).toBeGreaterThan(c.stats.bytesSent);
 
@@ -128,7 +130,49 @@ describe("over a real WebSocket", () => {
 
 	test("a player who is not admitted is told why", async () => {
 		await expect(enter({ payload: "intruder" })).rejects.toMatchObject({ cause: "refused", text: "<b>not you</b>" });
-		await expect(enter({ fingerprint: "0123456789abcdef" })).rejects.toMatchObject({ cause: "mismatch" });
+		const fingerprint = fingerprintOf([{ name: "Health", kind: "component", fields: [{ name: "HP", type: "bool" }] }]);
+		const text = "the schemas conflict: Health.HP: the client has a bool, the server has a number";
+		await expect(enter({ fingerprint })).rejects.toMatchObject({ cause: "mismatch", text });
+	});
+
+	test("commands of another build wait for the welcome, and those that the server cannot take are refused in turn", async () => {
+		const words = { name: "Words", was: ["Text"], type: "string", len: 3000 };
+		const fingerprint = fingerprintOf([
+			{ name: "Dance", kind: "command", fields: [] },
+			{ name: "Heard", was: ["Said"], kind: "event", fields: [words] },
+			{ name: "Say", kind: "command", fields: [words] },
+		]);
+		const c = new Client(`ws://${server.address}`, { WebSocket, fingerprint });
+		onTestFinished(() => c.close());
+		const [heard, refused]: unknown[][] = [[], []];
+		c.onEvent("Heard", (event) => heard.push(event));
+		c.onRefusal((command, text) => refused.push([command, text]));
+		c.send("Say", { Words: "first" });
+		c.send("Dance");
+		await c.ready();
+		c.send("Dance");
+		c.send("Say", { Words: "last" });
+		await until(c, () => heard.length === 2 && refused.length === 2);
+		expect(heard).toEqual([{ Words: "first" }, { Words: "last" }]);
+		expect(refused).toEqual([2, 3].map((command) => [command, expect.stringContaining('no command "Dance"')]));
+	});
+
+	test("a hero whose state differs is drawn as any other, by the server's word", async () => {
+		const vector = (name: string) => ({
+			name,
+			type: "struct",
+			fields: ["X", "Y"].map((axis) => ({ name: axis, type: "float", bits: 64 })),
+		});
+		const fingerprint = fingerprintOf([
+			{ name: "Controls", kind: "input", fields: [vector("Move")] },
+			{ name: "Runner", kind: "component", fields: [vector("Velocity")] },
+		]);
+		const c = await enter({ fingerprint });
+		const predicted = vi.fn(step);
+		const hero = c.predict("Runner", predicted);
+		c.setInput({ Move: { X: 0, Y: 1 }, Fire: false });
+		await until(c, () => hero.row >= 0 && hero.state.Velocity.Y > 5 && c.velocities[3 * hero.row + 1] > 4);
+		expect([hero.active, hero.corrections, predicted.mock.calls.length]).toEqual([false, 0, 0]);
 	});
 
 	test("a server that has stopped is shut down, and then unreachable", async () => {

@@ -1,5 +1,9 @@
 import { Client, type Packet, poseAt } from "dunlin";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Parcel } from "../../src/mirror/parcel.js";
+import { Rows } from "../../src/store/rows.js";
+import * as edits from "../../src/wire/edit.js";
+import * as motion from "../../src/wire/motion.js";
 import { type Game, Observer } from "./game.js";
 import { bytes, difference, golden } from "./golden.js";
 
@@ -33,7 +37,7 @@ function replay(
 	const sent: string[] = [];
 	const send = (data: Uint8Array) => sent.push(Buffer.from(data).toString("base64")) > 0;
 	const dial = () => ({ ...info, send, receive: () => arrived.shift(), close() {} });
-	const c = new Class<Game>({ dial }, { clock: () => now, payload: "héro", fingerprint });
+	const c = new Class<Game>({ dial }, { clock: () => now, build: 7, payload: "héro", fingerprint });
 	const observer = new Observer(c);
 	onTestFinished(() => c.close());
 	for (const frame of frames) {
@@ -63,6 +67,17 @@ test.each(names)("the session %s shows what the Go client did, within 0.1 mm, an
 	});
 });
 
+test("the sessions have edits, parcels, alike enters and resumes", () => {
+	onTestFinished(() => void vi.restoreAllMocks());
+	const spies = [vi.spyOn(edits, "applyEdit"), vi.spyOn(Parcel.prototype, "open"), vi.spyOn(Rows.prototype, "renumber")];
+	const [heads, enters] = [vi.spyOn(motion, "readHead"), vi.spyOn(Rows.prototype, "add")];
+	for (const name of names) replay(`session-${name}`, () => {});
+	for (const spy of spies) expect(spy.mock.calls.length, spy.getMockName()).toBeGreaterThanOrEqual(names.length);
+	// Any other enter comes straight after a head of its own.
+	const afterHead = new Set(heads.mock.invocationCallOrder.map((order) => order + 1));
+	expect(enters.mock.invocationCallOrder.filter((order) => !afterHead.has(order)).length).toBeGreaterThanOrEqual(names.length);
+});
+
 /** Checks what the protocol fixes. How that is drawn may be improved. */
 function understands(frame: Frame, _sent: string[], c: Client<Game>, observer: Observer): void {
 	const at = `at ${frame.micros} µs`;
@@ -70,6 +85,7 @@ function understands(frame: Frame, _sent: string[], c: Client<Game>, observer: O
 		JSON.parse(
 			JSON.stringify(snapshot, (key, value) => {
 				if (["drawn", "eased", "shape", "hero"].includes(key)) return undefined;
+				if (value instanceof Map) return [...value];
 				return typeof value === "bigint" ? `${value}` : value;
 			}),
 		);

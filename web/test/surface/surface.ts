@@ -16,7 +16,7 @@ interface Found {
 const declaration = /^(?:export )?(?:declare )?(?:abstract )?(class|interface|type|const|function) (\w+)/;
 
 /** The interfaces that only the client implements. Any other breaks its users if it gains a member that is not optional. */
-const ours = ["Column", "Component", "Count", "Look", "Prediction", "Stats", "Actor"];
+const ours = ["Column", "Component", "Count", "Item", "Look", "Prediction", "Stats", "Actor"];
 
 const oneLine = (text: string) => text.replace(/\s+/g, " ").replace(/; \}/g, " }").trim().replace(/;$/, "");
 

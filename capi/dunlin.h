@@ -39,7 +39,7 @@ enum {
 	DUNLIN_ERROR_ARGUMENT = 4, /* a value is out of range */
 	DUNLIN_ERROR_NAME = 5,     /* the schema has no such type or field */
 	DUNLIN_ERROR_TYPE = 6,     /* it has, but of another kind */
-	DUNLIN_ERROR_ABSENT = 7,   /* the entity lacks the component, the list the item, or the client the id */
+	DUNLIN_ERROR_ABSENT = 7,   /* the entity lacks the component, the list or map the item, or the client the id */
 	DUNLIN_ERROR_BUFFER = 8,   /* a buffer is too short */
 	DUNLIN_ERROR_STATE = 9,    /* it is too early or too late for this call */
 	DUNLIN_ERROR_BACKLOG = 10, /* too many commands or inputs are waiting */
@@ -91,6 +91,8 @@ typedef struct dunlin_options {
 	const char *match;       /* the world to join, on a host that runs several */
 	const char *ticket;      /* the proof of the right to join */
 	uint64_t max_memory;     /* bytes that the server may make the client keep; 0 means 128 MiB and 1 KiB an entity, up to 1 GiB */
+	uint32_t build;          /* numbers this build of your client, for a server that turns old ones away */
+	uint32_t lenient;        /* 1 plays on where the server's schema is not the one that you wrote for; see Fields */
 } dunlin_options;
 
 enum {
@@ -169,7 +171,14 @@ enum {
 	DUNLIN_EVENT_ACTOR_MOVE = 8,    /* give it the pose of entity */
 	DUNLIN_EVENT_ACTOR_ENABLE = 9,  /* show it, in its light form if light is 1 */
 	DUNLIN_EVENT_ACTOR_DISABLE = 10, /* hide it, and undo BIND; entity may be stale */
-	DUNLIN_EVENT_ACTOR_RELEASE = 11 /* destroy it */
+	DUNLIN_EVENT_ACTOR_RELEASE = 11, /* destroy it */
+	/* These come before the CHANGED of a component that was given to dunlin_watch_items. Each has entity and index,
+	 * and name is the path of the list, array or map. For a map, message has the item's key as "Key". */
+	DUNLIN_EVENT_ITEM_ADDED = 12,
+	DUNLIN_EVENT_ITEM_CHANGED = 13,
+	DUNLIN_EVENT_ITEM_REMOVED = 14,
+	DUNLIN_EVENT_ITEMS_UNTOLD = 15, /* entity; more items changed than can be told, so read the component name again */
+	DUNLIN_EVENT_FORGIVEN = 16      /* name is a path that lenience let pass; message has the error as the string "Text" */
 };
 
 enum { DUNLIN_REASON_OUT_OF_VIEW = 1, DUNLIN_REASON_HIDDEN = 2, DUNLIN_REASON_DESTROYED = 3 };
@@ -188,10 +197,16 @@ typedef struct dunlin_event {
 	double time;      /* server time: of a game event's tick, or else of this update */
 	dunlin_pose pose; /* that of entity */
 	char name[264];
+	uint32_t index;   /* of an item, once the changes before this one have been made */
+	uint32_t reserved;
 } dunlin_event;
 
 /* The next event of the last update, in order, or else DUNLIN_DONE. The next update drops any that are left. */
 dunlin_result dunlin_next_event(dunlin_client client, dunlin_event *event);
+/* Asks for events about the items of a component's lists, arrays and maps, from now on. Asking again does nothing. */
+dunlin_result dunlin_watch_items(dunlin_client client, const char *component);
+/* Sets same to 1 if an event's name means the type or the field that yours does, and else to 0. Unlike strcmp, it knows former names. */
+dunlin_result dunlin_match_name(dunlin_client client, const char *name, const char *yours, uint32_t *same);
 
 /* Entities ------------------------------------------------------------------------------------------ */
 
@@ -234,7 +249,13 @@ dunlin_result dunlin_set_smoothing(dunlin_client client, const char *template_na
  *   bytes     an own encoding, where none stand for the zero value; or a string
  *   entity    a reference, which is 0 while the client does not hold that entity
  *   entities  a list or an array of references
- *   length    that of a list or an array
+ *   length    that of a list, an array or a map
+ * In a map, "Stock{ore}" is the value of a key, and setting it adds the key. Within the braces, write \} and \\ for } and \.
+ * "Stock[0].Key" and "Stock[0].Value" go through a map in order of key.
+ *
+ * The former names that the server knows work too. Of "Hull.Points|Health.HP", the first that the server has counts.
+ * A lenient client reads zero for what the server lacks, leaves it out of commands, and clamps what does not fit.
+ * Such a call gives DUNLIN_OK, and the first for each path a DUNLIN_EVENT_FORGIVEN in the next update.
  */
 
 /* Sets has to 1 if the entity has a component, tag or shared value, and else to 0. */
@@ -253,13 +274,14 @@ dunlin_result dunlin_get_column(dunlin_client client, const dunlin_entity *entit
 
 /* Commands and inputs ------------------------------------------------------------------------------- */
 
-/* Starts a command, or the schema's input, with all its fields zero and its lists empty. */
+/* Starts a command, or the schema's input, with its lists and maps empty. Each other field has its default,
+ * or else the value nearest to zero. A lenient client may start one that the server lacks, which refuses such a command. */
 dunlin_result dunlin_new_message(dunlin_client client, const char *type, dunlin_message *message);
 dunlin_result dunlin_set_number(dunlin_client client, dunlin_message message, const char *path, double value);
 dunlin_result dunlin_set_int(dunlin_client client, dunlin_message message, const char *path, int64_t value);
 dunlin_result dunlin_set_uint(dunlin_client client, dunlin_message message, const char *path, uint64_t value);
 dunlin_result dunlin_set_entity(dunlin_client client, dunlin_message message, const char *path, dunlin_entity value);
-/* Cuts a list, or adds items that are zero. The next two set a list's length themselves. */
+/* Cuts a list or a map, or gives a list items with their defaults. The next two set a list's length themselves. */
 dunlin_result dunlin_set_length(dunlin_client client, dunlin_message message, const char *path, uint32_t length);
 dunlin_result dunlin_set_numbers(dunlin_client client, dunlin_message message, const char *path, const double *values, uint32_t count);
 dunlin_result dunlin_set_entities(dunlin_client client, dunlin_message message, const char *path, const dunlin_entity *values, uint32_t count);

@@ -20,6 +20,14 @@ type frame struct {
 	// departed are the entities that this update removed, and remains their components.
 	departed map[ecs.Entity]departed
 	remains  []record
+	// itemBytes is what the events about items take. itemsUntold says that some of the latest component's were left out.
+	itemBytes   uint64
+	itemsUntold bool
+}
+
+// reason is the message of an event that has only words.
+type reason struct {
+	Text string `net:"len=1000"`
 }
 
 // record is a value of a type.
@@ -33,7 +41,10 @@ type event struct {
 	kind, reason C.int32_t
 	entity       ecs.Entity
 	// name is empty where it is the template's, or none.
-	name    string
+	name string
+	// field and index say which item of the component it is about.
+	field   string
+	index   int
 	message handle
 	command uint64
 	time    float64
@@ -57,6 +68,15 @@ func (s *session) newMessage(d *declared) (handle, unsafe.Pointer) {
 	return s.pack(messageHandle, uint32(len(s.messages)-1), s.number), r.at
 }
 
+// newOwnMessage returns a message of a type from ownEvent.
+func newOwnMessage[T any](s *session, d *declared, value T) handle {
+	message, at := s.newMessage(d)
+	*(*T)(at) = value
+	return message
+}
+
+func (s *session) newReason(text string) handle { return newOwnMessage(s, s.reason, reason{text}) }
+
 func (s *session) message(h handle) (record, error) {
 	index, generation := s.unpack(h)
 	if kindOf(h) != messageHandle || generation != s.number || int(index) >= len(s.messages) {
@@ -77,9 +97,7 @@ func (s *session) listen() {
 		s.tell(event{kind: C.DUNLIN_EVENT_REMOVED, entity: e, reason: reasons[why]})
 	})
 	s.client.OnRefusal(func(r client.Refusal) {
-		message, value := s.newMessage(s.refusal)
-		(*refusal)(value).Text = r.Text
-		s.tell(event{kind: C.DUNLIN_EVENT_REFUSED, command: r.Command, message: message})
+		s.tell(event{kind: C.DUNLIN_EVENT_REFUSED, command: r.Command, message: s.newReason(r.Text)})
 	})
 }
 
@@ -87,6 +105,7 @@ func (s *session) tell(e event) { s.events = append(s.events, e) }
 
 // Changed implements learner.Learner.
 func (s *session) Changed(e ecs.Entity, typ int) {
+	s.endItems(e, typ)
 	s.tell(event{kind: C.DUNLIN_EVENT_CHANGED, entity: e, name: s.types[typ].Name})
 }
 
@@ -112,10 +131,13 @@ func dunlin_next_event(client C.dunlin_client, to *C.dunlin_event) C.dunlin_resu
 		out := C.dunlin_event{
 			kind: e.kind, entity: s.handleOf(e.entity), message: e.message, command: C.uint64_t(e.command), light: flag(e.light),
 			reason: e.reason, id: C.uint32_t(about.id), time: C.double(s.client.Time().Now), pose: about.pose,
+			index: C.uint32_t(e.index),
 		}
 		switch e.kind {
 		case C.DUNLIN_EVENT_ADDED, C.DUNLIN_EVENT_REMOVED, C.DUNLIN_EVENT_ACTOR_BIND:
 			name = about.template
+		case C.DUNLIN_EVENT_ITEM_ADDED, C.DUNLIN_EVENT_ITEM_CHANGED, C.DUNLIN_EVENT_ITEM_REMOVED:
+			name += "." + e.field
 		case C.DUNLIN_EVENT_GAME:
 			out.time, out.entity = C.double(e.time), s.reference(e.entity)
 		}

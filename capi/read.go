@@ -8,57 +8,70 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/capi/internal/field"
-	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 )
 
 var errLacks = fail(C.DUNLIN_ERROR_ABSENT, "the entity does not have that component")
 
-// reading is the body of every export that reads a field.
-func reading(client, from handle, path *C.char, f func(*session, field.Value) error) C.dunlin_result {
+// reading is the body of every export that reads a field. zero answers for one that the server lacks, if the client is lenient.
+func reading(client, from handle, path *C.char, zero func() error, get func(*session, field.Value) error) C.dunlin_result {
 	return with(client, func(s *session) error {
-		if kindOf(from) == messageHandle {
-			m, err := s.message(from)
-			if err != nil {
-				return err
-			}
-			return s.visit(m, path, view(path), f)
+		defer s.path.Reset()
+		message, at, err := s.locate(from, path)
+		if err != nil {
+			return s.forgiveRead(message, view(path), err, zero)
 		}
-		e, err := s.entity(from)
+		v, err := s.path.In(at)
 		if err != nil {
 			return err
 		}
-		if path == nil {
-			return null("path")
-		}
-		d, rest, err := s.component(view(path))
-		if err != nil {
+		if err := get(s, v); err != nil {
 			return err
 		}
-		return s.visit(record{d, s.componentOf(e, d)}, path, rest, f)
+		s.report(message, view(path), s.path.Forgiven)
+		return nil
 	})
 }
 
-// visit calls f for the field that the rest of a path names.
-func (s *session) visit(r record, path *C.char, rest string, f func(*session, field.Value) error) error {
-	defer s.path.Reset()
-	switch err := s.path.Parse(r.layout, rest); {
-	case path == nil:
-		return null("path")
+// locate parses a path, and returns the message or the component that it starts from. Only a message comes with its type.
+func (s *session) locate(from handle, path *C.char) (message *declared, at unsafe.Pointer, err error) {
+	if kindOf(from) == messageHandle {
+		m, err := s.message(from)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case path == nil:
+			return nil, nil, null("path")
+		}
+		return m.declared, m.at, s.parseWithin(m.declared, view(path))
+	}
+	e, err := s.entity(from)
+	switch {
 	case err != nil:
-		return err
-	case r.at == nil:
-		return errLacks
+		return nil, nil, err
+	case path == nil:
+		return nil, nil, null("path")
 	}
-	v, err := s.path.In(r.at)
+	d, err := s.parse(view(path), componentKinds)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	return f(s, v)
+	if at = s.componentOf(e, d); at == nil {
+		return nil, nil, errLacks
+	}
+	return nil, at, nil
+}
+
+// putNone answers with no items. It clears the buffer, for a program that expects a vector and does not look at the count.
+func putNone[T any](first *T, capacity C.uint32_t, count *C.uint32_t) error {
+	buffer, err := room(0, first, capacity, count)
+	clear(buffer[:cap(buffer)])
+	return err
 }
 
 // getting is reading for a single number.
 func getting[From, To ~float64 | ~int64 | ~uint64 | ~int | ~uint32](client, from handle, path *C.char, to *To, get func(field.Value) (From, error)) C.dunlin_result {
-	return reading(client, from, path, func(_ *session, v field.Value) error {
+	zero := func() error { return put(to, 0, "the place for the value") }
+	return reading(client, from, path, zero, func(_ *session, v field.Value) error {
 		n, err := get(v)
 		if err != nil {
 			return err
@@ -89,7 +102,8 @@ func dunlin_get_length(client C.dunlin_client, from C.dunlin_record, path *C.con
 
 //export dunlin_get_entity
 func dunlin_get_entity(client C.dunlin_client, from C.dunlin_record, path *C.const_char, value *C.dunlin_entity) C.dunlin_result {
-	return reading(client, from, path, func(s *session, v field.Value) error {
+	zero := func() error { return put(value, 0, "the place for the value") }
+	return reading(client, from, path, zero, func(s *session, v field.Value) error {
 		e, err := v.Entity()
 		if err != nil {
 			return err
@@ -102,7 +116,8 @@ func dunlin_get_entity(client C.dunlin_client, from C.dunlin_record, path *C.con
 //go:nosplit
 func dunlin_get_numbers(client C.dunlin_client, from C.dunlin_record, path *C.const_char, values *C.double, capacity C.uint32_t, count *C.uint32_t) C.dunlin_result {
 	values = nilIfEmpty(values, capacity)
-	return reading(client, from, path, func(_ *session, v field.Value) error {
+	zero := func() error { return putNone(values, capacity, count) }
+	return reading(client, from, path, zero, func(_ *session, v field.Value) error {
 		n, err := v.Count()
 		if err != nil {
 			return err
@@ -119,7 +134,8 @@ func dunlin_get_numbers(client C.dunlin_client, from C.dunlin_record, path *C.co
 //go:nosplit
 func dunlin_get_entities(client C.dunlin_client, from C.dunlin_record, path *C.const_char, values *C.dunlin_entity, capacity C.uint32_t, count *C.uint32_t) C.dunlin_result {
 	values = nilIfEmpty(values, capacity)
-	return reading(client, from, path, func(s *session, v field.Value) error {
+	zero := func() error { return putNone(values, capacity, count) }
+	return reading(client, from, path, zero, func(s *session, v field.Value) error {
 		entities, err := v.Entities()
 		if err != nil {
 			return err
@@ -136,7 +152,8 @@ func dunlin_get_entities(client C.dunlin_client, from C.dunlin_record, path *C.c
 //go:nosplit
 func dunlin_get_string(client C.dunlin_client, from C.dunlin_record, path *C.const_char, text *C.char, capacity C.uint32_t, length *C.uint32_t) C.dunlin_result {
 	text = nilIfEmpty(text, capacity)
-	return reading(client, from, path, func(_ *session, v field.Value) error {
+	zero := func() error { return putText("", text, capacity, length) }
+	return reading(client, from, path, zero, func(_ *session, v field.Value) error {
 		s, err := v.Text()
 		if err != nil {
 			return err
@@ -149,7 +166,8 @@ func dunlin_get_string(client C.dunlin_client, from C.dunlin_record, path *C.con
 //go:nosplit
 func dunlin_get_bytes(client C.dunlin_client, from C.dunlin_record, path *C.const_char, bytes unsafe.Pointer, capacity C.uint32_t, count *C.uint32_t) C.dunlin_result {
 	bytes = unsafe.Pointer(nilIfEmpty((*byte)(bytes), capacity))
-	return reading(client, from, path, func(_ *session, v field.Value) error {
+	zero := func() error { return putNone((*byte)(bytes), capacity, count) }
+	return reading(client, from, path, zero, func(_ *session, v field.Value) error {
 		b, err := v.Bytes()
 		if err != nil {
 			return err
@@ -170,9 +188,9 @@ func dunlin_has(client C.dunlin_client, entity C.dunlin_entity, component *C.con
 		if component == nil {
 			return null("component")
 		}
-		d, err := s.named(view(component), codec.Component, codec.Shared)
+		d, err := s.named(view(component), componentKinds)
 		if err != nil {
-			return err
+			return s.forgiveRead(nil, view(component), err, func() error { return put(has, 0, "has") })
 		}
 		return put(has, flag(s.componentOf(e, d) != nil), "has")
 	})
@@ -189,13 +207,18 @@ func dunlin_get_column(client C.dunlin_client, entities *C.const_entity, count C
 		}
 		handles, err := s.entities(entities, count)
 		to, missing := array(values, count, "values")
-		d, rest, unknown := s.component(view(path))
-		if err := cmp.Or(err, missing, unknown); err != nil {
+		if err := cmp.Or(err, missing); err != nil {
 			return err
 		}
 		defer s.path.Reset()
-		if err := s.path.Parse(d.layout, rest); err != nil {
-			return err
+		d, err := s.parse(view(path), componentKinds)
+		if err != nil {
+			return s.forgiveRead(nil, view(path), err, func() error {
+				for i := range to {
+					to[i] = absent
+				}
+				return nil
+			})
 		}
 		if err := s.path.CheckNumber(); err != nil {
 			return err

@@ -29,7 +29,14 @@ func null(name string) error { return fail(C.DUNLIN_ERROR_NULL, "%s is NULL", na
 var errDone error = &failure{result: C.DUNLIN_DONE}
 
 var fieldResults = [...]C.dunlin_result{
-	field.Name: C.DUNLIN_ERROR_NAME, field.Type: C.DUNLIN_ERROR_TYPE, field.Absent: C.DUNLIN_ERROR_ABSENT, field.Range: C.DUNLIN_ERROR_ARGUMENT,
+	field.Name:   C.DUNLIN_ERROR_NAME,
+	field.Syntax: C.DUNLIN_ERROR_NAME,
+	field.Type:   C.DUNLIN_ERROR_TYPE,
+	field.Absent: C.DUNLIN_ERROR_ABSENT,
+	field.Beyond: C.DUNLIN_ERROR_ABSENT,
+	field.Short:  C.DUNLIN_ERROR_ABSENT,
+	field.Range:  C.DUNLIN_ERROR_ARGUMENT,
+	field.NoRoom: C.DUNLIN_ERROR_ARGUMENT,
 }
 
 func resultOf(err error) C.dunlin_result {

@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"reflect"
-	"strings"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/capi/internal/field"
@@ -21,8 +20,8 @@ type schema struct {
 	types []*declared
 	// components are those of types that an entity can have.
 	components []*declared
-	byName     map[string]*declared
-	refusal    *declared
+	// byName has the types' former names too.
+	byName map[string]*declared
 	// path is that of the call under way.
 	path field.Path
 }
@@ -36,11 +35,20 @@ type declared struct {
 	// The first used of values have been handed out. The rest are zero.
 	values []reflect.Value
 	used   int
+	// defaults is what a new command or input starts as, once there has been one.
+	defaults reflect.Value
+	// lacking says that this stands in for a command or an input that the server does not have.
+	lacking      bool
+	itemsWatched bool
 }
 
-// refusal is the message of a DUNLIN_EVENT_REFUSED.
-type refusal struct {
-	Text string `net:"len=1000"`
+// ownEvent declares a message that the library makes up, and no server sends.
+func ownEvent[T any](name string) *declared {
+	t, err := codec.Declare(name, codec.Event, reflect.TypeFor[T]())
+	if err != nil {
+		panic(err) // it is our own
+	}
+	return &declared{Type: t, layout: t.Layout()}
 }
 
 // Attach implements learner.Learner.
@@ -55,12 +63,10 @@ func (s *session) Learn(f *wire.Format) {
 			d.id, s.components = s.world.ID(t.Go), append(s.components, d)
 		}
 		s.types, s.byName[t.Name] = append(s.types, d), d
+		for _, former := range t.Was {
+			s.byName[former] = d
+		}
 	}
-	t, err := codec.Declare("Refusal", codec.Event, reflect.TypeFor[refusal]())
-	if err != nil {
-		panic(err) // it is our own
-	}
-	s.refusal = &declared{Type: t, layout: t.Layout()}
 }
 
 // take returns a zero value, for use until giveBack.
@@ -79,38 +85,19 @@ func (d *declared) giveBack() {
 	d.used = 0
 }
 
+func (d *declared) setDefaults(value unsafe.Pointer) {
+	if !d.defaults.IsValid() {
+		d.defaults = reflect.New(d.Go).Elem()
+		for _, f := range d.layout.Fields {
+			f.SetDefault(unsafe.Add(address(d.defaults), f.Offset))
+		}
+	}
+	reflect.NewAt(d.Go, value).Elem().Set(d.defaults)
+}
+
 func address(v reflect.Value) unsafe.Pointer { return unsafe.Pointer(v.UnsafeAddr()) }
 
 var errNoSchema = fail(C.DUNLIN_ERROR_STATE, "the schema is not known until the client has connected")
-
-// named returns a type of one of two kinds.
-func (s *schema) named(name string, kind, or codec.Kind) (*declared, error) {
-	switch d := s.byName[name]; {
-	case s.set == nil:
-		return nil, errNoSchema
-	case d == nil:
-		return nil, fail(C.DUNLIN_ERROR_NAME, "the schema has no %s named %.200q", kind, name)
-	case d.Kind != kind && d.Kind != or:
-		return nil, fail(C.DUNLIN_ERROR_TYPE, "%s is declared as %s, not as %s", name, d.Kind, kind)
-	default:
-		return d, nil
-	}
-}
-
-func (s *schema) isComponent(name string) bool {
-	d := s.byName[name]
-	return d != nil && d.id != 0
-}
-
-// component splits a path into its component and the rest. A name may itself have dots, so the longest wins.
-func (s *schema) component(path string) (d *declared, rest string, err error) {
-	name := path
-	for !s.isComponent(name) && strings.Contains(name, ".") {
-		name = name[:strings.LastIndexByte(name, '.')]
-	}
-	d, err = s.named(name, codec.Component, codec.Shared)
-	return d, strings.TrimPrefix(path[len(name):], "."), err
-}
 
 //export dunlin_get_schema
 //go:nosplit

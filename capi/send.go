@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/capi/internal/field"
-	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/receive/learner"
 )
 
@@ -20,31 +19,52 @@ func dunlin_new_message(client C.dunlin_client, name *C.const_char, message *C.d
 		case message == nil:
 			return null("message")
 		}
-		d, err := s.named(view(name), codec.Command, codec.Input)
-		if err == nil {
-			*message, _ = s.newMessage(d)
+		d, err := s.named(view(name), outgoingKinds)
+		if hasFault(err, field.Name) {
+			if d = standIn(view(name)); d != nil {
+				err = s.forgiveWrite(nil, view(name), err)
+			}
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		made, value := s.newMessage(d)
+		d.setDefaults(value)
+		*message = made
+		return nil
 	})
 }
 
-// outgoing returns a message of one of two kinds.
-func (s *session) outgoing(h handle, kind, or codec.Kind) (record, error) {
+// outgoing returns a message of some kinds. One that the server lacks may have been of any.
+func (s *session) outgoing(h handle, k kinds) (record, error) {
 	m, err := s.message(h)
-	if err == nil && m.Kind != kind && m.Kind != or {
-		err = fail(C.DUNLIN_ERROR_TYPE, "%s is declared as %s, not as %s", m.Name, m.Kind, kind)
+	if err == nil && !m.lacking {
+		err = k.check(m.declared)
 	}
 	return m, err
 }
 
 // writing is the body of every export that sets a field.
-func writing(client, message handle, path *C.char, f func(*session, field.Value) error) C.dunlin_result {
+func writing(client, message handle, path *C.char, set func(*session, field.Value) error) C.dunlin_result {
 	return with(client, func(s *session) error {
-		m, err := s.outgoing(message, codec.Command, codec.Input)
-		if err != nil {
+		m, err := s.outgoing(message, outgoingKinds)
+		switch {
+		case err != nil:
 			return err
+		case path == nil:
+			return null("path")
+		case m.lacking:
+			return nil
 		}
-		return s.visit(m, path, view(path), f)
+		defer s.path.Reset()
+		if err = s.parseWithin(m.declared, view(path)); err == nil {
+			err = s.path.Write(m.at, func(v field.Value) error { return set(s, v) })
+		}
+		if err != nil {
+			return s.forgiveWrite(m.declared, view(path), err)
+		}
+		s.report(m.declared, view(path), s.path.Forgiven)
+		return nil
 	})
 }
 
@@ -154,16 +174,23 @@ func dunlin_set_bytes(client C.dunlin_client, message C.dunlin_message, path *C.
 //export dunlin_send
 func dunlin_send(client C.dunlin_client, command C.dunlin_message, number *C.uint64_t) C.dunlin_result {
 	return with(client, func(s *session) error {
-		m, err := s.outgoing(command, codec.Command, codec.Command)
+		m, err := s.outgoing(command, commandKinds)
 		if err != nil {
 			return err
 		}
-		n, err := s.untyped.Send(m.index, m.at)
+		n, err := s.send(m)
 		if err == nil && number != nil {
 			*number = C.uint64_t(n)
 		}
 		return err
 	})
+}
+
+func (s *session) send(command record) (uint64, error) {
+	if command.lacking {
+		return s.untyped.SendUnknown(command.Name)
+	}
+	return s.untyped.Send(command.index, command.at)
 }
 
 //export dunlin_set_input
@@ -178,9 +205,12 @@ func dunlin_send_input(client C.dunlin_client, input C.dunlin_message) C.dunlin_
 
 func giveInput(client, input handle, give func(learner.Untyped, unsafe.Pointer) error) C.dunlin_result {
 	return with(client, func(s *session) error {
-		m, err := s.outgoing(input, codec.Input, codec.Input)
+		m, err := s.outgoing(input, inputKinds)
 		if err != nil {
 			return err
+		}
+		if m.lacking {
+			return s.ended
 		}
 		return give(s.untyped, m.at)
 	})

@@ -42,7 +42,12 @@ type session struct {
 	// updated says that there has been an update, and clockGiven that it brought its own time.
 	updated, clockGiven bool
 
+	// reason is the type of the messages that have only a text.
+	reason *declared
+
 	schema
+	lenience
+	itemEvents
 	poses
 	frame
 	scene
@@ -98,9 +103,13 @@ func open(dialer transport.Dialer, o *C.dunlin_options, opened *handle) error {
 	}
 	h := newSerial(clientHandle)
 	s := &session{salt: saltOf(h), dialer: watchedDialer{Dialer: dialer}}
+	s.reason = ownEvent[reason]("Reason")
+	s.path.Lenient = o.lenient != 0
+	s.reported = map[string]bool{}
+	s.itemEvents = newItemEvents(uint64(o.max_memory))
 	options := &client.Options{
 		Match: strings.Clone(view(o.match)), Ticket: strings.Clone(view(o.ticket)), Payload: payload, Timeout: timeout,
-		MaxMemory: int64(min(o.max_memory, math.MaxInt64)),
+		MaxMemory: int64(min(o.max_memory, math.MaxInt64)), Build: uint32(o.build),
 	}
 	sealed.Open(options).Learner = s
 	s.client, err = client.New(nil, &s.dialer, options)
@@ -169,6 +178,7 @@ func (s *session) update(now time.Time, given bool) error {
 	}
 	s.updated, s.clockGiven = true, given
 	s.nextFrame()
+	s.tellForgiven()
 	s.ended = s.client.Update(now)
 	return s.ended
 }

@@ -50,6 +50,28 @@ func (c *untyped) Send(typ int, command unsafe.Pointer) (uint64, error) {
 	return (*Client)(c).send(typ, command)
 }
 
+func (c *untyped) SendUnknown(name string) (uint64, error) {
+	if c.session.ended != nil {
+		return 0, c.session.ended
+	}
+	o := &c.outbox
+	o.writer.Reset()
+	wire.AppendUnknownCommand(&o.writer, c.served, name)
+	message := o.writer.Bytes()
+	if max(c.session.link.Backlog(), o.unconfirmed.bytes)+len(message) > maxBacklog {
+		return 0, ErrBacklog
+	}
+	(*Client)(c).writeCommand(message)
+	o.count++
+	return o.count, nil
+}
+
+func (c *untyped) WatchItems(typ int) {
+	(*Client)(c).onItem(c.types.Types[typ].Go, func(e ecs.Entity, item Item) {
+		c.learner.Item(e, typ, codec.ItemChange{Field: item.Field, Op: codec.ItemOp(item.Change), Index: item.Index, Key: item.Key})
+	})
+}
+
 func (c *untyped) SetInput(input unsafe.Pointer) error  { return (*Client)(c).setInput(input) }
 func (c *untyped) SendInput(input unsafe.Pointer) error { return (*Client)(c).sendInput(input) }
 func (c *untyped) Hero() ecs.Entity                     { return (*Client)(c).Entity(c.hero.told.ID) }

@@ -46,6 +46,10 @@ static void null_pointers(void) {
 	NIL(dunlin_set_smoothing(c, NULL, &smoothing));
 	NIL(dunlin_set_smoothing(c, "", NULL));
 	NIL(dunlin_has(c, ship, NULL, &n));
+	NIL(dunlin_watch_items(c, NULL));
+	NIL(dunlin_match_name(c, NULL, "Bell", &n));
+	NIL(dunlin_match_name(c, "Bell", NULL, &n));
+	NIL(dunlin_match_name(c, "Bell", "Bell", NULL));
 	NIL(dunlin_has(c, ship, "Health", NULL));
 	NIL(dunlin_get_number(c, ship, NULL, &x));
 	NIL(dunlin_get_number(c, m, NULL, &x));
@@ -188,7 +192,8 @@ static void bad_values(void) {
 	BAD("at most 8", dunlin_set_instance_data(c, ship, nine, 9));
 	BAD("space 4", dunlin_get_instances(c, mesh, WITH(dunlin_instances, .space = 4)));
 	BAD("space -1", dunlin_convert_points(-1, 0, NULL, 0));
-	BAD("Bid.Price is 0, below its minimum 1", dunlin_send(c, message(c, "Bid"), NULL));
+	BAD("Bid.Price is 0, below its minimum 1", dunlin_set_int(c, message(c, "Bid"), "Price", 0));
+	THAT(number(c, message(c, "Bid"), "Price") == 1);
 	FAILS(HANDLE, "not of a mesh", dunlin_set_look(c, "kraken", WITH(dunlin_look, .low = {.to = 5, .mesh = ship})));
 	FAILS(STATE, "\"ship\" has arrived", dunlin_set_look(c, "ship", WITH(dunlin_look, .radius = 1)));
 	FAILS(STATE, "has arrived", dunlin_set_look(c, "", WITH(dunlin_look, .radius = 1)));

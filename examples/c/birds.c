@@ -24,8 +24,8 @@ static void check(dunlin_result result) {
 	}
 }
 
-static void wait_frames(int frames) {
-	struct timespec span = {0, frames * (1000000000L / FRAME_RATE)};
+static void wait_a_frame(void) {
+	struct timespec span = {0, 1000000000L / FRAME_RATE};
 	nanosleep(&span, NULL);
 }
 
@@ -49,6 +49,10 @@ static void handle_events(dunlin_client client) {
 			check(dunlin_get_number(client, event.entity, "Health.HP", &hp));
 			check(dunlin_convert_poses(DUNLIN_SPACE_DUNLIN, DUNLIN_SPACE_UNREAL, &event.pose, 1));
 			printf("an actor shows bird %u, with %g HP, at %.0f, %.0f cm\n", (unsigned)event.id, hp, event.pose.position.x, event.pose.position.y);
+		} else if (event.kind == DUNLIN_EVENT_FORGIVEN) {
+			char text[2048];
+			check(dunlin_get_string(client, event.message, "Text", text, sizeof text, NULL));
+			fprintf(stderr, "birds: %s\n", text);
 		}
 	}
 }
@@ -67,8 +71,10 @@ static void read_instances(dunlin_client client, dunlin_mesh mesh, dunlin_instan
 }
 
 int main(int argc, char **argv) {
+	/* Being lenient, it plays on if a later server has no Health. */
+	dunlin_options options = {.struct_size = sizeof options, .build = 1, .lenient = 1};
 	dunlin_client client;
-	check(dunlin_connect(argc > 1 ? argv[1] : "localhost:8080", NULL, &client));
+	check(dunlin_connect(argc > 1 ? argv[1] : "localhost:8080", &options, &client));
 	dunlin_mesh mesh = set_up(client);
 
 	dunlin_status status = {.struct_size = sizeof status};
@@ -83,11 +89,10 @@ int main(int argc, char **argv) {
 			printf("at %.2f s, %u of %u birds are instances; one is at %.0f, %.0f cm\n",
 			       status.time, (unsigned)instances.count, (unsigned)status.entities, position[0], position[1]);
 		}
-		wait_frames(1);
+		wait_a_frame();
 	}
 
 	free(instances.current);
 	check(dunlin_destroy(client));
-	wait_frames(12); /* the goodbye is sent in the background */
 	return 0;
 }

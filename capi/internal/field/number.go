@@ -111,24 +111,62 @@ func (v Value) SetNumber(f float64) error {
 
 func (v Value) set(n number) error {
 	if flaw := v.try(v.end, n); flaw != "" {
-		return v.fail(Range, "%s", flaw)
+		if err := v.forgiveNumber(v.end, n, v.fail(Range, "%s", flaw)); err != nil {
+			return err
+		}
 	}
-	write(v.end, v.at, n)
+	writeNearest(v.end, v.at, n)
 	return nil
 }
 
-func (v Value) whole() (number, error) {
-	if !isWhole(v.end) {
-		return number{}, v.wrongType("an integer")
+// forgiveNumber is forgive for a number that does not fit, unless no build's schema would have taken it.
+func (p *Path) forgiveNumber(l *codec.Layout, n number, err error) error {
+	if l.Form == "bool" || math.IsNaN(n.float) || math.IsInf(n.float, 0) {
+		return err
 	}
-	return read(v.end, v.at), nil
+	return p.forgive(err)
+}
+
+func writeNearest(l *codec.Layout, at unsafe.Pointer, n number) {
+	switch flaw := write(l, at, n); {
+	case flaw == "":
+	case n.exact:
+		l.SetNearestInt(at, n.whole, n.negative)
+	default:
+		l.SetNearestFloat(at, n.float)
+	}
+}
+
+// checkWhole lets a lenient path take a float for an integer.
+func (v Value) checkWhole() error {
+	switch {
+	case isWhole(v.end):
+		return nil
+	case isNumber(v.end):
+		return v.forgive(v.wrongType("an integer"))
+	}
+	return v.wrongType("an integer")
+}
+
+func (v Value) whole() (number, error) {
+	if err := v.checkWhole(); err != nil {
+		return number{}, err
+	}
+	switch n := read(v.end, v.at); {
+	case n.exact:
+		return n, nil
+	case n.float >= 1<<64:
+		return unsigned(math.MaxUint64), nil
+	default:
+		return floating(max(math.Round(n.float), math.MinInt64)), nil
+	}
 }
 
 // Int returns an integer, bool or enum.
 func (v Value) Int() (int64, error) {
 	n, err := v.whole()
 	if !n.negative && n.whole > math.MaxInt64 {
-		return 0, v.fail(Range, " is %v, which is too large for a signed integer", n)
+		return math.MaxInt64, v.forgive(v.fail(Range, " is %v, which is too large for a signed integer", n))
 	}
 	return int64(n.whole), err
 }
@@ -137,7 +175,7 @@ func (v Value) Int() (int64, error) {
 func (v Value) Uint() (uint64, error) {
 	n, err := v.whole()
 	if n.negative {
-		return 0, v.fail(Range, " is %v, which needs a signed integer", n)
+		return 0, v.forgive(v.fail(Range, " is %v, which needs a signed integer", n))
 	}
 	return n.whole, err
 }
@@ -149,7 +187,7 @@ func (v Value) SetInt(i int64) error { return v.setWhole(signed(i)) }
 func (v Value) SetUint(u uint64) error { return v.setWhole(unsigned(u)) }
 
 func (v Value) setWhole(n number) error {
-	if _, err := v.whole(); err != nil {
+	if err := v.checkWhole(); err != nil {
 		return err
 	}
 	return v.set(n)

@@ -82,27 +82,36 @@ func (v Value) Numbers(to []float64) {
 // SetNumbers is the reverse of Numbers. It gives a list the length that they fill.
 func (v Value) SetNumbers(from []float64) error {
 	numbers, _, err := v.shape()
-	switch isList := v.end.Form == "list"; {
+	isList := v.end.Form == "list"
+	switch {
 	case err != nil:
-		return err
 	case isList && len(from)%numbers != 0:
-		return v.fail(Range, " takes %d numbers for each item, and %d are no multiple of that", numbers, len(from))
+		err = v.fail(Range, " takes %d numbers for each item, and %d are no multiple of that", numbers, len(from))
 	case !isList && len(from) != numbers:
-		return v.fail(Range, " takes %d numbers, not %d", numbers, len(from))
+		err = v.forgive(v.fail(Range, " takes %d numbers, not %d", numbers, len(from)))
+		from = from[:min(numbers, len(from))]
+	}
+	if err != nil {
+		return err
 	}
 	for i, f := range from {
-		if flaw := v.try(nth(v.end, i), floating(f)); flaw != "" {
-			return v.fail(Range, ": number %d%s", i, flaw)
+		l, n := nth(v.end, i), floating(f)
+		if flaw := v.try(l, n); flaw != "" {
+			if err := v.forgiveNumber(l, n, v.fail(Range, ": number %d%s", i, flaw)); err != nil {
+				return err
+			}
 		}
 	}
-	if v.end.Form == "list" {
+	if isList {
 		if err := v.SetLen(len(from) / numbers); err != nil {
 			return err
 		}
 	}
 	each(v.end, v.at, func(l *codec.Layout, at unsafe.Pointer) {
-		write(l, at, floating(from[0]))
-		from = from[1:]
+		if len(from) > 0 {
+			writeNearest(l, at, floating(from[0]))
+			from = from[1:]
+		}
 	})
 	return nil
 }

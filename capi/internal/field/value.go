@@ -33,7 +33,7 @@ func (v Value) Entities() ([]ecs.Entity, error) {
 	return unsafe.Slice((*ecs.Entity)(first), n), nil
 }
 
-// MakeEntities gives a list a length, or checks that of an array, and returns its references to write.
+// MakeEntities is SetLen for references, and returns those to write. On a lenient path, they may be fewer than n.
 func (v Value) MakeEntities(n int) ([]ecs.Entity, error) {
 	if _, err := v.Entities(); err != nil {
 		return nil, err
@@ -41,7 +41,9 @@ func (v Value) MakeEntities(n int) ([]ecs.Entity, error) {
 	if err := v.SetLen(n); err != nil {
 		return nil, err
 	}
-	return v.Entities()
+	all, err := v.Entities()
+	clear(all)
+	return all[:min(n, len(all))], err
 }
 
 func items(l *codec.Layout, at unsafe.Pointer) (first unsafe.Pointer, n int) {
@@ -51,7 +53,7 @@ func items(l *codec.Layout, at unsafe.Pointer) (first unsafe.Pointer, n int) {
 	return (*list)(at).first, (*list)(at).len
 }
 
-// Len returns the length of a list or an array.
+// Len returns the length of a list, an array or a map.
 func (v Value) Len() (int, error) {
 	if v.end.Of == nil {
 		return 0, v.wrongType("a list")
@@ -60,24 +62,35 @@ func (v Value) Len() (int, error) {
 	return n, nil
 }
 
-// SetLen cuts a list, or adds items that are zero.
+// SetLen cuts a list or a map, or gives a list more items, which have their defaults.
 func (v Value) SetLen(n int) error {
 	was, err := v.Len()
 	switch {
 	case err != nil || n == was:
 		return err
 	case v.end.Form == "array":
-		return v.fail(Range, " has %d items, not %d", was, n)
+		return v.forgive(v.fail(Range, " has %d items, not %d", was, n))
+	case v.end.Form == "map" && (n < 0 || n > was):
+		return v.fail(Type, " is a map, which grows when the value of a new key is set")
 	case n < 0 || n > v.end.Len:
-		return v.fail(Range, " would have %d items, above its limit %d", n, v.end.Len)
+		if err := v.forgive(v.fail(Range, " would have %d items, above its limit %d", n, v.end.Len)); err != nil {
+			return err
+		}
+		n = v.end.Len
 	}
 	l := reflect.NewAt(v.end.Go, v.at).Elem()
 	l.Grow(max(n-was, 0))
 	l.SetLen(n)
 	for i := was; i < n; i++ {
-		l.Index(i).SetZero()
+		resetItem(v.end, l.Index(i))
 	}
 	return nil
+}
+
+// resetItem gives an item of a collection its default, and no memory in common with any other.
+func resetItem(collection *codec.Layout, item reflect.Value) {
+	item.SetZero()
+	collection.Of.SetDefault(item.Addr().UnsafePointer())
 }
 
 // Text returns a string, or the name of an enum's value.
@@ -99,7 +112,11 @@ func (v Value) SetText(s string) error {
 	case v.end.Form != "enum":
 		return v.wrongType("a string")
 	case i < 0:
-		return v.fail(Range, " is %.200q, which is not in its enum %s", s, strings.Join(v.end.Names, "|"))
+		err := v.forgive(v.fail(Range, " is %.200q, which is not in its enum %s", s, strings.Join(v.end.Names, "|")))
+		if err == nil {
+			v.end.SetNearestText(v.at, s)
+		}
+		return err
 	default:
 		return v.SetInt(int64(i))
 	}
@@ -120,9 +137,18 @@ func (v Value) SetBytes(s string) error {
 		return err
 	}
 	*(*string)(v.at) = strings.Clone(s)
-	if flaw := v.end.Flaw(v.at); flaw != "" {
-		*(*string)(v.at) = was
-		return v.fail(Range, "%s", flaw)
+	flaw := v.end.Flaw(v.at)
+	if flaw == "" {
+		return nil
 	}
-	return nil
+	err = v.forgive(v.fail(Range, "%s", flaw))
+	switch {
+	case err != nil:
+		*(*string)(v.at) = was
+	case v.end.Form == "string":
+		v.end.SetNearestText(v.at, s)
+	default:
+		v.end.SetDefault(v.at) // part of an own encoding would mean nothing
+	}
+	return err
 }

@@ -187,8 +187,31 @@ func (l *Layout) String() string { return l.node.String() }
 // SetDefault gives the field or item at p the value that it has where a sender lacks it.
 func (l *Layout) SetDefault(p unsafe.Pointer) {
 	var w bitio.Writer
-	var r bitio.Reader
 	l.node.writeDefault(&w)
+	l.readBack(&w, p)
+}
+
+// SetNearestInt gives the number at p the declared value that is nearest to some bits, which are in two's complement if signed is set.
+func (l *Layout) SetNearestInt(p unsafe.Pointer, bits uint64, signed bool) {
+	l.setNearest(p, integer(bits, signed), false)
+}
+
+// SetNearestFloat is SetNearestInt for any finite number.
+func (l *Layout) SetNearestFloat(p unsafe.Pointer, v float64) { l.setNearest(p, fraction(v), false) }
+
+// SetNearestText gives the string at p as much of a text as fits, or the enum at p that name, or else its first.
+func (l *Layout) SetNearestText(p unsafe.Pointer, text string) {
+	l.setNearest(p, scalar{text: text}, true)
+}
+
+func (l *Layout) setNearest(p unsafe.Pointer, v scalar, named bool) {
+	var w bitio.Writer
+	l.node.writeScalar(&w, v, named)
+	l.readBack(&w, p)
+}
+
+func (l *Layout) readBack(w *bitio.Writer, p unsafe.Pointer) {
+	var r bitio.Reader
 	r.Open(w.Span(0))
 	l.node.decode(&r, p, nil)
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
@@ -19,6 +20,8 @@ type Learner interface {
 	Parts(template string) []any
 	// Changed is as for client.OnChange.
 	Changed(e ecs.Entity, typ int)
+	// Item is as for client.OnItem, for the types given to WatchItems. Changed follows the last item of a component.
+	Item(e ecs.Entity, typ int, change codec.ItemChange)
 	// Event returns where to decode an event to.
 	Event(typ int, source ecs.Entity, time float64) unsafe.Pointer
 }
@@ -27,6 +30,10 @@ type Learner interface {
 type Untyped interface {
 	// Send is client.Send.
 	Send(typ int, command unsafe.Pointer) (uint64, error)
+	// SendUnknown sends a command that the server lacks, so that it is refused in its turn.
+	SendUnknown(name string) (uint64, error)
+	// WatchItems has the learner told which items of a component change. Call it once for a type.
+	WatchItems(typ int)
 	// SetInput and SendInput are those of package client.
 	SetInput(input unsafe.Pointer) error
 	SendInput(input unsafe.Pointer) error

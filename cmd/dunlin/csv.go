@@ -33,17 +33,29 @@ type row struct {
 	at       geom.Vec3
 }
 
+// compare goes by the id that is printed. Network ids are random, and would shuffle a recording's rows from run to run.
+func (r row) compare(other row) int {
+	return cmp.Or(cmp.Compare(r.recordedText(), other.recordedText()), cmp.Compare(r.id, other.id))
+}
+
+func (r row) recordedText() string {
+	if r.recorded == nil {
+		return ""
+	}
+	return r.recorded.Text
+}
+
 func newPrinter(c *client.Client) *printer {
 	return &printer{client: c, query: ecs.NewQuery2[motion.Drawn, recordedID](c.World(), ecs.Optional[recordedID]())}
 }
 
-// frame returns the rows of the last update, by network id. They are valid until the next call.
+// frame returns the rows of the last update, in order of id. They are valid until the next call.
 func (p *printer) frame() []byte {
 	p.rows, p.text = p.rows[:0], p.text[:0]
 	p.query.Each(func(e ecs.Entity, drawn *motion.Drawn, recorded *recordedID) {
 		p.rows = append(p.rows, row{p.client.ID(e), recorded, drawn.Position})
 	})
-	slices.SortFunc(p.rows, func(a, b row) int { return cmp.Compare(a.id, b.id) })
+	slices.SortFunc(p.rows, row.compare)
 	now := strconv.FormatFloat(p.client.Time().Now, 'f', 6, 64) + ","
 	for _, r := range p.rows {
 		p.text = append(p.text, now...)

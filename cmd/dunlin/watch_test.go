@@ -106,7 +106,7 @@ func number(t *testing.T, text string) float64 {
 func TestWatchFollowsPlay(t *testing.T) {
 	t.Parallel()
 	long := strings.Repeat("é", 128)
-	spelt, printed := []string{"anna", `"Ng, ""Bo"""`, "=1+1", "-7", long}, []string{"anna", `Ng, "Bo"`, "'=1+1", "-7", long}
+	spelt, printed := []string{"-7", "=1+1", `"Ng, ""Bo"""`, "anna", long}, []string{"-7", "'=1+1", `Ng, "Bo"`, "anna", long}
 	truth := func(i int, time float64) geom.Vec3 {
 		return geom.Vec3{X: 512_345.5 + float64(i)*3000 + time, Y: -5_412_345.25, Z: float64(i)}
 	}

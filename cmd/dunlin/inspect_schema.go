@@ -50,6 +50,8 @@ func (v *described) form() string {
 		return fmt.Sprintf("%s, up to %d bytes", v.Type, v.Len)
 	case "list":
 		return fmt.Sprintf("up to %d of (%s)", v.Len, v.Of.form())
+	case "map":
+		return fmt.Sprintf("map of up to %d from (%s) to (%s)", v.Len, v.Of.Fields[0].form(), v.Of.Fields[1].form())
 	case "array":
 		return fmt.Sprintf("%d of (%s)", v.Len, v.Of.form())
 	case "struct":

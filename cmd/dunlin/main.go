@@ -26,7 +26,7 @@ type commands struct {
 	Bots    botsCommand    `cmd:"" help:"Load a server with real clients."`
 	Bench   benchCommand   `cmd:"" help:"Measure a scenario over a simulated link."`
 	Path    pathCommand    `cmd:"" help:"Find shortest paths on a level."`
-	Gen     genCommand     `cmd:"" help:"Write optional types for a game's schema."`
+	Gen     genCommand     `cmd:"" help:"Write optional types for a game's schema, or compare two schemas."`
 }
 
 type console = cli.Console
@@ -37,6 +37,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if len(args) > 0 && args[0] == "help" {
 		args = append(slices.Clone(args[1:]), "--help")
 	}
-	return cli.Run(ctx, console{Name: "dunlin", Out: stdout, Log: stderr}, args, new(commands),
+	grammar := new(commands)
+	status := cli.Run(ctx, console{Name: "dunlin", Out: stdout, Log: stderr}, args, grammar,
 		kong.Description("Dunlin shows many moving entities to many players."), kong.Vars{"scenarios": strings.Join(bench.Scenarios(), ", ")})
+	if grammar.Gen.Check.undecided {
+		return cli.Usage
+	}
+	return status
 }

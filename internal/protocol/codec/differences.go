@@ -95,14 +95,21 @@ func (c *comparison) lone(path string, t *Type, onClient bool) {
 	case !onClient && t.Kind.upward():
 		c.note(path, Harmless, "only the server has this %s, so the client never sends it", t.Kind)
 	case !onClient:
-		c.note(path, Harmless, "only the server has this %s, so the client skips it", t.Kind)
+		c.note(path, Harmless, "only the server has this %s, so the client skips it", noun(t.Kind))
 	case t.Kind == Command:
 		c.note(path, Refused, "the server lacks this command, and refuses it")
 	case t.Kind == Input:
 		c.note(path, Lossy, "the server lacks this input, so it is not sent")
 	default:
-		c.note(path, Lossy, "the server lacks this %s, so it never arrives", t.Kind)
+		c.note(path, Lossy, "the server lacks this %s, so it never arrives", noun(t.Kind))
 	}
+}
+
+func noun(k Kind) string {
+	if k == Shared {
+		return "shared value"
+	}
+	return k.String()
 }
 
 func (c *comparison) loneField(path string, _ *node, onClient bool) {

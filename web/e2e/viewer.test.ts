@@ -5,15 +5,15 @@ import { expect, findColour, test } from "./harness.js";
 
 const name = "<img src=x onerror=alert(1)>.csv";
 
-/** Two entities stand 80 m apart, far from the origin. The first has the second colour, and the second the third. */
+/** Two entities stand 80 m apart, far from the origin. Their names give them the third colour and the sixth. */
 async function recording(folder: string, seconds: number): Promise<string> {
 	const rows = [0, seconds].flatMap((t) => [`${t},<b>west</b>,500000,4000000`, `${t},east,500080,4000010`]);
 	await writeFile(join(folder, name), `t,id,x,y\n${rows.join("\n")}\n`);
 	return join(folder, name);
 }
 
-const west = (page: Page) => findColour(page, 0xffb454, 4);
-const east = (page: Page) => findColour(page, 0x7ee08a, 4);
+const west = (page: Page) => findColour(page, 0x7ee08a, 4);
+const east = (page: Page) => findColour(page, 0xf4e663, 4);
 const near = (x: number) => expect.closeTo(x, -1);
 const state = (page: Page) => () => page.textContent("#state");
 

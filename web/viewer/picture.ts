@@ -12,6 +12,8 @@ const trailStep = 0.2;
 export class Picture {
 	/** Where each has been, as x and y, the latest first. NaN stands for before it came. */
 	private readonly trails: Column<Float64Array>;
+	/** Indices into `colours`. */
+	private readonly tints: Column<Uint8Array>;
 	private sampled = -Infinity;
 	/** The rows that are on screen, by colour, so that each colour is one path. */
 	private readonly visible: number[][] = colours.map(() => []);
@@ -21,6 +23,12 @@ export class Picture {
 		private readonly camera: Camera,
 	) {
 		this.trails = client.column(Float64Array, 2 * trailPoints, Number.NaN);
+		this.tints = client.column(Uint8Array);
+		client.onAdd((row) => {
+			// Network ids are random, so a recorded entity goes by its name, and has the same colour in every run.
+			const sum = [...this.nameOf(row)].reduce((total, character) => total + character.charCodeAt(0), 0);
+			this.tints.data[row] = sum % colours.length;
+		});
 	}
 
 	draw(g: CanvasRenderingContext2D): void {
@@ -59,7 +67,7 @@ export class Picture {
 	}
 
 	private cull(): number {
-		const { count, positions, placed, ids } = this.client;
+		const { count, positions, placed } = this.client;
 		const { x, y, width, height, scale } = this.camera;
 		let visible = 0;
 		for (const rows of this.visible) rows.length = 0;
@@ -69,7 +77,7 @@ export class Picture {
 				Math.abs(positions[3 * row + 1] - y) * scale - height / 2,
 			);
 			if (!placed[row] || beyond > 20) continue;
-			this.visible[ids[row] % colours.length].push(row);
+			this.visible[this.tints.data[row]].push(row);
 			visible++;
 		}
 		return visible;
@@ -108,12 +116,11 @@ export class Picture {
 		g.fill();
 	}
 
-	private recordedID(row: number): unknown {
-		try {
-			return this.client.component("RecordedID").get(row)?.Text;
-		} catch {
-			return undefined; // the replay of a game has no such type
-		}
+	private nameOf(row: number): string {
+		const { client } = this;
+		// The replay of a game has no such type.
+		const recorded = client.declares("RecordedID") ? client.component("RecordedID").get(row)?.Text : undefined;
+		return String(recorded ?? client.ids[row]);
 	}
 
 	/** Leaves out a name that would lie on another. */
@@ -122,8 +129,7 @@ export class Picture {
 		const taken: { x: number; y: number; end: number }[] = [];
 		g.fillStyle = "#dbe4ee";
 		for (const row of this.visible.flat()) {
-			const whole = String(this.recordedID(row) ?? client.ids[row]);
-			const name = whole.replace(/^(.{23}).{2,}/su, "$1…");
+			const name = this.nameOf(row).replace(/^(.{23}).{2,}/su, "$1…");
 			const x = camera.screenX(client.positions[3 * row]) + 10;
 			const y = camera.screenY(client.positions[3 * row + 1]) - 8;
 			const end = x + g.measureText(name).width;

@@ -7,9 +7,10 @@ export function bitLength(n: number): number {
 	return n < 2 ** 32 ? 32 - Math.clz32(n) : 64 - Math.clz32(n / 2 ** 32);
 }
 
-/** Unlike `set`, this needs no view of the source, which would be garbage. */
+/** `set` needs a view of the source, which is garbage, and pays only for many bytes. */
 export function copyBytes(source: Uint8Array, from: number, to: number, target: Uint8Array, at: number): void {
-	while (from < to) target[at++] = source[from++];
+	if (to - from > 4096) target.set(source.subarray(from, to), at);
+	else while (from < to) target[at++] = source[from++];
 }
 
 /** Returns up to 24 bits from a place in some bytes. */
@@ -21,7 +22,15 @@ export function bitsAt(data: Uint8Array, pos: number, n: number): number {
 
 /** Returns whether so many bits are equal, from a place in each of two arrays. */
 export function sameBits(a: Uint8Array, aFrom: number, b: Uint8Array, bFrom: number, length: number): boolean {
-	for (let done = 0; done < length; done += 24) {
+	let done = 0;
+	if ((aFrom & 7) === (bFrom & 7) && length > 8) {
+		// Most of a large value lies as it did, so whole bytes can be compared.
+		done = -aFrom & 7;
+		if (bitsAt(a, aFrom, done) !== bitsAt(b, bFrom, done)) return false;
+		const shift = (bFrom - aFrom) >> 3;
+		for (let i = (aFrom + done) >> 3; done + 8 <= length; i++, done += 8) if (a[i] !== b[i + shift]) return false;
+	}
+	for (; done < length; done += 24) {
 		const n = Math.min(length - done, 24);
 		if (bitsAt(a, aFrom + done, n) !== bitsAt(b, bFrom + done, n)) return false;
 	}

@@ -7,15 +7,16 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
+	"github.com/dunlin-net/dunlin/internal/protocol/codec"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
 // ledBy sets an escort whose leader has an id, and that has no wing.
 func ledBy(id uint32) bits {
 	return func(w *bitio.Writer, _ int64) {
-		format.WriteEntry(w, escortPart, wire.Patch)
-		w.Bits(1, 2)
-		w.Uint(uint64(id), 12)
+		format.WriteEntry(w, escortPart, wire.Set)
+		w.Uint(uint64(id), codec.IDBits)
+		w.Uint(0, 3)
 	}
 }
 

@@ -34,6 +34,8 @@ type congestion struct {
 	lastEmpty mark
 	// busySince is from when the path has had no rest, as far as the current drain knows.
 	busySince mark
+
+	spare Spare
 }
 
 type stage uint8
@@ -91,6 +93,7 @@ func (c *congestion) sample(sent, roundTrip time.Duration, unacked int) {
 		return
 	}
 	c.least = min(c.least, roundTrip)
+	c.spare.sample(sent, roundTrip, c.least+c.jitter*5/2)
 	now := c.delivery.mark(sent + roundTrip)
 	if roundTrip < c.least+shortQueue {
 		c.lastEmpty = now

@@ -117,6 +117,9 @@ func (s *sender) Room(now time.Duration) int {
 	return max(0, min(pathRoom, peerRoom))
 }
 
+// Spare returns the meter for what is to take only the room that the path has to spare. Room still holds.
+func (s *sender) Spare() *Spare { return &s.congestion.spare }
+
 // holdsUp reports whether nothing more should be written until the oldest segment has arrived: it has
 // waited too long, or even its repair has found the path full.
 func (s *sender) holdsUp(oldest *segment, now time.Duration) bool {

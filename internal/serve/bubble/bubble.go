@@ -23,7 +23,6 @@ type Bubble struct {
 	// rescan says that the set of pages may be wrong, and recheck that any slot's access may be.
 	rescan, recheck bool
 	uncapped        bool
-	unparcelled     bool
 	scanned         int64
 	limiter         limiter
 	stream          stream
@@ -103,12 +102,20 @@ type Allowance struct {
 	LastStates int
 	// Budget is the bytes a second that the client may have in the long run, or 0 for no limit.
 	Budget int
+	// Large meters large values, so that they leave motion its time. If it is nil, they go at once, and never by parcel.
+	Large Meter
+}
+
+// Meter says how many bytes may be written in this tick, and is told of those that are.
+type Meter interface {
+	Bytes() int
+	Use(bytes int)
 }
 
 // Update writes this tick's frames. What the client may no longer have, and reliable
 // events, go whatever the allowance: the first is bounded by what it holds, and the caller bounds the second.
 func (b *Bubble) Update(u *Updater, out wire.Sink, allowed Allowance) {
-	u.begin(b)
+	u.begin(b, allowed.Large)
 	u.listActive()
 	u.depart()
 	if b.needsScan() {

@@ -52,12 +52,11 @@ func (u *Updater) choose(allowed Allowance) {
 	updateBits := u.spent()
 	enterLimit := 8 * allowed.Enters
 	if b.large != nil {
-		// A parcel for a row takes turns with those for entities, and leaves half of the room to all else.
-		mayPack := u.tendParcel() != forRow || waiting == 0
 		if b.large.parcel.purpose != unused {
-			enterLimit = min(enterLimit, (enterLimit+u.spent())/2)
+			enterLimit = min(enterLimit, (enterLimit+u.spent())/2) // the parcel gets the other half
 		}
-		skipped = u.sendLate(limit, enterLimit, mayPack) || skipped
+		skipped = u.sendLate(limit, enterLimit) || skipped
+		u.tendParcel() // after that, since an entity that it lets enter has no handle yet
 	}
 	if waiting > 0 {
 		u.sendEnters(enterLimit)

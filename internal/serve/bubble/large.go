@@ -16,6 +16,8 @@ type largeRows struct {
 	late   map[rowKey]lateness
 	queue  []rowKey
 	parcel parcel
+	// rowsTurn says that a row waits for the parcel, which entities have had last.
+	rowsTurn bool
 }
 
 type rowKey struct {
@@ -92,8 +94,9 @@ func (u *Updater) follows(sub *subscription, slot uint8, part int) bool {
 
 // sendLate brings the late rows up to date in turn. Small changes go within one limit, and large ones within another or by parcel.
 // It reports whether a small one was put off for want of room.
-func (u *Updater) sendLate(smallLimit, largeLimit int, mayPack bool) (skipped bool) {
+func (u *Updater) sendLate(smallLimit, largeLimit int) (skipped bool) {
 	large, s := u.bubble.large, u.store
+	large.rowsTurn = false
 	waiting := large.queue[:0]
 	for _, key := range large.queue {
 		sub, slot := u.locate(key.id)
@@ -108,14 +111,13 @@ func (u *Updater) sendLate(smallLimit, largeLimit int, mayPack bool) (skipped bo
 			skipped = true
 		default:
 			u.entries = s.Changes(u.entries[:0], s.Row(&s.Entities[key.id], int(key.part)), l.since)
-			if bits := bodyBits(u.entries, 0); bits <= page.LargeBits || u.fits(bits, largeLimit) {
+			if bits := bodyBits(u.entries, 0); bits <= page.LargeBits || u.takeRoom(bits, largeLimit) {
 				u.sendEntries(u.bubble.handles.of(sub, slot), u.entries)
 				delete(large.late, key)
 				continue
 			}
-			if mayPack {
-				large.parcel.pack(forRow, key, u.entries, 0, s.Tick)
-			}
+			large.rowsTurn = large.parcel.purpose == forEnter || large.parcel.purpose == forTemplate
+			large.parcel.pack(forRow, key, u.entries, 0, s.Tick)
 		}
 		waiting = append(waiting, key)
 	}
@@ -139,8 +141,17 @@ func bodyBits(entries []wire.Entry, least int) (bits int) {
 	return bits
 }
 
-// fits reports whether large values of some size can go at once.
-func (u *Updater) fits(bits, limit int) bool { return u.bubble.unparcelled || u.spent()+bits <= limit }
+// takeRoom reports whether large values of some size can go at once, and if so counts them. A parcel under way has the meter to itself.
+func (u *Updater) takeRoom(bits, limit int) bool {
+	if u.meter == nil {
+		return true
+	}
+	fits := u.bubble.large.parcel.purpose == unused && u.spent()+bits <= limit && bits/8 <= u.meter.Bytes()
+	if fits {
+		u.meter.Use(bits / 8)
+	}
+	return fits
+}
 
 // rowWithHistory returns the row that a record of Entries is for, if that has a history, or else nil.
 func (u *Updater) rowWithHistory(sub *subscription, r *page.Record) *page.Row {

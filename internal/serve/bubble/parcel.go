@@ -63,17 +63,18 @@ func (u *Updater) admits(purpose purpose, id uint32, limit int) bool {
 	if bits == 0 {
 		return true
 	}
-	p := &u.bubble.ensureLarge().parcel
-	if !p.holds(purpose, key) && u.fits(bits, limit) {
+	large := u.bubble.ensureLarge()
+	if u.takeRoom(bits, limit) {
 		return true
 	}
-	p.pack(purpose, key, u.entries, page.LargeBits, u.store.Tick)
+	if !large.rowsTurn {
+		large.parcel.pack(purpose, key, u.entries, page.LargeBits, u.store.Tick)
+	}
 	return false
 }
 
 // tendParcel gives up a parcel that the client may no longer have, and sends the record of one that has gone out.
-// It returns the purpose of that record.
-func (u *Updater) tendParcel() (delivered purpose) {
+func (u *Updater) tendParcel() {
 	b, s := u.bubble, u.store
 	p := &b.large.parcel
 	var sub *subscription
@@ -85,23 +86,20 @@ func (u *Updater) tendParcel() (delivered purpose) {
 	case p.purpose == forRow && !u.follows(sub, slot, int(p.key.part)):
 	case p.purpose == forEnter && !u.awaits(sub, slot, p.entries):
 	case p.sent < len(p.data.Bytes()):
-		return unused
+		return
 	case p.purpose == forRow:
 		u.sendEntries(b.handles.of(sub, slot), p.entries)
 		b.setLate(p.key.id, s.Row(&s.Entities[p.key.id], int(p.key.part)), p.tick+1)
-		delivered = forRow
 	case p.purpose == forEnter:
 		u.listEnter(sub, slot)
 		p.substitute(u.entries)
 		u.writeEnter(sub, slot, p.tick)
-		delivered = forEnter
 	case p.purpose == forTemplate:
 		u.listTemplate(p.key.id)
 		p.substitute(u.entries)
 		u.writeTemplate(p.key.id)
 	}
 	*p = parcel{}
-	return delivered
 }
 
 // awaits reports whether the entity in a slot is still to enter, and with all of some entries.
@@ -123,17 +121,15 @@ const minPiece, maxPiece = 32, reliable.SegmentSize - 24
 func (u *Updater) sendPieces(limit int) (flowed bool) {
 	p := &u.bubble.large.parcel
 	for rest := p.data.Bytes()[p.sent:]; len(rest) > 0; {
-		size := min(len(rest), maxPiece, (limit-u.spent())/8)
+		size := min(len(rest), maxPiece, (limit-u.spent())/8, u.meter.Bytes())
 		if size < min(len(rest), minPiece) {
 			break
 		}
 		u.writer.Piece(rest[:size], p.sent == 0)
+		u.meter.Use(size)
 		p.sent += size
 		rest = rest[size:]
 		flowed = true
 	}
 	return flowed
 }
-
-// SendWhole has the bubble send large values at once, for a sink that takes no parcels.
-func (b *Bubble) SendWhole() { b.unparcelled = true }

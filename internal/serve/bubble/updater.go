@@ -11,6 +11,7 @@ type Updater struct {
 	// bubble is the one that is being updated, and store is its store.
 	bubble *Bubble
 	store  *page.Store
+	meter  Meter
 	// oneBand says that the store has a single band, which is served on every tick.
 	oneBand bool
 
@@ -42,7 +43,8 @@ type Updater struct {
 	warmed int64
 }
 
-func (u *Updater) begin(b *Bubble) {
+func (u *Updater) begin(b *Bubble, meter Meter) {
+	u.meter = meter
 	u.bubble = b
 	u.store = b.store
 	u.oneBand = len(b.store.Bands) == 1 && b.store.Bands[0].Every == 1
@@ -63,6 +65,7 @@ func (u *Updater) begin(b *Bubble) {
 // end lets go of the bubble, which would otherwise outlive its session.
 func (u *Updater) end() {
 	u.bubble = nil
+	u.meter = nil
 	u.store = nil
 	clear(u.entrants)
 	u.writer.Begin(nil, nil, 0)

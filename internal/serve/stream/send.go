@@ -30,7 +30,9 @@ func (s *Stream) writeFrames(w *worker) {
 	}
 	if s.live {
 		s.bubble.Shed(s.fanout.Shedding)
-		s.bubble.Update(&w.updater, out, s.allowance(room))
+		allowed := s.allowance(room)
+		allowed.Large = (*spareRoom)(s)
+		s.bubble.Update(&w.updater, out, allowed)
 		s.served = store.Tick
 	}
 }
@@ -38,6 +40,15 @@ func (s *Stream) writeFrames(w *worker) {
 func (s *Stream) allowance(room int) bubble.Allowance {
 	return s.budget.Allow(room, s.link.Unsent(), s.fanout.limits.Backlog)
 }
+
+// spareRoom is a Stream as the bubble.Meter of its large values.
+type spareRoom Stream
+
+func (s *spareRoom) Bytes() int {
+	return s.link.Spare().Bytes(s.fanout.now, s.fanout.store.Format.Time(1))
+}
+
+func (s *spareRoom) Use(bytes int) { s.link.Spare().Use(bytes) }
 
 // writePong answers the pings so far. It waits for room: an answer is no
 // less true later, and a client that pings but does not read gains nothing.

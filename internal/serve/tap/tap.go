@@ -71,7 +71,6 @@ func (s *Set) Attach(sink Sink, watched Watched) {
 		return
 	}
 	t := &tap{Sink: sink, bubble: bubble.New(s.Store, 0), watched: watched}
-	t.bubble.SendWhole()
 	if len(s.Store.Pages) == 0 {
 		t.enters = limit // publishing the world for the first time costs far more
 	}

@@ -132,6 +132,9 @@ func (d *Differ) itemsOf(n *node, prefix string, before, after bitio.Span, each 
 		if n.Type == "map" {
 			change.Key = n.key().readKey(item)
 		}
+		if n.op == opMap {
+			change.Index = 0 // a Go map has no order
+		}
 		if (change.Key != nil || n.Type != "map") && (own.op != opArray || index < own.Len) {
 			each(change)
 		}

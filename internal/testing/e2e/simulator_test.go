@@ -31,10 +31,11 @@ func TestSimulator(t *testing.T) { simulate(t, 0) }
 // TestSimulatorWithGateways also kills gateways, and breaks the bus.
 func TestSimulatorWithGateways(t *testing.T) { simulate(t, 2) }
 
-func simulate(t *testing.T, gateways int) {
-	seeds := 200
+// seedCount returns how many seeds a simulator runs.
+func seedCount(t *testing.T, usual, short int) int {
+	seeds := usual
 	if testing.Short() {
-		seeds = 10
+		seeds = short
 	}
 	if text := os.Getenv("DUNLIN_SEEDS"); text != "" {
 		var err error
@@ -42,7 +43,11 @@ func simulate(t *testing.T, gateways int) {
 			t.Fatalf("DUNLIN_SEEDS: %v", err)
 		}
 	}
-	for seed := range uint64(seeds) {
+	return seeds
+}
+
+func simulate(t *testing.T, gateways int) {
+	for seed := range uint64(seedCount(t, 200, 10)) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			newSimulation(t, seed, gateways).play()

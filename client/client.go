@@ -88,7 +88,8 @@ func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client,
 	c.maxMemory = o.MaxMemory
 	c.clamps.logger = cmp.Or(o.Logger, slog.Default())
 	c.network = smoothing.RemoteOf(c.smoother)
-	c.learner, c.schemaOnly = sealed.Open(o).Learner, sealed.Open(o).SchemaOnly
+	wired := sealed.Open(&o.sealedWiring)
+	c.learner, c.schemaOnly = wired.Learner, wired.SchemaOnly
 	if c.learner != nil {
 		c.learner.Attach((*untyped)(c))
 	}

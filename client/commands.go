@@ -23,6 +23,8 @@ type outbox struct {
 	// early are the commands that wait for the welcome, since they must go in the server's schema.
 	early      []earlyCommand
 	earlyBytes int
+	// oversized says, by number, why those were not sent that have turned out too large.
+	oversized map[uint64]string
 	// Only the latest camera matters, so it waits for the end of the frame.
 	camera, sentCamera wire.Camera
 	cameraDue, looked  bool
@@ -72,10 +74,10 @@ func (c *Client) send(typ int, command unsafe.Pointer) (uint64, error) {
 		o.earlyBytes += 1 + len(fields)
 	} else {
 		message := c.encodeCommand(t, command)
-		switch size := len(message); {
-		case size > c.welcome.MaxCommand:
-			return 0, fmt.Errorf("client: this %s takes %d bytes, and the server's limit is %d", t.Name, size, c.welcome.MaxCommand)
-		case max(c.session.link.Backlog(), o.unconfirmed.bytes)+size > maxBacklog:
+		if err := c.checkSize(t, message); err != nil {
+			return 0, fmt.Errorf("client: %w", err)
+		}
+		if max(c.session.link.Backlog(), o.unconfirmed.bytes)+len(message) > maxBacklog {
 			return 0, ErrBacklog
 		}
 		c.writeCommand(message)
@@ -96,6 +98,13 @@ func (c *Client) encodeCommand(t *codec.Type, command unsafe.Pointer) []byte {
 	return w.Bytes()
 }
 
+func (c *Client) checkSize(t *codec.Type, message []byte) error {
+	if len(message) > c.welcome.MaxCommand {
+		return fmt.Errorf("this %s takes %d bytes, and the server's limit is %d", t.Name, len(message), c.welcome.MaxCommand)
+	}
+	return nil
+}
+
 func (c *Client) writeCommand(message []byte) {
 	c.session.link.Write(message)
 	c.outbox.unconfirmed.add(message)
@@ -103,10 +112,20 @@ func (c *Client) writeCommand(message []byte) {
 
 // releaseCommands sends those that have waited for the welcome.
 func (c *Client) releaseCommands() {
-	for _, early := range c.outbox.early {
-		c.writeCommand(c.encodeCommand(early.typ, c.decodeOwn(early.typ, early.fields)))
+	o := &c.outbox
+	o.oversized = map[uint64]string{}
+	for i, early := range o.early {
+		message := c.encodeCommand(early.typ, c.decodeOwn(early.typ, early.fields))
+		if err := c.checkSize(early.typ, message); err != nil {
+			// It has a number already, so one that the server must refuse takes its turn.
+			o.oversized[uint64(i+1)] = err.Error()
+			o.writer.Reset()
+			wire.AppendUnknownCommand(&o.writer, c.served, "")
+			message = o.writer.Bytes()
+		}
+		c.writeCommand(message)
 	}
-	c.outbox.early = nil
+	o.early = nil
 }
 
 // decodeOwn returns a new value from what the client has encoded in its own schema, before it held any entity.

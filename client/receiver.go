@@ -42,6 +42,7 @@ func (c *receiver) Message(message []byte) error {
 	case wire.RefusalMessage:
 		r, err := wire.ParseRefusal(message)
 		if err == nil {
+			r.Text = cmp.Or(c.outbox.oversized[r.Command], r.Text)
 			c.hooks.refusals = append(c.hooks.refusals, Refusal(r))
 			err = c.outbox.unconfirmed.confirm(r.Command)
 		}

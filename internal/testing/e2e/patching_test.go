@@ -244,3 +244,28 @@ func TestAHeroIsPredictedOnlyWithTheServersState(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEarlyCommandThatTurnsOutTooLargeIsRefused(t *testing.T) {
+	type letter struct {
+		Text string `net:"len=5000"`
+	}
+	declared := schema.Must(schema.Command[letter]())
+	g := newGameOf(t, declared, &dunlintest.Options{Server: server.Options{Limits: server.Limits{CommandBytes: 1000}}})
+	var got []letter
+	server.Handle(g.Server, func(_ *server.Player, l letter) error {
+		got = append(got, l)
+		return nil
+	})
+	c := g.dialWith(declared, nil)
+	var refusals []client.Refusal
+	c.OnRefusal(func(r client.Refusal) { refusals = append(refusals, r) })
+	for _, text := range []string{"a", strings.Repeat("b", 2000), "c"} {
+		_, err := client.Send(c.Client, letter{text})
+		g.must(err)
+	}
+	g.run(2 * time.Second)
+	same(t, "the commands", got, []letter{{"a"}, {"c"}})
+	if len(refusals) != 1 || refusals[0].Command != 2 || !strings.Contains(refusals[0].Text, "the server's limit is 1000") {
+		t.Errorf("the refusals are %v", refusals)
+	}
+}

@@ -31,6 +31,7 @@ var runs = []string{
 	"crowd",
 	peer + " --setup encoders",
 	peer + " --setup views --seconds 3",
+	"crowd --patched",
 	"crowd --net bad",
 	"crowd --net bad --bands",
 	"crowd --net bad --bands --budget 1200",

@@ -28,6 +28,7 @@ type benchCommand struct {
 	Map       string   `placeholder:"FILE" help:"The level, for fleet. The default is an empty square."`
 	Avoid     bool     `help:"Keep the ships of fleet apart."`
 	NoRoutes  bool     `help:"Send the motion of fleet by dead reckoning alone."`
+	Patched   bool     `help:"Give the clients of crowd or hotspot three schemas: the server's, an older and a newer."`
 	Breakdown bool     `help:"Add bytes by component and field, and time by stage and system. Counting them adds to the CPU figures."`
 	Profile   string   `placeholder:"FILE" help:"Write a CPU profile of the timed ticks, for go tool pprof."`
 	JSON      bool     `help:"Print one JSON object in place of a table."`
@@ -43,7 +44,7 @@ func (b *benchCommand) config() (bench.Config, error) {
 	c := bench.Config{
 		Scenario: b.Scenario, File: b.File, Reading: reading, Seed: b.Seed, Net: b.Net,
 		Bands: b.Bands, Budget: b.Budget, Smoothing: b.Smoothing, Workers: b.Workers,
-		Map: b.Map, Avoid: b.Avoid, NoRoutes: b.NoRoutes, Breakdown: b.Breakdown,
+		Map: b.Map, Avoid: b.Avoid, NoRoutes: b.NoRoutes, Patched: b.Patched, Breakdown: b.Breakdown,
 	}
 	err = cmp.Or(given("entities", b.Entities, &c.Entities), given("clients", b.Clients, &c.Clients), given("seconds", b.Seconds, &c.Seconds))
 	return c, cmp.Or(err, c.Check())

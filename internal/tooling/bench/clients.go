@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/dunlintest"
+	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/smooth"
 	"github.com/dunlin-net/dunlin/transport/sim"
@@ -44,11 +45,12 @@ func newClients(h *dunlintest.Harness, g *game) *clients {
 	return cs
 }
 
-func (cs *clients) connect(n int, link sim.Link, style smooth.Style) error {
+// connect adds clients, which take the schemas of some builds in turn.
+func (cs *clients) connect(n int, builds []*schema.Schema, link sim.Link, style smooth.Style) error {
 	h := cs.harness
 	cs.connected, cs.joins, h.AfterFrame = h.Network.Now(), make([]join, n), cs.afterFrame
 	for i := range n {
-		c, err := h.Join(link, nil)
+		c, err := h.JoinWith(builds[i%len(builds)], link, nil)
 		if err != nil {
 			return err
 		}

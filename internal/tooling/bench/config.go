@@ -41,6 +41,8 @@ type Config struct {
 	Map      string `json:"map,omitempty"`
 	Avoid    bool   `json:"avoid,omitempty"`
 	NoRoutes bool   `json:"no_routes,omitempty"`
+	// Patched has two clients in three join with a schema that is not the server's. It is for crowd and hotspot.
+	Patched bool `json:"patched,omitempty"`
 	// Breakdown asks for Result.Parts.
 	Breakdown bool `json:"-"`
 	// Profile, if set, gets a CPU profile of the timed ticks.
@@ -93,6 +95,8 @@ func (c Config) resolve() (Config, *scenario, error) {
 		return c, nil, fmt.Errorf("%s takes no file, but was given %q", c.Scenario, c.File)
 	case !s.ships && (c.Map != "" || c.Avoid || c.NoRoutes):
 		return c, nil, fmt.Errorf("map, avoid and no-routes are for fleet, not for %s", c.Scenario)
+	case s.builds == nil && c.Patched:
+		return c, nil, fmt.Errorf("patched is for crowd and hotspot, not for %s", c.Scenario)
 	case s.file == "" && c.Reading != track.Options{Encoding: c.Reading.Encoding}:
 		return c, nil, fmt.Errorf("the flags for columns, frames and dates are for tracks, not for %s", c.Scenario)
 	}

@@ -15,11 +15,29 @@ type health struct{ HP uint8 }
 
 var crowdSchema = schema.Must(schema.Component[health]())
 
+// These are health as an older build and a newer one have it.
+type (
+	olderHealth struct {
+		HP      uint16
+		Stamina uint8
+	}
+	newerHealth struct {
+		Shield uint8   `net:"default=5"`
+		Points float32 `net:"was=HP"`
+	}
+)
+
+var crowdBuilds = []*schema.Schema{
+	crowdSchema,
+	schema.Must(schema.Component[olderHealth]().Named("health")),
+	schema.Must(schema.Component[newerHealth]().Was("health"), schema.Component[magazine]()),
+}
+
 // crowdDensity is in people per square metre.
 const crowdDensity = 0.025
 
 var crowd = scenario{
-	entities: 100_000, clients: 100, seconds: 10, seen: 2000, schema: crowdSchema,
+	entities: 100_000, clients: 100, seconds: 10, seen: 2000, schema: crowdSchema, builds: crowdBuilds,
 	start: func(s *server.Server, c Config) (*game, error) {
 		const radius = 113
 		half := math.Sqrt(float64(c.Entities)/crowdDensity) / 2
@@ -29,7 +47,7 @@ var crowd = scenario{
 }
 
 var hotspot = scenario{
-	entities: 10_000, clients: 200, seconds: 10, schema: crowdSchema,
+	entities: 10_000, clients: 200, seconds: 10, schema: crowdSchema, builds: crowdBuilds,
 	start: func(s *server.Server, c Config) (*game, error) {
 		const half, pastTheDiagonal = 48, 150
 		return startCrowd(s, c, half, half, pastTheDiagonal)

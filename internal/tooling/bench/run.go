@@ -13,6 +13,7 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/lod"
 	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/transport/sim"
 )
 
@@ -115,7 +116,11 @@ func (r *runner) run(handshake int) error {
 	if err := h.Run(leadIn); err != nil {
 		return err
 	}
-	if err := r.clients.connect(c.Clients, links[c.Net], smoothings[c.Smoothing].style); err != nil {
+	builds := []*schema.Schema{scenarios[c.Scenario].schema}
+	if c.Patched {
+		builds = scenarios[c.Scenario].builds
+	}
+	if err := r.clients.connect(c.Clients, builds, links[c.Net], smoothings[c.Smoothing].style); err != nil {
 		return err
 	}
 	join, err := r.counting(func() error { return r.await(r.clients.allJoined) })

@@ -58,6 +58,16 @@ func TestCrowdOnEachLink(t *testing.T) {
 	}
 }
 
+func TestClientsOfThreeSchemasCostTheBytesOfOne(t *testing.T) {
+	config := Config{Scenario: "crowd", Entities: 2000, Clients: 3, Seconds: 5, Workers: 1}
+	same := measure(t, config)
+	config.Patched = true
+	patched := measure(t, config)
+	expect(t, "bytes", patched.BytesPerEntitySecond/same.BytesPerEntitySecond, 0.97, 1.03)
+	expect(t, "join bytes", patched.JoinBytesPerEntity-same.JoinBytesPerEntity, 0.05, 1)
+	expect(t, "wrong", float64(patched.WrongEntities+patched.UnfinishedJoins), 0, 0)
+}
+
 func TestCityCostsAWideViewerLessThanAByteForEachVehicle(t *testing.T) {
 	f := measure(t, Config{Scenario: "city", Entities: 3000, Clients: 2, Seconds: 3, Workers: 1})
 	expect(t, "bytes", f.MostBytesPerSecond, 300, 3000)

@@ -42,6 +42,8 @@ type scenario struct {
 	ships bool
 
 	schema *schema.Schema
+	// builds are the schemas that clients take in turn for Config's Patched, if it has any.
+	builds []*schema.Schema
 	// options are the server's. The runner sets the tick rate, and those that Config has.
 	options server.Options
 	start   func(s *server.Server, c Config) (*game, error)

@@ -14,6 +14,16 @@ func Value[T any](p *T) {
 	}
 }
 
+// objectBytes is what is asked for of an object whose size is not known.
+const objectBytes = 192
+
+// Object asks for the start of what an interface points to. It may be nil.
+func Object(v any) {
+	if data := (*[2]uintptr)(unsafe.Pointer(&v))[1]; data != 0 {
+		request(data, objectBytes)
+	}
+}
+
 // maxBytes is about where the processor's own prefetcher takes over.
 const maxBytes = 4096
 

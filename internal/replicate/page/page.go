@@ -88,7 +88,9 @@ func (s *Store) Place(id uint32, cell Cell, class Class) {
 	e := &s.Entities[id]
 	e.page = p.Index + 1
 	e.Slot = uint8(bits.TrailingZeros64(^(p.Used | p.vacated)))
-	p.IDs[e.Slot] = id
+	if p.IDs != nil { // It never is. The compiler's own check would be a load, which waits for memory where a store does not.
+		p.IDs[e.Slot] = id
+	}
 	if departure != nil {
 		departure.To = p.Index
 		departure.ToSlot = e.Slot

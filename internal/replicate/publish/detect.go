@@ -14,9 +14,11 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 		return
 	}
 	classes := classesOf(c, shape)
+	drifts := ecs.Column[drift](c)
 	if shape&placed == 0 {
 		for i := range rs {
 			if rs[i].shape != shape {
+				drifts[i].foldInto(&rs[i])
 				w.updateMotion(&rs[i], &pose{}, shape, classes.all)
 			}
 		}
@@ -27,11 +29,11 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 	plains := ecs.Column[motion.Plain](c)
 	for i := range classes.each {
 		if classes.of(i) != rs[i].class {
-			rs[i].ticksUntilRecheck = 0
+			drifts[i].ticksUntilRecheck = 0
 		}
 	}
 	check := w.fastCheckFor(shape)
-	w.toCheck = check.filter(w.toCheck[:0], rs, positions, headings)
+	w.toCheck = check.filter(w.toCheck[:0], rs, drifts, positions, headings)
 	w.prefetch(rs, headings)
 	for _, i := range w.toCheck {
 		now := pose{position: positions[i].Vec3}
@@ -41,7 +43,9 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 		if plains != nil {
 			now.plain = &plains[i]
 		}
+		drifts[i].foldInto(&rs[i])
 		w.updateMotion(&rs[i], &now, shape, classes.of(int(i)))
+		w.scheduleRecheck(&rs[i], &drifts[i], &now)
 	}
 }
 

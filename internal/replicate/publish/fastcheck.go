@@ -28,15 +28,15 @@ func (w *worker) fastCheckFor(shape shape) fastCheck {
 }
 
 // filter advances the entities that keep to their legs, and appends the rows of the others. headings may be nil.
-func (c *fastCheck) filter(toCheck []int32, rs []replica, positions []motion.Position, headings []motion.Heading) []int32 {
-	toCheck, done := c.filterVectorised(toCheck, rs, positions, headings)
+func (c *fastCheck) filter(toCheck []int32, rs []replica, ds []drift, positions []motion.Position, headings []motion.Heading) []int32 {
+	toCheck, done := c.filterVectorised(toCheck, rs, ds, positions, headings)
 	for i := done; i < len(rs); i++ {
 		r := &rs[i]
 		// An entity that faces the way it moves has no heading to watch while it does.
 		facesAhead := c.faces && r.vel[0]|r.vel[1] != 0
 		sameHeading := headings == nil || facesAhead || quantisedAngle(headings[i].Angle) == r.heading
-		eligible := sameHeading && r.shape == c.shape && r.ticksUntilRecheck != 0
-		if !eligible || !c.advance(r, truncate(positions[i].Vec3, c.scale)) {
+		eligible := sameHeading && r.shape == c.shape && ds[i].ticksUntilRecheck != 0
+		if !eligible || !c.advance(r, &ds[i], truncate(positions[i].Vec3, c.scale)) {
 			toCheck = append(toCheck, int32(i))
 		}
 	}
@@ -44,20 +44,18 @@ func (c *fastCheck) filter(toCheck []int32, rs []replica, positions []motion.Pos
 }
 
 // advance records a new position, in quanta, if the entity's leg still holds there. It reports whether it does.
-func (c *fastCheck) advance(r *replica, position geom.Vec3) bool {
-	moved := position != r.last
+func (c *fastCheck) advance(r *replica, d *drift, position geom.Vec3) bool {
+	vel := toVec3(r.vel)
+	legError := position.Sub(r.last).Sub(vel.Scale(float64(d.steps) + 1))
+	stepError := legError.Sub(toVec3(d.legError))
+	moved := stepError.Add(vel) != geom.Vec3{}
 	wasMoving := r.vel != [3]int32{}
 	if !moved || !wasMoving {
 		return moved == wasMoving // Both starting and stopping need a full check.
 	}
-	stepError := position.Sub(r.last).Sub(toVec3(r.vel))
-	legError := stepError.Add(toVec3(r.legError))
 	if !(legError.Dot(legError) <= float64(c.limit)) { // NaN fails too.
 		return false
 	}
-	r.last = position
-	r.legError = toInts[int16](legError)
-	r.stepError = toInts[int16](stepError)
-	r.ticksUntilRecheck--
+	*d = drift{toInts[int16](legError), d.ticksUntilRecheck - 1, toInts[int16](stepError), d.steps + 1}
 	return true
 }

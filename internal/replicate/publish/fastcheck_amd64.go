@@ -14,7 +14,7 @@ import (
 
 // filterVectorised does the work of filter for the first rows, in a quarter of the instructions.
 func (c *fastCheck) filterVectorised(
-	toCheck []int32, rs []replica, positions []motion.Position, headings []motion.Heading,
+	toCheck []int32, rs []replica, ds []drift, positions []motion.Position, headings []motion.Heading,
 ) (rows []int32, done int) {
 	// A position is loaded with the number after it, so the last is left out.
 	done = len(rs) - 1
@@ -23,13 +23,13 @@ func (c *fastCheck) filterVectorised(
 	}
 	toCheck = slices.Grow(toCheck, done)
 	out := &toCheck[:cap(toCheck)][len(toCheck)]
-	positions = positions[:len(rs)] // The assembly checks no bounds.
-	n := fastCheckAVX2(c, out, &rs[0], &positions[0], unsafe.SliceData(headings), done, wire.AnglesPerRadian)
+	ds, positions = ds[:len(rs)], positions[:len(rs)] // The assembly checks no bounds.
+	n := fastCheckAVX2(c, out, &rs[0], &ds[0], &positions[0], unsafe.SliceData(headings), done, wire.AnglesPerRadian)
 	return toCheck[:len(toCheck)+n], done
 }
 
 //go:noescape
 func fastCheckAVX2(
-	how *fastCheck, toCheck *int32, rs *replica,
+	how *fastCheck, toCheck *int32, rs *replica, ds *drift,
 	positions *motion.Position, headings *motion.Heading, rows int, angles float64,
 ) int

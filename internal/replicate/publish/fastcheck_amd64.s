@@ -6,8 +6,8 @@
 // This is fastCheck.filter and fastCheck.advance, with X, Y and Z in the lanes of one register.
 // The fourth lane holds whatever field comes next, and is masked off or kept.
 
-// func fastCheckAVX2(how *fastCheck, toCheck *int32, rs *replica, positions *motion.Position, headings *motion.Heading, rows int, angles float64) int
-TEXT ·fastCheckAVX2(SB), NOSPLIT, $0-64
+// func fastCheckAVX2(how *fastCheck, toCheck *int32, rs *replica, ds *drift, positions *motion.Position, headings *motion.Heading, rows int, angles float64) int
+TEXT ·fastCheckAVX2(SB), NOSPLIT, $0-72
 	MOVQ         how+0(FP), AX
 	VBROADCASTSD fastCheck_scale(AX), Y8
 	MOVQ         fastCheck_limit(AX), R8
@@ -16,10 +16,11 @@ TEXT ·fastCheckAVX2(SB), NOSPLIT, $0-64
 	NEGQ         R10                   // all ones if the entities face the way they move
 	MOVQ         toCheck+8(FP), R11
 	MOVQ         rs+16(FP), DI
-	MOVQ         positions+24(FP), SI
-	MOVQ         headings+32(FP), DX
-	MOVQ         rows+40(FP), R12
-	VMOVSD       angles+48(FP), X9
+	MOVQ         ds+24(FP), BX
+	MOVQ         positions+32(FP), SI
+	MOVQ         headings+40(FP), DX
+	MOVQ         rows+48(FP), R12
+	VMOVSD       angles+56(FP), X9
 	VPXOR        X10, X10, X10
 	VPCMPEQD     X11, X11, X11
 	VPSRLDQ      $10, X11, X12         // the first three int16s
@@ -28,11 +29,12 @@ TEXT ·fastCheckAVX2(SB), NOSPLIT, $0-64
 	XORL         R13, R13              // how many need a full check
 
 row:
-	PREFETCHT0 1024(DI)
-	PREFETCHT0 768(SI)
+	PREFETCHT0 3072(DI)
+	PREFETCHT0 1024(BX)
+	PREFETCHT0 1536(SI)
 	CMPW       replica_shape(DI), R9
 	JNE        toCheck
-	CMPW       replica_ticksUntilRecheck(DI), $0
+	CMPW       drift_ticksUntilRecheck(BX), $0
 	JEQ        toCheck
 	TESTQ      DX, DX
 	JEQ        position
@@ -47,44 +49,51 @@ position:
 	VBLENDPD    $7, (SI), Y10, Y0
 	VMULPD      Y8, Y0, Y0
 	VROUNDPD    $3, Y0, Y0              // the position in whole quanta
-	VMOVUPD     replica_last(DI), Y1
-	VBLENDPD    $7, Y1, Y10, Y2
-	VSUBPD      Y2, Y0, Y2
-	VCVTTPD2DQY Y2, X2                  // the step; what does not fit becomes the least int32
+	VBLENDPD    $7, replica_last(DI), Y10, Y1
+	VSUBPD      Y1, Y0, Y0
+	VPMOVSXWD   drift_stepError(BX), X6
+	VPSUBD      X11, X6, X6             // steps, plus one
+	VPSHUFD     $0xff, X6, X7
+	VCVTDQ2PD   X7, Y7
 	VPANDN      replica_vel(DI), X13, X3
+	VCVTDQ2PD   X3, Y1
+	VMULPD      Y7, Y1, Y1
+	VSUBPD      Y1, Y0, Y0
+	VCVTTPD2DQY Y0, X2                  // legError; what does not fit becomes the least int32
+	VPMOVSXWD   drift_legError(BX), X4
+	VPSUBD      X4, X2, X5
+	VPANDN      X5, X13, X5             // stepError
 	VPTEST      X3, X3
 	JEQ         resting
-	VPTEST      X2, X2
+	VPADDD      X3, X5, X3              // the step
+	VPTEST      X3, X3
 	JEQ         toCheck
-	VPSUBD      X3, X2, X2              // stepError
-	VPMOVSXWD   replica_legError(DI), X4
-	VPADDD      X2, X4, X4              // legError
-	VPADDD      X13, X4, X4             // and ticksUntilRecheck, less one
-	VPACKSSDW   X2, X4, X4
+	VPADDD      X13, X4, X4             // ticksUntilRecheck, less one
+	VPBLENDD    $8, X4, X2, X2
+	VPBLENDD    $8, X6, X5, X5
+	VPACKSSDW   X5, X2, X4
 	VPAND       X12, X4, X5
 	VPMADDWD    X5, X5, X5
-	VMOVQ       X5, AX
-	MOVL        AX, BX
-	SHRQ        $32, AX
-	ADDQ        BX, AX
+	VPSRLQ      $32, X5, X6
+	VPADDD      X6, X5, X5
+	VMOVD       X5, AX
 	CMPQ        AX, R8
 	JHI         toCheck
-	VBLENDPD    $7, Y0, Y1, Y0
-	VMOVUPD     Y0, replica_last(DI)
-	VMOVDQU     X4, replica_legError(DI)
+	VMOVDQU     X4, drift_legError(BX)
 
 next:
 	ADDQ $replica__size, DI
+	ADDQ $drift__size, BX
 	ADDQ $24, SI
 	INCQ CX
 	CMPQ CX, R12
 	JLT  row
-	MOVQ R13, ret+56(FP)
+	MOVQ R13, ret+64(FP)
 	VZEROUPPER
 	RET
 
 resting:
-	VPTEST X2, X2
+	VPTEST X5, X5
 	JEQ    next
 
 toCheck:

@@ -22,31 +22,35 @@ func TestVectorCodeAgreesWithThePortable(t *testing.T) {
 	for round := range 200 {
 		g := fastCheck{scale: 8, limit: 7997 * 7997, shape: placed, faces: round%2 == 0}
 		rs, positions, headings := make([]replica, 100), make([]motion.Position, 100), make([]motion.Heading, 100)
+		ds := make([]drift, 100)
 		for i := range rs {
 			rs[i] = replica{
 				last: vec(1e12), id: r.Uint32(), settled: uint8(r.Uint32()), vel: toInts[int32](vec(math.Pow(1e4, float64(r.IntN(3))))),
-				shape: placed + shape(r.IntN(9)/8), legError: toInts[int16](vec(2000)), ticksUntilRecheck: int16(r.IntN(9) * 4095),
+				shape: placed + shape(r.IntN(9)/8),
 			}
-			positions[i].Vec3 = rs[i].last.Add(toVec3(rs[i].vel).Scale(float64(min(r.IntN(9), 1)))).Add(vec(5000)).Scale(1.0 / 8)
+			ds[i] = drift{legError: toInts[int16](vec(2000)), ticksUntilRecheck: int16(r.IntN(9) * 4095), steps: int16(r.IntN(30_000))}
+			folded, spent := rs[i], ds[i]
+			spent.foldInto(&folded)
+			positions[i].Vec3 = folded.last.Add(toVec3(rs[i].vel).Scale(float64(min(r.IntN(9), 1)))).Add(vec(5000)).Scale(1.0 / 8)
 			positions[i].Y += odd[min(r.IntN(60), len(odd)-1)]
 			headings[i].Angle = float64(r.IntN(9) / 8)
 		}
 		var want []int32
-		alone := slices.Clone(rs)
+		alone := slices.Clone(ds)
 		for i := range alone {
 			heading := headings[i : i+1]
 			if round%3 == 0 {
 				heading = nil
 			}
-			if len(g.filter(nil, alone[i:i+1], positions[i:i+1], heading)) > 0 {
+			if len(g.filter(nil, rs[i:i+1], alone[i:i+1], positions[i:i+1], heading)) > 0 {
 				want = append(want, int32(i))
 			}
 		}
 		if round%3 == 0 {
 			headings = nil
 		}
-		if got := g.filter(nil, rs, positions, headings); !slices.Equal(got, want) || !slices.Equal(rs, alone) {
-			t.Fatalf("round %d: the rows to check are %v, want %v, or the replicas differ", round, got, want)
+		if got := g.filter(nil, rs, ds, positions, headings); !slices.Equal(got, want) || !slices.Equal(ds, alone) {
+			t.Fatalf("round %d: the rows to check are %v, want %v, or the drifts differ", round, got, want)
 		}
 		kept += len(rs) - len(want)
 	}

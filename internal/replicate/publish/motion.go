@@ -51,7 +51,7 @@ func (w *worker) due(r *replica, band int) bool {
 	return every == 1 || (w.Store.Tick+int64(r.phase))%every == 0
 }
 
-// updateMotion publishes whatever is new about one entity's motion.
+// updateMotion publishes whatever is new about one entity's motion. Its drift must be folded in.
 func (w *worker) updateMotion(r *replica, now *pose, shape shape, class page.Class) {
 	w.clamp(r, now)
 	was := r.shape
@@ -81,10 +81,6 @@ func (w *worker) updateMotion(r *replica, now *pose, shape shape, class page.Cla
 
 	if was&guarded != 0 && shape&guarded == 0 {
 		w.setFacts(r, &page.Facts{})
-	}
-	r.ticksUntilRecheck = 0
-	if shape&(placed|routed) == placed {
-		w.scheduleRecheck(r, now)
 	}
 }
 
@@ -194,7 +190,6 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 	r.last = w.toQuanta(now.position)
 	r.heading = quantisedAngle(now.heading)
 	r.vel = [3]int32{}
-	r.stepError = [3]int16{}
 	r.still = restTicks
 	r.settled = allBands
 }
@@ -220,7 +215,7 @@ func (w *worker) measure(r *replica, now *pose) {
 	at := w.toQuanta(now.position)
 	heading := quantisedAngle(now.heading)
 	step := at.Sub(r.last)
-	lastStep := toVec3(r.vel).Add(toVec3(r.stepError))
+	lastStep := toVec3(r.vel)
 	before := w.fromQuanta(lastStep)
 	still := at == r.last && heading == r.heading
 	switch {
@@ -258,5 +253,4 @@ func (w *worker) measure(r *replica, now *pose) {
 	r.last = at
 	r.heading = heading
 	r.vel = toInts[int32](step)
-	r.stepError = [3]int16{}
 }

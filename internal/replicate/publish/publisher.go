@@ -112,7 +112,7 @@ func (p *Publisher) Define(name string, parts ...any) (*ecs.Template, error) {
 		return nil, fmt.Errorf("template %q: a world has room for %d", name, wire.MaxTemplates)
 	}
 	marker := replica{id: uint32(len(p.Store.Templates))}
-	t, err := p.world.Define(name, append(slices.Clip(parts), marker)...)
+	t, err := p.world.Define(name, append(slices.Clip(parts), marker, drift{})...)
 	if err != nil {
 		return nil, err
 	}

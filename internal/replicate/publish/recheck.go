@@ -9,12 +9,12 @@ import (
 
 // scheduleRecheck works out for how many ticks the fast check is enough for an entity. While the entity keeps
 // to its nearest leg, that leg tells when its cell or another band's leg could first need to change.
-func (w *worker) scheduleRecheck(r *replica, now *pose) {
+func (w *worker) scheduleRecheck(r *replica, d *drift, now *pose) {
 	s := w.Store
 	leg := &s.Legs[0][r.id]
 	if !leg.Moving() {
 		if r.settled == allBands && r.vel == [3]int32{} {
-			r.ticksUntilRecheck = math.MaxInt16
+			d.ticksUntilRecheck = math.MaxInt16
 		}
 		return
 	}
@@ -32,10 +32,11 @@ func (w *worker) scheduleRecheck(r *replica, now *pose) {
 	now.position = w.fromQuanta(at)
 	now.step = w.fromQuanta(vel)
 	ticks := w.ticksUntilUpdate(r, now, 1, s.Bands[0].Tolerance)
-	r.ticksUntilRecheck = int16(min(ticks-1, math.MaxInt16))
+	r.last = at
 	r.vel = toInts[int32](vel)
-	r.stepError = toInts[int16](stepError)
-	r.legError = toInts[int16](legError)
+	d.ticksUntilRecheck = int16(min(ticks-1, math.MaxInt16))
+	d.stepError = toInts[int16](stepError)
+	d.legError = toInts[int16](legError)
 }
 
 // ticksUntilUpdate returns how soon an entity could need another cell, or a correction in a band from

@@ -8,10 +8,10 @@ import (
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
-// replica is the component of every entity that replicates. It is one cache line, with all that it
-// takes to see that the entity's leg still holds. fastcheck_amd64.s relies on where the vectors are.
+// replica is a component of every entity that replicates. With its drift, it has all that it takes
+// to see that the entity's leg still holds. fastcheck_amd64.s relies on where the vectors are.
 type replica struct {
-	// last is the position at the last tick, in whole quanta.
+	// last is the position at the last tick, in whole quanta, once the drift is folded in.
 	last geom.Vec3
 	// id is, in a template, that template's index.
 	id    uint32
@@ -22,17 +22,30 @@ type replica struct {
 	// still counts the ticks without motion, and settled marks the bands that have been told.
 	still, settled uint8
 
-	// The last step was vel plus stepError, in quanta. While ticksUntilRecheck is above zero, vel is the leg's.
+	// vel is the last step, in quanta, once the drift is folded in. While the fast check runs, it is the leg's.
 	vel     [3]int32
 	shape   shape
 	heading uint16 // at the last tick that looked
+}
 
-	// legError is how far last is from the leg.
+// drift is all that the fast check writes. That check is bound by the speed of memory, so this is a small component of its own.
+type drift struct {
+	// legError is how far the entity is from its leg, which has taken so many steps from the replica's last.
 	legError [3]int16
 	// ticksUntilRecheck is for how many more ticks the cell and the other bands are sure to hold, if the leg does.
 	ticksUntilRecheck int16
-	stepError         [3]int16
-	_                 int16
+	// stepError is how much the last step differs from the leg's.
+	stepError [3]int16
+	steps     int16
+}
+
+// foldInto brings a replica up to date, and ends the fast check.
+func (d *drift) foldInto(r *replica) {
+	r.last = r.last.Add(toVec3(r.vel).Scale(float64(d.steps))).Add(toVec3(d.legError))
+	for axis, e := range d.stepError {
+		r.vel[axis] += int32(e)
+	}
+	*d = drift{}
 }
 
 const (

@@ -42,6 +42,7 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 	states := ecs.Column[routeState](c)
 	positions := ecs.Column[motion.Position](c)
 	headings := ecs.Column[motion.Heading](c)
+	drifts := ecs.Column[drift](c)
 	classes := classesOf(c, shape)
 	w.filterRoutes(c, rs, shape)
 	w.prefetch(rs, headings)
@@ -51,6 +52,9 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 	for _, i := range w.toCheck {
 		r := &rs[i]
 		state := &states[i]
+		if r.shape&routed == 0 {
+			drifts[i].foldInto(r)
+		}
 		now := pose{route: &routes[i], routeState: state}
 		switch {
 		case positions != nil:

@@ -52,7 +52,9 @@ func (c *chosenRecords) moveTo(w *wire.RecordWriter, h *handles, records []page.
 		chosen.handle = h.at(chosen.handle)
 		place := runPlaces[chosen.run&15]*stride + chosen.handle
 		word := &c.marks[place/64]
-		chosen.next = c.first[place] & -uint32(*word>>(place%64)&1)
+		if *word>>(place%64)&1 != 0 {
+			chosen.next = c.first[place]
+		}
 		c.first[place] = uint32(i + 1)
 		*word |= 1 << (place % 64)
 	}

@@ -262,7 +262,14 @@ func (t *Table) seeOut(gone []*Session) {
 // Send follows a tick's publishing, and gives each seat what has changed.
 func (t *Table) Send() {
 	t.log.Record()
-	for _, s := range t.sessions {
+	for i, s := range t.sessions {
+		if i+prefetch.Lead < len(t.sessions) {
+			prefetch.Value(t.sessions[i+prefetch.Lead])
+			near := t.sessions[i+prefetch.Lead/2]
+			prefetch.Object(near.player)
+			prefetch.Object(near.seat)
+			prefetch.Slice(near.Sight.Views)
+		}
 		if s.admitted() {
 			s.send()
 		}

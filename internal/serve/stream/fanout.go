@@ -111,7 +111,9 @@ func (f *Fanout) Receive() {
 	for i, s := range f.streams {
 		if i+prefetch.Lead < len(f.streams) {
 			prefetch.Value(f.streams[i+prefetch.Lead])
-			prefetch.Value(f.streams[i+prefetch.Lead/2].link)
+			near := f.streams[i+prefetch.Lead/2]
+			prefetch.Value(near.link)
+			prefetch.Object(near.conn)
 		}
 		if s.conn != nil && s.session != nil {
 			s.receive(f.now)
@@ -154,6 +156,7 @@ func (w *worker) serve(streams []*Stream, work Work) {
 		if s := ahead(2); s != nil {
 			prefetch.Value(s.link)
 			prefetch.Value(s.bubble)
+			prefetch.Object(s.conn)
 		}
 		if s := ahead(1); s != nil && s.bubble != nil {
 			s.link.Prefetch()

@@ -36,6 +36,12 @@ func (r *rawClient) Message(message []byte) error {
 
 // talk dials, sends some messages once the gateway is ready for them, and listens for half a second.
 func talk(g *game, token wire.Token, messages ...[]byte) [][]byte {
+	got, _ := talkUntilBye(g, token, messages...)
+	return got
+}
+
+// talkUntilBye is talk that also returns the server's goodbye, if there is one.
+func talkUntilBye(g *game, token wire.Token, messages ...[]byte) (got [][]byte, bye *wire.Bye) {
 	r := &rawClient{conn: g.Network.Path(sim.Link{Reliable: true}).Dial()}
 	defer r.conn.Close()
 	r.link = reliable.New(reliable.Options{SendWindow: reliable.ClientWindow, ReceiveWindow: reliable.ServerWindow, MaxMessage: wire.MaxMessage})
@@ -51,12 +57,14 @@ func talk(g *game, token wire.Token, messages ...[]byte) [][]byte {
 		_, _ = r.link.Flush(r.conn, g.Network.Now(), 1<<20, &buffer)
 		g.run(tick)
 		for p, _ := r.conn.Receive(); p.Data != nil; p, _ = r.conn.Receive() {
-			if wire.ParseBye(p.Data) == nil && string(p.Data) != wire.RestartPacket {
+			if said := wire.ParseBye(p.Data); said != nil {
+				bye = said
+			} else if string(p.Data) != wire.RestartPacket {
 				g.must(r.link.Receive(p.Data, g.Network.Now(), r))
 			}
 		}
 	}
-	return r.got
+	return r.got, bye
 }
 
 // commandMessage encodes a command in a schema.

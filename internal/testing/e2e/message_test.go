@@ -109,10 +109,11 @@ func TestSendChecksTypeRangeAndSize(t *testing.T) {
 func TestServerChecksRangeAndSizeItself(t *testing.T) {
 	g := newGame(t, &dunlintest.Options{Server: server.Options{Limits: server.Limits{CommandBytes: 100}}})
 	server.Handle(g.Server, func(_ *server.Player, o Order) error { t.Errorf("handled %+v", o); return nil })
-	// Before it is admitted, a client does not know the limit.
-	eager := g.dial(sim.Perfect(), nil)
-	g.send(eager, Order{Units: make([]ecs.Entity, 5000)})
-	g.ended(eager, client.Overrun, "limit is 100 bytes")
+	// A client holds back what is too large, so this is written by hand.
+	_, bye := talkUntilBye(g, wire.Token{}, wire.Join{}.Append(nil), commandMessage(g, gameSchema, Order{Units: make([]ecs.Entity, 100)}))
+	if bye == nil || bye.Code != wire.Overrun || !strings.Contains(bye.Text, "limit is 100 bytes") {
+		t.Errorf("the one who sent too much was told %v", bye)
+	}
 
 	// A cheat with a wider range, which does not keep to the server's schema as a client would.
 	type Order struct {

@@ -82,7 +82,7 @@ func FuzzAdapt(f *testing.F) {
 			if sent.Skip(&skipper); skipper.Pos() != r.Pos() {
 				t.Fatalf("%s: Decode read to bit %d, and Skip to %d", field.Name, r.Pos(), skipper.Pos())
 			}
-			new(Differ).Items(field, bitio.Span{}, r.Span(from), func(c ItemChange) {
+			new(Differ).Items(field, bitio.Span{}, r.Span(from), []uint32{1}, func(c ItemChange) {
 				if c.Op != ItemAdded {
 					t.Fatalf("%s: from nothing, an item has %+v", field.Name, c)
 				}
@@ -94,4 +94,31 @@ func FuzzAdapt(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestWhatAWiderRangeOrKeyLoses(t *testing.T) {
+	for _, c := range []struct {
+		client, server reflect.Type
+		want           string
+	}{
+		{holder[uint16]("max=100"), holder[uint16]("max=127"), ""},
+		{holder[uint16]("max=100"), holder[uint16]("max=128"), "cannot hold is clamped"},
+		{holder[uint16]("max=200"), holder[uint16]("max=255"), ""},
+		{holder[uint16]("max=200"), holder[int16]("min=-1,max=200"), "cannot hold is clamped"},
+		{holder[int16]("min=-1,max=200"), holder[int16](""), ""},
+		{holder[float32]("min=0,max=1,step=1"), holder[float64]("min=-9,max=9,step=1"), ""},
+		{holder[map[uint8]bool]("len=3"), holder[map[uint16]bool]("len=3"), "whose key does not fit is left out"},
+	} {
+		setOf := func(goType reflect.Type) *Set {
+			typ, err := Declare("T", Component, goType)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return mustSet(t, typ)
+		}
+		d := setOf(c.client).Differences(setOf(c.server))[0]
+		if (d.Effect == Lossy) != (c.want != "") || !strings.HasSuffix(d.Text, c.want) {
+			t.Errorf("%v against %v: effect %d, %s", c.client, c.server, d.Effect, d)
+		}
+	}
 }

@@ -1,10 +1,6 @@
 package codec
 
-import (
-	"reflect"
-
-	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
-)
+import "github.com/dunlin-net/dunlin/internal/protocol/bitio"
 
 // A Splice says that some bits of an old encoding give way to some of a new one.
 type Splice struct{ Before, After bitio.Span }
@@ -85,82 +81,4 @@ func (d *Differ) add(before, after bitio.Span) {
 	default:
 		d.Splices = append(d.Splices, Splice{before, after})
 	}
-}
-
-// ItemOp is what happened to an item.
-type ItemOp uint8
-
-// The operations.
-const (
-	ItemAdded ItemOp = iota
-	ItemChanged
-	ItemRemoved
-)
-
-// ItemChange is about one item of a collection that lies within no other.
-type ItemChange struct {
-	// Field is the collection's path within its type, by the client's names.
-	Field string
-	Op    ItemOp
-	// Index is the item's place, once the changes before this one have been made.
-	Index int
-	// Key is nil unless the collection is a map.
-	Key any
-}
-
-// Items calls a function for each item that differs between two encodings of a field that has a Go type.
-// An empty span stands for a value without items.
-func (d *Differ) Items(f *Field, before, after bitio.Span, each func(ItemChange)) {
-	d.itemsOf(f.value, "", before, after, each)
-}
-
-func (d *Differ) itemsOf(n *node, prefix string, before, after bitio.Span, each func(ItemChange)) {
-	own := n.own()
-	if own == nil || !n.hasItems {
-		return
-	}
-	path := prefix + own.Name
-	if n.op == opStruct {
-		for _, f := range n.Fields {
-			d.itemsOf(f, path+".", f.cut(&before), f.cut(&after), each)
-		}
-		return
-	}
-	a := d.align(n.sent(), before, after, 0)
-	tell := func(op ItemOp, index int, item bitio.Span) {
-		change := ItemChange{Field: path, Op: op, Index: index}
-		if n.Type == "map" {
-			change.Key = n.key().readKey(item)
-		}
-		if n.op == opMap {
-			change.Index = 0 // a Go map has no order
-		}
-		if (change.Key != nil || n.Type != "map") && (own.op != opArray || index < own.Len) {
-			each(change)
-		}
-	}
-	for _, h := range a.hunks {
-		for ; h.afterFrom < h.afterTo; h.afterFrom++ {
-			op := ItemAdded
-			if h.beforeFrom < h.beforeTo {
-				op = ItemChanged
-				h.beforeFrom++
-			}
-			tell(op, h.afterFrom, a.after.span(h.afterFrom, h.afterFrom+1))
-		}
-		for ; h.beforeFrom < h.beforeTo; h.beforeFrom++ {
-			tell(ItemRemoved, h.afterTo, a.before.span(h.beforeFrom, h.beforeFrom+1))
-		}
-	}
-}
-
-// readKey returns the key at the start of a map's entry, or nil if the Go type cannot hold it.
-func (n *node) readKey(entry bitio.Span) any {
-	var r bitio.Reader
-	r.Open(entry)
-	key := reflect.New(n.goType)
-	if !n.decodeKey(&r, key.UnsafePointer()) {
-		return nil
-	}
-	return key.Elem().Interface()
 }

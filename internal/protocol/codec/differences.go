@@ -66,6 +66,8 @@ type comparison struct {
 	found []Difference
 	// upward says that the client sends the type that is being compared.
 	upward bool
+	// key is the client's node for the keys of the latest map.
+	key *node
 }
 
 func (c *comparison) note(path string, effect Effect, format string, args ...any) {
@@ -177,8 +179,14 @@ func (c *comparison) nodes(path string, client, server *node) {
 		effect, harm := Harmless, loss(from, to, c.upward)
 		if harm != "" {
 			effect = Lossy
+			if client == c.key {
+				harm = ", so an item whose key does not fit is left out"
+			}
 		}
 		c.note(path, effect, "the client has %.200s, the server has %.200s%s", client.form, server.form, harm)
+	}
+	if client.Type == "map" {
+		c.key = client.key()
 	}
 	if client.Of != nil {
 		c.nodes(path+"[]", client.Of, server.Of)
@@ -194,7 +202,7 @@ func loss(from, to *node, upward bool) string {
 			return ""
 		}
 		if to.Text && !upward {
-			return ", so the client can get names that it does not know"
+			return ", so a Go client can get names that it does not know, and a page gets " + to.Enum[0]
 		}
 		return ", so a name that the receiver lacks becomes " + to.Enum[0]
 	case to.Len > 0 && from.longest() > to.Len && (upward || to.Type == "array"):
@@ -204,6 +212,9 @@ func loss(from, to *node, upward bool) string {
 	}
 	low, high := from.bounds()
 	least, most := to.bounds()
+	if !upward {
+		least, most = to.heldBounds()
+	}
 	switch {
 	case (low.Cmp(least) < 0 || high.Cmp(most) > 0) && upward:
 		return ", so a value outside that is clamped"
@@ -221,6 +232,28 @@ func (n *node) longest() (most int) {
 		most = max(most, len(name))
 	}
 	return max(most, n.Len)
+}
+
+// heldBounds returns what every Go type holds that a number's form can be declared on. A description does not say which it is.
+func (n *node) heldBounds() (low, high *big.Float) {
+	low, high = n.bounds()
+	switch {
+	case n.op == opFixed || n.op == opAngle:
+		return big.NewFloat(-math.MaxFloat32), big.NewFloat(math.MaxFloat32)
+	case n.op == opFloat || n.Type == "enum":
+		return low, high
+	}
+	signed := low.Sign() < 0
+	for _, bits := range []uint{7, 8, 15, 16, 31, 32, 63} {
+		least, most := big.NewFloat(0), new(big.Float).SetUint64(1<<bits-1)
+		if signed {
+			least.SetInt64(-1 << bits)
+		}
+		if (!signed || bits%8 != 0) && least.Cmp(low) <= 0 && most.Cmp(high) >= 0 {
+			return least, most
+		}
+	}
+	return low, high
 }
 
 // bounds returns the least and the greatest of a number's values.

@@ -49,6 +49,14 @@ func (e *encodedItems) span(from, to int) bitio.Span {
 	return bitio.Span{Data: e.all.Data, From: e.start(from), To: e.start(to)}
 }
 
+// item returns the bits of one item, or none if there is no such item.
+func (e *encodedItems) item(i int) bitio.Span {
+	if i >= e.count {
+		return bitio.Span{}
+	}
+	return e.span(i, i+1)
+}
+
 // common returns how many items are the same in two collections, from a place in each up to an end in each.
 // An encoding tells where it ends, so equal bits are equal items.
 func common(a *encodedItems, i, aEnd int, b *encodedItems, j, bEnd int) int {

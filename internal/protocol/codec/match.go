@@ -21,6 +21,9 @@ func checkDistinct[T named](what string, all []T) error {
 	for _, each := range all {
 		names = append(append(names, each.names().Name), each.names().Was...)
 	}
+	if len(names) > len(all) {
+		what += " name or former"
+	}
 	return checkNames(what, names...)
 }
 

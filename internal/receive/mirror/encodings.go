@@ -19,6 +19,8 @@ type encoding struct {
 	// told is the value whose items the game last heard of, if untold is set.
 	told   bitio.Span
 	untold bool
+	// toldAt is one more than the count of sweeps when that was.
+	toldAt uint64
 }
 
 const encodingBytes = int64(unsafe.Sizeof(encoding{}))
@@ -95,13 +97,16 @@ func (m *Mirror) ChangedItems(n *Notice, each func(codec.ItemChange)) {
 	for i := range h.encodings {
 		e := &h.encodings[i]
 		part := &m.format.Parts[e.part]
-		if !e.untold || part.Type != n.Type {
+		if part.Type != n.Type || e.toldAt > m.sweeps || h.enteredAt == m.sweeps {
 			continue
 		}
-		before, after := e.told, e.value
-		e.told, e.untold = bitio.Span{}, false
+		before, after := e.value, e.value
+		if e.untold {
+			before = e.told
+		}
+		e.told, e.untold, e.toldAt = bitio.Span{}, false, m.sweeps+1
 		for _, f := range part.Fields {
-			m.differ.Items(f, f.Cut(&before), f.Cut(&after), each)
+			m.differ.Items(f, f.Cut(&before), f.Cut(&after), m.references.relinked, each)
 		}
 	}
 }

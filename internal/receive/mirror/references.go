@@ -39,6 +39,8 @@ type referenceIndex struct {
 	free     *reference
 	// moved are the targets that have entered or left since the last Relink.
 	moved []uint32
+	// relinked are those of the last Relink, in order.
+	relinked []uint32
 	// stale is kept only so that Relink allocates nothing.
 	stale []*reference
 }
@@ -148,6 +150,7 @@ func (m *Mirror) dropAllReferences(h *heldEntity) {
 
 // Relink brings references up to date with the entities that have entered and left.
 func (m *Mirror) Relink() error {
+	m.references.relinked = m.references.relinked[:0]
 	if len(m.references.moved) == 0 {
 		return nil
 	}
@@ -204,7 +207,8 @@ func (m *Mirror) staleReferences() []*reference {
 	index := &m.references
 	index.stale = index.stale[:0]
 	slices.Sort(index.moved)
-	for _, id := range slices.Compact(index.moved) {
+	index.relinked = append(index.relinked, slices.Compact(index.moved)...)
+	for _, id := range index.relinked {
 		entity := m.Entity(id)
 		for r := index.byTarget[id]; r != nil; r = r.next {
 			if r.entity != entity {

@@ -443,3 +443,54 @@ func BenchmarkALargeValueThatDoesNotChange(b *testing.B) {
 		})
 	}
 }
+
+type (
+	rider struct {
+		Mount ecs.Entity
+		Rank  uint8
+	}
+	convoy struct {
+		Carts  []ecs.Entity    `net:"len=8"`
+		Riders map[uint8]rider `net:"len=8"`
+	}
+)
+
+func TestAnItemChangesWhenItsReferenceDoes(t *testing.T) {
+	g := newGameOf(t, schema.Must(schema.Component[convoy]()), nil)
+	g.unit = g.define("unit", motion.Position{})
+	near, far := g.spawn(1, 0), g.spawn(1000, 0)
+	keeper := g.spawn(0, 0, convoy{[]ecs.Entity{near, far, near}, map[uint8]rider{1: {near, 1}, 2: {far, 2}}})
+	c := g.join(sim.Perfect())
+	var got []client.Item
+	client.OnItem(c.Client, func(_ ecs.Entity, _ *convoy, item client.Item) { got = append(got, item) })
+	relinked := []client.Item{{Field: "Carts", Change: client.Changed, Index: 1}, {Field: "Riders", Change: client.Changed, Key: uint8(2)}}
+	g.Server.Teleport(far, geom.V(2, 0))
+	g.run(time.Second)
+	same(t, "on arrival", got, relinked)
+
+	got = nil
+	g.Server.Teleport(far, geom.V(1000, 0))
+	carts := &ecs.Get[convoy](g.world, keeper).Carts
+	*carts = append(*carts, near)
+	g.run(time.Second)
+	same(t, "on leaving, beside an edit", got, slices.Insert(relinked, 1, client.Item{Field: "Carts", Change: client.Added, Index: 3}))
+}
+
+func TestAnArrayOnlyChangesWhereTheServerHasASlice(t *testing.T) {
+	type fixed struct{ Tiles [4]uint16 }
+	g := newGameOf(t, itemSchema, nil)
+	g.unit = g.define("unit", motion.Position{})
+	e := g.spawn(0, 0, Layer{Tiles: []uint16{9, 1, 1, 3, 4}})
+	c := g.dialWith(schema.Must(schema.Component[fixed]().Named("Layer")), silent)
+	g.converge()
+	kept := *seen[fixed](g, c, e)
+	client.OnItem(c.Client, func(_ ecs.Entity, v *fixed, item client.Item) {
+		same(t, "the change", item.Change, client.Changed)
+		kept.Tiles[item.Index] = v.Tiles[item.Index]
+	})
+	for _, tiles := range [][]uint16{{1, 1, 3, 4}, {1, 3}, nil, {5, 6, 7, 8, 9}} {
+		ecs.Set(g.world, e, Layer{Tiles: tiles})
+		g.converge()
+		same(t, "the copy", kept, *seen[fixed](g, c, e))
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -136,7 +137,7 @@ func TestRecords(t *testing.T) {
 	const welcome = "\x01" + `{"tickRate":20,"scale":10000,"bands":[{"moving":500,"resting":100,"velocity":[63,16,2]}],` +
 		`"token":"AQEBAQEBAQEBAQEBAQEBAQ==","graceMs":30000,"maxCommand":2000}`
 	opening := [][]byte{wire.AppendSchema(nil, must(wire.WithPose(codec.SetOf(served)))), []byte(welcome)}
-	messages := append(opening, handmadeFrames()...)
+	messages := slices.Concat(opening, handmadeFrames())
 
 	want := object{"Slots": []any{uint8(7), uint8(8), uint8(9)}, "Coins": uint8(77)}
 	older := schema.Must(schema.Component[olderBag]().Named("Bag"), healthType)

@@ -6,6 +6,7 @@ package protocol1
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
@@ -36,6 +37,9 @@ func (f *Frames) Translate(frame []byte, previous int64, origin wire.Origin) ([]
 	copied, end := 0, r.Pos()
 	for r.FrameReader.Next() {
 		if r.Run == wire.Enters {
+			if r.Subject == 0 || r.Subject > wire.MaxHandle {
+				return nil, fmt.Errorf("an entity enters as %d, outside 1 to %d", r.Subject, wire.MaxHandle)
+			}
 			f.out.Append(r.Span(copied))
 			copied = r.Pos()
 			wire.WriteHandle(&f.out, r.Subject, false)

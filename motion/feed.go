@@ -49,6 +49,7 @@ func (f Feed) Take(r *Route, now, t float64, at geom.Vec3) (jumped bool) {
 	if b := r.bearing; b != nil && b.jumped && t < b.jumpedAt {
 		return false
 	}
+	r.unpack()
 	due := t + f.Delay
 	if len(r.legs) == 0 {
 		r.Pass(now, due, at)
@@ -79,6 +80,7 @@ func (f Feed) Take(r *Route, now, t float64, at geom.Vec3) (jumped bool) {
 // Jump puts a fed route at a point from the time due on. It keeps its heading, and goes on to the positions
 // that it has for times after t. Those for earlier times are dropped, also if they have yet to arrive.
 func (f Feed) Jump(r *Route, due, t float64, to geom.Vec3) {
+	r.unpack()
 	current, _ := r.At(due)
 	var ahead []Leg
 	for _, leg := range r.legs {

@@ -10,6 +10,7 @@ import (
 // has before and after. What has happened by now stays as it is: a point that is already
 // due is taken at once if it is the newest, and otherwise dropped.
 func (r *Route) Pass(now, t float64, at geom.Vec3) {
+	r.unpack()
 	n := len(r.legs)
 	if n == 0 || t <= now {
 		if n == 0 || t >= r.legs[n-1].Start {

@@ -142,7 +142,7 @@ func (c *Carrier) backToRoute(e ecs.Entity) {
 	if route == nil {
 		return
 	}
-	if frame, placed := c.Frame(e, c.now); placed && len(route.Legs()) == 0 {
+	if frame, placed := c.Frame(e, c.now); placed && route.Len() == 0 {
 		route.Add(motion.Leg{Start: c.now, Position: frame.Position, Heading: frame.Heading})
 	}
 	ecs.Remove[motion.Position](c.world, e)

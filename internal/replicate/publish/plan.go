@@ -223,17 +223,12 @@ func (w *worker) offCourse(r *replica, now *pose, leg *wire.Leg) bool {
 // nextLegTick returns the first tick after another at which a new leg of a route holds.
 func (w *worker) nextLegTick(route *motion.Route, after int64) int64 {
 	f := w.Store.Format
-	legs := route.Legs()
-	time := f.Seconds(after)
-	i := route.Index(time)
-	if i < len(legs) && legs[i].Start <= time {
-		i++
-	}
-	if i == len(legs) || !(legs[i].Start < wire.MaxSeconds) {
+	start := route.NextStart(f.Seconds(after))
+	if !(start < wire.MaxSeconds) {
 		return never
 	}
-	tick := max(after+1, int64(legs[i].Start*float64(f.TickRate)))
-	if f.Seconds(tick) < legs[i].Start {
+	tick := max(after+1, int64(start*float64(f.TickRate)))
+	if f.Seconds(tick) < start {
 		tick++
 	}
 	return tick

@@ -63,7 +63,7 @@ func (w *worker) knownStep(r *replica, now *pose, was shape) (step geom.Vec3) {
 	case r.shape&placed == 0 || now.plain != nil:
 	case r.shape&routeOnly != 0:
 		step = now.step
-	case now.route != nil && len(now.route.Legs()) > 0 && !w.pushed(now, &wire.Leg{}):
+	case now.route != nil && now.route.Len() > 0 && !w.pushed(now, &wire.Leg{}):
 		source, _ := now.route.At(s.Now())
 		step = source.VelocityAt(s.Now()).Scale(s.Format.Seconds(1))
 	case now.launch != nil:

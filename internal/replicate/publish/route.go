@@ -65,7 +65,7 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 			}
 			w.updateMotion(r, &now, shape, classes.of(int(i)))
 			state.underWay = now.underWay
-		case len(routes[i].Legs()) > 0:
+		case routes[i].Len() > 0:
 			w.updateFromRoute(r, &now, shape, classes.of(int(i)))
 		case r.shape != unplaced:
 			w.updateMotion(r, &pose{}, unplaced, page.Global)
@@ -113,8 +113,7 @@ func (w *worker) filterRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 
 func (w *worker) prefetchRoutes(rs []replica, routes []motion.Route) {
 	for _, i := range w.toCheck {
-		legs := routes[i].Legs()
-		prefetch.Slice(legs[:min(len(legs), 4)])
+		routes[i].Prefetch()
 		if x := w.Store.Extra(rs[i].id); x != nil {
 			prefetch.Slice(x.Plans)
 		}

@@ -238,7 +238,7 @@ typedef struct dunlin_entity_info {
 
 enum { DUNLIN_SMOOTH_NONE = 0, DUNLIN_SMOOTH_DECAY = 1, DUNLIN_SMOOTH_BLEND = 2, DUNLIN_SMOOTH_BUFFER = 3 };
 
-/* A style of docs/smoothing.md. Without any, entities decay with a time of 0.14 and a max_frame of 1.
+/* A style of docs/smoothing.md. Without any, entities decay gently, with a time of 0.16 and a max_frame of 1.
  * Zero does not stand for those: with a mode or a time of 0, corrections snap. */
 typedef struct dunlin_smoothing {
 	uint32_t struct_size;
@@ -248,6 +248,8 @@ typedef struct dunlin_smoothing {
 	double max_jump;
 	double bank;
 	double linger;
+	int32_t gentle; /* 0 or 1 */
+	uint32_t reserved;
 } dunlin_smoothing;
 
 dunlin_result dunlin_list_entities(dunlin_client client, dunlin_entity *entities, uint32_t capacity, uint32_t *count);

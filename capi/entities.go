@@ -233,6 +233,7 @@ func dunlin_set_smoothing(client C.dunlin_client, template *C.const_char, smooth
 		}
 		return s.client.SetStyle(strings.Clone(view(template)), smooth.Style{
 			Mode: mode, Time: float64(o.time), MaxFrame: float64(o.max_frame), MaxJump: float64(o.max_jump), Bank: float64(o.bank), Linger: float64(o.linger),
+			Gentle: o.gentle != 0,
 		})
 	})
 }

@@ -96,7 +96,7 @@ func TestASampleIsCloseToTheFullCount(t *testing.T) {
 		withRig(t, func(r *rig) {
 			r.mine(2000)
 			r.Server.SetBreakdown(exact)
-			for range 6 {
+			for range 12 {
 				r.get("costs")
 				r.join()
 			}

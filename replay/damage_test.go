@@ -105,11 +105,11 @@ func TestPlayingGoesOnAfterDamage(t *testing.T) {
 	}{
 		"data":         {zeroed(frames.to-9, frames.to), 39, 0, "2.00 s in: a block's data fails its checksum"},
 		"head":         {zeroed(frames.from, frames.from+40), 39, 0, "head fails its checksum"},
-		"many blocks":  {zeroed(frames.from, key.to-3), 79, 0, "head fails its checksum"},
+		"many blocks":  {zeroed(frames.from, key.to-3), find('K', key.next+1).next - 41, 0, "head fails its checksum"},
 		"missing":      {slices.Concat(file[:frames.from], file[frames.to:]), 39, 0, "missing"},
 		"keyframe":     {zeroed(key.to-9, key.to), 0, 0, "4.00 s in: a block's data fails its checksum"},
-		"last":         {zeroed(last.to-9, last.to), 0, 20, "8.00 s in"},
-		"zeros at end": {zeroed(last.from, len(file)), 0, 20, "8.00 s in"},
+		"last":         {zeroed(last.to-9, last.to), 0, 180 - blocks[len(blocks)-3].next, " s in: a block's data"},
+		"zeros at end": {zeroed(last.from, len(file)), 0, 180 - blocks[len(blocks)-3].next, " s in: a block's head"},
 		"more at end":  {append(slices.Clip(file), "more"...), 0, 0, "4 bytes follow the end"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -173,11 +173,11 @@ func claim(file []byte, field int, value uint32) []byte {
 // Their handles begin at first, and are a step apart.
 func crowd(count, gap uint64, first, step uint32) []byte {
 	var w bitio.Writer
-	w.Bits(uint64(wire.FrameMessage), 24)
+	w.Bits(uint64(wire.FrameMessage), 16)
 	run := func(kind wire.Run, count uint64) {
-		w.Bits(uint64(kind), 4)
+		w.Bits(uint64(kind)<<1, 5)
 		w.Uint(count-1, 1)
-		w.Bits(0, 5)
+		w.Uint(0, 2)
 	}
 	run(wire.Templates, 1)
 	w.Uint(0, 0)
@@ -185,8 +185,8 @@ func crowd(count, gap uint64, first, step uint32) []byte {
 	w.Bits(0, 2)
 	run(wire.Enters, count)
 	for i := range uint32(min(count, 100_000)) {
-		w.Uint(gap, 0)
-		wire.WriteHandle(&w, first+i*step, false)
+		w.Bits(bitio.RiceCode(uint32(gap), 0))
+		wire.WriteHandle(&w, first+i*step)
 		w.Bits(0b0101, 4) // template 0, not placed, no differences
 	}
 	list := frameList{'F'}

@@ -189,7 +189,7 @@ func (r *reader) read(tick int64) error {
 		for len(r.frames) > 0 {
 			frame, rest, err := r.frames.cut()
 			if err == nil {
-				if next := r.scene.Peek(frame).Tick; next > r.block.After.Next {
+				if next := r.tickOf(frame); next > r.block.After.Next {
 					err = wire.ErrTick
 				} else if next > tick {
 					return nil
@@ -211,6 +211,14 @@ func (r *reader) read(tick int64) error {
 			return err
 		}
 	}
+}
+
+// tickOf returns the tick of the file's next frame.
+func (r *reader) tickOf(frame []byte) int64 {
+	if r.translator != nil {
+		return protocol1.Tick(frame, r.scene.Tick)
+	}
+	return r.scene.Peek(frame).Tick
 }
 
 // apply gives a scene one of the file's frames, once observe has seen it, if that is not nil.

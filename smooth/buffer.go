@@ -124,8 +124,8 @@ func (h *history) draw(style *Style, t *timeline, o *offset) motion.Drawn {
 	}
 	h.queue = slices.Delete(h.queue, 0, n)
 	o.resume(style, t, &h.leg)
-	if o.shrink(o.advance(style, t.now)); style.skips(t.now - t.last) {
-		o.shrink(0)
+	if o.shrink(style, o.advance(style, t.now)); style.skips(t.now - t.last) {
+		o.clear()
 	}
 	reach := t.reach
 	if t.now < h.from {

@@ -102,7 +102,7 @@ func (s *Smoother) draw(c *ecs.Chunk, legs []motion.Leg, offsets []offset, posit
 		if skips {
 			left = 0
 		}
-		o.shrink(left)
+		o.shrink(style, left)
 		o.apply(style, &t, d)
 	}
 	s.drawBodies(c, style, legs)

@@ -57,12 +57,13 @@ func (s *Smoother) settleTimeline(e ecs.Entity) {
 	*s.offsets.Get(e) = o
 }
 
-// inPresent returns a style that does not buffer. It is valid until the next call.
+// inPresent returns the style for an entity that is led. That does not buffer, and is not gentle: its corrections
+// are few and can be long, and a plain decay has the lower top speed. It is valid until the next call.
 func (s *Smoother) inPresent(style *Style) *Style {
-	if style.Mode != Buffer {
-		return style
-	}
 	s.unbuffered = *style
-	s.unbuffered.Mode = Decay
+	s.unbuffered.Gentle = false
+	if style.Mode == Buffer {
+		s.unbuffered.Mode = Decay
+	}
 	return &s.unbuffered
 }

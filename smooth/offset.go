@@ -11,6 +11,8 @@ import (
 type offset struct {
 	position geom.Vec3
 	heading  float64
+	// held is for a gentle style, where the position is the difference of two decays. This is the quicker one.
+	held geom.Vec3
 	fade
 }
 
@@ -52,13 +54,23 @@ func (s *Smoother) sinceFrame(e ecs.Entity) timeline {
 	return timeline{last: t.now, reached: t.reach, waited: t.waits, clock: s.clock, steady: steady}
 }
 
-func (o *offset) shrink(left float64) {
-	o.position, o.heading = o.position.Scale(left), o.heading*left
+// shrink leaves a share of the offset. Under a gentle style, where that share is x, it leaves 4x³ − 3x⁴ of a jump.
+func (o *offset) shrink(s *Style, left float64) {
+	o.heading *= left
+	if s.eases() {
+		slow := o.position.Add(o.held).Scale(left * left * left)
+		o.held = o.held.Scale(left * left * left * left)
+		o.position = slow.Sub(o.held)
+	} else {
+		o.position, o.held = o.position.Scale(left), geom.Vec3{}
+	}
 	// Otherwise it would sink into denormal numbers, which are slow. This also clears a NaN.
 	if !(o.position.Dot(o.position)+o.heading*o.heading > 1e-18) {
-		o.position, o.heading = geom.Vec3{}, 0
+		o.clear()
 	}
 }
+
+func (o *offset) clear() { o.position, o.held, o.heading = geom.Vec3{}, geom.Vec3{}, 0 }
 
 // follow changes legs at a time after a frame, and keeps the drawn pose in its place.
 func (o *offset) follow(s *Style, t *timeline, old, leg *motion.Leg, at float64) {
@@ -69,7 +81,7 @@ func (o *offset) follow(s *Style, t *timeline, old, leg *motion.Leg, at float64)
 		o.add(s, old, t.reached, leg, t.reached)
 	default:
 		at = max(at, t.last, o.at)
-		o.shrink(o.advance(s, at))
+		o.shrink(s, o.advance(s, at))
 		game := t.gameAt(at)
 		o.add(s, old, game, leg, game)
 	}
@@ -80,10 +92,11 @@ func (o *offset) follow(s *Style, t *timeline, old, leg *motion.Leg, at float64)
 func (o *offset) add(s *Style, from *motion.Leg, fromTime float64, to *motion.Leg, toTime float64) {
 	jump := from.PositionAt(fromTime).Sub(to.PositionAt(toTime))
 	if s.MaxJump > 0 && jump.Len() > s.MaxJump {
-		o.shrink(0)
+		o.clear()
 		return
 	}
 	o.position, o.until = o.position.Add(jump), o.at+s.Time
+	o.held = o.held.Add(jump.Scale(3))
 	o.heading = geom.WrapAngle(o.heading + from.HeadingAt(fromTime) - to.HeadingAt(toTime))
 }
 
@@ -105,5 +118,9 @@ func pose(leg *motion.Leg, at float64, moving bool) motion.Drawn {
 
 func (o *offset) apply(s *Style, t *timeline, d *motion.Drawn) {
 	d.Position, d.Heading = d.Position.Add(o.position), geom.WrapAngle(d.Heading+o.heading)
-	d.Velocity = d.Velocity.Sub(o.position.Scale(o.rate(s) / max(t.clock.Speed(), 1)))
+	going := o.position
+	if s.eases() {
+		going = going.Scale(3).Sub(o.held)
+	}
+	d.Velocity = d.Velocity.Sub(going.Scale(o.rate(s) / max(t.clock.Speed(), 1)))
 }

@@ -46,7 +46,7 @@ func (s Style) Recall(updates []Update, now, allowed float64) motion.Drawn {
 			o.follow(&s, &t, &leg, &u.Leg, u.Arrived)
 		}
 	}
-	o.shrink(o.advance(&s, now))
+	o.shrink(&s, o.advance(&s, now))
 	d := pose(&leg, now, true)
 	o.apply(&s, &t, &d)
 	return d

@@ -242,7 +242,7 @@ func (s *Smoother) slip(e ecs.Entity, r *ride, world motion.Frame) {
 	if r.snaps || style.skips(t.now-t.last) || style.MaxJump > 0 && r.slip.position.Len() > style.MaxJump {
 		left = 0
 	}
-	r.slip.shrink(left)
+	r.slip.shrink(style, left)
 	r.tilt = shrunk(r.tilt, left)
 	r.slips, r.snaps = false, false
 }

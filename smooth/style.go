@@ -36,10 +36,12 @@ type Style struct {
 	Bank float64
 	// Linger is how many seconds a destroyed entity stays where it was, as Gone, for a death animation.
 	Linger float64
+	// Gentle has a Decay of the position start slowly and end sooner, so that a correction puts no kink in the path.
+	Gentle bool
 }
 
 // Extrapolated is the default: legs are followed to the present, and corrections decay.
-func Extrapolated() Style { return Style{Mode: Decay, Time: 0.14, MaxFrame: 1} }
+func Extrapolated() Style { return Style{Mode: Decay, Time: 0.16, MaxFrame: 1, Gentle: true} }
 
 // Offset suits entities that are sent as motion.Plain positions, a short distance apart.
 func Offset() Style { return Style{Mode: Decay, Time: 0.2, MaxFrame: 1} }
@@ -66,6 +68,8 @@ func (s Style) Validate() error {
 
 // Build implements ecs.Trait.
 func (s Style) Build(b *ecs.Builder) { b.Add(ecs.Share(s)) }
+
+func (s *Style) eases() bool { return s.Gentle && s.Mode == Decay }
 
 func (s *Style) skips(frame float64) bool { return s.MaxFrame > 0 && frame > s.MaxFrame }
 

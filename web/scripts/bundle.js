@@ -11,7 +11,7 @@ import pages from "./pages.json" with { type: "json" };
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const sdk = "web/bundle/dunlin.js";
-const maxSdkBytes = 43_000;
+const maxSdkBytes = 46_000;
 
 /** What each output is built from. Paths start at the root of the repository. */
 const sources = {

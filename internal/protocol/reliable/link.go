@@ -44,6 +44,8 @@ type Options struct {
 	SendWindow, ReceiveWindow int
 	// MaxMessage is the size of the largest message to accept.
 	MaxMessage int
+	// Lone has it send the short form of a packet where it can. Every link reads that.
+	Lone bool
 	// First is the number of the first segment, the same at both ends. Only tests
 	// have a reason to set it.
 	First uint64
@@ -60,7 +62,8 @@ type Handler interface {
 // Link is one end of the stream. It is not safe to share.
 type Link struct {
 	sender
-	in receiver
+	in   receiver
+	lone bool
 }
 
 // New returns one end of a new link.
@@ -68,11 +71,15 @@ func New(o Options) *Link {
 	return &Link{
 		sender: sender{window: o.SendWindow, base: o.First},
 		in:     receiver{window: uint64(o.ReceiveWindow), maxMessage: o.MaxMessage, next: o.First},
+		lone:   o.Lone,
 	}
 }
 
 // Receive takes a packet that arrived at the given time. After an error the link is unusable.
 func (l *Link) Receive(packet []byte, at time.Duration, h Handler) error {
+	if len(packet) > 0 && packet[0] >= loneFlag {
+		return l.receiveLone(packet, at, h)
+	}
 	if len(packet) == 0 || packet[0] > ackFlag|maxRanges || (packet[0] != 0 && packet[0]&ackFlag == 0) {
 		return errPacket
 	}
@@ -117,6 +124,7 @@ func (l *Link) Flush(conn transport.Conn, now time.Duration, allowance int, scra
 		if len(packet) == header && !l.in.ackDue(now, info.Reliable) {
 			return sent, nil
 		}
+		packet = l.asLone(packet, info.Reliable)
 		if err := conn.Send(packet); err != nil {
 			if !errors.Is(err, transport.ErrFull) {
 				return sent, err

@@ -23,12 +23,12 @@ func (f *Format) Advance(m *Whole, tick int64) error {
 
 var errUnplaced = errors.New("correction to an entity without a position")
 
-// Correct applies a record of Corrections to an entity's motion.
+// Correct applies a record of Nudges or Corrections to an entity's motion.
 func (f *Format) Correct(m *Whole, c *Correction, tick int64) error {
 	if !m.Placed {
 		return errUnplaced
 	}
-	if len(m.Plans) > 0 && f.Advance(m, tick) != nil || !f.GrainOf(m.Mode).Apply(&m.Leg, c, tick) {
+	if len(m.Plans) > 0 && f.Advance(m, tick) != nil || !f.GrainOf(m.Mode).Apply(&m.Leg, c, tick, m.Faces) {
 		return ErrLeg
 	}
 	return nil

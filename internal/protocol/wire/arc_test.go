@@ -36,11 +36,11 @@ func TestACorrectionTakesOverFromAnArc(t *testing.T) {
 		pace := Pace(rapid.IntRange(0, int(Rest)).Draw(t, "pace"))
 		to := drawLeg(t, g, pace, from.Tick+rapid.Int64Range(0, 1000).Draw(t, "age"))
 		to.Arc = drawArc(t, 1000)
-		sent := g.Between(&from, &to, pace)
+		sent := g.Between(&from, &to, pace, false)
 		var w bitio.Writer
 		sent.Write(&w)
 		var got Correction
 		got.Read(readerOf(&w))
-		equal(t, []any{g.Apply(&from, &got, to.Tick), from}, []any{true, to})
+		equal(t, []any{g.Apply(&from, &got, to.Tick, false), from}, []any{true, to})
 	})
 }

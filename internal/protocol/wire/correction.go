@@ -1,8 +1,10 @@
 package wire
 
 import (
+	"math"
 	"math/bits"
 
+	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 )
 
@@ -17,6 +19,8 @@ const (
 	Steady
 	// Rest has no velocity, and a finer position.
 	Rest
+
+	paceBits = 2
 )
 
 // paceSeconds is the time in which one step of velocity adds up to the tolerance.
@@ -93,13 +97,19 @@ type Correction struct {
 	Turn    int16
 	// Arc replaces the old one.
 	Arc Arc
+	// Nudge is the one that it stands for, if any. Such a correction is written as that.
+	Nudge Nudge
 }
 
 // Between returns the correction that gives leg from the position and velocity of
-// leg to, which must lie on the grain's steps for the pace.
-func (g *Grain) Between(from, to *Leg, pace Pace) Correction {
+// leg to, which must lie on the grain's steps for the pace. faces is as in Mode.
+func (g *Grain) Between(from, to *Leg, pace Pace, faces bool) Correction {
 	c := Correction{Pace: pace, Heading: to.Heading, Turn: to.Turn, Arc: to.Arc}
-	c.Turns = to.Turn != from.Turn || to.Heading != from.CarriedHeading(to.Tick)
+	turn := from.Turn
+	if from.StopsFacing(to, faces) {
+		turn = 0
+	}
+	c.Turns = to.Turn != turn || to.Heading != from.HeadingFor(to, faces)
 	c.Pos = from.shiftTo(to, g.Grid(pace))
 	for axis := range 3 {
 		v := from.VelAt(axis, to.Tick)
@@ -111,8 +121,13 @@ func (g *Grain) Between(from, to *Leg, pace Pace) Correction {
 }
 
 // Apply corrects a leg at a tick, and reports whether the result is within the limits of a leg.
-func (g *Grain) Apply(l *Leg, c *Correction, tick int64) bool {
+func (g *Grain) Apply(l *Leg, c *Correction, tick int64, faces bool) bool {
+	old := *l
 	at, speed := l.At(tick), l.SpeedAt(tick)
+	if c.Nudge != 0 {
+		x, y := g.push(c.Nudge)
+		at[0], at[1] = at[0]+x, at[1]+y
+	}
 	ok := speed <= MaxSpeed
 	for axis := range 3 {
 		v := l.VelAt(axis, tick)
@@ -122,21 +137,37 @@ func (g *Grain) Apply(l *Leg, c *Correction, tick int64) bool {
 			l.Vel[axis], ok = int32(steps*step), ok && within(steps, step, MaxVelocity)
 		}
 	}
-	if c.Turns {
-		l.Heading, l.Turn = c.Heading, c.Turn
-	} else {
-		l.Heading = l.CarriedHeading(tick)
-	}
 	l.Tick, l.Speed, l.Arc = tick, int32(speed), c.Arc
+	switch {
+	case c.Turns:
+		l.Heading, l.Turn = c.Heading, c.Turn
+	case old.StopsFacing(l, faces):
+		l.Heading, l.Turn = old.HeadingFor(l, faces), 0
+	default:
+		l.Heading = old.HeadingFor(l, faces)
+	}
 	return l.place(at, c.Pos, g.Grid(c.Pace)) && ok
 }
 
-// CarriedHeading is the heading that a leg hands to its successor, on the grid that a whole leg can state.
-func (l *Leg) CarriedHeading(tick int64) uint16 {
-	if l.Driven() {
-		return l.HeadingAt(tick)
+// StopsFacing reports whether the leg's velocity gives its heading, and that of the next one does not.
+func (l *Leg) StopsFacing(next *Leg, faces bool) bool {
+	return faces && l.Advancing() && !next.Advancing()
+}
+
+// HeadingFor returns the heading that a leg hands to the next one, on the grid that a whole leg can state.
+func (l *Leg) HeadingFor(next *Leg, faces bool) uint16 {
+	switch {
+	case l.Driven():
+		return l.HeadingAt(next.Tick)
+	case l.StopsFacing(next, faces):
+		return AngleOf(math.Atan2(float64(l.Vel[1]), float64(l.Vel[0])))
 	}
-	return SnapHeading(l.HeadingAt(tick))
+	return SnapHeading(l.HeadingAt(next.Tick))
+}
+
+// AngleOf returns a heading in radians on the grid that it is sent on.
+func AngleOf(radians float64) uint16 {
+	return uint16(int64(math.Round(geom.WrapAngle(radians)*AnglesPerRadian/HeadingStep)) * HeadingStep)
 }
 
 // Write appends the correction. It can be read without knowing the entity.
@@ -158,8 +189,10 @@ func (c *Correction) Write(w *bitio.Writer) {
 }
 
 // Read replaces the correction.
-func (c *Correction) Read(r *bitio.Reader) {
-	s := readShape(r)
+func (c *Correction) Read(r *bitio.Reader) { c.readAfterPace(r, Pace(r.Bits(paceBits))) }
+
+func (c *Correction) readAfterPace(r *bitio.Reader, pace Pace) {
+	s := readExtras(r, pace)
 	*c = Correction{Pace: s.pace, Turns: s.heading}
 	if s.arc {
 		c.Arc = readArc(r)
@@ -189,7 +222,7 @@ func (s shape) axes() int {
 }
 
 func (s shape) write(w *bitio.Writer) {
-	w.Bits(uint64(s.pace), 2)
+	w.Bits(uint64(s.pace), paceBits)
 	extra := s.height || s.heading || s.arc
 	w.Bool(extra)
 	switch {
@@ -202,8 +235,10 @@ func (s shape) write(w *bitio.Writer) {
 	}
 }
 
-func readShape(r *bitio.Reader) shape {
-	s := shape{pace: Pace(r.Bits(2))}
+func readShape(r *bitio.Reader) shape { return readExtras(r, Pace(r.Bits(paceBits))) }
+
+func readExtras(r *bitio.Reader, pace Pace) shape {
+	s := shape{pace: pace}
 	if r.Bool() {
 		s.height = r.Bool()
 		s.heading = r.Bool()

@@ -11,8 +11,8 @@ import (
 // An enter goes by its entity's network id, and gives it a handle. Most of a join is alike in all but
 // its numbers, so an enter can say in one bit that it has the next handle and the head of the one before.
 
-// handleOrder is the code order of a handle that does not follow on from the one before.
-const handleOrder = 10
+// These are the code orders of a handle that is said in full, and of how many lie between one and the last.
+const handleOrder, skipOrder = 7, 6
 
 // enterLayout says where the parts of an enter are, in bits from its start.
 type enterLayout struct{ headEnd, motionEnd int }
@@ -36,19 +36,18 @@ func (w *RecordWriter) NumberEnters(handleOf func(place int) uint32) {
 		w.order = append(w.order, uint64(item.ID)<<32|uint64(place))
 	}
 	slices.Sort(w.order)
+	// The first stands alone, so that a tick does not depend on the one before.
 	var previous splitEnter
 	for i, key := range w.order {
 		place := int(uint32(key))
 		e := split(&enters[place], w.layouts[place], handleOf(place))
-		// The first stands alone, so that a tick does not depend on the one before.
-		follows := i > 0 && e.handle == previous.handle+1
 		start := w.data.Len()
-		if follows && e.differs == previous.differs && e.head.Equal(previous.head) {
-			w.data.Bool(true)
+		alike := i > 0 && e.differs == previous.differs && e.head.Equal(previous.head)
+		writeEnterStart(&w.data, e.handle, previous.handle, alike)
+		if alike {
 			w.data.Append(e.numbers)
 			w.data.Append(e.entries)
 		} else {
-			WriteHandle(&w.data, e.handle, follows)
 			enters[place].CopyTo(&w.data)
 		}
 		w.numbered = append(w.numbered, NewItem(enters[place].ID, &w.data, start))
@@ -75,15 +74,25 @@ func split(item *Item, layout enterLayout, handle uint32) splitEnter {
 	return e
 }
 
-// WriteHandle appends what comes before the template in an enter that is not like the last.
-// follows says that the handle is one more than that one's.
-func WriteHandle(w *bitio.Writer, handle uint32, follows bool) {
-	w.Bool(false)
-	w.Bool(follows)
-	if !follows {
+// writeEnterStart appends what comes before an enter's head. last is the handle of the one before, or 0.
+// alike says that the head is the same, and is left out.
+func writeEnterStart(w *bitio.Writer, handle, last uint32, alike bool) {
+	rises := last != 0 && handle > last
+	next := rises && alike && handle == last+1
+	if w.Bool(next); next {
+		return
+	}
+	w.Bool(alike)
+	w.Bool(rises)
+	if rises {
+		w.Uint(uint64(handle-last-1), skipOrder)
+	} else {
 		w.Uint(uint64(handle), handleOrder)
 	}
 }
+
+// WriteHandle appends what comes before the head of an enter that stands alone.
+func WriteHandle(w *bitio.Writer, handle uint32) { writeEnterStart(w, handle, 0, false) }
 
 // lastEnter is what the next enter of a stream may take over. Its handle is 0 before the first.
 type lastEnter struct {
@@ -95,10 +104,14 @@ type lastEnter struct {
 func (r *RecordReader) readEnter() {
 	last := &r.lastEnter
 	r.NetID = r.Subject
-	alike := r.Bool()
-	handle := uint64(last.handle) + 1
-	if !alike && !r.Bool() {
-		handle = r.Uint(handleOrder)
+	alike, handle := true, uint64(last.handle)+1
+	if next := r.Bool(); !next {
+		alike = r.Bool()
+		if rises := r.Bool(); rises {
+			handle += min(r.Uint(skipOrder), MaxHandle)
+		} else {
+			handle = r.Uint(handleOrder)
+		}
 	}
 	switch {
 	case r.NetID == 0:

@@ -70,6 +70,8 @@ const (
 	OutOfView Reason = iota
 	Hidden
 	Destroyed
+	// correctedDeath is Destroyed on the wire, where the correction to the entity's last pose follows.
+	correctedDeath
 	// ReasonBits is the size of a reason on the wire.
 	ReasonBits = 2
 )

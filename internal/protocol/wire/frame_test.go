@@ -107,12 +107,12 @@ func TestFramesAreFilledWithTheSmallestRecords(t *testing.T) {
 }
 
 func TestTicksWrap(t *testing.T) {
-	for _, previous := range []int64{0, 1<<15 - 10, 1<<16 - 10, 1<<32 - 10, 1<<39 - 10} {
-		for _, step := range []int64{0, 1, 9, 10, 11, 1<<15 - 1, 1 << 15, 1 << 16, 100_000} {
+	for _, previous := range []int64{0, 1<<8 - 10, 1<<16 - 10, 1<<32 - 10, 1<<39 - 10} {
+		for _, step := range []int64{0, 1, 9, 10, 11, 1<<8 - 1, 1 << 8, 1 << 16, 100_000} {
 			frame := writeTick(1024, previous+step, previous, false)[0]
 			h, _ := readFrame(t, frame, previous)
 			equal(t, h.Tick, previous+step)
-			equal(t, len(frame) == 3, step < 1<<15)
+			equal(t, len(frame) == 2, step < 1<<8)
 		}
 	}
 }
@@ -125,19 +125,19 @@ func TestBadFrames(t *testing.T) {
 		}
 		return w.Bytes()
 	}
-	head := frame(uint64(FrameMessage), 24)
+	head := frame(uint64(FrameMessage), 16)
 	for _, c := range []struct {
 		frame []byte
 		want  string
 	}{
-		{head[:2], "ends too soon"},
-		{frame(uint64(FrameMessage)|tempoFlag, 24), "ends too soon"},
-		{frame(uint64(FrameMessage), 8, 0xffff, 16), "tick out of range"},
+		{head[:1], "ends too soon"},
+		{frame(uint64(FrameMessage)|tempoFlag, 16), "ends too soon"},
 		{writeTick(1024, MaxSeconds*MaxTickRate+1, -1, false)[0], "tick out of range"},
 		{slices.Concat(head, frame(0, 32)), "unknown run 0"},
-		{slices.Concat(head, frame(uint64(RunCount), 32)), "unknown run"},
-		{slices.Concat(head, frame(uint64(Leaves), 4, 1, 2, 0, 5, 1, 1, 8, 4)), "padding"},
-		{slices.Concat(head, frame(uint64(Leaves), 4, 3, 2, 0, 5, 1, 1)), "ends too soon"},
+		{slices.Concat(head, frame(uint64(RunCount)<<1, 32)), "unknown run"},
+		{slices.Concat(head, frame(uint64(Leaves)<<1, 5, 1, 2, 1, 3, 1, 1, 8, 4)), "padding"},
+		{slices.Concat(head, frame(uint64(Leaves)<<1, 5, 1, 2, 0b01001000, 9)), "the order 32"},
+		{slices.Concat(head, frame(uint64(Leaves)<<1, 5, 3, 2, 1, 3, 1, 1)), "ends too soon"},
 		{writeTick(1024, 0, 0, false, []record{{Leaves, MaxID, 0}, {Leaves, MaxID + 1, 0}})[0], "subject out of range"},
 	} {
 		var fr FrameReader

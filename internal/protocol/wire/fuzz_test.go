@@ -72,7 +72,7 @@ func FuzzWelcome(f *testing.F) {
 		for _, g := range w.Grains {
 			for pace := Erratic; pace <= Rest; pace++ {
 				var leg Leg
-				ok := g.Apply(&leg, &Correction{Pace: pace, Pos: [3]int64{1}, Vel: [3]int64{1}}, 1)
+				ok := g.Apply(&leg, &Correction{Pace: pace, Pos: [3]int64{1}, Vel: [3]int64{1}}, 1, false)
 				m := w.Motion(&leg, true)
 				if x := m.PositionAt(MaxSeconds).X; !ok || !(x > 0) || math.IsInf(x, 0) {
 					t.Fatalf("one step at pace %d of %+v leads to %v", pace, g, x)
@@ -96,6 +96,7 @@ func FuzzFrame(f *testing.F) {
 	fw.Begin(&seed, 9, -1)
 	fw.Add(Legs, []Item{leg})
 	fw.Add(Corrections, []Item{NewItem(7, &data, int(leg.Bits))})
+	fw.Add(Nudges, []Item{NudgeOf(3, 2).Item(7), NudgeOf(0, Halt).Item(90)})
 	fw.End(true)
 	f.Add(seed[0], uint32(0))
 
@@ -110,7 +111,7 @@ func FuzzFrame(f *testing.F) {
 				m.SetMotion(&r.Motion)
 			case Plans:
 				r.Fail(format.Replan(&m, r.Plans, tick))
-			case Corrections:
+			case Nudges, Corrections:
 				r.Fail(format.Correct(&m, &r.Correction, tick))
 			case Events:
 				r.SkipFields()

@@ -2,6 +2,24 @@ package wire
 
 import "github.com/dunlin-net/dunlin/internal/protocol/bitio"
 
+// Item is one record: its subject as ID, and where its bits are.
+type Item struct {
+	Data *bitio.Writer
+	// Word holds the bits too, if they fit, which they mostly do.
+	Word       uint64
+	ID         uint32
+	From, Bits int32
+}
+
+// NewItem returns the record that a writer holds from a bit on.
+func NewItem(id uint32, data *bitio.Writer, from int) Item {
+	item := Item{Data: data, ID: id, From: int32(from), Bits: int32(data.Len() - from)}
+	if item.Bits <= 64 {
+		item.Word = data.Tail(from)
+	}
+	return item
+}
+
 // CopyTo appends the item's bits.
 func (item *Item) CopyTo(w *bitio.Writer) {
 	if item.Bits <= 64 {

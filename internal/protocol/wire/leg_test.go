@@ -176,14 +176,14 @@ func TestCorrectionsReachTheirTarget(t *testing.T) {
 			if keepsTurning {
 				target.Heading, target.Turn = SnapHeading(leg.HeadingAt(target.Tick)), leg.Turn
 			}
-			sent := g.Between(&leg, &target, pace)
+			sent := g.Between(&leg, &target, pace, false)
 			var w bitio.Writer
 			sent.Write(&w)
 
 			r := readerOf(&w)
 			got := Correction{Pos: [3]int64{1, 1, 1}, Vel: [3]int64{1, 1, 1}}
 			got.Read(r)
-			ok := g.Apply(&leg, &got, target.Tick)
+			ok := g.Apply(&leg, &got, target.Tick, false)
 			equal(t, []any{r.Err(), r.Pos(), ok, leg, keepsTurning && got.Turns}, []any{nil, w.Len(), true, target, false})
 		})
 	}
@@ -208,7 +208,7 @@ func TestLegsPastTheLimitsAreRefused(t *testing.T) {
 	}
 	// The larger of each pair wraps to zero.
 	for _, c := range []Correction{{Pos: [3]int64{MaxPosition}}, {Pos: [3]int64{1 << 62}}, {Vel: [3]int64{MaxVelocity}}, {Vel: [3]int64{1 << 32}}} {
-		equal(t, g.Apply(new(Leg), &c, 1), false)
+		equal(t, g.Apply(new(Leg), &c, 1, false), false)
 	}
 
 	var w bitio.Writer

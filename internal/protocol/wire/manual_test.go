@@ -66,7 +66,12 @@ func exampleFrames(t *testing.T) (out frames) {
 		WriteMessage(&data, f.Types, 0, unsafe.Pointer(&Boom{7}), nil)
 		share(Events, 0)
 	})
-	correct(14, Correction{Pace: Rest, Pos: [3]int64{-11}}, Leg{Tick: 14, Pos: [3]int64{41_000, 40_000}})
+	nudge := NudgeOf(2, 1)
+	c, item := nudge.Correction(), nudge.Item(handle)
+	equal(t, f.Correct(&bird, &c, 12), nil)
+	equal(t, bird.Leg, Leg{Tick: 12, Pos: [3]int64{40_096, 40_768}, Vel: [3]int32{1008, 64}})
+	write(12, func() { w.Share(Nudges, handle, &item) })
+	correct(14, Correction{Pace: Rest, Pos: [3]int64{-11, 1}}, Leg{Tick: 14, Pos: [3]int64{41_000, 41_000}})
 	write(40, func() { w.Death(handle) })
 	return out
 }

@@ -27,9 +27,10 @@ type RecordReader struct {
 	// These hold the record, each for the runs that it names. Their slices are used again.
 	Handle     uint32      // all that are about an entity that is held, and Enters
 	NetID      uint32      // Enters, and the source of Events
-	Correction Correction  // Corrections
+	Correction Correction  // Nudges, Corrections, and Leaves if Corrected
 	Plans      []Plan      // Plans
 	Reason     Reason      // Leaves
+	Corrected  bool        // Leaves
 	Name       []byte      // Templates
 	Placed     bool        // Templates
 	Template   uint32      // Templates and Enters
@@ -71,7 +72,7 @@ func (r *RecordReader) Open(frame []byte, previous int64) Header {
 	return header
 }
 
-// openNear starts on a frame that may be dated shortly before or after a tick.
+// openNear starts on a frame that is dated at a tick or shortly after, or else says its tick in full.
 func (r *RecordReader) openNear(frame []byte, near int64) Header {
 	r.inParcel = false
 	header := r.FrameReader.Open(frame, near)
@@ -81,6 +82,9 @@ func (r *RecordReader) openNear(frame []byte, near int64) Header {
 	}
 	return header
 }
+
+// SetGameTick is for a caller that reads a frame's header, runs and subjects itself.
+func (r *RecordReader) SetGameTick(tick int64) { r.tick, r.inParcel = tick, false }
 
 // Next reads a record up to its entries or fields. It returns false at the frame's end, or once the reader has failed.
 func (r *RecordReader) Next() bool {
@@ -93,8 +97,8 @@ func (r *RecordReader) ReadBody() bool {
 	r.Handle = r.Subject
 	r.entries = 0
 	switch r.Run {
-	case Corrections:
-		r.Correction.Read(&r.Reader)
+	case Nudges, Corrections:
+		r.readCorrection()
 	case Plans:
 		r.Plans = r.Format.readPlans(&r.Reader, r.Plans[:0], r.tick)
 	case Spins:
@@ -123,18 +127,27 @@ func (r *RecordReader) ReadBody() bool {
 // NextCorrection is Next for a frame that arrived early. It stops after the corrections, which
 // come first, so that it changes nothing that the frames before this one depend on.
 func (r *RecordReader) NextCorrection() bool {
-	if !r.FrameReader.Next() || r.Run != Corrections {
+	if !r.FrameReader.Next() || !r.Run.Corrects() {
 		return false
 	}
 	r.Handle = r.Subject
-	r.Correction.Read(&r.Reader)
+	r.readCorrection()
 	return r.Err() == nil
+}
+
+func (r *RecordReader) readCorrection() {
+	if r.Run == Nudges {
+		r.Correction = tempers[r.temper].read(&r.Reader).Correction()
+	} else {
+		r.Correction.Read(&r.Reader)
+	}
 }
 
 func (r *RecordReader) readLeave() {
 	r.Reason = Reason(r.Bits(ReasonBits))
-	if r.Reason > Destroyed {
-		r.Fail(fmt.Errorf("unknown reason %d", r.Reason))
+	if r.Corrected = r.Reason == correctedDeath; r.Corrected {
+		r.Reason = Destroyed
+		r.Correction.readAfterPace(&r.Reader, Rest)
 	}
 }
 

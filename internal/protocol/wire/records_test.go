@@ -84,7 +84,7 @@ func (s *script) record() said {
 		s.data.Bool(false)
 	case Enters:
 		handle := rapid.Uint32Range(1, MaxHandle).Draw(t, "handle")
-		WriteHandle(&s.data, handle, false)
+		WriteHandle(&s.data, handle)
 		template := rapid.Uint32Range(0, MaxTemplates-1).Draw(t, "template")
 		s.data.Uint(uint64(template), 0)
 		record.body = []any{handle, template, s.motion()}
@@ -294,7 +294,7 @@ func TestBadRecordsAreRefused(t *testing.T) {
 		"another kind of message":  {byte(HeroMessage), 9, 0},
 		"tick goes backwards":      writeTick(1024, 8, -1, false)[0],
 		"tick out of range":        writeTick(1024, f.LastTick()+1, -1, false)[0],
-		"unknown reason 3":         frameOf(Leaves, 1, func(w *bitio.Writer) { w.Bits(3, ReasonBits) }),
+		"unknown strength":         {byte(FrameMessage), 0, 0x29, 0x01, 0, 0x02, 0},
 		"enters as 0":              frameOf(Enters, 0, func(w *bitio.Writer) { w.Bits(0b0101, 4) }),
 		"plan out of order":        frameOf(Plans, 1, func(w *bitio.Writer) { f.WritePlans(w, []Plan{{Tick: 11}, {Tick: 10}}, 9) }),
 		"no operation 6 on part 0": frameOf(Entries, 1, func(w *bitio.Writer) { f.WriteEntry(w, 0, Parcelled+1) }),

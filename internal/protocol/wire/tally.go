@@ -125,7 +125,7 @@ func (t *Tally) head() []int64 {
 }
 
 var runKinds = [RunCount]string{
-	Corrections: "corrections", Plans: "plans", Spins: "spins", Legs: "legs", Origins: "origins",
+	Nudges: "nudges", Corrections: "corrections", Plans: "plans", Spins: "spins", Legs: "legs", Origins: "origins",
 	Enters: "enters", Leaves: "leaves", Templates: "templates",
 	Entries: "updates", Events: "events", Overviews: "overviews", Pieces: "parcels",
 }

@@ -64,6 +64,17 @@ func (w *RecordWriter) Leave(handle uint32, reason Reason) {
 	w.own[Leaves] = append(w.own[Leaves], w.leave(handle, reason))
 }
 
+// CorrectedDeath is Death for an entity whose last pose is one record of Corrections away, at the pace Rest.
+func (w *RecordWriter) CorrectedDeath(handle uint32, correction *Item) {
+	from := w.data.Len()
+	w.data.Bits(uint64(correctedDeath), ReasonBits)
+	body := correction.Span()
+	body.From += paceBits
+	w.data.Append(body)
+	w.deaths = append(w.deaths, NewItem(handle, &w.data, from))
+	w.size += w.data.Len() - from + SubjectBits
+}
+
 // Death takes a destroyed entity away after its last leg and entries.
 func (w *RecordWriter) Death(handle uint32) {
 	w.deaths = append(w.deaths, w.leave(handle, Destroyed))
@@ -136,7 +147,7 @@ func (w *RecordWriter) Sheet(s Sheet) (rest []Count) {
 	return rest
 }
 
-// Share adds a correction, plan, spin, entry or event that was encoded once for many streams.
+// Share adds a nudge, correction, plan, spin, entry or event that was encoded once for many streams.
 // Those of a run must come in order of subject, except that events may start again from a lower one.
 func (w *RecordWriter) Share(run Run, subject uint32, item *Item) {
 	w.shared[run] = append(w.shared[run], Item{Data: item.Data, Word: item.Word, ID: subject, From: item.From, Bits: item.Bits})
@@ -144,6 +155,7 @@ func (w *RecordWriter) Share(run Run, subject uint32, item *Item) {
 
 // Flush moves all the records into frames.
 func (w *RecordWriter) Flush(frames *FrameWriter) {
+	w.flushShared(frames, Nudges)
 	w.flushShared(frames, Corrections)
 	w.flushShared(frames, Plans)
 	w.flushShared(frames, Spins)

@@ -146,7 +146,7 @@ func handleOf(id uint32) uint32 { return id + 10 }
 
 // as starts the body of an enter.
 func as(handle uint32) bits {
-	return func(w *bitio.Writer, _ int64) { wire.WriteHandle(w, handle, false) }
+	return func(w *bitio.Writer, _ int64) { wire.WriteHandle(w, handle) }
 }
 
 // enter uses template 0.

@@ -152,7 +152,7 @@ func (m *Mirror) Apply(frame []byte, at float64) error {
 			r.Fail(fmt.Errorf("more than %d entities, or as many changes at once", m.maxCount))
 		}
 		// Corrections are most of a steady frame, and take no memory.
-		if r.Run != wire.Corrections {
+		if !r.Run.Corrects() {
 			r.Fail(m.checkMemory())
 		}
 		if r.Err() != nil {
@@ -189,7 +189,7 @@ func (m *Mirror) applyRecord() {
 		switch {
 		case h == nil:
 			r.Fail(fmt.Errorf("no entity has the handle %d", r.Handle))
-		case r.Run == wire.Corrections:
+		case r.Run.Corrects():
 			m.correct(h, &r.Correction)
 		case r.Run == wire.Plans:
 			m.replan(h, r.Plans)
@@ -202,6 +202,9 @@ func (m *Mirror) applyRecord() {
 		case r.Run == wire.Entries:
 			m.applyEntries(h)
 		case r.Run == wire.Leaves:
+			if r.Corrected {
+				m.correct(h, &r.Correction)
+			}
 			m.leave(h, r.Reason)
 		}
 	}

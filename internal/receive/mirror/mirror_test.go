@@ -122,7 +122,7 @@ func TestHostileFrames(t *testing.T) {
 		"as 1, which is not a free":   frame(2, enter(1, nowhere)),
 		"as 0, which is not a free":   frame(2, enter(0, nowhere)),
 		"unknown template":            frame(2, record{wire.Enters, 3, []bits{as(3), raw(2, 3), nowhere, raw(0, 1)}}),
-		"unknown reason":              frame(2, leave(1, 3)),
+		"ends too soon":               frame(2, leave(1, 3)),
 		"template 0 is defined":       frame(2, define(0, "raft")),
 		"already defined":             frame(2, define(1, "ship")),
 		"past the limit":              frame(2, define(wire.MaxTemplates, "raft")),

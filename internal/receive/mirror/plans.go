@@ -20,7 +20,7 @@ func (m *Mirror) drawnLeg(h *heldEntity, at float64) motion.Leg {
 	for i := range h.Plans {
 		plan := &h.Plans[i]
 		for len(previews) > 0 && previews[0].gameTick < plan.Tick {
-			grain.Apply(&leg, &previews[0].Correction, previews[0].gameTick)
+			grain.Apply(&leg, &previews[0].Correction, previews[0].gameTick, h.Faces)
 			previews = previews[1:]
 		}
 		next := leg
@@ -37,7 +37,7 @@ func (m *Mirror) drawnLeg(h *heldEntity, at float64) motion.Leg {
 		leg = next
 	}
 	for i := range previews {
-		grain.Apply(&leg, &previews[i].Correction, previews[i].gameTick)
+		grain.Apply(&leg, &previews[i].Correction, previews[i].gameTick, h.Faces)
 	}
 	return m.format.Motion(&leg, h.Faces)
 }

@@ -264,13 +264,13 @@ func (c *Copy) record(id uint32) {
 	run, keys := wire.Run(below(r, 1, int(wire.RunCount))), page.SeatKey+len(s.Bands)
 	if run == wire.Entries {
 		keys = len(s.Format.Parts)
-	} else if run != wire.Corrections && run != wire.Plans && run != wire.Spins {
+	} else if !run.Corrects() && run != wire.Plans && run != wire.Spins {
 		r.Fail(errRange)
 	}
 	if unplanned := r.Bool(); unplanned && run == wire.Entries {
 		r.Fail(errRange)
 	} else if unplanned && r.Err() == nil {
-		s.Records = append(s.Records, page.Record{Item: wire.ReadItem(r, id, &c.data), Run: run, Key: page.UnplannedKey})
+		c.addRecord(id, run, page.UnplannedKey)
 		s.EnsureExtra(id).SetUnplanned(readLeg(r, s.GameTick))
 		return
 	}
@@ -278,7 +278,7 @@ func (c *Copy) record(id uint32) {
 	if r.Err() != nil {
 		return
 	}
-	s.Records = append(s.Records, page.Record{Item: wire.ReadItem(r, id, &c.data), Run: run, Key: uint16(key)})
+	c.addRecord(id, run, uint16(key))
 	if run == wire.Entries {
 		c.entry(&s.Records[len(s.Records)-1])
 		return
@@ -286,7 +286,15 @@ func (c *Copy) record(id uint32) {
 	c.move(&s.Records[len(s.Records)-1])
 }
 
-// move applies a record of Corrections, Plans or Spins.
+func (c *Copy) addRecord(id uint32, run wire.Run, key uint16) {
+	item := wire.ReadItem(&c.r, id, &c.data)
+	if run == wire.Nudges && !item.IsNudge() {
+		c.r.Fail(errRange)
+	}
+	c.Store.Records = append(c.Store.Records, page.Record{Item: item, Run: run, Key: key})
+}
+
+// move applies a record of Nudges, Corrections, Plans or Spins.
 func (c *Copy) move(record *page.Record) {
 	s, r := c.Store, &c.r
 	id, seated := record.ID, record.Key >= page.SeatKey

@@ -13,7 +13,7 @@ import (
 func (w *worker) correct(r *replica, now *pose, leg *wire.Leg, band, key int) (settled bool) {
 	s := w.Store
 	settling := r.still == restTicks && (band > 0 || !now.underWay)
-	if !settling && w.withinTolerance(r, now, leg, band) {
+	if !settling && w.withinTolerance(r, now, leg, band) && !w.failsBeforeBeat(r, now, leg, key) {
 		return false
 	}
 
@@ -26,6 +26,11 @@ func (w *worker) correct(r *replica, now *pose, leg *wire.Leg, band, key int) (s
 	if key == page.SeatKey+band {
 		grain = &s.Format.Grains[0]
 	}
+	h := w.habitOf(r, key)
+	h.noteEnd(s.Format.Seconds(s.GameTick-leg.Tick), settling)
+	if !settling && mayNudge(r, now, leg, key) && w.nudge(r, now, leg, grain, band, key, h) {
+		return false
+	}
 	step := now.step
 	if now.acceleration != (geom.Vec3{}) && !settling {
 		next.Arc = wire.ArcOf(now.acceleration.Scale(s.Format.Scale))
@@ -36,30 +41,30 @@ func (w *worker) correct(r *replica, now *pose, leg *wire.Leg, band, key int) (s
 	pace := w.setVelocity(&next, step, grain, w.pace(now, band))
 	w.place(&next, now.position, grain.Grid(pace))
 
-	next.Heading, next.Turn = leg.CarriedHeading(s.GameTick), leg.Turn
-	stops := r.shape&faces != 0 && leg.Advancing() && !next.Advancing()
-	turning := now.turn != 0 || leg.Turn != 0
-	switch {
-	case needsHeading(r, &next) && (settling || stops || turning || w.headingError(leg, now, band) > 0.5):
-		next.Heading = wireAngle(now.heading)
-		next.Turn = int16(math.Round(now.turn * wire.AnglesPerRadian * 0.99999))
-	case stops:
-		next.Heading = wireAngle(math.Atan2(float64(leg.Vel[1]), float64(leg.Vel[0])))
-		next.Turn = 0
+	facing := r.shape&faces != 0
+	stops := leg.StopsFacing(&next, facing)
+	if next.Heading = leg.HeadingFor(&next, facing); !stops {
+		next.Turn = leg.Turn
 	}
-
-	c := grain.Between(leg, &next, pace)
-	// While the heading follows the velocity, a client is not told the one that it replaces.
-	c.Turns = c.Turns || stops
+	turning := now.turn != 0 || leg.Turn != 0
+	if needsHeading(r, &next) && (settling || turning || w.headingError(&next, now, band) > 0.5) {
+		next.Heading = wire.AngleOf(now.heading)
+		next.Turn = int16(math.Round(now.turn * wire.AnglesPerRadian * 0.99999))
+	}
+	c := grain.Between(leg, &next, pace, facing)
 	staysPut := !leg.Moving() && !leg.Curved() && !next.Moving() && next.Arc == 0 && next.Pos == leg.Pos
 	if staysPut && !c.Turns {
 		return settling
 	}
-	grain.Apply(leg, &c, s.GameTick)
+	grain.Apply(leg, &c, s.GameTick, facing)
+	w.recordCorrection(r.id, key, &c)
+	return settling
+}
+
+func (w *worker) recordCorrection(id uint32, key int, c *wire.Correction) {
 	from := w.data.Len()
 	c.Write(&w.data)
-	w.record(wire.Corrections, r.id, key, from)
-	return settling
+	w.record(wire.Corrections, id, key, from)
 }
 
 // withinTolerance reports whether a leg is near enough to the true position and heading for a band.
@@ -153,9 +158,4 @@ func (w *worker) place(l *wire.Leg, at geom.Vec3, grid int64) {
 		phase := wire.Phase(l.Vel[axis], l.Tick, grid)
 		l.Pos[axis] = int64(math.Floor((v*w.Store.Format.Scale-float64(phase))/float64(grid)+0.5))*grid + phase
 	}
-}
-
-// wireAngle returns a heading on the grid that it is sent on.
-func wireAngle(radians float64) uint16 {
-	return uint16(int64(math.Round(geom.WrapAngle(radians)*wire.AnglesPerRadian/wire.HeadingStep)) * wire.HeadingStep)
 }

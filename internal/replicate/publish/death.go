@@ -252,35 +252,40 @@ func (w *worker) applyLastRules(e ecs.Entity, changes []ruleChange) {
 func (w *worker) publishLastPose(d *death) {
 	s := w.Store
 	e := &s.Entities[d.id]
-	if x := s.Extra(d.id); x != nil {
+	x := s.Extra(d.id)
+	// A correction takes half the bits of a whole leg, but it cannot end a drive, plans or a spin.
+	whole := e.Placed != d.placed || d.teleported || x != nil && (len(x.Plans) > 0 || len(x.Spins) > 0)
+	if x != nil {
 		x.Plans = x.Plans[:0] // they build on the leg that is about to be replaced
 	}
 	if !within(d.position, wire.MaxPosition/2/s.Format.Scale) || !finite(d.heading) {
 		return // no leg can hold it, so the published one stands
 	}
+	for _, legs := range s.Legs {
+		whole = whole || legs[d.id].Driven()
+	}
 	changed := e.Placed != d.placed
 	e.Placed = d.placed
 	for band := 0; band < len(s.Bands) && d.placed; band++ {
-		leg := &s.Legs[band][d.id]
-		last := wire.Leg{
-			Tick:    s.GameTick,
-			Pos:     w.snap(d.position, s.Format.Grains[band].Resting),
-			Heading: wire.SnapHeading(leg.HeadingAt(s.GameTick)),
+		leg, grain := &s.Legs[band][d.id], &s.Format.Grains[band]
+		last := wire.Leg{Tick: s.GameTick, Pos: w.snap(d.position, grain.Resting)}
+		last.Heading = wire.SnapHeading(leg.HeadingFor(&last, e.Faces))
+		if d.headed && !leg.StopsFacing(&last, e.Faces) {
+			last.Heading = wire.AngleOf(d.heading)
 		}
-		if e.Faces && leg.Advancing() {
-			last.Heading = wireAngle(toVec3(leg.Vel).XY().Angle())
-		} else if d.headed {
-			last.Heading = wireAngle(d.heading)
+		if leg.Resting() && leg.Pos == last.Pos && leg.Heading == last.Heading {
+			continue
 		}
-		if !leg.Resting() || leg.Pos != last.Pos || leg.Heading != last.Heading {
-			*leg = last
-			changed = true
+		if changed = changed || whole; !whole {
+			c := grain.Between(leg, &last, wire.Rest, e.Faces)
+			w.recordCorrection(d.id, band, &c)
 		}
+		*leg = last
 	}
-	if x := s.Extra(d.id); x != nil && x.HasUnplanned && !x.Unplanned.Resting() {
+	if x != nil && x.HasUnplanned && !x.Unplanned.Resting() {
 		changed = true
 	}
-	if x := s.Extra(d.id); x != nil && len(x.Spins) > 0 {
+	if x != nil && len(x.Spins) > 0 {
 		x.Spins = w.restingSpins(x.Spins, d.rotation)
 		changed = true
 	}

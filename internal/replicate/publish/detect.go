@@ -61,6 +61,7 @@ func (w *worker) prefetch(rs []replica, headings []motion.Heading) {
 	s := w.Store
 	for _, i := range w.toCheck {
 		prefetch.Value(&s.Entities[rs[i].id])
+		prefetch.Value(&w.habits[rs[i].id])
 		for _, legs := range s.Legs {
 			prefetch.Value(&legs[rs[i].id])
 		}

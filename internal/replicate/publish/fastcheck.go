@@ -12,6 +12,8 @@ type fastCheck struct {
 	// scale is in quanta per unit of the game's, and limit is the square of the tolerance in quanta.
 	scale float64
 	limit int64
+	// lead is how many quarters of a tick to look ahead.
+	lead  int32
 	shape shape
 	faces bool
 	// ticks is how many have passed since the last check.
@@ -24,6 +26,7 @@ func (w *worker) fastCheckFor(shape shape) fastCheck {
 	return fastCheck{
 		scale: w.Store.Format.Scale * quanta,
 		limit: limit * limit,
+		lead:  w.lead,
 		shape: shape,
 		faces: shape&faces != 0,
 		ticks: int16(min(w.elapsed, math.MaxInt16)),
@@ -64,7 +67,8 @@ func (c *fastCheck) advance(r *replica, d *drift, position geom.Vec3) bool {
 	if !moved || !wasMoving {
 		return moved == wasMoving // Both starting and stopping need a full check.
 	}
-	if !(legError.Dot(legError) <= float64(c.limit)) { // NaN fails too.
+	ahead := legError.Add(stepError.Scale(float64(c.lead) / 4))
+	if !(max(legError.Dot(legError), ahead.Dot(ahead)) <= float64(c.limit)) { // NaN fails too.
 		return false
 	}
 	*d = drift{toInts[int16](legError), d.ticksUntilRecheck - c.ticks, toInts[int16](stepError), d.steps + c.ticks}

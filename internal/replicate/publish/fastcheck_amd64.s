@@ -14,6 +14,7 @@ TEXT ·fastCheckAVX2(SB), NOSPLIT, $0-72
 	MOVWLZX      fastCheck_shape(AX), R9
 	MOVBQZX      fastCheck_faces(AX), R10
 	NEGQ         R10                   // all ones if the entities face the way they move
+	VPBROADCASTD fastCheck_lead(AX), X14
 	MOVQ         toCheck+8(FP), R11
 	MOVQ         rs+16(FP), DI
 	MOVQ         ds+24(FP), BX
@@ -23,7 +24,7 @@ TEXT ·fastCheckAVX2(SB), NOSPLIT, $0-72
 	VMOVSD       angles+56(FP), X9
 	VPXOR        X10, X10, X10
 	VPCMPEQD     X11, X11, X11
-	VPSRLDQ      $10, X11, X12         // the first three int16s
+	VPSRLQ       $16, X11, X12         // three int16s of each four
 	VPSLLDQ      $12, X11, X13         // -1 in the fourth int32
 	XORL         CX, CX                // the row
 	XORL         R13, R13              // how many need a full check
@@ -68,17 +69,23 @@ position:
 	VPADDD      X3, X5, X3              // the step
 	VPTEST      X3, X3
 	JEQ         toCheck
+	VPMULLD     X14, X5, X7
+	VPSRAD      $2, X7, X7
+	VPADDD      X2, X7, X7              // the error that is ahead
+	VPACKSSDW   X7, X2, X7
+	VPAND       X12, X7, X7
+	VPMADDWD    X7, X7, X7
+	VPSRLQ      $32, X7, X3
+	VPADDD      X3, X7, X7
+	VPSRLDQ     $8, X7, X3
+	VPMAXUD     X3, X7, X7
+	VMOVD       X7, AX
+	CMPQ        AX, R8
+	JHI         toCheck
 	VPADDD      X13, X4, X4             // ticksUntilRecheck, less one
 	VPBLENDD    $8, X4, X2, X2
 	VPBLENDD    $8, X6, X5, X5
 	VPACKSSDW   X5, X2, X4
-	VPAND       X12, X4, X5
-	VPMADDWD    X5, X5, X5
-	VPSRLQ      $32, X5, X6
-	VPADDD      X6, X5, X5
-	VMOVD       X5, AX
-	CMPQ        AX, R8
-	JHI         toCheck
 	VMOVDQU     X4, drift_legError(BX)
 
 next:

@@ -103,7 +103,7 @@ func (f *fixture) step() publish.Clamped {
 	for _, m := range f.received {
 		m.Plans, _ = format.Grains[0].Advance(&m.Leg, m.Plans, s.Tick)
 	}
-	for _, run := range []wire.Run{wire.Corrections, wire.Plans} {
+	for _, run := range []wire.Run{wire.Nudges, wire.Corrections, wire.Plans} {
 		for _, r := range f.records(run) {
 			f.receive(r)
 		}
@@ -132,13 +132,19 @@ func (f *fixture) receive(r page.Record) {
 	if m == nil || f.sentWhole(r.ID) {
 		return
 	}
+	faces := f.Store.Entities[r.ID].Faces
+	if r.Run == wire.Nudges {
+		c := wire.Nudge(r.Word).Correction()
+		format.Grains[r.Key].Apply(&m.Leg, &c, f.Store.Tick, faces)
+		return
+	}
 	reader := read(r.Item)
 	if r.Run == wire.Plans {
 		format.ReadPlans(reader, m, f.Store.Tick)
 	} else {
 		var c wire.Correction
 		c.Read(reader)
-		format.Grains[r.Key].Apply(&m.Leg, &c, f.Store.Tick)
+		format.Grains[r.Key].Apply(&m.Leg, &c, f.Store.Tick, faces)
 	}
 	if reader.Err() != nil || reader.Pos() != int(r.From+r.Bits) {
 		f.t.Fatalf("tick %d: a record of id %d does not read back: %v", f.Store.Tick, r.ID, reader.Err())

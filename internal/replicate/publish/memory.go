@@ -282,7 +282,7 @@ func (w *worker) placeMemory(m *memory) {
 	s := w.Store
 	m.fresh = false
 	for band := range s.Legs {
-		s.Legs[band][m.id] = wire.Leg{Tick: s.GameTick, Pos: w.snap(m.pose.Position, s.Format.Grains[band].Resting), Heading: wireAngle(m.pose.Heading)}
+		s.Legs[band][m.id] = wire.Leg{Tick: s.GameTick, Pos: w.snap(m.pose.Position, s.Format.Grains[band].Resting), Heading: wire.AngleOf(m.pose.Heading)}
 	}
 	x := s.EnsureExtra(m.id)
 	x.Spins = w.restingSpins(x.Spins, m.pose.Rotation)

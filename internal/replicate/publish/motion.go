@@ -213,7 +213,9 @@ func (w *worker) measure(r *replica, now *pose, prior priorHeading) {
 		}
 	}
 	if still {
-		r.still = min(r.still+1, restTicks)
+		if r.still == 0 || w.countsAsRest(r) {
+			r.still = min(r.still+1, restTicks)
+		}
 	} else {
 		r.still = 0
 		r.settled = 0

@@ -74,7 +74,7 @@ func TestAnyMotionStaysWithinToleranceAndEndsOnTheTruePose(t *testing.T) {
 				tick()
 			}
 		}
-		for range tickRate / 2 {
+		for range 3 * tickRate / 2 {
 			tick()
 		}
 		for _, b := range twins {

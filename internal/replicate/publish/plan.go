@@ -259,7 +259,7 @@ func (w *worker) quantiseLeg(r *replica, l *motion.Leg, tick, ticks int64) (wire
 	}
 	w.place(&q, l.Position, grain.PlanGrid(pace, q.Curved()))
 	if r.shape&faces == 0 || !q.Advancing() {
-		q.Heading = wireAngle(l.Heading)
+		q.Heading = wire.AngleOf(l.Heading)
 		q.Turn = int16(math.Round(l.TurnRate / rate * wire.AnglesPerRadian))
 	}
 	if q.Driven() {

@@ -37,6 +37,10 @@ type Publisher struct {
 	seats map[uint32]*seatState
 	// elapsed is how many game ticks have passed since the last Publish. That is 0 in a pause, and more than 1 in a fast game.
 	elapsed int64
+	// lead is beatLead if this step is a beat, and else 0.
+	lead int32
+	// habits go by id.
+	habits []habit
 	// priorHeadings are by id, and empty unless the step has several ticks.
 	priorHeadings []priorHeading
 	// paused says that the game is, and pausing that it was not at the last Publish.
@@ -73,6 +77,7 @@ type worker struct {
 	dismounted []uint32
 	// toCheck lists the rows of a chunk that failed the fast check.
 	toCheck []int32
+	noHabit habit
 	clamped Clamped
 	_       [64]byte // keeps neighbours off this cache line
 }
@@ -166,6 +171,9 @@ func (p *Publisher) added(e ecs.Entity, r *replica) {
 	template := int(r.id)
 	id, netID := p.ids.assign(e)
 	r.id = id
+	for int(id) >= len(p.habits) {
+		p.habits = page.Append(p.habits, habit{})
+	}
 	p.Store.Add(id, netID, template)
 }
 
@@ -204,6 +212,7 @@ func (p *Publisher) begin(tick int64) {
 	before := s.GameTick
 	s.Begin(tick)
 	p.elapsed = max(0, s.GameTick-before)
+	p.lead = p.leadAt(tick)
 	if p.elapsed <= 1 {
 		p.priorHeadings = p.priorHeadings[:0]
 	}

@@ -15,7 +15,7 @@ func (w *worker) changeFacing(r *replica, now *pose) {
 	w.dropPlans(r, now)
 	for _, legs := range s.Legs {
 		if leg := &legs[r.id]; !leg.Driven() {
-			leg.Heading = wireAngle(now.heading)
+			leg.Heading = wire.AngleOf(now.heading)
 			leg.Turn = 0
 		}
 	}
@@ -54,6 +54,7 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 		}
 	}
 	w.startMeasuring(r, now)
+	w.habits[r.id] = habit{}
 }
 
 // knownStep returns the way that an entity makes in a tick, as far as that can be told without a last position.
@@ -146,6 +147,6 @@ func (w *worker) restingLeg(now *pose, band int) wire.Leg {
 	return wire.Leg{
 		Tick:    s.GameTick,
 		Pos:     w.snap(now.position, s.Format.Grains[band].Resting),
-		Heading: wireAngle(now.heading),
+		Heading: wire.AngleOf(now.heading),
 	}
 }

@@ -11,7 +11,8 @@ import (
 // seatState measures a rider's pose in its parent's frame, as its own components do that in the world.
 type seatState struct {
 	replica
-	spin spinState
+	spin  spinState
+	habit habit
 	// last is the pose at the last look.
 	last         motion.Frame
 	priorHeading priorHeading

@@ -98,12 +98,17 @@ type Allowance struct {
 	// Updates is for all that is sent. Entities enter, and large values go, only
 	// within Enters, which is less, so that they do not starve the entities that have arrived.
 	Updates, Enters int
+	// Reserve is the part of Updates that is kept from what the client has missed. To make up for a record takes several times
+	// its bytes, so if that came first, more would be missed for it, and the client would never catch up.
+	Reserve int
 	// LastStates is for those of destroyed entities. They cannot be sent later, so it may be more than Updates.
 	LastStates int
 	// Budget is the bytes a second that the client may have in the long run, or 0 for no limit.
 	Budget int
 	// Large meters large values, so that they leave motion its time. If it is nil, they go at once, and never by parcel.
 	Large Meter
+	// Unconfirmed is how many ticks before this one have frames that the client may not have yet.
+	Unconfirmed int64
 }
 
 // Meter says how many bytes may be written in this tick, and is told of those that are.
@@ -115,16 +120,19 @@ type Meter interface {
 // Update writes this tick's frames. What the client may no longer have, and reliable
 // events, go whatever the allowance: the first is bounded by what it holds, and the caller bounds the second.
 func (b *Bubble) Update(u *Updater, out wire.Sink, allowed Allowance) {
-	u.begin(b, allowed.Large)
+	u.begin(b, &allowed)
 	u.listActive()
 	u.depart()
-	if b.needsScan() {
+	scans := b.needsScan()
+	if scans {
 		u.scan()
 		u.listActive()
-		u.moveOrigin()
 	}
 	u.arrive()
 	u.review()
+	if scans {
+		u.moveOrigin()
+	}
 	if len(u.handovers) > 0 {
 		u.handOver()
 	}

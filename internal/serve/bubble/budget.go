@@ -47,9 +47,12 @@ func (b *Budget) Credit() int {
 func (b *Budget) Allow(room, unsent, maxBacklog int) Allowance {
 	const linkReserve = 4096
 	credit := b.Credit() - unsent
+	updates := min(credit, room)
+	catchUps := min(credit-int(b.reserve()/2), max(room/2, room-linkReserve/4))
 	return Allowance{
 		Budget:     b.rate,
-		Updates:    min(credit, room),
+		Updates:    updates,
+		Reserve:    updates - catchUps,
 		Enters:     min(credit-int(b.reserve()), room-linkReserve),
 		LastStates: maxBacklog/2 - unsent, // so that a massacre does not end a session
 	}

@@ -42,8 +42,8 @@ func TestABudgetLetsItsRateThrough(t *testing.T) {
 
 func TestAnAllowanceKeepsRoomFromEnters(t *testing.T) {
 	var budget bubble.Budget
-	equal(t, "without a rate", budget.Allow(5000, 100, 1000), bubble.Allowance{Updates: 5000, Enters: 904, LastStates: 400})
+	equal(t, "without a rate", budget.Allow(5000, 100, 1000), bubble.Allowance{Updates: 5000, Reserve: 1024, Enters: 904, LastStates: 400})
 	budget.SetRate(2000)
 	budget.Earn(1)
-	equal(t, "with one", budget.Allow(5000, 100, 1000), bubble.Allowance{Updates: 900, Enters: 400, LastStates: 400, Budget: 2000})
+	equal(t, "with one", budget.Allow(5000, 100, 1000), bubble.Allowance{Updates: 900, Reserve: 250, Enters: 400, LastStates: 400, Budget: 2000})
 }

@@ -23,7 +23,7 @@ func (u *Updater) choose(allowed Allowance) {
 	s := u.store
 	u.addressedEvents()
 	limit := 8 * allowed.Updates
-	if u.mayRunOut(limit) {
+	if u.mayRunOut(limit - 8*allowed.Reserve) {
 		cell := float32(s.Grid.Size)
 		u.rank(func(sub *subscription) float32 {
 			age := int64(0)
@@ -36,7 +36,7 @@ func (u *Updater) choose(allowed Allowance) {
 	skipped := false
 	waiting := 0
 	for _, t := range u.tasks {
-		if !u.sendUpdates(t.sub, u.spent() < limit) {
+		if !u.sendUpdates(t.sub, limit, limit-8*allowed.Reserve) {
 			skipped = true
 		}
 		waiting += bits.OnesCount64(t.sub.want &^ t.sub.has)
@@ -95,8 +95,9 @@ func (u *Updater) rank(cost func(*subscription) float32) {
 // sendUpdates brings what the client has of a page up to date, if it can be afforded, or else
 // notes what is missed. It reports whether nothing was put off for want of room.
 // A page is served whole, so that none of its entities can starve.
-func (u *Updater) sendUpdates(sub *subscription, afford bool) bool {
+func (u *Updater) sendUpdates(sub *subscription, limit, catchUpLimit int) bool {
 	s := u.store
+	afford, affordCatchUp := u.spent() < limit, u.spent() < catchUpLimit
 	if afford && sub.detail == noDetail && u.oneBand && !sub.page.HasHistory {
 		u.sendAllRecords(sub)
 		return true
@@ -146,10 +147,10 @@ func (u *Updater) sendUpdates(sub *subscription, afford bool) bool {
 	if urgent == 0 && s.Tick-sub.staleSince < every-1 {
 		return true
 	}
-	if afford {
+	if affordCatchUp {
 		u.catchUp(sub)
 	}
-	return afford
+	return affordCatchUp
 }
 
 // sendAllRecords is sendUpdates where the client is up to date, and has all of a page in the only band, with its plans.

@@ -26,9 +26,9 @@ type chosenRecord struct {
 }
 
 // runPlaces gives each run that has shared records its turn.
-var runPlaces = [16]uint32{wire.Corrections: 0, wire.Plans: 1, wire.Entries: 2, wire.Spins: 3}
+var runPlaces = [16]uint32{wire.Nudges: 0, wire.Corrections: 1, wire.Plans: 2, wire.Entries: 3, wire.Spins: 4}
 
-const sharedRuns = 4
+const sharedRuns = 5
 
 // add takes an entity's records latest first, as a page's chain has them. Its handle is
 // seldom in the cache, so that is only asked for here, and read once all are on their way.

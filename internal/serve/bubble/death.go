@@ -1,6 +1,7 @@
 package bubble
 
 import (
+	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
@@ -33,17 +34,35 @@ func (u *Updater) removeEntity(sub *subscription, d *page.Departure) (witnessed 
 		u.takeAway(d.ID, state.handle, wire.Hidden)
 		return false
 	}
-	u.sendDeath(state.handle)
-	if visible {
-		if sub.stale()&bit == 0 {
-			state.staleSince = u.store.Tick
-		}
-		if (sub.page.Reset|sub.riding)&bit != 0 {
-			state.staleLeg = 1
-		}
-		u.dying = append(u.dying, state)
+	if !visible {
+		u.sendDeath(state.handle)
+		return true
 	}
+	if sub.stale()&bit == 0 {
+		state.staleSince = u.store.Tick
+	}
+	if (sub.page.Reset|sub.riding)&bit != 0 {
+		state.staleLeg = 1
+	}
+	if last := u.lastCorrection(sub.page, &state); last != nil && state.staleLeg|state.rebased|state.unplanned == 0 {
+		u.writer.CorrectedDeath(state.handle, &last.Item)
+		u.forget(state.handle)
+	} else {
+		state.staleLeg |= uint8(bitio.Bit(last != nil))
+		u.sendDeath(state.handle)
+	}
+	u.dying = append(u.dying, state)
 	return true
+}
+
+// lastCorrection returns the record that brings an entity to rest where it died, in the client's band, or nil.
+func (u *Updater) lastCorrection(p *page.Page, state *entityState) *page.Record {
+	for link := p.Records; link != 0; link = u.store.Records[link-1].Next {
+		if r := &u.store.Records[link-1]; r.ID == state.departure.ID && r.Run == wire.Corrections && r.Key == uint16(state.band) {
+			return r
+		}
+	}
+	return nil
 }
 
 func (u *Updater) sendDeath(handle uint32) {

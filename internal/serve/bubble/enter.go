@@ -138,7 +138,7 @@ func (u *Updater) endWithEntries() {
 // numberEntrants gives the tick's entrants their handles.
 func (u *Updater) numberEntrants() {
 	h := &u.bubble.handles
-	h.wake(u.store.Tick, u.store.Format.Ticks(wire.HandleQuarantine))
+	h.wake(u.confirmed)
 	u.writer.NumberEnters(func(place int) uint32 {
 		handle := h.take()
 		h.set(u.entrants[place].sub, u.entrants[place].slot, handle)

@@ -129,5 +129,5 @@ func TestAnIdleClientGetsOnlyHeartbeats(t *testing.T) {
 	g.steps(int(g.Store.Format.Ticks(wire.Heartbeat)) - 1)
 	equal(t, "tick of the latest frame", c.header.Tick, 1)
 	g.step()
-	equal(t, "bytes of a heartbeat", c.bytes, 3)
+	equal(t, "bytes of a heartbeat", c.bytes, 2)
 }

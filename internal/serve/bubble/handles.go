@@ -61,9 +61,10 @@ func (h *handles) giveBack(handle uint32, tick int64) {
 	h.resting = append(h.resting, restingHandle{handle, uint32(tick)})
 }
 
-// wake frees the handles that have rested for so many ticks.
-func (h *handles) wake(tick, quarantine int64) {
-	for ; h.rested < len(h.resting) && int64(uint32(tick)-h.resting[h.rested].since) >= quarantine; h.rested++ {
+// wake frees the handles that were given back up to a tick whose frames the client has.
+// Until it has a leave, a frame that arrives early would reach the wrong entity by that handle.
+func (h *handles) wake(confirmed int64) {
+	for ; h.rested < len(h.resting) && int32(uint32(confirmed)-h.resting[h.rested].since) >= 0; h.rested++ {
 		handle := h.resting[h.rested].handle
 		h.taken[handle/64] &^= 1 << (handle % 64)
 		h.firstFree = min(h.firstFree, int(handle/64))

@@ -13,7 +13,7 @@ func TestAHandleIsTheLowestThatHasRested(t *testing.T) {
 	freeFrom := map[uint32]int64{}
 	first := int64(1<<32 - 500) // the low half of the tick wraps on the way
 	for tick := first; tick < first+1000; tick++ {
-		h.wake(tick, quarantine)
+		h.wake(tick - quarantine)
 		for range r.IntN(12) {
 			want := uint32(1)
 			for freeFrom[want] > tick {

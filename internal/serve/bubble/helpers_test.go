@@ -207,12 +207,15 @@ func (c *client) apply(r *wire.RecordReader) {
 		c.enters++
 	case wire.Leaves:
 		id := c.handles[r.Handle]
+		if r.Corrected {
+			c.correct(r)
+		}
 		c.get(id).reason = r.Reason
 		c.left[id] = c.get(id)
 		delete(c.entities, id)
 		delete(c.handles, r.Handle)
-	case wire.Corrections:
-		equal(c.t, "error in a correction", r.Format.Correct(&c.get(c.handles[r.Handle]).Whole, &r.Correction, c.header.Tick), nil)
+	case wire.Nudges, wire.Corrections:
+		c.correct(r)
 	case wire.Legs:
 		c.get(c.handles[r.Handle]).SetMotion(&r.Motion)
 	case wire.Entries:
@@ -224,6 +227,10 @@ func (c *client) apply(r *wire.RecordReader) {
 			c.overview += count.N
 		}
 	}
+}
+
+func (c *client) correct(r *wire.RecordReader) {
+	equal(c.t, "error in a correction", r.Format.Correct(&c.get(c.handles[r.Handle]).Whole, &r.Correction, c.header.Tick), nil)
 }
 
 func (v values) read(r *wire.RecordReader) {

@@ -12,6 +12,8 @@ type Updater struct {
 	bubble *Bubble
 	store  *page.Store
 	meter  Meter
+	// confirmed is the tick up to which the client has all its frames.
+	confirmed int64
 	// oneBand says that the store has a single band, which is served on every tick.
 	oneBand bool
 
@@ -47,8 +49,9 @@ type Updater struct {
 	warmed int64
 }
 
-func (u *Updater) begin(b *Bubble, meter Meter) {
-	u.meter = meter
+func (u *Updater) begin(b *Bubble, allowed *Allowance) {
+	u.meter = allowed.Large
+	u.confirmed = b.store.Tick - 1 - allowed.Unconfirmed
 	u.bubble = b
 	u.store = b.store
 	u.oneBand = len(b.store.Bands) == 1 && b.store.Bands[0].Every == 1

@@ -1,9 +1,6 @@
 package bubble
 
 import (
-	"math"
-	"math/bits"
-
 	"github.com/dunlin-net/dunlin/internal/protocol/reliable"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
@@ -15,6 +12,19 @@ type stream struct {
 	complete  bool
 	origin    wire.Origin
 	templates bitSet
+	// known is the tick of a frame that the client has, and awaited that of the one that will take its place.
+	known, awaited int64
+}
+
+// applied notes that a tick is about to be sent, and returns one that the client's latest frame is no older than, or −1.
+func (s *stream) applied(tick, confirmed int64) int64 {
+	if s.tick < 0 {
+		s.known, s.awaited = -1, -1
+	}
+	if s.awaited <= confirmed {
+		s.known, s.awaited = s.awaited, tick
+	}
+	return s.known
 }
 
 // motionOf fills a zero m with the whole motion that the client is about to be sent of an entity.
@@ -48,38 +58,6 @@ func (u *Updater) motionOf(m *wire.Whole, sub *subscription, slot uint8) {
 	}
 }
 
-// moveOrigin keeps the origin near the first view, before any leg is written relative to it.
-func (u *Updater) moveOrigin() {
-	b := u.bubble
-	origin := b.stream.origin
-	if len(b.sight.Views) > 0 {
-		ideal := originOf(u.store, &b.sight.Views[0])
-		dx := ideal.Pos[0] - origin.Pos[0]
-		dy := ideal.Pos[1] - origin.Pos[1]
-		if ideal.Reach != origin.Reach || max(dx, -dx, dy, -dy) > 1<<ideal.Reach/8 {
-			origin = ideal
-		}
-	}
-	// A client that resumes may have any origin.
-	if origin != b.stream.origin || b.adoption != nil {
-		u.writer.MoveOrigin(origin)
-	}
-}
-
-func originOf(s *page.Store, v *page.View) wire.Origin {
-	units := func(length float64) int64 {
-		return int64(min(max(length*s.Format.Scale, -wire.MaxPosition), wire.MaxPosition))
-	}
-	radius := v.Radius + max(v.Half.X, v.Half.Y)
-	if math.IsInf(radius, 1) {
-		radius = 8 * s.Grid.Size // a guess that, unlike the true extent, tells nothing of hidden entities
-	}
-	return wire.Origin{
-		Pos:   [2]int64{units(v.Center.X), units(v.Center.Y)},
-		Reach: bits.Len64(uint64(units(radius))),
-	}
-}
-
 // write sends what was chosen, or now and then an empty frame.
 func (u *Updater) write(out wire.Sink, allowed Allowance) {
 	s := u.store
@@ -106,7 +84,7 @@ func (u *Updater) writeFrames(out wire.Sink, complete bool) {
 	if s.Tempo != (wire.Tempo{}) && b.stream.tick <= s.Tempo.Step+s.Format.Ticks(wire.PreviewSpan) {
 		u.frames.Tempo = &s.Tempo
 	}
-	u.frames.Begin(out, s.Tick, b.stream.tick)
+	u.frames.Begin(out, s.Tick, b.stream.applied(s.Tick, u.confirmed))
 	u.records.moveTo(&u.writer, &b.handles, s.Records)
 	if len(u.entrants) > 0 {
 		u.numberEntrants()

@@ -93,7 +93,7 @@ func NewFanout(store *page.Store, limits Limits, pool *ecs.Workers) *Fanout {
 
 // Add returns the stream of a new connection.
 func (f *Fanout) Add(conn transport.Conn, hello wire.Hello) *Stream {
-	options := reliable.Options{SendWindow: reliable.ServerWindow, ReceiveWindow: reliable.ClientWindow, MaxMessage: f.limits.CommandBytes}
+	options := reliable.Options{SendWindow: reliable.ServerWindow, ReceiveWindow: reliable.ClientWindow, MaxMessage: f.limits.CommandBytes, Lone: true}
 	if hello.Resumes() {
 		options.MaxMessage = max(options.MaxMessage, wire.MaxHeldMessage)
 	}

@@ -32,6 +32,7 @@ func (s *Stream) writeFrames(w *worker) {
 		s.bubble.Shed(s.fanout.Shedding)
 		allowed := s.allowance(room)
 		allowed.Large = (*spareRoom)(s)
+		allowed.Unconfirmed = store.Tick - 1 - s.horizon.delivered
 		s.bubble.Update(&w.updater, out, allowed)
 		s.served = store.Tick
 	}

@@ -64,6 +64,10 @@ type tap struct {
 // A tap takes in a world that is already running over some ticks, with an allowance that grows by ramp in each.
 const ramp, limit = 32 << 10, 1 << 27
 
+// handleRest is for how many ticks a handle stays unused. A replay that is played fast takes many
+// in one step, and could not show both the entity that had a handle and the one that gets it.
+const handleRest = 64
+
 // Attach adds a tap, for a player or, if watched is nil, for all that a spectator sees.
 func (s *Set) Attach(sink Sink, watched Watched) {
 	if s.closed {
@@ -111,7 +115,7 @@ func (t *tap) feed(updater *bubble.Updater, tick int64) (more bool) {
 		}
 	}
 	t.enters = min(t.enters+ramp, limit)
-	t.bubble.Update(updater, t.Sink, bubble.Allowance{Updates: limit, Enters: t.enters})
+	t.bubble.Update(updater, t.Sink, bubble.Allowance{Updates: limit, Enters: t.enters, Unconfirmed: handleRest})
 	if t.bubble.Stats().Waiting == 0 {
 		t.enters = limit
 	}

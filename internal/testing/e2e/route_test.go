@@ -110,6 +110,7 @@ func TestRouteCostsLessThanItsMotionAlone(t *testing.T) {
 			}
 			g.drive(e, func(now float64) geom.Vec3 {
 				leg, _ := route.At(now)
+				ecs.Get[motion.Heading](g.world, e).Angle = leg.HeadingAt(now)
 				return leg.PositionAt(now)
 			})
 		}

@@ -108,7 +108,7 @@ func TestEachEndHasItsReasonOnBothSides(t *testing.T) {
 		{func(_ *game, c *dunlintest.Client) { c.Path.Cut(); c.Player.Kick("unheard") }, server.Kicked, client.Kicked, "unheard"},
 		{func(g *game, _ *dunlintest.Client) { g.must(g.Server.Close()) }, server.Shutdown, client.Shutdown, ""},
 		{func(_ *game, c *dunlintest.Client) { c.Path.SetDown(true); c.Path.Cut() }, server.TimedOut, client.TimedOut, ""},
-		{func(_ *game, c *dunlintest.Client) { c.Path.Inject(sim.ToServer, []byte{0xff, 1}) }, server.Malformed, client.Malformed, "bad header"},
+		{func(_ *game, c *dunlintest.Client) { c.Path.Inject(sim.ToServer, []byte{0x7f, 1}) }, server.Malformed, client.Malformed, "bad header"},
 	} {
 		for _, link := range links {
 			g := newGame(t, &dunlintest.Options{FrameRate: 20})

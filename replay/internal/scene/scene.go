@@ -170,13 +170,17 @@ func (s *Scene) update(e *Entity) {
 	r := &s.records
 	switch r.Run {
 	case wire.Leaves:
+		if r.Corrected {
+			e.Moved = true
+			r.Fail(s.Format.Correct(&e.Whole, &r.Correction, s.gameTick()))
+		}
 		e.Left = r.Reason
 		s.Entities[r.Handle] = nil
 		delete(s.byNetID, e.NetID)
 		s.Held--
 		s.weight -= e.weight
 		return
-	case wire.Corrections:
+	case wire.Nudges, wire.Corrections:
 		e.Moved = true
 		r.Fail(s.Format.Correct(&e.Whole, &r.Correction, s.gameTick()))
 		return

@@ -7,7 +7,7 @@ import { normalise, SPIN } from "../rotation.js";
 import { HEARD, OF, ROTATES, SCALES, SHAPE, SIZE, SPUN, upright, WITHIN } from "../smooth/bodies.js";
 import { ANNOUNCED } from "../store/rows.js";
 import type { Reader } from "../wire/bits.js";
-import { readCorrection, readHead, readSpin, SPINS, spin } from "../wire/motion.js";
+import { readCorrection, readHead, readNudge, readSpin, SPINS, spin } from "../wire/motion.js";
 import { skip } from "../wire/shape.js";
 import { ticks, type Welcome } from "../wire/welcome.js";
 import type { World } from "../world.js";
@@ -141,11 +141,21 @@ export class Mirror implements Watcher {
 		if (this.whole < 0 || frame.tick <= this.whole || frame.tick - this.whole > ticks(this.welcome, 2)) return;
 		if (frame.tempo.leaps !== this.newestTempo.leaps || !this.inRange()) return;
 		this.hear();
-		while (frame.next(r) && frame.run === runs.CORRECTIONS) {
-			readCorrection(r, this.moment.gameTick);
+		while (frame.next(r) && frame.run <= runs.CORRECTIONS) {
+			this.readCorrection(r);
 			const row = this.world.rows.withHandle(frame.subject);
 			if (row >= 0) this.movement.preview(row);
 		}
+	}
+
+	private readCorrection(r: Reader): void {
+		if (this.frame.run === runs.NUDGES) readNudge(r, this.moment.gameTick, this.frame.temper);
+		else readCorrection(r, this.moment.gameTick, this.frame.run === runs.LEAVES);
+	}
+
+	private correct(r: Reader, row: number): void {
+		this.readCorrection(r);
+		this.movement.correct(row);
 	}
 
 	private count(): void {
@@ -156,7 +166,7 @@ export class Mirror implements Watcher {
 		const { movement } = this;
 		// A gateway puts all of a tick's events in one frame.
 		if (run !== runs.EVENTS) this.count();
-		if (run === runs.CORRECTIONS) movement.correct(r, this.held(subject));
+		if (run <= runs.CORRECTIONS) this.correct(r, this.held(subject));
 		else if (run === runs.PLANS) movement.plan(r, this.held(subject));
 		else if (run === runs.LEAVES) this.leave(r, this.held(subject));
 		else if (run === runs.ORIGINS) movement.origin.read(r);
@@ -218,9 +228,11 @@ export class Mirror implements Watcher {
 	/** Reads an enter up to the numbers of its motion into `lastEnter`, and returns whether it is like the one before. */
 	private readEnterHead(r: Reader): boolean {
 		const last = this.lastEnter;
-		const alike = r.flag();
+		const next = r.flag();
+		const alike = next || r.flag();
 		if (alike && !last.handle) malformed("the first enter cannot be like the last");
-		last.handle = alike || r.flag() ? last.handle + 1 : r.uint(10);
+		if (next) last.handle++;
+		else last.handle = r.flag() ? last.handle + 1 + r.uint(6) : r.uint(7);
 		if (alike) return true;
 		last.template = r.uint(0);
 		last.head = readHead(r, this.welcome.bands);
@@ -252,8 +264,9 @@ export class Mirror implements Watcher {
 	}
 
 	private leave(r: Reader, row: number): void {
-		const reason = r.bits(2);
-		if (reason > 2) malformed("an entity leaves for an unknown reason");
+		const code = r.bits(2);
+		if (code === 3) this.correct(r, row);
+		const reason = Math.min(code, 2);
 		this.notices.add(DEPARTED, row, reason, this.tick);
 		this.world.rows.leave(row);
 		if (reason === 2) this.movement.showLastPose(row);

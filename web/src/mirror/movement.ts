@@ -15,7 +15,6 @@ import {
 	PLACED,
 	PLANNED,
 	RIDES,
-	readCorrection,
 	readNumbers,
 	readPlan,
 	step,
@@ -74,13 +73,12 @@ export class Movement {
 		this.early = new Lists(table, 1 + STEP);
 	}
 
-	correct(r: Reader, row: number): void {
-		const { tick, gameTick } = this.moment;
-		readCorrection(r, gameTick);
+	/** Applies the correction in `step`. */
+	correct(row: number): void {
 		if (!(this.modes.data[row] & PLACED)) malformed("an entity without a position is corrected");
 		if (this.plans.first(row)) this.advance(row);
-		withinLimits(correct(this.legs.data, row * LEG, step, 0, this.bandOf(row)));
-		this.forgetEarly(row, tick);
+		withinLimits(correct(this.legs.data, row * LEG, step, 0, this.bandOf(row), (this.modes.data[row] & FACES) !== 0));
+		this.forgetEarly(row, this.moment.tick);
 		this.show(row, false);
 	}
 
@@ -298,7 +296,8 @@ export class Movement {
 		copy(this.legs.data, row * LEG, leg, 0, LEG);
 		let e = early.first(row);
 		for (let p = plans.first(row); p; p = plans.next(p)) {
-			for (; e && early.data[e + 1 + START] < plans.data[p + START]; e = early.next(e)) correct(leg, 0, early.data, e + 1, band);
+			for (; e && early.data[e + 1 + START] < plans.data[p + START]; e = early.next(e))
+				correct(leg, 0, early.data, e + 1, band, faces);
 			copy(leg, 0, planned, 0, LEG);
 			follow(planned, 0, plans.data, p, band);
 			if (planned[START] / welcome.tickRate > shownTo[row]) {
@@ -315,7 +314,7 @@ export class Movement {
 			}
 			copy(planned, 0, leg, 0, LEG);
 		}
-		for (; e; e = early.next(e)) correct(leg, 0, early.data, e + 1, band);
+		for (; e; e = early.next(e)) correct(leg, 0, early.data, e + 1, band, faces);
 		toGame(leg, faces, welcome, news);
 		route?.push(legOf(news, 0, (leg[ACCEL] & 1) !== 0));
 	}

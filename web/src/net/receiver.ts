@@ -34,7 +34,17 @@ export class Receiver {
 	/** Reads one segment of a packet. */
 	take(r: Reader): void {
 		const head = r.bits(24);
-		const size = r.uvarint(segmentSize) || malformed("a segment is empty");
+		this.accept(r, head, r.uvarint(segmentSize));
+	}
+
+	/** Reads the rest of a lone packet, after its first byte. */
+	takeLone(r: Reader, first: number): void {
+		const number = first & 0x40 ? this.next + (((first - this.next) << 26) >> 26) : ((first & 0x3f) << 16) | r.bits(16);
+		this.accept(r, (number & numberMask) | FIRST | LAST, r.left >> 3);
+	}
+
+	private accept(r: Reader, head: number, size: number): void {
+		if (!size || size > segmentSize) malformed("a segment is empty or too large");
 		const from = r.pos >> 3;
 		r.skip(8 * size);
 		if (!this.unacked) this.waiting = this.times.arrival;

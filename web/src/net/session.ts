@@ -125,13 +125,14 @@ export class Session {
 			this.restart();
 			head = 0;
 		}
-		if (head && head >> 4 !== 1) malformed(`a packet begins with ${head}`);
+		if (head && head < 0x80 && head >> 4 !== 1) malformed(`a packet begins with ${head}`);
 		if (this.failures) this.resumes++;
 		this.greeted = true;
 		this.failures = 0;
 		this.heard = this.now;
 		this.latest = Math.max(this.latest, this.arrival);
-		if (head) this.sender.readAck(r, head & 15);
+		if (head >= 0x80) this.receiver.takeLone(r, head);
+		else if (head) this.sender.readAck(r, head & 15);
 		this.sender.heard = this.arrival;
 		while (r.left) this.receiver.take(r);
 	}

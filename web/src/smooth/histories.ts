@@ -80,7 +80,7 @@ export class Histories {
 		offsets.advance(row, manner);
 		if (t.skips(manner)) {
 			fade.left = 0;
-			offsets.shrink(row);
+			offsets.shrink(row, manner);
 		}
 		pose.time = t.now < from[row] ? legs[row * LEG + START] : t.reach;
 		pose.of(legs, row * LEG);

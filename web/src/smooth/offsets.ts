@@ -3,10 +3,14 @@ import type { Column, Table } from "../store/table.js";
 import type { Manner } from "./style.js";
 import { Fade, type Timeline } from "./timeline.js";
 
-/** An offset is X, Y, Z and heading, then the state of its fade. */
+/**
+ * An offset is X, Y, Z and heading, then the state of its fade. Under a gentle style, the position is the difference of two
+ * decays, and the quicker one follows.
+ */
 export const AT = 4;
 export const UNTIL = 5;
-export const OFFSET = 6;
+export const HELD = 6;
+export const OFFSET = 9;
 
 const from = new Sample();
 const to = new Sample();
@@ -17,7 +21,7 @@ export class Offsets {
 	readonly fade = new Fade();
 
 	constructor(table: Table) {
-		this.column = table.column(Float64Array, OFFSET, [0, 0, 0, 0, Infinity, 0]);
+		this.column = table.column(Float64Array, OFFSET, [0, 0, 0, 0, Infinity, 0, 0, 0, 0]);
 	}
 
 	drawn(row: number): boolean {
@@ -31,14 +35,17 @@ export class Offsets {
 		o[row * OFFSET + AT] = this.fade.to;
 	}
 
-	/** Leaves the share `fade.left`. */
-	shrink(row: number): void {
+	/** Leaves the share `fade.left`. Under a gentle style, where that is x, it leaves 4x³ − 3x⁴ of a jump. */
+	shrink(row: number, manner: Manner): void {
 		const o = this.column.data;
 		const at = row * OFFSET;
 		const { left } = this.fade;
-		const x = o[at] * left;
-		const y = o[at + 1] * left;
-		const z = o[at + 2] * left;
+		const slow = manner.eases ? left * left * left : left;
+		const quick = manner.eases ? slow * left : 0;
+		const share = manner.eases ? slow - quick : 0;
+		const x = o[at] * slow + o[at + HELD] * share;
+		const y = o[at + 1] * slow + o[at + HELD + 1] * share;
+		const z = o[at + 2] * slow + o[at + HELD + 2] * share;
 		const heading = o[at + 3] * left;
 		// Otherwise it would sink into denormal numbers, which are slow. This also clears a NaN.
 		const kept = x * x + y * y + z * z + heading * heading > 1e-18;
@@ -46,12 +53,13 @@ export class Offsets {
 		o[at + 1] = kept ? y : 0;
 		o[at + 2] = kept ? z : 0;
 		o[at + 3] = kept ? heading : 0;
+		for (let i = at + HELD; i < at + OFFSET; i++) o[i] = kept ? o[i] * quick : 0;
 	}
 
 	/** Shrinks an offset up to `fade.to`. */
 	advance(row: number, manner: Manner): void {
 		this.fade.advance(this.column.data, row * OFFSET + AT, manner);
-		this.shrink(row);
+		this.shrink(row, manner);
 	}
 
 	/** Replaces a leg in `old` by another, at `fade.to`, and keeps the drawn pose in its place. */
@@ -93,6 +101,7 @@ export class Offsets {
 		to.heading = headings[row] - to.heading;
 		to.wrap();
 		o[at + 3] = to.heading;
+		o.fill(0, at + HELD, at + OFFSET);
 		o[at + AT] = t.last;
 		o[at + UNTIL] = t.last + manner.time;
 	}
@@ -106,12 +115,15 @@ export class Offsets {
 		const z = from.z - to.z;
 		if (manner.maxJump > 0 && Math.sqrt(x * x + y * y + z * z) > manner.maxJump) {
 			this.fade.left = 0;
-			this.shrink(row);
+			this.shrink(row, manner);
 			return;
 		}
 		o[at] += x;
 		o[at + 1] += y;
 		o[at + 2] += z;
+		o[at + HELD] += 3 * x;
+		o[at + HELD + 1] += 3 * y;
+		o[at + HELD + 2] += 3 * z;
 		to.heading = o[at + 3] + from.heading - to.heading;
 		to.wrap();
 		o[at + 3] = to.heading;
@@ -130,8 +142,10 @@ export class Offsets {
 		pose.z += o[at + 2];
 		pose.heading += o[at + 3];
 		pose.wrap();
-		pose.vx -= o[at] * rate;
-		pose.vy -= o[at + 1] * rate;
-		pose.vz -= o[at + 2] * rate;
+		const slow = manner.eases ? 3 * rate : rate;
+		const quick = manner.eases ? rate : 0;
+		pose.vx -= o[at] * slow - o[at + HELD] * quick;
+		pose.vy -= o[at + 1] * slow - o[at + HELD + 1] * quick;
+		pose.vz -= o[at + 2] * slow - o[at + HELD + 2] * quick;
 	}
 }

@@ -2,7 +2,7 @@ import { copy, LEG, Sample, TURN } from "../leg.js";
 import { isZero, multiply, normalise, RATE, SPIN, shrinkTurn } from "../rotation.js";
 import type { Column, Table } from "../store/table.js";
 import { FACING, FRAME, TILT, toWorld, turnOut } from "./frames.js";
-import { AT, OFFSET, Offsets, UNTIL } from "./offsets.js";
+import { AT, HELD, OFFSET, Offsets, UNTIL } from "./offsets.js";
 import type { Smoother } from "./smoother.js";
 
 /** A ride is the parent's drawn and true poses as they were last seen, and the rider's own as it was last drawn. */
@@ -262,6 +262,7 @@ export class Riders {
 			shown.heading = rides[at + DRAWN + FACING] - pose[FACING];
 			shown.wrap();
 			o[slip + 3] = shown.heading;
+			o.fill(0, slip + HELD, slip + OFFSET);
 			o[slip + AT] = t.last;
 			o[slip + UNTIL] = t.last + manner.time;
 			copy(pose, TILT, other, 0, 4);
@@ -273,7 +274,7 @@ export class Riders {
 		fade.advance(o, slip + AT, manner);
 		const far = manner.maxJump > 0 && o[slip] ** 2 + o[slip + 1] ** 2 + o[slip + 2] ** 2 > manner.maxJump ** 2;
 		if (this.states.data[row] & SNAPS || t.skips(manner) || far) fade.left = 0;
-		this.slips.shrink(row);
+		this.slips.shrink(row, manner);
 		shrinkTurn(rides, at + LEAN, fade);
 	}
 }

@@ -309,7 +309,7 @@ export class Smoother {
 			}
 		}
 		o[at + AT] = t.now;
-		offsets.shrink(row);
+		offsets.shrink(row, manner);
 		offsets.apply(row, manner, t, pose);
 	}
 }

@@ -14,11 +14,13 @@ export interface Style {
 	bank?: number;
 	/** Seconds for which a destroyed entity keeps its row. */
 	linger?: number;
+	/** Has a decay of the position start slowly and end sooner, so that a correction puts no kink in the path. */
+	gentle?: boolean;
 }
 
 /** The named styles. `extrapolated` is the default. */
 export const styles = {
-	extrapolated: { mode: "decay", time: 0.14, maxFrame: 1 },
+	extrapolated: { mode: "decay", time: 0.16, maxFrame: 1, gentle: true },
 	offset: { mode: "decay", time: 0.2, maxFrame: 1 },
 	blended: { mode: "blend", time: 0.1, maxFrame: 1 },
 	buffered: { mode: "buffer", time: 0.1, maxFrame: 1 },
@@ -33,7 +35,9 @@ export class Manner {
 	readonly maxJump: number = 0;
 	readonly bank: number = 0;
 	readonly linger: number = 0;
-	/** The same, for an entity that must be drawn in the present. */
+	/** It is a gentle decay. */
+	readonly eases: boolean;
+	/** The same for an entity that is led: it is drawn in the present, and its few corrections can be too long to ease. */
 	readonly present: Manner;
 	/** The share of an offset that outlasts the frame with this number, if nothing has touched it since the last. */
 	usual = 0;
@@ -43,7 +47,7 @@ export class Manner {
 		if (!["none", "decay", "blend", "buffer"].includes(style?.mode)) {
 			throw new RangeError(`a style's mode is ${style?.mode}, but must be "none", "decay", "blend" or "buffer"`);
 		}
-		const number = (key: Exclude<keyof Style, "mode">) => {
+		const number = (key: Exclude<keyof Style, "mode" | "gentle">) => {
 			const value = style[key] ?? 0;
 			if (Number.isFinite(value) && value >= 0) return value;
 			throw new RangeError(`a style's ${key} is ${value}, but must be finite and not negative`);
@@ -54,6 +58,7 @@ export class Manner {
 		this.maxJump = number("maxJump");
 		this.bank = number("bank");
 		this.linger = number("linger");
-		this.present = style.mode === "buffer" ? new Manner({ ...style, mode: "decay" }) : this;
+		this.eases = style.mode === "decay" && style.gentle === true;
+		this.present = style.mode === "buffer" || this.eases ? new Manner({ ...style, mode: "decay", gentle: false }) : this;
 	}
 }

@@ -103,6 +103,12 @@ export class Reader {
 		return this.bits(z + k) + (z + k < 30 ? ((1 << z) - 1) << k : (2 ** z - 1) * 2 ** k);
 	}
 
+	rice(k: number): number {
+		const unit = k < 30 ? 1 << k : 2 ** k;
+		for (let z = 0; z < 9; z++) if (this.flag()) return z * unit + this.bits(k);
+		return 9 * unit + this.uint(Math.min(k + 8, 31));
+	}
+
 	int(k: number): number {
 		return unzigzag(this.uint(k));
 	}

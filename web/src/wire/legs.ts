@@ -6,15 +6,24 @@ import type { Band, Welcome } from "./welcome.js";
 /**
  * A step is a correction or a plan. It is laid out as a leg whose position is the shift, then its pace and a mark:
  * that a correction turns, or that a plan is driven. A correction's velocity, and a plan's speed, are changes.
+ * A nudge has neither shift nor velocity, but its direction plus eight times one more than its strength.
  */
 export const PACE = LEG;
 export const MARK = LEG + 1;
-export const STEP = LEG + 2;
+export const NUDGE = LEG + 2;
+export const STEP = LEG + 3;
 
+export const VARYING = 1;
 export const REST = 3;
 export const maxPosition = 2 ** 47;
 export const maxRate = 2 ** 30;
 const anglesPerRadian = 10430.378350470453;
+
+/** The strength that stops a leg, and the changes of velocity of all. */
+export const HALT = 8;
+const nudgeSteps = [0, 4, 9, 18, 33, 55, 90, 145, 0];
+/** By direction. Those of Y are those of X, a quarter turn before. */
+const signs = [1, 1, 0, -1, -1, -1, 0, 1];
 
 const sweep = new Sweep();
 
@@ -67,21 +76,49 @@ export function place(legs: Float64Array, at: number, steps: Float64Array, step:
 	return ok;
 }
 
+/** Whether a leg's velocity gives a direction to face, which lasts. */
+function advances(legs: Float64Array, at: number): boolean {
+	return (
+		(legs[at + VEL] !== 0 || legs[at + VEL + 1] !== 0) && !driven(legs, at) && legs[at + ARC] === 0 && legs[at + ARC + 1] === 0
+	);
+}
+
+/** Moves near, and the velocity of a leg, which is on the steps of the nudge's pace. */
+function push(legs: Float64Array, at: number, nudge: number, band: Band): void {
+	const unit = band.velocity[VARYING];
+	let steps = nudgeSteps[(nudge >> 3) - 1];
+	let length = 10 * band.resting + Math.floor((steps * unit) / 4);
+	if (nudge & 1) {
+		steps = (steps * 181 + 128) >> 8;
+		length = Math.floor((length * 181 + 128) / 256);
+	}
+	for (let axis = 0; axis < 2; axis++) {
+		const sign = signs[(nudge - 2 * axis) & 7];
+		near[axis] += sign * length;
+		legs[at + VEL + axis] += sign * steps * unit;
+	}
+}
+
 /** Applies a correction to a leg, and returns whether the result is within the limits. */
-export function correct(legs: Float64Array, at: number, steps: Float64Array, step: number, band: Band): boolean {
+export function correct(legs: Float64Array, at: number, steps: Float64Array, step: number, band: Band, faces: boolean): boolean {
 	const pace = steps[step + PACE] | 0;
 	const wasDriven = driven(legs, at);
+	const faced = faces && advances(legs, at);
+	const x = legs[at + VEL];
+	const y = legs[at + VEL + 1];
 	const heading = reach(legs, at, steps, step);
 	let ok = legs[at + SPEED] <= maxRate;
 	const unit = pace === REST ? 0 : band.velocity[pace];
-	for (let i = VEL; i < VEL + 3; i++) {
-		legs[at + i] = unit && (divide(legs[at + i], unit) + steps[step + i]) * unit;
-		ok &&= Math.abs(legs[at + i]) <= maxRate;
-	}
+	for (let i = VEL; i < VEL + 3; i++) legs[at + i] = unit && (divide(legs[at + i], unit) + steps[step + i]) * unit;
+	if (steps[step + NUDGE]) push(legs, at, steps[step + NUDGE] | 0, band);
+	for (let i = VEL; i < VEL + 3; i++) ok &&= Math.abs(legs[at + i]) <= maxRate;
 	copy(steps, step + ARC, legs, at + ARC, 3);
 	if (steps[step + MARK]) {
 		legs[at + HEADING] = steps[step + HEADING];
 		legs[at + TURN] = steps[step + TURN];
+	} else if (faced && !advances(legs, at)) {
+		legs[at + HEADING] = (Math.round((Math.atan2(y, x) * anglesPerRadian) / 16) * 16) & 0xffff;
+		legs[at + TURN] = 0;
 	} else {
 		legs[at + HEADING] = wasDriven ? heading : (heading + 8) & 0xfff0;
 	}
@@ -113,7 +150,7 @@ export function toGame(leg: Float64Array, faces: boolean, { tickRate, scale }: W
 	}
 	out[SPEED] = ((leg[SPEED] / 256) * tickRate) / scale;
 	out[ACCEL] = ((leg[ACCEL] / 256) * tickRate * tickRate) / scale;
-	if (faces && !driven(leg, 0) && leg[ARC] === 0 && leg[ARC + 1] === 0 && (leg[VEL] !== 0 || leg[VEL + 1] !== 0)) {
+	if (faces && advances(leg, 0)) {
 		out[HEADING] = Math.atan2(out[VEL + 1], out[VEL]);
 		out[TURN] = 0;
 	} else {

@@ -4,7 +4,7 @@ import { ACCEL, ARC, copy, HEADING, LEG, POS, SPEED, START, TURN, VEL } from "..
 import { malformed } from "../net/ended.js";
 import { normalise, RATE, SINCE, SPIN } from "../rotation.js";
 import { bitLength, type Reader } from "./bits.js";
-import { MARK, maxPosition, maxRate, near, PACE, place, REST, STEP } from "./legs.js";
+import { HALT, MARK, maxPosition, maxRate, NUDGE, near, PACE, place, REST, STEP, VARYING } from "./legs.js";
 import type { Band } from "./welcome.js";
 
 /** The step that was read last. */
@@ -45,11 +45,10 @@ function turnRate(r: Reader): number {
 }
 
 /** Returns a step's shape as bits. */
-function readShape(r: Reader): number {
-	const head = r.bits(3);
-	if (!(head & 4)) return head;
+function readShape(r: Reader, pace = r.bits(2)): number {
+	if (!r.flag()) return pace;
 	// An extra that is neither a height nor a turn is an arc.
-	return (head & PACE_BITS) | (r.bits(2) << 2 || ARCS | HEIGHT | (r.flag() ? TURNS : 0));
+	return pace | (r.bits(2) << 2 || ARCS | HEIGHT | (r.flag() ? TURNS : 0));
 }
 
 /** Starts a step of a shape, with its arc if it has one. */
@@ -77,8 +76,9 @@ function readAxes(r: Reader, shape: number, band: Band, order: number, heightOrd
 	}
 }
 
-export function readCorrection(r: Reader, tick: number): void {
-	const shape = readShape(r);
+/** The last correction of a destroyed entity leaves its pace out, since that is always rest. */
+export function readCorrection(r: Reader, tick: number, last: boolean): void {
+	const shape = readShape(r, last ? REST : r.bits(2));
 	startStep(r, shape, tick);
 	const pace = shape & PACE_BITS;
 	step[MARK] = shape & TURNS;
@@ -87,6 +87,21 @@ export function readCorrection(r: Reader, tick: number): void {
 		if (pace !== REST) step[VEL + axis] = r.int(correctionOrders[pace]);
 		step[POS + axis] = r.int(pace === REST ? 3 : 2);
 	}
+}
+
+/** The strengths of nudges in each temper, by rank. */
+const rankings = [
+	[1, 2, 3, 4, 0, HALT, 5, 6, 7],
+	[2, 3, 1, 4, HALT, 0, 5, 6, 7],
+	[2, 3, 1, 4, HALT, 5, 0, 6, 7],
+	[4, 5, 3, 6, 2, 7, HALT, 1, 0],
+];
+
+export function readNudge(r: Reader, tick: number, temper: number): void {
+	const direction = r.bits(3);
+	const strength = rankings[temper][r.rice(temper >> 1)] ?? malformed("a nudge has an unknown strength");
+	startStep(r, strength === HALT ? REST : VARYING, tick);
+	step[NUDGE] = 8 * (strength + 1) + direction;
 }
 
 /** Reads one plan, up to its flag `more`. */

@@ -59,7 +59,7 @@ func TestFrames(t *testing.T) {
 	for _, f := range record(t, scenario{name: "frames", link: sim.Perfect(), tickRate: 20}, 40).frames {
 		for _, in := range f.In {
 			packet := in.Data
-			if packet[0] != 0 { // without loss, an acknowledgement has no ranges
+			if packet[0] == 0x10 { // without loss, an acknowledgement has no ranges
 				packet = append([]byte{0}, packet[4:]...)
 			}
 			check(link.Receive(packet, 0, &stream))

@@ -58,10 +58,14 @@ func (d *draft) blob(data []byte) *draft {
 
 // run starts one whose gaps are written by gap.
 func (d *draft) run(run wire.Run, records uint64) *draft {
-	return d.bits(uint64(run), 4).uint(records-1, 1).bits(0, 5)
+	return d.no().bits(uint64(run), 4).uint(records-1, 1).uint(0, 2)
 }
 
-func (d *draft) gap(gap uint64) *draft { return d.uint(gap, 0) }
+func (d *draft) nudges(temper, records uint64) *draft {
+	return d.yes().bits(temper, 2).uint(records-1, 1).uint(0, 2)
+}
+
+func (d *draft) gap(gap uint32) *draft { return d.bits(bitio.RiceCode(gap, 0)) }
 
 func (d *draft) entry(part uint64, op wire.Op) *draft { return d.bits(part, 2).uint(uint64(op), 0) }
 
@@ -90,12 +94,13 @@ func handmadeFrames() [][]byte {
 	first := newFrame(1).run(wire.Pieces, 2).gap(0).yes().blob(value[:3]).gap(0).no().blob(value[3:])
 	first.run(wire.Templates, 1).gap(0).blob([]byte("t")).yes().yes().parcelled(wire.Set, 0).no()
 	first.run(wire.Enters, 4)
-	first.gap(5).no().no().uint(3, 10).uint(0, 0).bits(0, 2).bits(0b011, 3).uint(6, 0).uint(2, 0).no() // at rest
+	first.gap(5).no().no().no().uint(3, 7).uint(0, 0).bits(0, 2).bits(0b011, 3).uint(6, 0).uint(2, 0).no() // at rest
 	first.gap(4).yes().uint(10, 0).uint(1, 0)
-	first.gap(11).no().yes().uint(0, 0).bits(2, 2).yes().entry(bagPart, wire.Edit).splice(4, 8, 99, 8).no().no()
+	first.gap(11).no().no().yes().uint(0, 6).uint(0, 0).bits(2, 2).yes().entry(bagPart, wire.Edit).splice(4, 8, 99, 8).no().no()
 	first.gap(1).yes().entry(bagPart, wire.Drop).yes().entry(healthPart, wire.Set).bits(50, 8).no()
 
-	second := newFrame(2).run(wire.Leaves, 1).gap(4).bits(0, 2)
+	second := newFrame(2).nudges(0, 2).gap(2).bits(1, 3).gap(2).gap(0).bits(4, 3).gap(5) // the second is a halt
+	second.run(wire.Leaves, 1).gap(4).bits(3, 2).no().uint(1, 3).uint(2, 3)
 	second.run(wire.Pieces, 2).gap(0).yes().blob(edit).gap(0).no().blob(patch)
 	second.run(wire.Entries, 6)
 	second.gap(3).parcelled(wire.Edit, 0)
@@ -107,7 +112,7 @@ func handmadeFrames() [][]byte {
 
 	third := newFrame(3).run(wire.Enters, 2)
 	third.gap(9).yes().entry(bagPart, wire.Patch).bits(0b100, 3).bits(1, 8).no()
-	third.gap(30).no().no().uint(4, 10).uint(0, 0).bits(2, 2).no()
+	third.gap(30).no().no().no().uint(4, 7).uint(0, 0).bits(2, 2).no()
 	third.run(wire.Entries, 1).gap(4).entry(bagPart, wire.Conceal)
 	return [][]byte{first.Bytes(), second.Bytes(), third.Bytes()}
 }

@@ -49,7 +49,7 @@ test("a type that the server lacks never arrives, and one that the page lacks is
 	c.onEvent("Spell", called);
 	const served = [type("component", "Aura", { name: "N", ...byte }), type("event", "Boom", { name: "N", ...byte })];
 	script.say(welcome(served), unplaced(run(withTemplate(), 6, 1), 1, 1).bits(0, 1));
-	script.say(run(entry(0, 0).bits(7, 8), 9, 1).uint(0, 0).uint(1, 3).bits(9, 8), hex("03 00")).update();
+	script.say(run(entry(0, 0).bits(7, 8), 9, 1, 0).uint(1, 3).bits(9, 8), hex("03 00")).update();
 	c.setInput({});
 	for (let i = 0; i < 20; i++) c.sendInput({});
 	script.update(200);
@@ -147,7 +147,7 @@ test("a hero whose state is only in another order is predicted, and an input goe
 	const own = [type("component", "State", a, b), type("input", "Keys", a, { name: "New", ...byte, default: "6" })];
 	const script = new Script({ fingerprint: fingerprintOf(own) });
 	script.say(welcome([type("component", "State", b, a), type("input", "Keys", { ...b, default: "2" }, a)]));
-	const resting = run(withTemplate(), 6, 1).uint(1, 0).bits(0b10, 2).uint(0, 0).bits(0, 2).bits(0b011, 3).bits(0b011, 3);
+	const resting = run(withTemplate(), 6, 1, 1).bits(0, 3).uint(1, 7).uint(0, 0).bits(0, 2).bits(0b011, 3).bits(0b011, 3);
 	// The hero is entity 1, at the origin, with a B of 20 and an A of 10.
 	const c = script.say(resting, hex("03 00"), hex("09 01 00 01 00 00 00 14 0a")).update();
 	const hero = c.predict("State", (_, state, keys) => {

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { writeInputs } from "../../src/hero/inputs.js";
 import { Sweep } from "../../src/leg.js";
 import { Writer } from "../../src/wire/bits.js";
-import { exampleTypes, firstFrame, frame, hex, run, Script, unplaced, welcome } from "./script.js";
+import { exampleTypes, firstFrame, frame, gap, hex, run, Script, unplaced, welcome } from "./script.js";
 
 const joined = (types = exampleTypes as object[]) => {
 	const script = new Script().say(welcome(types), firstFrame);
@@ -15,9 +15,9 @@ const joined = (types = exampleTypes as object[]) => {
 function birds(kind: "enter" | "leave", ids: number[]): Writer {
 	const w = run(frame(1), kind === "enter" ? 6 : 3, ids.length);
 	ids.forEach((id, i) => {
-		const gap = id - (ids[i - 1] ?? 0);
-		if (kind === "enter") unplaced(w, gap, id).bits(0, 1);
-		else w.uint(gap, 0).bits(2, 2);
+		const step = id - (ids[i - 1] ?? 0);
+		if (kind === "enter") unplaced(w, step, id).bits(0, 1);
+		else gap(w, step).bits(2, 2);
 	});
 	return w;
 }

@@ -53,17 +53,19 @@ test.each(records.clients)("each flipped bit of handles, edits and parcels means
 test("the example of docs/wire-frames.md says what the page does", () => {
 	const script = new Script();
 	const told: unknown[] = [];
-	const first = hex("72 03 00 28 30 00 00 04 00 80 a9 02 53 2c 4d 8e 4c 92 b1 ea 43 6b c9 00 b2 58 12 64 00");
+	const first = hex("72 03 00 50 19 00 00 02 00 c0 a4 ca 14 4b 93 23 93 64 58 44 0f ad 05 03 59 2c 09 32 00");
 	const c = script.say(welcome(), first).update();
 	c.onEvent("Boom", (event, source, time) => told.push([event, source, time]));
 	c.onRemove((row, reason) => told.push([c.ids[row], reason]));
 	const hp = c.component("Health").field("HP");
 	expect([c.count, c.template(0), hp.data[0], ...c.positions.subarray(0, 3)]).toEqual([1, "bird", 100, 3, 4, 0]);
-	script.say(hex("32 03 00 51 18 44 22 02")).update();
+	script.say(hex("32 03 a2 08 22 11 01")).update();
 	expect(c.route(0)).toMatchObject([{ start: 0.15, x: 3.1024, y: 4, vx: 2.016, vy: 0 }]);
-	script.say(hex("32 08 00 58 98 5d"), hex("32 09 00 19 18 07"), hex("32 0e 00 51 78 76 00")).update();
+	script.say(hex("32 08 b0 c8 2e"), hex("32 09 b2 8c 03"), hex("32 0c 29 15")).update();
+	expect(c.route(0)).toMatchObject([{ start: 0.6, x: 4.0096, y: 4.0768, vx: 2.016, vy: 0.128 }]);
+	script.say(hex("32 0e a2 38 bb 00")).update();
 	expect([hp.data[0], c.truePositions[0]]).toEqual([93, 4.1]);
-	script.say(hex("32 28 00 53 58")).update();
+	script.say(hex("32 28 a6 28")).update();
 	expect([c.count, told]).toEqual([
 		0,
 		[
@@ -77,7 +79,7 @@ test("a correction that arrives early is drawn at once, and dropped if the strea
 	const script = new Script().say(welcome(), firstFrame);
 	const c = script.update();
 	// The example's correction of tick 3, as segment 9.
-	script.packet(hex("00 09 00 c0 08 32 03 00 51 18 44 22 02")).update();
+	script.packet(hex("00 09 00 c0 07 32 03 a2 08 22 11 01")).update();
 	expect(c.route(0)).toMatchObject([{ vx: 2.016 }]);
 	expect(c.truePositions[0]).toBe(3.1024);
 	script.say(frame(3)).update();
@@ -87,8 +89,8 @@ test("a correction that arrives early is drawn at once, and dropped if the strea
 test("a correction that does not turn carries the heading on, on its grid of 16", () => {
 	const still = (w: Writer) => w.uint(0, 3).uint(0, 3);
 	// At rest, with the heading 0 and a turn of 5 a tick, and five ticks later at rest alone.
-	const turning = run(frame(2), 1, 1).uint(1, 0).bits(0b10111, 5).bits(0, 12).bits(1, 1).uint(10, 9);
-	const carried = run(frame(7), 1, 1).uint(1, 0).bits(0b011, 3);
+	const turning = run(frame(2), 1, 1, 1).bits(0b10111, 5).bits(0, 12).bits(1, 1).uint(10, 9);
+	const carried = run(frame(7), 1, 1, 1).bits(0b011, 3);
 	const c = new Script().say(welcome(), firstFrame, still(turning), still(carried)).update();
 	expect((c.route(0)[0].heading * 32768) / Math.PI).toBeCloseTo(32);
 });

@@ -2,7 +2,19 @@ import { expect, test } from "vitest";
 import { Writer } from "../../src/wire/bits.js";
 import { type Game, Observer } from "./game.js";
 import { bytes, golden } from "./golden.js";
-import { exampleTypes, fingerprintOf, firstFrame, frame, hex, run, Script, unplaced, welcome, withTemplate } from "./script.js";
+import {
+	exampleTypes,
+	fingerprintOf,
+	firstFrame,
+	frame,
+	gap,
+	hex,
+	run,
+	Script,
+	unplaced,
+	welcome,
+	withTemplate,
+} from "./script.js";
 
 const component = (...fields: object[]) => [{ name: "T", kind: "component", fields }];
 const field = (form: object) => component({ name: "F", ...form });
@@ -19,7 +31,7 @@ const enteringWithSet = () =>
 /** Returns a frame in which a thousand alike entities enter, with ids and handles from `first`. */
 function thousand(first: number): Writer {
 	const w = unplaced(run(frame(1), 6, 1000), first, first).bits(0, 1);
-	for (let i = 1; i < 1000; i++) w.uint(1, 0).bits(1, 1);
+	for (let i = 1; i < 1000; i++) gap(w, 1).bits(1, 1);
 	return w;
 }
 
@@ -120,7 +132,7 @@ test("entities without end stop at the limit on memory", () => {
 test("by default, a few thousand entities cannot take hundreds of megabytes", () => {
 	const fields = Array.from({ length: 64 }, (_, i) => ({ name: `F${i}`, type: "array", len: 16, of: bool }));
 	const types = ["A", "B", "C", "D"].map((name) => ({ name, kind: "component", fields }));
-	const defaults = run(frame(1), 5, 1).uint(0, 0).uint(0, 3).bits(0, 1);
+	const defaults = run(frame(1), 5, 1, 0).uint(0, 3).bits(0, 1);
 	for (let part = 0; part < 4; part++) defaults.bits(1, 1).bits(part, 3).uint(0, 0).bytes(new Uint8Array(128));
 	const script = new Script().say(welcome(types), defaults.bits(0, 1));
 	for (let first = 1; first < 10_000; first += 1000) script.say(thousand(first));
@@ -144,7 +156,7 @@ test("the table of handles counts as memory", () => {
 });
 
 test("a parcel counts as memory until the next begins", () => {
-	const piece = (first: number) => run(frame(1), 11, 1).uint(0, 0).bits(first, 1).uint(50_000, 3).bytes(new Uint8Array(50_000));
+	const piece = (first: number) => run(frame(1), 11, 1, 0).bits(first, 1).uint(50_000, 3).bytes(new Uint8Array(50_000));
 	const script = new Script({ maxMemory: 1 << 20 }).say(welcome());
 	for (let i = 0; i < 30; i++) script.say(piece(1));
 	expect(script.update().ended).toBeUndefined();
@@ -163,7 +175,7 @@ test("encodings count as memory while they are kept, even of a field that the pa
 			.uint(400_000, 3)
 			.bytes(new Uint8Array(50_000))
 			.bits(0, 1);
-	for (let id = 1; id <= 30; id++) script.say(run(enter(id), 3, 1).uint(id, 0).bits(2, 2)).update();
+	for (let id = 1; id <= 30; id++) script.say(run(enter(id), 3, 1, id).bits(2, 2)).update();
 	expect(script.client.ended).toBeUndefined();
 	for (let id = 1; id <= 30; id++) script.say(enter(id));
 	expect(script.update().ended?.message).toMatch(/malformed.*maxMemory/);
@@ -174,7 +186,7 @@ test("the memory of values that are gone is given back", () => {
 	for (let i = 0; i < 200; i++) {
 		const w = unplaced(run(frame(1), 6, 1), 1, 1);
 		w.bits(1, 1).bits(0, 2).uint(0, 0).uint(9000, 3).bytes(new Uint8Array(9000)).bits(0, 1);
-		script.say(run(w, 3, 1).uint(1, 0).bits(2, 2)).update();
+		script.say(run(w, 3, 1, 1).bits(2, 2)).update();
 	}
 	expect(script.client.ended).toBeUndefined();
 });
@@ -192,7 +204,7 @@ test("names such as __proto__ are like any other", () => {
 	const events: object[] = [];
 	c.onEvent("constructor", (event) => events.push(event));
 	const w = enteringWithSet().bits(0b01, 2);
-	script.say(run(w, 9, 1).uint(0, 0).uint(1, 3).bits(1, 1)).update();
+	script.say(run(w, 9, 1, 0).uint(1, 3).bits(1, 1)).update();
 	const json = '{"__proto__":{"__proto__":{"polluted":true}}}';
 	expect([c.component("__proto__").get(0), ...events].map((value) => JSON.stringify(value))).toEqual([json, json]);
 	expect(["polluted" in {}, "polluted" in events[0], c.declares("toString")]).toEqual([false, false, false]);

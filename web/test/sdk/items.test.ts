@@ -90,7 +90,7 @@ test("a component that goes or comes takes its items along, but an entity that l
 	const after = (...frames: Writer[]) => script.say(...frames).update() && told.splice(0).map((item) => item.change);
 	expect(after(entry(0, 2))).toEqual(Array(8).fill("removed"));
 	expect(after(set(start()))).toEqual(Array(8).fill("added"));
-	expect(after(entry(0, 2), run(frame(2), 3, 1).uint(1, 0).bits(0, 2))).toEqual([]);
+	expect(after(entry(0, 2), run(frame(2), 3, 1, 1).bits(0, 2))).toEqual([]);
 });
 
 test("an edit decodes only the field that it touches, and is told by the page's names", () => {

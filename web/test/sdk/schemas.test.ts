@@ -91,7 +91,7 @@ test("a component and an event of another build arrive as in Go, as far as the t
 			const where = `pair ${index}, ${encoded}`;
 			const before = c.clamped;
 			const w = entry(0, 0).copy(bytes(encoded), 0, bits);
-			script.say(run(w, 9, 1).uint(0, 0).uint(2, 3).copy(bytes(encoded), 0, bits)).update();
+			script.say(run(w, 9, 1, 0).uint(2, 3).copy(bytes(encoded), 0, bits)).update();
 			expect(c.ended, where).toBeUndefined();
 			const got = c.component("Component").get(0) as Fields;
 			expect(events.pop(), where).toEqual(got);

@@ -20,7 +20,7 @@ export const exampleTypes = [
 ];
 
 /** The example's first frame, in which a bird enters with the handle 1, but here with the id 1 too. */
-export const firstFrame = hex("72 03 00 28 30 00 00 04 00 80 a9 02 53 2c 4d 8e 4c 92 b1 c2 0c 20 8b 25 41 06");
+export const firstFrame = hex("72 03 00 50 19 00 00 02 00 c0 a4 ca 14 4b 93 23 93 64 58 11 03 59 2c 09 32 00");
 
 const describe = (types: object[]) => JSON.stringify({ types: [...types, ...poseTypes] });
 
@@ -48,27 +48,32 @@ export function frame(tick: number): Writer {
 	return new Writer().bits(0x72, 8).uint(tick, 16);
 }
 
-/** Starts a run whose subjects are written as uint(0). */
-export function run(w: Writer, kind: number, records: number): Writer {
-	return w
-		.bits(kind, 4)
+/** Appends one between subjects, in the order 0. */
+export function gap(w: Writer, size: number): Writer {
+	return size < 9 ? w.bits(1 << size, size + 1) : w.bits(0, 9).uint(size - 9, 8);
+}
+
+/** Starts a run of the order 0, and with a subject also its first record. */
+export function run(w: Writer, kind: number, records: number, subject?: number): Writer {
+	w.bits(kind << 1, 5)
 		.uint(records - 1, 1)
-		.bits(0, 5);
+		.uint(0, 2);
+	return subject === undefined ? w : gap(w, subject);
 }
 
 /** Starts a frame that defines the template 0, without defaults. */
 export function withTemplate(): Writer {
-	return run(frame(1), 5, 1).uint(0, 0).uint(0, 3).bits(0, 2);
+	return run(frame(1), 5, 1, 0).uint(0, 3).bits(0, 2);
 }
 
 /** Appends an enter of the template 0 without a position, up to its flag `differs`. */
-export function unplaced(w: Writer, gap: number, handle: number): Writer {
-	return w.uint(gap, 0).bits(0, 2).uint(handle, 10).uint(0, 0).bits(2, 2);
+export function unplaced(w: Writer, idGap: number, handle: number): Writer {
+	return gap(w, idGap).bits(0, 3).uint(handle, 7).uint(0, 0).bits(2, 2);
 }
 
 /** Starts a frame with one entry for the handle 1, up to the end of its op. */
 export function entry(part: number, op: number, partBits = 2): Writer {
-	return run(frame(2), 8, 1).uint(1, 0).bits(part, partBits).uint(op, 0);
+	return run(frame(2), 8, 1, 1).bits(part, partBits).uint(op, 0);
 }
 
 /** A client, and a server that says whatever a test likes. */

@@ -5,3 +5,6 @@ package reliable
 func (l *Link) Progress() (written, delivered uint64) {
 	return l.base + uint64(len(l.segments)), l.base
 }
+
+// Settled reports whether all that either side has written is acknowledged, as far as this side knows.
+func (l *Link) Settled() bool { return len(l.segments) == 0 && l.in.unacked == 0 }

@@ -67,6 +67,9 @@ func (s *sender) Write(message []byte) {
 	s.segments = s.queue[released:]
 }
 
+// SetTime dates what is written next. Room and Flush do that too.
+func (s *sender) SetTime(now time.Duration) { s.now = now }
+
 // Prefetch asks for the memory that the next Write and Flush will use.
 func (s *sender) Prefetch() {
 	prefetch.Slice(s.segments[:min(len(s.segments)+1, cap(s.segments))])

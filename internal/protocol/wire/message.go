@@ -39,6 +39,9 @@ const (
 	// SchemaMessage is from the server, and AcceptMessage is the client's answer.
 	SchemaMessage
 	AcceptMessage
+
+	// RestMessage is from the server. It says that nothing moves, and that the next frame may be as far off as the time in it.
+	RestMessage
 )
 
 // MaxMessage is the size of the largest message that a client accepts.

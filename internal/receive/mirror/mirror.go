@@ -127,10 +127,20 @@ func (m *Mirror) noteTick(header *wire.Header, arrival float64) {
 	if header.Tempo != m.tempo {
 		m.changeTempo(header.Tempo, arrival)
 	}
+	first := m.Newest < 0
 	m.Newest = tick
 	m.remoteSmoother.Heard(m.format.Seconds(tick), arrival)
 	nextFrameDue := m.format.Seconds(tick + m.format.Ticks(wire.Heartbeat))
-	m.remoteSmoother.SetHorizon(nextFrameDue + max(extrapolationGrace.Seconds(), m.format.Seconds(graceTicks)))
+	if first {
+		m.remoteSmoother.SetHorizon(0) // it was infinite
+	}
+	m.ExpectNews(nextFrameDue)
+}
+
+// ExpectNews says that no frame is due before a real time, so legs may be followed until a little after that.
+func (m *Mirror) ExpectNews(due float64) {
+	horizon := due + max(extrapolationGrace.Seconds(), m.format.Seconds(graceTicks))
+	m.remoteSmoother.SetHorizon(max(horizon, m.remoteSmoother.Horizon()))
 }
 
 // Apply takes the next frame of the stream, which arrived at a server time. After an

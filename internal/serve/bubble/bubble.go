@@ -12,7 +12,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
 
-// Bubble is what one client holds and should hold. It must be updated on every
+// Bubble is what one client holds and should hold. Unless it is Quiet, it must be updated on every
 // tick of its store. It is not safe to share, but different bubbles may be updated at once.
 type Bubble struct {
 	store        *page.Store

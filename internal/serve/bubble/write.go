@@ -8,8 +8,10 @@ import (
 
 // stream is what the frames so far have told the client, entities aside.
 type stream struct {
-	tick      int64 // of the latest frame, or negative
-	complete  bool
+	tick     int64 // of the latest frame, or negative
+	complete bool
+	// hadNews says that the latest update had more to send than a heartbeat.
+	hadNews   bool
 	origin    wire.Origin
 	templates bitSet
 	// known is the tick of a frame that the client has, and awaited that of the one that will take its place.
@@ -63,7 +65,8 @@ func (u *Updater) write(out wire.Sink, allowed Allowance) {
 	s := u.store
 	sent := &u.bubble.stream
 	complete := u.bubble.stats.Waiting == 0
-	if u.spent() == 0 && complete == sent.complete {
+	sent.hadNews = u.spent() != 0 || complete != sent.complete
+	if !sent.hadNews {
 		heartbeatDue := s.Tick-sent.tick >= s.Format.Ticks(wire.Heartbeat)
 		tempoIsNew := s.Tempo != wire.Tempo{} && sent.tick <= s.Tempo.Step
 		if !heartbeatDue && !tempoIsNew || allowed.Updates <= 0 {

@@ -81,9 +81,17 @@ export class Mirror implements Watcher {
 		smoother.lag.hear(tick);
 		if (tick <= this.newest) return;
 		if (!tempo.equals(this.newestTempo)) this.changeTempo(tempo);
+		// It is infinite at first.
+		if (this.newest < 0) smoother.horizon = 0;
 		this.newest = tick;
-		// Legs are followed for 750 ms after the next frame was due, or for four ticks, since a server repairs a loss only as it steps.
-		smoother.horizon = (tick + ticks(this.welcome, 0.25)) / tickRate + Math.max(0.75, 4 / tickRate);
+		this.expectNews((tick + ticks(this.welcome, 0.25)) / tickRate);
+	}
+
+	/** Says that no frame is due before a real time. */
+	expectNews(due: number): void {
+		const { smoother } = this.world;
+		// Legs are followed for 750 ms after that, or for four ticks, since a server repairs a loss only as it steps.
+		smoother.horizon = Math.max(smoother.horizon, due + Math.max(0.75, 4 / this.welcome.tickRate));
 	}
 
 	private changeTempo(tempo: Tempo): void {

@@ -61,6 +61,9 @@ func (l *Leg) Driven() bool { return l.Speed|l.Accel != 0 }
 // Curved reports whether the leg is anything but a straight line at a steady rate.
 func (l *Leg) Curved() bool { return l.Driven() || l.Arc != 0 }
 
+// Even reports whether the leg goes straight at a steady rate, be that by its drive.
+func (l *Leg) Even() bool { return l.Arc == 0 && l.Accel == 0 && (l.Speed == 0 || l.Turn == 0) }
+
 // At returns the position at a tick.
 func (l *Leg) At(tick int64) [3]int64 {
 	age := tick - l.Tick

@@ -159,7 +159,12 @@ func (s *Store) Reset(id uint32) {
 	p.Reset |= 1 << e.Slot
 }
 
-func (s *Store) markChanged(p *Page) {
+const allBands = 1<<wire.MaxBands - 1
+
+func (s *Store) markChanged(p *Page) { s.markChangedIn(p, allBands) }
+
+func (s *Store) markChangedIn(p *Page, bands uint8) {
+	s.Concerns[p.Index] |= bands
 	if !p.Changed {
 		p.Changed = true
 		s.changed = append(s.changed, p)
@@ -192,6 +197,7 @@ func (s *Store) allocatePages() {
 	for i := range batch {
 		batch[i] = Page{Index: int32(len(s.Pages)), Retired: true, IDs: &ids[i]}
 		s.Pages = append(s.Pages, &batch[i])
+		s.Concerns = append(s.Concerns, 0)
 		s.free = append(s.free, &batch[pageBatch-1-i])
 	}
 	if 2*len(s.Pages) > len(s.buckets) {
@@ -209,6 +215,7 @@ type idlePage struct {
 
 // endTick ends a changed page's tick.
 func (s *Store) endTick(p *Page) {
+	s.Concerns[p.Index] = 0
 	p.Changed = false
 	p.HasHistory = false
 	p.News = News{}

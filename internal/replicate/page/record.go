@@ -18,6 +18,17 @@ type Record struct {
 	Slot uint8
 }
 
+// bands returns a bit for each whose clients may need the record.
+func (r *Record) bands() uint8 {
+	switch {
+	case r.Run == wire.Entries:
+		return allBands
+	case r.Key == UnplannedKey:
+		return 1
+	}
+	return 1 << (r.Key % SeatKey)
+}
+
 // Event is an encoded event and who gets it: To if that is set, else whoever sees
 // its Source if that is set, else whoever has the pages of Cell and Class in view and passes Access.
 type Event struct {
@@ -48,7 +59,7 @@ func (s *Store) Seal() {
 		r := &s.Records[i]
 		e := &s.Entities[r.ID]
 		p := s.PageOf(e)
-		s.markChanged(p)
+		s.markChangedIn(p, r.bands())
 		r.Slot = e.Slot
 		r.Next = p.Records
 		p.Records = Link(i + 1)

@@ -30,6 +30,8 @@ type Store struct {
 	// Pages is indexed by Page.Index. Some of them are not in use.
 	Pages []*Page
 
+	// Concerns has, by the same index, a bit for each band whose clients have to look at the page in this tick.
+	Concerns []uint8
 	// Created, Records, Departures and Events are this tick's.
 	Created    []*Page
 	Records    []Record

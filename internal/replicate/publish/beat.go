@@ -29,7 +29,7 @@ func (w *worker) failsBeforeBeat(r *replica, now *pose, leg *wire.Leg, key int) 
 		return false
 	}
 	s := w.Store
-	off := now.position.Scale(s.Format.Scale).Sub(toVec3(leg.At(s.GameTick)))
+	off := errorOf(leg, now.position, s.Format.Scale, s.GameTick)
 	growth := now.step.Scale(s.Format.Scale).Sub(toVec3(leg.Vel))
 	ahead := off.Add(growth.Scale(beatLead / 4.0))
 	// A small error that is growing so fast is as likely noise.

@@ -40,37 +40,49 @@ func (c *fastCheck) filter(toCheck []int32, rs []replica, ds []drift, positions 
 		toCheck, done = c.filterVectorised(toCheck, rs, ds, positions, headings)
 	}
 	for i := done; i < len(rs); i++ {
-		r := &rs[i]
-		// An entity that faces the way it moves has no heading to watch while it does.
-		facesAhead := c.faces && r.vel[0]|r.vel[1] != 0
-		sameHeading := headings == nil || facesAhead || quantisedAngle(headings[i].Angle) == r.heading
-		eligible := sameHeading && r.shape == c.shape && ds[i].ticksUntilRecheck >= max(c.ticks, 1)
-		if !eligible || !c.advance(r, &ds[i], truncate(positions[i].Vec3, c.scale)) {
+		if !c.passes(&rs[i], &ds[i], positions, headings, i) {
 			toCheck = append(toCheck, int32(i))
 		}
 	}
 	return toCheck
 }
 
-// advance records a new position, in quanta, if the entity's leg still holds there. It reports whether it does.
-func (c *fastCheck) advance(r *replica, d *drift, position geom.Vec3) bool {
-	vel := toVec3(r.vel)
-	ticks := float64(c.ticks)
-	legError := position.Sub(r.last).Sub(vel.Scale(float64(d.steps) + ticks))
-	stepError := legError.Sub(toVec3(d.legError))
-	if c.ticks == 0 {
-		return stepError == geom.Vec3{}
+// passes is filter for one row.
+func (c *fastCheck) passes(r *replica, d *drift, positions []motion.Position, headings []motion.Heading, row int) bool {
+	// An entity that faces the way it moves has no heading to watch while it does.
+	facesAhead := c.faces && r.vel[0]|r.vel[1] != 0
+	sameHeading := headings == nil || facesAhead || quantisedAngle(headings[row].Angle) == r.heading
+	eligible := sameHeading && r.shape == c.shape && d.ticksUntilRecheck >= max(c.ticks, 1)
+	return eligible && c.advance(r, d, &positions[row].Vec3)
+}
+
+// advance records a new position if the entity's leg still holds there. It reports whether it does.
+// It is written out by axis, since the compiler keeps no array in registers.
+func (c *fastCheck) advance(r *replica, d *drift, position *geom.Vec3) bool {
+	steps := float64(d.steps) + float64(c.ticks)
+	vx, vy, vz := float64(r.vel[0]), float64(r.vel[1]), float64(r.vel[2])
+	x := math.Trunc(position.X*c.scale) - r.last.X - vx*steps
+	y := math.Trunc(position.Y*c.scale) - r.last.Y - vy*steps
+	z := math.Trunc(position.Z*c.scale) - r.last.Z - vz*steps
+	dx, dy, dz := x-float64(d.legError[0]), y-float64(d.legError[1]), z-float64(d.legError[2])
+	if c.ticks == 0 || r.vel[0]|r.vel[1]|r.vel[2] == 0 {
+		return dx == 0 && dy == 0 && dz == 0 // To start needs a full check,
 	}
-	stepError = geom.Vec3{X: stepError.X / ticks, Y: stepError.Y / ticks, Z: stepError.Z / ticks}
-	moved := stepError.Add(vel) != geom.Vec3{}
-	wasMoving := r.vel != [3]int32{}
-	if !moved || !wasMoving {
-		return moved == wasMoving // Both starting and stopping need a full check.
+	if c.ticks > 1 {
+		ticks := float64(c.ticks)
+		dx, dy, dz = dx/ticks, dy/ticks, dz/ticks
 	}
-	ahead := legError.Add(stepError.Scale(float64(c.lead) / 4))
-	if !(max(legError.Dot(legError), ahead.Dot(ahead)) <= float64(c.limit)) { // NaN fails too.
+	if dx == -vx && dy == -vy && dz == -vz {
+		return false // and so does to stop.
+	}
+	lead, limit := float64(c.lead)/4, float64(c.limit)
+	aheadX, aheadY, aheadZ := x+lead*dx, y+lead*dy, z+lead*dz
+	if !(x*x+y*y+z*z <= limit) || aheadX*aheadX+aheadY*aheadY+aheadZ*aheadZ > limit { // NaN fails too.
 		return false
 	}
-	*d = drift{toInts[int16](legError), d.ticksUntilRecheck - c.ticks, toInts[int16](stepError), d.steps + c.ticks}
+	d.legError[0], d.legError[1], d.legError[2] = int16(x), int16(y), int16(z)
+	d.stepError[0], d.stepError[1], d.stepError[2] = int16(dx), int16(dy), int16(dz)
+	d.ticksUntilRecheck -= c.ticks
+	d.steps += c.ticks
 	return true
 }

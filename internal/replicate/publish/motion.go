@@ -37,15 +37,22 @@ type pose struct {
 
 // squaredError returns the square of the distance between a leg and a position, in position units.
 func squaredError(l *wire.Leg, p geom.Vec3, scale float64, tick int64) float64 {
+	off := errorOf(l, p, scale, tick)
+	return off.Dot(off)
+}
+
+// errorOf returns a position less that of a leg, in position units.
+func errorOf(l *wire.Leg, p geom.Vec3, scale float64, tick int64) geom.Vec3 {
 	age := tick - l.Tick
 	p = p.Scale(scale)
 	if l.Curved() {
 		p = p.Sub(l.Bend(age))
 	}
-	x := p.X - float64(l.Pos[0]+int64(l.Vel[0])*age)
-	y := p.Y - float64(l.Pos[1]+int64(l.Vel[1])*age)
-	z := p.Z - float64(l.Pos[2]+int64(l.Vel[2])*age)
-	return x*x + y*y + z*z
+	return geom.Vec3{
+		X: p.X - float64(l.Pos[0]+int64(l.Vel[0])*age),
+		Y: p.Y - float64(l.Pos[1]+int64(l.Vel[1])*age),
+		Z: p.Z - float64(l.Pos[2]+int64(l.Vel[2])*age),
+	}
 }
 
 // due reports whether this tick is one of those on which a band may correct an entity.

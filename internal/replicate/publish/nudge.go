@@ -28,7 +28,7 @@ func (w *worker) nudge(r *replica, now *pose, leg *wire.Leg, grain *wire.Grain, 
 	s := w.Store
 	perUnit := 1 / float64(10*grain.Resting)
 	m := miss{
-		off:      now.position.Scale(s.Format.Scale).Sub(toVec3(leg.At(s.GameTick))).XY().Scale(perUnit),
+		off:      errorOf(leg, now.position, s.Format.Scale, s.GameTick).XY().Scale(perUnit),
 		velocity: now.step.XY().Scale(s.Format.Scale * perUnit),
 		age:      float64(s.GameTick - leg.Tick),
 	}

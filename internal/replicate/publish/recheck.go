@@ -3,6 +3,7 @@ package publish
 import (
 	"math"
 
+	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
@@ -12,6 +13,9 @@ import (
 func (w *worker) scheduleRecheck(r *replica, d *drift, now *pose) {
 	s := w.Store
 	leg := &s.Legs[0][r.id]
+	if leg.Curved() {
+		return
+	}
 	if !leg.Moving() {
 		if r.settled == allBands && r.vel == [3]int32{} {
 			d.ticksUntilRecheck = math.MaxInt16
@@ -66,19 +70,32 @@ func (w *worker) ticksUntilUpdate(r *replica, line *pose, first int, margin floa
 // ticksUntilCorrection is ticksUntilUpdate for one leg, whatever the interval of its band.
 func (w *worker) ticksUntilCorrection(r *replica, line *pose, leg *wire.Leg, band int, margin float64) int64 {
 	unsettled := r.still == restTicks && r.settled&(1<<band) == 0
-	if unsettled || leg.Curved() {
+	if unsettled || !leg.Even() {
 		return 1
 	}
 	// The fast check skips the heading of an entity that faces the way it moves, though a coarse leg may be at rest.
-	unwatched := r.shape&(faces|routeOnly) == faces
+	unwatched := r.shape&(faces|routeOnly) == faces && !line.underWay
 	if needsHeading(r, leg) && (unwatched || leg.Turn != 0 || w.headingError(leg, line, band) > 1) {
 		return 1
 	}
 	scale := w.Store.Format.Scale
-	used := math.Sqrt(squaredError(leg, line.position, scale, w.Store.GameTick))
-	left := math.Sqrt(w.limits[band]) - margin*scale - used
+	off := errorOf(leg, line.position, scale, w.Store.GameTick)
 	drift := line.step.Scale(scale).Sub(toVec3(leg.Vel))
-	return ticksToCover(left, drift.Len())
+	if leg.Driven() {
+		drift = drift.Sub(leg.Sweep(1))
+	}
+	return ticksToLeave(off, drift, math.Sqrt(w.limits[band])-margin*scale)
+}
+
+// ticksToLeave returns the first tick on which steps from a point could have left a ball round the origin.
+func ticksToLeave(from, step geom.Vec3, radius float64) int64 {
+	room := radius*radius - from.Dot(from)
+	if !(radius > 0 && room > 0) {
+		return 1
+	}
+	outward, squaredStep := from.Dot(step), step.Dot(step)
+	const doubt = 0.9999 // for rounding
+	return ticksToCover(doubt*room, math.Sqrt(outward*outward+squaredStep*room)+outward)
 }
 
 // ticksToCover returns the first tick on which steps have gone beyond a distance.

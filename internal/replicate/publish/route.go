@@ -53,7 +53,7 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 	for _, i := range w.toCheck {
 		r := &rs[i]
 		state := &states[i]
-		if r.shape&routed == 0 {
+		if r.shape&routeOnly == 0 {
 			drifts[i].foldInto(r)
 		}
 		now := pose{route: &routes[i], routeState: state}
@@ -70,14 +70,23 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 		case r.shape != unplaced:
 			w.updateMotion(r, &pose{}, unplaced, page.Global)
 		}
+		ticks := int64(never)
 		if state.watched && r.shape&placed != 0 {
-			ticks := w.updateUnplanned(r, now)
-			if positions == nil {
-				state.recheckAt = min(state.recheckAt, w.Store.GameTick+ticks)
-			}
+			ticks = w.updateUnplanned(r, now)
+		}
+		switch {
+		case positions == nil:
+			state.recheckAt = min(state.recheckAt, w.Store.GameTick+ticks)
+		case state.free():
+			w.scheduleRecheck(r, &drifts[i], &now)
+		default:
+			w.scheduleLine(r, &drifts[i], &now, ticks)
 		}
 	}
 }
+
+// free reports whether the entity is as one without a route: that is empty, and it has no second leg.
+func (s *routeState) free() bool { return s.edition == 0 && !s.watched }
 
 // filterRoutes lists in toCheck the rows of a chunk with routes that need a look in this tick.
 func (w *worker) filterRoutes(c *ecs.Chunk, rs []replica, shape shape) {
@@ -87,23 +96,26 @@ func (w *worker) filterRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 	headings := ecs.Column[motion.Heading](c)
 	seen := ecs.Column[audience.Seen](c)
 	teams := ecs.Column[audience.Team](c)
+	drifts := ecs.Column[drift](c)
 	classes := classesOf(c, shape)
+	legCheck, lineCheck := w.fastCheckFor(shape), w.lineCheckFor(shape)
 	w.toCheck = w.toCheck[:0]
 	for i := range rs {
 		r := &rs[i]
 		state := &states[i]
 		onSchedule := w.Store.GameTick < state.recheckAt && !w.pausing && state.edition == routes[i].Edition()
 		skip := onSchedule && r.shape == shape && r.class == classes.of(i)
-		if skip && positions != nil {
-			// The game moves this entity itself, so it is skipped only while it stays at rest.
-			atRest := r.settled == allBands && !state.underWay
-			sameHeading := headings == nil || quantisedAngle(headings[i].Angle) == r.heading
-			skip = atRest && sameHeading && w.toQuanta(positions[i].Vec3) == r.last
-		}
 		if watched := seenByOthers(seen, teams, i); watched != state.watched {
 			state.watched = watched
 			w.endUnplanned(r)
 			skip = false
+		}
+		switch {
+		case !skip || positions == nil:
+		case state.free():
+			skip = legCheck.passes(r, &drifts[i], positions, headings, i)
+		default:
+			skip = lineCheck.passes(r, &drifts[i], positions, headings, i)
 		}
 		if !skip {
 			w.toCheck = append(w.toCheck, int32(i))

@@ -30,7 +30,7 @@ func (w *worker) endUnplanned(r *replica) {
 }
 
 // updateUnplanned keeps the unplanned leg of an entity within tolerance. It follows updateMotion.
-// It returns in how many ticks the leg needs another look, if the route is the truth.
+// It returns in how many ticks the leg needs another look, if the entity keeps to its line.
 func (w *worker) updateUnplanned(r *replica, now pose) (ticks int64) {
 	s := w.Store
 	x := s.EnsureExtra(r.id)
@@ -58,7 +58,14 @@ func (w *worker) updateUnplanned(r *replica, now pose) (ticks int64) {
 	now.underWay = onRoute && !leg.Resting()
 	w.correct(r, &now, leg, 0, page.UnplannedKey)
 	now.routeState.underWay = now.routeState.underWay || !leg.Resting()
-	return w.ticksUntilCorrection(r, &now, leg, 0, 0)
+	if r.shape&routeOnly != 0 {
+		return w.ticksUntilCorrection(r, &now, leg, 0, 0)
+	}
+	if !onRoute || w.pushed(&now, leg) {
+		return 1
+	}
+	now.step = w.fromQuanta(toVec3(r.vel))
+	return w.ticksUntilCorrection(r, &now, leg, 0, lineMargin*s.Bands[0].Tolerance)
 }
 
 // planPresent returns the plan that starts now and puts a leg on the route, unless the leg is on it already.

@@ -200,4 +200,5 @@ func (u *Updater) catchUp(sub *subscription) {
 	for i := range sub.scopes {
 		sub.scopes[i].owed = 0
 	}
+	u.bubble.dropIdleDetail(sub)
 }

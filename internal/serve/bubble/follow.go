@@ -13,29 +13,42 @@ import (
 func (u *Updater) listActive() {
 	subs := u.bubble.subs
 	recheck := u.bubble.recheck
-	subIndex := u.subIndex
+	subIndex, concerns := u.subIndex, u.store.Concerns
 	active := slices.Grow(u.active[:0], len(subs))[:len(subs)]
-	var sum int32
-	for i := range subs {
-		sum += subs[i].page.Index // with nothing but loads, the cache misses overlap
-	}
-	u.warmed = int64(sum)
 	n := 0
 	for i := range subs {
 		sub := &subs[i]
-		subIndex[sub.page.Index] = int32(i)
-		unsettled := sub.want != sub.has || sub.unreviewed || recheck || sub.detail != noDetail && !sub.page.Changed && sub.stale() != 0
+		subIndex[sub.index] = int32(i)
+		bands := uint8(1) << (sub.band % wire.MaxBands)
+		unsettled := sub.want != sub.has || recheck
+		if sub.flags&(unreviewed|irregular) != 0 {
+			unsettled = sub.unsettled(concerns[sub.index]) || unsettled
+		}
 		// Which pages changed cannot be predicted, so there is no branch on that.
 		active[n] = sub
-		n += int(bitio.Bit(sub.page.Changed) | bitio.Bit(unsettled))
+		n += int(bitio.Bit(concerns[sub.index]&bands != 0) | bitio.Bit(unsettled))
 	}
 	u.active = active[:n]
+	var sum int32
+	for _, sub := range u.active {
+		sum += sub.page.Index // with nothing but loads, the cache misses overlap
+	}
+	u.warmed = int64(sum)
+}
+
+// unsettled reports whether a subscription needs a look, whatever has happened in its own band.
+func (sub *subscription) unsettled(concerns uint8) bool {
+	stale := sub.stale() != 0
+	if !stale && sub.pinned == 0 {
+		sub.flags &^= irregular
+	}
+	return stale || sub.flags&unreviewed != 0 || sub.pinned != 0 && concerns&1 != 0
 }
 
 // subscriptionTo returns the subscription of the page with an index, or nil.
 func (u *Updater) subscriptionTo(index int32) *subscription {
 	b := u.bubble
-	if i := int(u.subIndex[index]); i < len(b.subs) && b.subs[i].page.Index == index {
+	if i := int(u.subIndex[index]); i < len(b.subs) && b.subs[i].index == index {
 		return &b.subs[i]
 	}
 	return nil
@@ -106,9 +119,9 @@ func (u *Updater) review() {
 		}
 		p := sub.page
 		slots := p.Touched
-		if sub.unreviewed || b.recheck {
+		if sub.flags&unreviewed != 0 || b.recheck {
 			slots = ^uint64(0)
-			sub.unreviewed = false
+			sub.flags &^= unreviewed
 		}
 		if slots != 0 {
 			u.reviewSlots(sub, slots)

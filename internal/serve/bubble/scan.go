@@ -137,7 +137,7 @@ func (u *Updater) resubscribe() {
 		u.chosen[c.page.Index] = int32(len(chosen))
 		chosen = append(chosen, c)
 		if u.subscriptionTo(c.page.Index) == nil {
-			u.fresh = append(u.fresh, subscription{page: c.page, detail: noDetail, unreviewed: true})
+			u.fresh = append(u.fresh, subscription{page: c.page, index: c.page.Index, detail: noDetail, flags: unreviewed})
 		}
 	}
 	kept := b.subs[:0]
@@ -159,7 +159,7 @@ func (u *Updater) resubscribe() {
 
 // merge adds subscriptions to some that are in order of page, and keeps that order.
 func merge(subs, fresh []subscription) []subscription {
-	slices.SortFunc(fresh, func(a, b subscription) int { return int(a.page.Index - b.page.Index) })
+	slices.SortFunc(fresh, func(a, b subscription) int { return int(a.index - b.index) })
 	old := len(subs)
 	n := old + len(fresh)
 	if n > cap(subs) || n < cap(subs)/4-32 {
@@ -169,7 +169,7 @@ func merge(subs, fresh []subscription) []subscription {
 	for len(fresh) > 0 {
 		last := &fresh[len(fresh)-1]
 		n--
-		if old > 0 && subs[old-1].page.Index > last.page.Index {
+		if old > 0 && subs[old-1].index > last.index {
 			old--
 			subs[n] = subs[old]
 		} else {
@@ -202,16 +202,15 @@ func (u *Updater) assign(sub *subscription, c *candidate) {
 		wasNearest := sub.inBand(0)
 		wasInBand := sub.inBand(c.band)
 		sub.band = c.band
-		sub.unreviewed = true
+		sub.flags |= unreviewed
 		if c.pinned != sub.pinned { // else it may have noDetail, which must not be written to
 			sub.pinned = c.pinned
+			sub.flags |= irregular
 		}
 		sameBand := wasNearest&sub.inBand(0) | wasInBand&sub.inBand(c.band)
 		b.markLegsStale(sub, sub.has&^sameBand, u.store.Tick)
 	}
-	if sub.detail != noDetail && len(sub.scopes) == 0 && sub.stale()|sub.rebased|sub.unplanned|sub.riding|sub.pinned == 0 && sub.revealed == 0 {
-		b.dropDetail(sub)
-	}
+	b.dropIdleDetail(sub)
 	sub.distance = c.distance
 	sub.demoted = c.demoted
 	if c.band == noBand && c.demoted {

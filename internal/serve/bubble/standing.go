@@ -72,7 +72,7 @@ func (b *Bubble) find(id uint32) (sub *subscription, slot uint8) {
 	}
 	e := &b.store.Entities[id]
 	i, found := slices.BinarySearchFunc(b.subs, b.store.PageOf(e).Index, func(sub subscription, index int32) int {
-		return cmp.Compare(sub.page.Index, index)
+		return cmp.Compare(sub.index, index)
 	})
 	if !found {
 		return nil, 0

@@ -20,10 +20,22 @@ type subscription struct {
 	band     uint8
 	// handleRoom is how many slots have room for a handle, from handlesAt on in the bubble's table.
 	handleRoom uint8
-	// demoted says that a cap chose the band, and unreviewed that every slot needs a new look.
-	demoted, unreviewed bool
-	handlesAt           uint32
+	flags      flags
+	// demoted says that a cap chose the band.
+	demoted   bool
+	handlesAt uint32
+	// index is the page's, which saves a look at most pages.
+	index int32
 }
+
+type flags uint8
+
+const (
+	// unreviewed says that every slot needs a new look.
+	unreviewed flags = 1 << iota
+	// irregular is set while any slot is stale or pinned. Otherwise the detail, which is seldom in the cache, needs no look.
+	irregular
+)
 
 // detail is the part of a subscription that a client who is up to date, in a game without secrets, does without.
 type detail struct {
@@ -74,6 +86,13 @@ func (b *Bubble) dropDetail(sub *subscription) {
 		*sub.detail = detail{scopes: sub.scopes}
 		b.spareDetails = append(b.spareDetails, sub.detail)
 		sub.detail = noDetail
+	}
+}
+
+// dropIdleDetail is dropDetail for one that says nothing.
+func (b *Bubble) dropIdleDetail(sub *subscription) {
+	if sub.detail != noDetail && len(sub.scopes) == 0 && sub.stale()|sub.rebased|sub.unplanned|sub.riding|sub.pinned == 0 && sub.revealed == 0 {
+		b.dropDetail(sub)
 	}
 }
 
@@ -142,7 +161,7 @@ func (sub *subscription) owed() (slots uint64) {
 
 // stale returns the slots of which the client has missed anything.
 func (sub *subscription) stale() uint64 {
-	if sub.detail == noDetail {
+	if sub.flags&irregular == 0 {
 		return 0
 	}
 	return sub.staleLeg | sub.staleRows | sub.owed()
@@ -171,6 +190,7 @@ func (sub *subscription) markStale(mask *uint64, slots uint64, tick int64) {
 		sub.staleSince = tick
 	}
 	*mask |= slots
+	sub.flags |= irregular
 }
 
 // setUnplanned says which of some slots are unplanned, and returns those for which that is a change.

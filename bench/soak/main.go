@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"log"
 	"math/rand/v2"
 	"os"
@@ -29,9 +28,13 @@ var (
 	hostile   = flag.Int("hostile", 0, "how many of them are silent, slow, flooding or send garbage, a quarter each")
 	span      = flag.Duration("for", 5*time.Minute, "how long to measure, once all have joined")
 	datagrams = flag.Bool("webtransport", false, "connect by WebTransport, not WebSocket")
+	floor     = flag.Bool("floor", false, "then measure the floor: the same work without sockets, and a bare write for each bot and tick")
+	asJSON    = flag.Bool("json", false, "print one JSON object, and all else to the standard error")
+	profile   = flag.String("cpuprofile", "", "write the server's profile of the measured time to this file")
 
 	target = flag.String("target", "", "be the second process, for the server at this port")
 	zero   = flag.Int64("zero", 0, "for the second process, that server's time 0 in Unix nanoseconds")
+	drain  = flag.Bool("drain", false, "for the second process, only read the floor's bare writes")
 )
 
 const (
@@ -49,8 +52,11 @@ func main() {
 	if flag.Parse(); *entities < 1 || *hostile < 0 || *count <= *hostile || *count > 5000 || *span < time.Second {
 		log.Fatal("soak needs some entities, up to 5,000 bots of which not all are hostile, and a second or more")
 	}
-	run := serve
-	if *target != "" {
+	run := soak
+	switch {
+	case *drain:
+		run = drainWrites
+	case *target != "":
 		run = load
 	}
 	if err := run(); err != nil {
@@ -65,8 +71,37 @@ func newCrowd() (*server.Server, error) {
 	return bench.Crowd(nil, *entities, *count, options)
 }
 
-func serve() error {
+// soak is the first process.
+func soak() error {
 	runtime.GOMAXPROCS(1)
+	var r report
+	if err := serve(&r); err != nil {
+		return err
+	}
+	if *floor {
+		var err error
+		if r.Floor, err = measureFloor(r.packetSize()); err != nil {
+			return err
+		}
+	}
+	return r.print()
+}
+
+// startSecond runs this program again, with more flags.
+func startSecond(flags ...string) (*exec.Cmd, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	second := exec.Command(self, append(os.Args[1:], flags...)...)
+	second.Stdout, second.Stderr = os.Stdout, os.Stderr
+	if *asJSON {
+		second.Stdout = os.Stderr
+	}
+	return second, second.Start()
+}
+
+func serve(r *report) error {
 	goroutines := runtime.NumGoroutine()
 	s, err := newCrowd()
 	if err != nil {
@@ -102,47 +137,18 @@ func serve() error {
 	served := make(chan error)
 	go func() { served <- h.Serve(ctx, l) }()
 
-	self, err := os.Executable()
+	bots, err := startSecond("-target", portOf(l.Addr()), "-zero", strconv.FormatInt((<-began).UnixNano(), 10))
 	if err != nil {
 		return err
 	}
-	bots := exec.Command(self, append(os.Args[1:], "-target", portOf(l.Addr()), "-zero", strconv.FormatInt((<-began).UnixNano(), 10))...)
-	bots.Stdout, bots.Stderr = os.Stdout, os.Stderr
-	if err := bots.Start(); err != nil {
-		return err
-	}
 	time.Sleep(leadIn())
-	measure(s)
-	err = bots.Wait()
+	err = errors.Join(r.measure(s), bots.Wait())
 	stop()
 	err = errors.Join(err, <-served, match.Err())
 	// A closed connection has two seconds to say goodbye.
 	for end := time.Now().Add(5 * time.Second); runtime.NumGoroutine() > goroutines && time.Now().Before(end); {
 		time.Sleep(10 * time.Millisecond)
 	}
-	fmt.Printf("goroutines left over: %d\n", runtime.NumGoroutine()-goroutines)
+	r.Goroutines = runtime.NumGoroutine() - goroutines
 	return err
-}
-
-// measure watches a server for the span. The collections that weigh its memory count against it.
-func measure(s *server.Server) {
-	weigh := func() string {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return fmt.Sprintf("%.1f", float64(m.HeapAlloc+m.StackInuse)/1e6)
-	}
-	memory, shedding := []string{weigh()}, 0
-	before, cpu, began := s.Stats(), bench.CPUTime(), time.Now()
-	for i := 1; i <= samples; i++ {
-		for end := began.Add(*span * time.Duration(i) / samples); time.Now().Before(end); time.Sleep(min(time.Second, time.Until(end))) {
-			shedding = max(shedding, s.Stats().Shedding)
-		}
-		memory = append(memory, weigh())
-	}
-	after, seconds := s.Stats(), time.Since(began).Seconds()
-	fmt.Printf("server: %.0f%% of a core, %.2f ticks a second, %d overruns, %v skipped, shedding at most %d, %d players, %.2f MB/s\n",
-		100*(bench.CPUTime()-cpu).Seconds()/seconds, float64(after.Steps-before.Steps)/seconds, after.Overruns-before.Overruns,
-		after.Skipped-before.Skipped, shedding, after.Players, float64(after.SentBytes-before.SentBytes)/seconds/1e6)
-	fmt.Printf("live heap and stacks, MB: %v\nsessions ended: %v\n", memory, after.Ends)
 }

@@ -40,6 +40,8 @@ type conn struct {
 	// is the bytes that messages account for since the stream was last read.
 	closing   *address.Counter
 	delivered atomic.Int64
+	// direct is set on a server whose socket Send can write to by itself.
+	direct *directWriter
 
 	// alive ends when the socket is closed, or is to be dropped without further ceremony.
 	alive context.Context
@@ -49,6 +51,7 @@ type conn struct {
 	writable, space sync.Cond // wake the writer and the reader
 	in, out         queue
 	connected       bool
+	writing         bool  // the writer has a packet to finish that is in no queue
 	closed          bool  // by Close
 	readErr         error // why nothing more will arrive
 	writeErr        error // why nothing more can be sent
@@ -96,9 +99,24 @@ func (c *conn) Send(data []byte) error {
 	case !c.out.fits(len(data), maxSendBytes):
 		return transport.ErrFull
 	}
-	c.out.push(newMessage(data))
-	c.writable.Signal()
+	if !c.sendDirectly(data) {
+		c.out.push(newMessage(data))
+		c.writable.Signal()
+	}
 	return nil
+}
+
+// sendDirectly reports whether the socket has taken a packet, or the start of it. The caller holds mu.
+func (c *conn) sendDirectly(data []byte) bool {
+	if c.direct == nil || c.writing || c.out.count > 0 {
+		return false
+	}
+	begun, finished := c.direct.tryMessage(data)
+	if begun && !finished {
+		c.writing = true
+		c.writable.Signal()
+	}
+	return begun
 }
 
 func (c *conn) Receive() (transport.Packet, error) {

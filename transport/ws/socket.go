@@ -51,22 +51,32 @@ func (c *conn) write(socket *websocket.Conn) websocket.StatusCode {
 	defer c.mu.Unlock()
 	for {
 		m := c.out.pop()
-		if m == nil {
+		if m == nil && !c.writing {
 			if c.deadline != nil {
 				return c.status
 			}
 			c.writable.Wait()
 			continue
 		}
+		c.writing = true
 		c.mu.Unlock()
-		err := socket.Write(context.Background(), websocket.MessageBinary, m.data)
-		m.free()
+		err := c.writeMessage(socket, m)
 		c.mu.Lock()
+		c.writing = false
 		if err != nil {
 			// The reader carries on: the peer's last words may still be unread.
 			c.writeErr, c.out = ended(err), queue{}
 		}
 	}
+}
+
+// writeMessage waits until the socket has taken a message or, for nil, the rest of one that Send began.
+func (c *conn) writeMessage(socket *websocket.Conn, m *message) error {
+	if m == nil {
+		return c.direct.finish()
+	}
+	defer m.free()
+	return socket.Write(context.Background(), websocket.MessageBinary, m.data)
 }
 
 func (c *conn) read(socket *websocket.Conn) {

@@ -26,6 +26,10 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 		return nil, nil, err
 	}
 	h.stream.Conn = stream
+	if direct := newDirectWriter(stream); direct != nil {
+		h.stream.conn.direct = direct
+		buffers.Writer.Reset(direct) // Hijack has flushed it
+	}
 	return h.stream, buffers, nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/base/quiet"
+	"github.com/dunlin-net/dunlin/internal/base/wakeup"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/relay/trunk"
 	"github.com/dunlin-net/dunlin/internal/serve/accept"
@@ -58,8 +59,12 @@ func New(o *Options) (*Host, error) {
 	return &Host{options: options, log: log, gate: gate, matches: map[string]*Match{}}, nil
 }
 
-// pollInterval is how long a new connection may wait to be noticed.
-const pollInterval = 5 * time.Millisecond
+const (
+	// pollInterval is how long a new connection may wait to be noticed.
+	pollInterval = 5 * time.Millisecond
+	// longestSleep bounds the harm of a listener that embeds a transport.Notifier, and has connections of its own too.
+	longestSleep = time.Second
+)
 
 // stallSpan is how long a match may take over a step, or to end, before it counts as hung.
 const stallSpan = 30 * time.Second
@@ -74,8 +79,7 @@ func (h *Host) Serve(ctx context.Context, listeners ...transport.Listener) error
 		return errors.New("host: Serve was called before")
 	}
 	acceptor := &accept.Acceptor{Listeners: slices.Clone(listeners), Gate: h.gate, Route: h.route}
-	ticker, began := time.NewTicker(pollInterval), time.Now()
-	defer ticker.Stop()
+	began, bell := time.Now(), wakeup.NewBell()
 	var err error
 	for _, l := range listeners {
 		if _, ofCluster := l.(trunk.Caster); ofCluster {
@@ -91,8 +95,19 @@ func (h *Host) Serve(ctx context.Context, listeners ...transport.Listener) error
 		}
 		return isLine
 	}
+	pause := func() {
+		time.Sleep(pollInterval)
+		bell.Clear()
+		if err == nil && acceptor.Notify(bell.Ring) {
+			select {
+			case <-bell.C:
+			case <-ctx.Done(): // so a host that drains only polls
+			case <-time.After(longestSleep):
+			}
+		}
+	}
 	pollWhile := func(more func() bool) {
-		for ; err == nil && more(); <-ticker.C {
+		for ; err == nil && more(); pause() {
 			if failure := acceptor.Poll(time.Since(began)); failure != nil {
 				err = fmt.Errorf("host: %w", failure)
 			}

@@ -20,6 +20,7 @@ import (
 	"github.com/quic-go/quic-go/http3"
 	wt "github.com/quic-go/webtransport-go"
 
+	"github.com/dunlin-net/dunlin/internal/base/wakeup"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -56,6 +57,7 @@ type conn struct {
 	writable sync.Cond
 	in       fifo[arrival]
 	out      outbox
+	sleeper  wakeup.Request
 	closed   bool        // by Close
 	err      error       // why nothing more will arrive
 	deadline *time.Timer // set by Close
@@ -138,6 +140,13 @@ func (c *conn) Receive() (transport.Packet, error) {
 	return transport.Packet{Data: a.data, Waited: time.Since(a.at)}, nil
 }
 
+func (c *conn) Notify(wake func()) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.sleeper.Set(wake, c.in.len() > 0 || c.err != nil || c.closed)
+	return true
+}
+
 func (c *conn) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -168,6 +177,7 @@ func (c *conn) run() (failure error) {
 	}
 	c.mu.Lock()
 	c.err = cause
+	c.sleeper.Wake()
 	if c.deadline != nil {
 		c.deadline.Stop()
 	}
@@ -200,6 +210,7 @@ func (c *conn) deliver(data []byte, limit int) {
 	defer c.mu.Unlock()
 	if !c.closed && c.err == nil && c.in.len() < limit && checkSize(data) == nil {
 		c.in.push(arrival{data, time.Now()})
+		c.sleeper.Wake()
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"github.com/dunlin-net/dunlin/transport"
@@ -52,6 +53,12 @@ func (l *Listener) Accept() (transport.Conn, error) {
 		return c, err
 	}
 	return both[1-first].Accept()
+}
+
+// Notify implements transport.Notifier.
+func (l *Listener) Notify(wake func()) bool {
+	wake = sync.OnceFunc(wake)
+	return l.tcp.Notify(wake) && l.udp.Notify(wake)
 }
 
 // Close stops listening, as ws.Listener.Close and UDPListener.Close do.

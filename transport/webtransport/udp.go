@@ -20,6 +20,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/internal/base/address"
 	"github.com/dunlin-net/dunlin/internal/base/quiet"
+	"github.com/dunlin-net/dunlin/internal/base/wakeup"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/internal/origin"
 	"github.com/dunlin-net/dunlin/transport/ws"
@@ -60,6 +61,7 @@ type UDPListener struct {
 	peers   map[*peer]struct{}
 	opening int // peers without a conn
 	pending fifo[*conn]
+	sleeper wakeup.Request
 }
 
 // peer is a QUIC connection, from its first packet to its end.
@@ -236,6 +238,7 @@ func (l *UDPListener) upgrade(w http.ResponseWriter, r *http.Request) {
 	p.opened()
 	l.opening--
 	l.pending.push(c)
+	l.sleeper.Wake()
 }
 
 // Accept returns the next new connection, or nil if none is waiting.
@@ -246,6 +249,14 @@ func (l *UDPListener) Accept() (transport.Conn, error) {
 		return nil, l.err
 	}
 	return l.pending.pop(), nil
+}
+
+// Notify implements transport.Notifier.
+func (l *UDPListener) Notify(wake func()) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.sleeper.Set(wake, l.pending.len() > 0 || l.err != nil)
+	return true
 }
 
 // Close refuses further connections and closes those that were not accepted. It waits,
@@ -276,6 +287,7 @@ func (l *UDPListener) stop(cause error) []*peer {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.err = cmp.Or(l.err, cause)
+	l.sleeper.Wake()
 	for l.pending.len() > 0 {
 		l.pending.pop().Close()
 	}

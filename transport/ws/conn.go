@@ -17,6 +17,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/dunlin-net/dunlin/internal/base/address"
+	"github.com/dunlin-net/dunlin/internal/base/wakeup"
 	"github.com/dunlin-net/dunlin/transport"
 )
 
@@ -50,6 +51,7 @@ type conn struct {
 	mu              sync.Mutex
 	writable, space sync.Cond // wake the writer and the reader
 	in, out         queue
+	sleeper         wakeup.Request
 	connected       bool
 	writing         bool  // the writer has a packet to finish that is in no queue
 	closed          bool  // by Close
@@ -138,6 +140,13 @@ func (c *conn) Receive() (transport.Packet, error) {
 	return transport.Packet{Data: m.data, Waited: time.Since(m.arrived)}, nil
 }
 
+func (c *conn) Notify(wake func()) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.sleeper.Set(wake, c.in.count > 0 || c.readErr != nil || c.closed)
+	return true
+}
+
 func (c *conn) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -153,6 +162,7 @@ func (c *conn) fail(status websocket.StatusCode, cause error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.readErr = ended(cause)
+	c.sleeper.Wake()
 	if !c.closed {
 		c.status, c.out = status, queue{}
 	}

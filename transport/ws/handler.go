@@ -17,6 +17,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/internal/base/address"
 	"github.com/dunlin-net/dunlin/internal/base/quiet"
+	"github.com/dunlin-net/dunlin/internal/base/wakeup"
 	"github.com/dunlin-net/dunlin/transport"
 	"github.com/dunlin-net/dunlin/transport/internal/origin"
 )
@@ -74,6 +75,7 @@ type Handler struct {
 	err       error // why no more connections are taken
 	upgrading int   // requests that have a place in the backlog but are not yet pending
 	pending   []*conn
+	sleeper   wakeup.Request
 	running   map[*conn]struct{}
 }
 
@@ -127,6 +129,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	h.pending = append(h.pending, c)
+	h.sleeper.Wake()
 }
 
 // reserve takes a place in the backlog, or says why there is none.
@@ -163,6 +166,14 @@ func (h *Handler) Accept() (transport.Conn, error) {
 	return c, nil
 }
 
+// Notify implements transport.Notifier.
+func (h *Handler) Notify(wake func()) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.sleeper.Set(wake, len(h.pending) > 0 || h.err != nil)
+	return true
+}
+
 // Close refuses further requests and closes the connections that were not accepted.
 // It waits, up to FlushTimeout, for closed connections to deliver what they have
 // queued: close them first and their last packets survive the end of the process.
@@ -187,4 +198,5 @@ func (h *Handler) stop(cause error) {
 		c.Close()
 	}
 	h.pending = nil
+	h.sleeper.Wake()
 }

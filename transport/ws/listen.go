@@ -97,6 +97,9 @@ func (l *Listener) Addr() net.Addr { return l.addr }
 // Accept returns the next new connection, or nil if none is waiting.
 func (l *Listener) Accept() (transport.Conn, error) { return l.handler.Accept() }
 
+// Notify implements transport.Notifier.
+func (l *Listener) Notify(wake func()) bool { return l.handler.Notify(wake) }
+
 // Close frees the port, then waits for closed connections as Handler.Close does.
 func (l *Listener) Close() error {
 	err := l.server.Close()

@@ -111,6 +111,7 @@ func (c *conn) deliver(m *message) {
 		return
 	}
 	c.in.push(m)
+	c.sleeper.Wake()
 }
 
 // scratch holds a message whose size is not yet known, and one byte to show an excess.

@@ -69,6 +69,16 @@ func (a *Acceptor) Listen(l transport.Listener) {
 // Pending returns how many callers have yet to say hello, or to have their tickets checked.
 func (a *Acceptor) Pending() int { return len(a.pending) }
 
+// Notify has wake called once there is a reason to poll again. It returns false if polling has to go on.
+func (a *Acceptor) Notify(wake func()) bool {
+	for _, l := range a.Listeners {
+		if !transport.Notify(l, wake) {
+			return false
+		}
+	}
+	return len(a.pending) == 0
+}
+
 // Poll takes in what has arrived. A listener that fails is closed and dropped, and its error returned.
 func (a *Acceptor) Poll(now time.Duration) (failure error) {
 	a.now = now

@@ -146,6 +146,8 @@ type counted struct {
 	release func()
 }
 
+func (c *counted) Notify(wake func()) bool { return transport.Notify(c.Conn, wake) }
+
 func (c *counted) Close() {
 	c.Conn.Close()
 	c.release()

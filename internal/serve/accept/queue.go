@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/dunlin-net/dunlin/internal/base/wakeup"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/transport"
 )
@@ -13,6 +14,7 @@ type Queue struct {
 	mu      sync.Mutex
 	waiting []transport.Conn
 	closed  bool
+	sleeper wakeup.Request
 }
 
 // NewQueue returns the listener and the context with which to serve a match behind a gate.
@@ -42,6 +44,7 @@ func (q *Queue) Offer(c *Caller) bool {
 	defer q.mu.Unlock()
 	if !q.closed {
 		q.waiting = append(q.waiting, &admitted{c.Conn, info})
+		q.sleeper.Wake()
 	}
 	return !q.closed
 }
@@ -62,6 +65,14 @@ func (q *Queue) Accept() (transport.Conn, error) {
 	return c, nil
 }
 
+// Notify implements transport.Notifier.
+func (q *Queue) Notify(wake func()) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.sleeper.Set(wake, len(q.waiting) > 0 || q.closed)
+	return true
+}
+
 // Close implements transport.Listener.
 func (q *Queue) Close() error {
 	q.mu.Lock()
@@ -70,6 +81,7 @@ func (q *Queue) Close() error {
 		(&wire.Bye{Code: wire.Shutdown, Text: "the match is over"}).Close(c)
 	}
 	q.waiting, q.closed = nil, true
+	q.sleeper.Wake()
 	return nil
 }
 
@@ -79,6 +91,8 @@ type admitted struct {
 }
 
 func (c *admitted) Info() transport.Info { return c.info }
+
+func (c *admitted) Notify(wake func()) bool { return transport.Notify(c.Conn, wake) }
 
 // guard is a connection that has ended, and only brings a gate.
 type guard struct {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/dunlin-net/dunlin/internal/base/wakeup"
 )
 
 // Pass says which ticket a player has shown, and how many sessions that may have at once. The zero Pass has no limit.
@@ -43,6 +45,8 @@ type Place struct {
 	register *Register
 	ticket   string
 	replaced atomic.Bool
+	// sleeper is guarded by the register.
+	sleeper wakeup.Request
 }
 
 // Enter adds a session of a world. If its ticket has all that it may have, that replaces the oldest, which is returned too.
@@ -65,6 +69,7 @@ func (r *Register) Enter(pass Pass, world, session any, full bool) (place, repla
 	}
 	for len(h.live) >= pass.Sessions { // more than once if the limit has been lowered
 		h.live[0].replaced.Store(true)
+		h.live[0].sleeper.Wake()
 		h.live = slices.Delete(h.live, 0, 1)
 		h.leaving++
 	}
@@ -79,6 +84,16 @@ func (r *Register) Enter(pass Pass, world, session any, full bool) (place, repla
 
 // Replaced reports whether a newer session has taken the place.
 func (p *Place) Replaced() bool { return p != nil && p.replaced.Load() }
+
+// Notify has wake called once the place has been replaced.
+func (p *Place) Notify(wake func()) {
+	if p == nil {
+		return
+	}
+	p.register.mu.Lock()
+	defer p.register.mu.Unlock()
+	p.sleeper.Set(wake, p.Replaced())
+}
 
 // Vacant reports whether all the sessions of the ticket that were replaced have left.
 func (p *Place) Vacant() bool {

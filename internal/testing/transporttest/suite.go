@@ -24,6 +24,7 @@ func Run(t *testing.T, open func(*testing.T) Network) {
 		{"send while dialling", sendWhileDialling},
 		{"many connections", manyConnections},
 		{"listener close", listenerClose},
+		{"notify", notify},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			n := open(t)

@@ -148,6 +148,7 @@ func (c *Client) runFrame() {
 	if c.mirror != nil {
 		c.session.fail(c.mirror.Relink())
 		c.advance()
+		c.followRest()
 		c.mirror.ShowPlans(c.real)
 		c.styleArrivals()
 		c.playInputs()

@@ -244,6 +244,7 @@ func (c *Client) sendInputs() {
 			break
 		}
 	}
+	s.endRest()                       // so the hero waits, if no answer comes
 	if s.conn.Send(s.buffer) == nil { // an error is left for receive
 		x.sent, x.sentOn, x.sentAt = x.newest, s.conn, c.local
 	}

@@ -27,7 +27,10 @@ func (c *receiver) Message(message []byte) error {
 		return c.adapt(message)
 	case wire.WelcomeMessage:
 		return c.greet(message)
+	case wire.RestMessage:
+		return c.session.beginRest(message)
 	case wire.FrameMessage:
+		c.session.endRest()
 		err := c.mirror.Apply(message, c.arrival())
 		c.noteFrame()
 		return err

@@ -39,6 +39,8 @@ type session struct {
 	// heard is when the server's silence began. arrival is when the packet being read arrived, and latest the latest arrival.
 	heard, arrival, latest time.Duration
 
+	rest rest
+
 	nextDial, nextHello, nextPing time.Duration
 	pings                         int
 	buffer                        []byte
@@ -111,6 +113,7 @@ func (s *session) receive(now time.Duration, h *receiver) {
 func (s *session) drop(now time.Duration, cause error) {
 	s.conn.Close()
 	s.conn, s.greeted = nil, false
+	s.endRest()
 	if s.failures == 0 {
 		s.lost = now
 	}
@@ -153,12 +156,21 @@ func (s *session) send(now time.Duration) {
 	if s.greeted && !s.closing && now >= s.nextPing {
 		s.buffer = wire.AppendTime(s.buffer[:0], wire.PingMessage, now)
 		s.link.Write(s.buffer)
-		s.nextPing, s.pings = now+pingInterval, s.pings+1
-		if s.pings < firstPings {
-			s.nextPing = now + firstPingInterval
-		}
+		s.pings++
+		s.nextPing = now + s.pingInterval()
 	}
 	_, _ = s.link.Flush(s.conn, now, math.MaxInt, &s.buffer)
+}
+
+func (s *session) pingInterval() time.Duration {
+	switch {
+	case s.rest.span > 0:
+		// Each rest message gets a ping. This one asks for a frame that is late, or that would come after the timeout.
+		return min(s.rest.span*3/2, s.timeout/3)
+	case s.pings < firstPings:
+		return firstPingInterval
+	}
+	return pingInterval
 }
 
 func (s *session) dial(now time.Duration) {

@@ -6,6 +6,7 @@ import type { Mirror } from "./mirror/mirror.js";
 import { Clock } from "./net/clock.js";
 import { Ended, malformed } from "./net/ended.js";
 import type { Handshake } from "./net/handshake.js";
+import { FRAME } from "./net/rest.js";
 import { Session } from "./net/session.js";
 import type { Dialer } from "./net/transport.js";
 import { Outbox } from "./outbox.js";
@@ -13,7 +14,6 @@ import { Reader, unzigzag } from "./wire/bits.js";
 import type { Welcome } from "./wire/welcome.js";
 import type { World } from "./world.js";
 
-const FRAME = 2;
 const PONG = 3;
 const REFUSAL = 4;
 const HERO = 9;
@@ -153,6 +153,8 @@ export class Engine {
 			if (!clock.running) clock.advance(this);
 			const real = clock.running ? clock.shown / 1e6 : Math.max(mirror.newest, 0) / mirror.welcome.tickRate;
 			world.smoother.clock.real = Math.max(real, world.real);
+			// A stream that rests stands for empty frames that keep arriving, until its next is due.
+			if (session.restSpan) mirror.expectNews(real - Math.max(0, session.now - session.restEnd) / 1e6);
 			world.advance();
 			try {
 				mirror.showPlans();

@@ -140,6 +140,8 @@ export class Inputs {
 		let from = Math.max(0, pending.length - 64, conn.reliable ? pending.length - unsent : 0);
 		while (from < pending.length && this.stale(pending[from])) from++;
 		while (writeInputs(writer, this.newest, pending.slice(from)).length > conn.maxPayload && from < pending.length) from++;
+		// So the hero waits, if no answer comes.
+		session.endRest();
 		if (!session.transmit(writer)) return;
 		this.sent = this.newest;
 		this.sentOn = conn;

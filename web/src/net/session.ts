@@ -4,6 +4,7 @@ import { causes, Ended, malformed } from "./ended.js";
 import type { Handshake } from "./handshake.js";
 import { Inbox } from "./inbox.js";
 import { type Deliver, Receiver } from "./receiver.js";
+import { FRAME, REST, readRestSpan } from "./rest.js";
 import { Sender } from "./sender.js";
 import type { Conn, Dialer, Packet } from "./transport.js";
 
@@ -35,8 +36,11 @@ export class Session {
 	/** When the packet being read arrived, and the latest arrival. */
 	arrival = 0;
 	latest = 0;
+	/** While the stream rests, the longest pause between frames, and when the next is due. Otherwise the span is 0. */
+	restSpan = 0;
+	restEnd = 0;
 	private readonly deliver: Deliver = (data, from, to, early) => {
-		if (this.welcome) this.inbox.add(data, from, to, early, this);
+		if (this.welcome) this.take(data, from, to, early);
 		else if (!early) this.welcome = this.handshake.take(data.subarray(from, to), this.sender);
 	};
 	private receiver: Receiver = new Receiver(this, this.deliver);
@@ -137,8 +141,26 @@ export class Session {
 		while (r.left) this.receiver.take(r);
 	}
 
+	/** Leaves a message for the next update. A rest is heeded at once, since its answer goes with the acknowledgement. */
+	private take(data: Uint8Array, from: number, to: number, early: boolean): void {
+		if (data[from] !== REST) {
+			if (!early && (data[from] & 15) === FRAME) this.endRest();
+			this.inbox.add(data, from, to, early, this);
+		} else if (!early) {
+			this.restSpan = readRestSpan(data, from, to);
+			this.restEnd = this.arrival + this.restSpan;
+			this.nextPing = 0;
+		}
+	}
+
+	/** Goes back to expecting frames, and to pinging, at the usual rate. */
+	endRest(): void {
+		if (this.restSpan) this.restSpan = this.nextPing = 0;
+	}
+
 	private hangUp(): void {
 		const { conn } = this;
+		this.endRest();
 		this.conn = undefined;
 		this.greeted = false;
 		conn?.close();
@@ -179,7 +201,8 @@ export class Session {
 		// A ping that waited for the connection would count that wait as its trip.
 		if (this.greeted && !this.closing && this.now >= this.nextPing && this.sender.backlog < maxBacklog) {
 			this.sender.write(w.reset().bits(6, 8).varint(this.now));
-			this.nextPing = this.now + (++this.pings < 20 ? 50e3 : 500e3);
+			this.pings++;
+			this.nextPing = this.now + this.pingInterval();
 		}
 		for (let next = 0, ranges = 0; ; ) {
 			ranges = this.receiver.writeAck(w, ranges);
@@ -189,6 +212,12 @@ export class Session {
 			if (!ranges) this.receiver.unacked = 0;
 			this.sender.markSent();
 		}
+	}
+
+	private pingInterval(): number {
+		// Each rest message gets a ping. This one asks for a frame that is late, or that would come after the timeout.
+		if (this.restSpan) return Math.min(1.5 * this.restSpan, this.timeout / 3);
+		return this.pings < 20 ? 50e3 : 500e3;
 	}
 
 	private dial(): Conn | undefined {

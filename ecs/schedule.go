@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/dunlin-net/dunlin/internal/base/wakeup"
 )
 
 // Schedule runs systems. The result is always that of running them one by one
@@ -26,6 +28,7 @@ type Schedule struct {
 	order   ordering
 	clock   func() time.Time
 	stages  [][]*entry // replaced, never changed, since a Run may hold the old ones
+	sleeper wakeup.Request
 
 	running   bool
 	stage     []*entry
@@ -118,6 +121,15 @@ func (s *Schedule) Order() []string {
 		names = append(names, e.Name)
 	}
 	return names
+}
+
+// Idle reports whether Run has no system to run. wake is called once when the systems next change, for a loop
+// that sleeps meanwhile. It must neither block nor use the schedule. A later call replaces it.
+func (s *Schedule) Idle(wake func()) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sleeper.Set(wake, false)
+	return len(s.stages) == 0
 }
 
 // Run runs each enabled system of the schedule's side once.
@@ -226,6 +238,7 @@ func (s *Schedule) install(entries []*entry) error {
 
 // plan cuts the running order into stages of systems that can run together.
 func (s *Schedule) plan() {
+	s.sleeper.Wake()
 	s.stages = nil
 	var stage []int
 	for _, i := range s.order.sequence {

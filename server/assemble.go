@@ -32,6 +32,7 @@ func assemble(options Options, format *wire.Format, wired wiring) *Server {
 	s.assembleWorld(wired.RandomIDs)
 	s.assemblePlayers(wired.WatchJoin)
 	s.assembleServing()
+	s.rest = newRest(s.world, s.store)
 	keepInSaves(s)
 	s.openWindow()
 	return s

@@ -28,6 +28,7 @@ const maxCatchUp = 250 * time.Millisecond
 // Serve listens on l and steps in real time until ctx is done, a listener fails, or the game calls Close or panics.
 // Then it closes the server. The end of ctx is not an error; a panic is one, with its stack.
 // While steps overrun, Serve sheds detail, and says so in the log and in Stats.
+// While a step would have nothing to do, Serve sleeps through it, and only counts it.
 func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -38,6 +39,7 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 	}()
 	s.acceptor.Guard(ctx)
 	s.Listen(l)
+	s.rest.allowed = s.source == nil
 	began := time.Now()
 	s.governor = shed.New(s.format.Time(1), 0, s.log)
 	timer := time.NewTimer(0)
@@ -60,6 +62,7 @@ func (s *Server) Serve(ctx context.Context, l transport.Listener) (err error) {
 		}
 		s.governor.Record(time.Since(began), late+s.figures.StepTime, s.watch.world)
 		s.fanout.Shedding = s.governor.Level
+		s.sleep(ctx, timer, zero)
 		timer.Reset(s.format.Time(s.tick) - time.Since(zero))
 	}
 	return s.Close() // for l, if the server was closed before

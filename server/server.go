@@ -63,6 +63,7 @@ type Server struct {
 	hub      hub.Hub
 	taps     tap.Set
 	governor shed.Governor
+	rest     *rest
 
 	// These bring what the players do to the game.
 	players  *players
@@ -203,6 +204,7 @@ func (s *Server) Post(f func()) error {
 	}
 	select {
 	case s.posted <- f:
+		s.rest.stepWanted.Ring()
 		return nil
 	default:
 		return ErrBusy

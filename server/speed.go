@@ -105,6 +105,12 @@ func (c *gameClock) endTick(step int64) {
 	c.idle = c.speed == 0
 }
 
+// skipStep passes over a step whose ticks have nothing to do.
+func (c *gameClock) skipStep(f *wire.Format, step int64) {
+	c.tick += max(0, c.beginStep(f, step)-1)
+	c.endTick(step)
+}
+
 // present returns the tick that the world's state is of, or is about to be.
 func (c *gameClock) present() int64 {
 	if c.idle {

@@ -18,7 +18,7 @@ type Stats struct {
 	Omitted                       int
 	MeanRoundTrip, WorstRoundTrip time.Duration
 
-	// Steps counts them, and LastStep is when the last began.
+	// Steps counts them, and LastStep is when the last began. Both include those that Serve sleeps through.
 	Steps    int64
 	LastStep time.Time
 	// StepTime is the wall time of the last step, and Stages that of the parts of all steps, in order.
@@ -45,6 +45,7 @@ func (s *Server) Stats() Stats {
 	s.shown.mu.Lock()
 	defer s.shown.mu.Unlock()
 	stats := s.shown.Stats
+	s.shown.nap.addTo(&stats, time.Now())
 	stats.Stages, stats.Ends = slices.Clone(stats.Stages), map[string]int64{}
 	for code, n := range s.shown.ends {
 		stats.Ends[wire.Code(code).String()] = n
@@ -56,12 +57,16 @@ func (s *Server) Stats() Stats {
 type figures struct {
 	Stats
 	ends [wire.Shutdown + 1]int64
+	// nextSurvey is the tick at which the figures of the players are a second old.
+	nextSurvey int64
 }
 
 // shown is the copy of the figures that other goroutines read.
 type shown struct {
 	mu sync.Mutex
 	figures
+	// nap is zero while the server is awake.
+	nap nap
 }
 
 func (s *Server) showStats() {
@@ -73,7 +78,8 @@ func (s *Server) showStats() {
 	f.Overruns, f.Shedding = s.governor.Overruns, s.governor.Level
 	f.RefusedCommands = s.commands.refused
 	f.ends = s.sessions.Ends
-	if s.tick%int64(s.options.TickRate) == 0 || f.Players == 0 {
+	if rate := int64(s.options.TickRate); s.tick >= f.nextSurvey || f.Players == 0 {
+		f.nextSurvey = s.tick - s.tick%rate + rate
 		f.survey(s.players.joined)
 	}
 	s.shown.mu.Lock()

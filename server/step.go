@@ -42,6 +42,7 @@ func (s *Server) runStages(late time.Duration) error {
 	s.lap("receive")
 	s.busy = false // so posted work can close the server, and then save it
 	for range len(s.posted) {
+		s.rest.gameActed.Store(true)
 		(<-s.posted)()
 	}
 	s.busy = true
@@ -77,6 +78,7 @@ func (s *Server) runStages(late time.Duration) error {
 		s.watchTempo(s.format.Course(s.clock.tempo))
 	}
 	s.rules.Tidy()
+	s.reviewRest()
 	s.lap("publish")
 	s.sessions.Send()
 	s.hub.Send()
@@ -131,9 +133,13 @@ func (s *Server) receive(now time.Duration) error {
 	return err
 }
 
-func (s *Server) accept(now time.Duration) error {
+func (s *Server) setTime(now time.Duration) {
 	s.fanout.SetTime(now)
 	s.sessions.SetTime(now)
+}
+
+func (s *Server) accept(now time.Duration) error {
+	s.setTime(now)
 	if err := s.acceptor.Poll(now); err != nil {
 		return fmt.Errorf("server: %w", err)
 	}

@@ -70,6 +70,9 @@ func (a *Account) Confirm(tick int64) {
 	}
 }
 
+// Settled reports whether the account needs nothing that is in the log. Confirm can then wait until the log has more.
+func (a *Account) Settled() bool { return a.log.latest <= a.settled }
+
 // Owed returns, for Parse, all that the client was to get after a tick, and maybe some before.
 // It forgets nothing, since a stream asks from the last tick that it wrote, which may yet be lost.
 func (a *Account) Owed(after int64) (data []byte) {

@@ -162,6 +162,7 @@ func (s *Session) AskMissed(after int64) {
 // Receive implements stream.Session.
 func (s *Session) Receive(data []byte, applied int64) {
 	if !s.Ended() {
+		s.table.Activity++
 		s.Applied = max(s.Applied, applied)
 		s.End(stream.ByeFor(s.handle(data)))
 	}

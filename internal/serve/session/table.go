@@ -30,6 +30,8 @@ type Table struct {
 	Closing bool
 	// Ends counts the sessions that have ended, by cause.
 	Ends [wire.Shutdown + 1]int64
+	// Activity grows with all that may have the game called: what clients send, joins and leaves.
+	Activity int64
 
 	game    Game
 	welcome wire.Welcome
@@ -185,6 +187,7 @@ func (s *Session) expired() *wire.Bye {
 func (t *Table) admit(s *Session) {
 	join, welcome := s.join, t.welcome
 	s.join = nil
+	t.Activity++
 	if !s.described && !t.agree(s, join) {
 		return
 	}
@@ -246,6 +249,7 @@ func (t *Table) seeOut(gone []*Session) {
 	for _, s := range gone {
 		s.vacate(s.Bye)
 		t.Ends[s.Bye.Code]++
+		t.Activity++
 		if s.admitted() {
 			delete(t.byToken, s.token)
 			t.ended[s.token] = s.Bye

@@ -41,6 +41,10 @@ type Fanout struct {
 	Counting bool
 	// Sampling bounds the time that Breakdown takes: of many frames it decodes a few, and estimates the rest.
 	Sampling bool
+	// Still says that nothing in the store moves, and that it has not changed for a while, the present tick included. Streams may then rest.
+	Still bool
+	// Epoch is when the store's time was zero, by a clock that all worlds of the process share.
+	Epoch time.Duration
 	// Totals grow until their reader clears them.
 	Totals Totals
 
@@ -54,6 +58,10 @@ type Fanout struct {
 	anyClosed bool
 	// added counts the streams so far, and sends the times that packets have gone out.
 	added, sends int64
+	// heartbeat is the tick of the resting streams' next frames. They share it, so that a world wakes once for all.
+	heartbeat int64
+	// lossy counts the open streams that can lose packets.
+	lossy int
 
 	// These are of the call of Serve that is running.
 	work       Work
@@ -101,6 +109,10 @@ func (f *Fanout) Add(conn transport.Conn, hello wire.Hello) *Stream {
 	s := &Stream{fanout: f, conn: conn, link: reliable.New(options), number: f.added, served: -1, restarting: hello.Resumes(), begun: !hello.Resumes()}
 	s.inbound = inbound{pong: noPong, horizon: horizon{delivered: -1}}
 	s.link.RetransmitOnReliable()
+	s.lossy = !conn.Info().Reliable
+	if s.lossy {
+		f.lossy++
+	}
 	f.streams = append(f.streams, s)
 	return s
 }
@@ -143,6 +155,9 @@ func (f *Fanout) Serve(work Work) {
 		f.Totals.Add(w.totals)
 		w.totals = Totals{}
 	}
+	if !f.Still || f.store.Tick >= f.heartbeat {
+		f.heartbeat = f.nextHeartbeat()
+	}
 }
 
 // serve asks for each stream's memory while it serves those before, one more pointer deep at each turn.
@@ -166,6 +181,12 @@ func (w *worker) serve(streams []*Stream, work Work) {
 		}
 		s := ahead(0)
 		if s == nil {
+			continue
+		}
+		if s.rest.resting && s.staysSilent() {
+			if s.linkBusy() {
+				s.sendPackets(w)
+			}
 			continue
 		}
 		if s.bubble != nil && !s.restarting {

@@ -75,6 +75,7 @@ func (s *Stream) readPackets(now time.Duration) error {
 		s.totals.Received += int64(len(packet.Data))
 		s.fanout.Totals.Received += int64(len(packet.Data))
 		s.heard = now
+		s.rest.packets++
 		s.arrival = now - packet.Waited
 		if !s.packets.Take(now, rate, packetBurstSeconds*rate) {
 			return &wire.Bye{Code: wire.Overrun, Text: fmt.Sprintf("more than %g packets a second", rate)}
@@ -94,6 +95,7 @@ func (s *Stream) readPacket(packet []byte) error {
 	case bye != nil:
 		return &wire.Bye{Code: wire.Left, Text: bye.Text}
 	case wire.IsInputs(packet):
+		s.stir()
 		s.session.Receive(packet, s.horizon.applied)
 		return nil
 	}
@@ -113,6 +115,9 @@ func (s *handler) Early(message []byte) {
 func (s *handler) Message(message []byte) error {
 	s.begun = true
 	kind, limit := wire.Kind(message[0]), s.fanout.limits.CommandBytes
+	if kind != wire.PingMessage {
+		(*Stream)(s).stir()
+	}
 	switch {
 	case s.restarting:
 		return s.restart(kind, message)

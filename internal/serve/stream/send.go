@@ -11,7 +11,11 @@ import (
 // writeFrames writes the hero and the frames of the store's tick.
 func (s *Stream) writeFrames(w *worker) {
 	store, out := s.fanout.store, w.to(s)
-	s.budget.Earn(store.Format.Seconds(1))
+	ticks := int64(1)
+	if s.rest.resting {
+		ticks = store.Tick - s.served
+	}
+	s.budget.Earn(store.Format.Seconds(ticks))
 	room := s.link.Room(s.fanout.now)
 	if len(s.hero) > 0 {
 		// Prediction needs no more than a heartbeat, so on a tight budget the hero does not starve the rest.
@@ -36,6 +40,7 @@ func (s *Stream) writeFrames(w *worker) {
 		s.bubble.Update(&w.updater, out, allowed)
 		s.served = store.Tick
 	}
+	s.reviewRest(w, room)
 }
 
 func (s *Stream) allowance(room int) bubble.Allowance {

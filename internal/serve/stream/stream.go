@@ -35,6 +35,8 @@ type Stream struct {
 	conn    transport.Conn
 	session Session
 	link    *reliable.Link
+	// lossy says that the connection can lose packets.
+	lossy bool
 	// bubble is nil until the world has admitted a player.
 	bubble *bubble.Bubble
 	budget bubble.Budget
@@ -55,6 +57,7 @@ type Stream struct {
 	hero     []byte
 	heroTick int64
 	totals   Totals
+	rest     rest
 	inbound
 }
 
@@ -97,6 +100,7 @@ func (s *Stream) Attach(session Session) {
 func (s *Stream) Admit(before int64) {
 	s.bubble = bubble.New(s.fanout.store, s.number)
 	s.served = before
+	s.stir()
 	s.live = !s.restarting
 	if s.restarting {
 		s.bubble.Suspend()
@@ -105,6 +109,7 @@ func (s *Stream) Admit(before int64) {
 
 // Look sets what the client should have, and its bytes a second. The stream keeps the sight until the next call.
 func (s *Stream) Look(sight page.Sight, budget int) {
+	s.stir()
 	s.bubble.Look(sight)
 	s.rank = s.bubble.Rank()
 	s.budget.SetRate(budget)
@@ -112,6 +117,7 @@ func (s *Stream) Look(sight page.Sight, budget int) {
 
 // Write queues one of the world's messages for the client.
 func (s *Stream) Write(message []byte) {
+	s.stir()
 	if wire.KindOf(message) == wire.HeroMessage {
 		s.hero = append(s.hero[:0], message...)
 	} else {
@@ -153,6 +159,9 @@ func (s *Stream) Close(bye *wire.Bye) {
 	}
 	s.conn = nil
 	s.fanout.anyClosed = true
+	if s.lossy {
+		s.fanout.lossy--
+	}
 }
 
 // fail is Close for a cause that the session does not know of yet.

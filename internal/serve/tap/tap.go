@@ -87,6 +87,9 @@ func (s *Set) Attach(sink Sink, watched Watched) {
 	s.taps = append(s.taps, t)
 }
 
+// Len returns how many taps there are.
+func (s *Set) Len() int { return len(s.taps) }
+
 // Feed gives each tap the store's tick, once the players' sights are of that tick.
 func (s *Set) Feed() {
 	s.taps = slices.DeleteFunc(s.taps, func(t *tap) bool {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"runtime/pprof"
@@ -38,13 +39,13 @@ func count(h *host.Host) (c counts) {
 	return c
 }
 
-func measure(h *host.Host) (report, error) {
+func measure(h *host.Host) (_ report, err error) {
 	if *profile != "" {
-		file, err := os.Create(*profile)
-		if err != nil {
+		var file *os.File
+		if file, err = os.Create(*profile); err != nil {
 			return report{}, err
 		}
-		defer file.Close()
+		defer func() { err = errors.Join(err, file.Close()) }()
 		if err := pprof.StartCPUProfile(file); err != nil {
 			return report{}, err
 		}

@@ -50,7 +50,7 @@ func measureWrites(packet []byte, span time.Duration) (share float64, err error)
 	if err != nil {
 		return 0, err
 	}
-	defer l.Close()
+	defer func() { err = errors.Join(err, l.Close()) }()
 	if err := l.SetDeadline(time.Now().Add(dialTimeout)); err != nil {
 		return 0, err
 	}
@@ -64,7 +64,7 @@ func measureWrites(packet []byte, span time.Duration) (share float64, err error)
 		if conns[i], err = l.Accept(); err != nil {
 			return 0, err
 		}
-		defer conns[i].Close()
+		defer func() { err = errors.Join(err, conns[i].Close()) }()
 	}
 	ticks, ticker := int(span.Seconds()*tickRate), time.Tick(time.Second/tickRate)
 	before := bench.CPUTime()
@@ -88,8 +88,8 @@ func drainWrites() error {
 			return err
 		}
 		readers.Go(func() {
-			defer c.Close()
 			_, _ = io.Copy(io.Discard, c) // the writer sees a failure too
+			_ = c.Close()
 		})
 	}
 	readers.Wait()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -28,13 +29,13 @@ type report struct {
 }
 
 // measure watches a server for the span. The collections that weigh its memory count against it.
-func (r *report) measure(s *server.Server) error {
+func (r *report) measure(s *server.Server) (err error) {
 	if *profile != "" {
-		file, err := os.Create(*profile)
-		if err != nil {
+		var file *os.File
+		if file, err = os.Create(*profile); err != nil {
 			return err
 		}
-		defer file.Close()
+		defer func() { err = errors.Join(err, file.Close()) }()
 		if err := pprof.StartCPUProfile(file); err != nil {
 			return err
 		}
@@ -67,7 +68,7 @@ func (r *report) weigh() {
 }
 
 // packetSize returns the mean of the bytes for one bot and tick.
-func (r *report) packetSize() int { return max(1, int(r.Sent/(tickRate * float64(*count)))) }
+func (r *report) packetSize() int { return max(1, int(r.Sent/(tickRate*float64(*count)))) }
 
 func (r *report) print() error {
 	if *asJSON {

@@ -35,6 +35,13 @@ func newMessage(data []byte) *message {
 	return m
 }
 
+// newArrival is newMessage for one that has just arrived.
+func newArrival(data []byte) *message {
+	m := newMessage(data)
+	m.arrived = time.Now()
+	return m
+}
+
 func (m *message) free() { messagePools[sizeClass(cap(m.data))].Put(m) }
 
 // queue is a first-in, first-out list of messages.

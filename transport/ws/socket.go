@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"sync"
-	"time"
 
 	"github.com/coder/websocket"
 )
@@ -143,7 +142,5 @@ func readMessage(socket *websocket.Conn) (*message, error) {
 	case size == 0:
 		return nil, errEmptyMessage
 	}
-	m := newMessage(buf[:size])
-	m.arrived = time.Now()
-	return m, nil
+	return newArrival(buf[:size]), nil
 }

@@ -26,6 +26,7 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 		return nil, nil, err
 	}
 	h.stream.Conn = stream
+	h.stream.plain = buffers.Reader.Buffered() == 0
 	if direct := newDirectWriter(stream); direct != nil {
 		h.stream.conn.direct = direct
 		buffers.Writer.Reset(direct) // Hijack has flushed it
@@ -48,9 +49,16 @@ type serverStream struct {
 	began time.Time
 	conn  *conn
 	chaff bucket.Bucket
+	// plain says that the library has yet to be given a byte.
+	plain bool
 }
 
 func (s *serverStream) Read(p []byte) (int, error) {
+	if s.plain {
+		n, err := s.readPlain(p)
+		s.chaff.Add(float64(n))
+		return n, err
+	}
 	s.chaff.Add(-float64(s.conn.delivered.Swap(0)))
 	// One that is ending has a deadline, and reads on so that the peer can hear why.
 	if s.chaff.Level(time.Since(s.began), chaffRate) > chaffBurst && !s.conn.ending() {

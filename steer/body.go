@@ -58,9 +58,7 @@ type body struct {
 	z      float64
 	ground *ground
 	// transit is nil unless it is on a link.
-	transit      *transit
-	radius, mass float64
-	agent        agent
+	transit *transit
 	// onFloor says that the level has heights.
 	onFloor bool
 }

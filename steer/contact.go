@@ -164,6 +164,7 @@ func (h *helm) swapPlaces(other *helm) bool {
 	own.Place, others.Place = others.Place, own.Place
 	for i, unit := range [...]*helm{h, other} {
 		unit.goToPlace(0, [...]*course.Member{own, others}[i])
+		unit.adrift = false
 		unit.traveller, unit.view, unit.lost = traveller{nearest: never, blinded: true, left: unit.left, stalled: unit.stalled}, nil, true
 	}
 	return true

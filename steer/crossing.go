@@ -54,6 +54,7 @@ func (s *Steering) cross(e ecs.Entity, b *helm, id nav.LinkID, exit nav.Point) (
 		}
 		s.boarded[id] = s.time.Now + 2*b.radius/speed + math.Sqrt(4*b.radius/b.ship.Accel)
 	}
+	s.room.lendDriver(b)
 	b.velocity = geom.Vec2{}
 	c := Crossing{Unit: e, Link: id, From: b.position(), To: b.position(), Start: s.time.Now}
 	c.To.X, c.To.Y, c.End = exit.Pos.X, exit.Pos.Y, c.Start+max(link.Cost/speed, s.time.Delta/2)
@@ -67,7 +68,7 @@ func (s *Steering) cross(e ecs.Entity, b *helm, id nav.LinkID, exit nav.Point) (
 // board sends a unit that has come to the entrance of a link over that.
 func (s *Steering) board(e ecs.Entity, h *helm, route *motion.Route) {
 	passed := max(1, h.planned)
-	if w := h.way[passed-1]; !s.cross(e, h, w.link, w.exit) {
+	if w := h.way[passed-1]; !s.cross(e, h, w.beyond.Entry, w.beyond.Spine[0]) {
 		h.order.stale = true
 	}
 	if h.transit == nil {
@@ -75,6 +76,7 @@ func (s *Steering) board(e ecs.Entity, h *helm, route *motion.Route) {
 	}
 	h.way, h.planned, h.boarding = slices.Delete(h.way, 0, passed), 0, false
 	if s.loosen(h, route); route != nil {
+		s.room.routes.Unpack(route)
 		h.transit.writeRoute(route, h.heading)
 	}
 	h.hungry, h.landing = true, false

@@ -42,7 +42,7 @@ func (s *Steering) startDetour(e ecs.Entity, h *helm, route *motion.Route) bool 
 	i := h.planned
 	for ; h.fetch(i); i++ {
 		// A ship that starts on the far side of its cluster may be nearer to a later gate.
-		if w := &h.way[i]; w.kind == place || w.onCourse() && (w.kind == entrance || c == nil || c.Fixed || w.Stage > 0 || w.Along > 2*c.Reach) && (c == nil || c.Fixed || d.mesh.Reaches(d.from, w.at)) {
+		if w := &h.way[i]; w.kind == place || w.onCourse() && (w.kind == entrance || c == nil || c.Fixed || w.stage > 0 || w.along > 2*c.Reach) && (c == nil || c.Fixed || d.mesh.Reaches(d.from, w.at)) {
 			break
 		}
 	}
@@ -90,6 +90,7 @@ func (s *Steering) searchDetour(until int) bool {
 	if d.ship = (ecs.Entity{}); h == nil || h.round != s.round || !h.lost || h.urgent || h.transit != nil || h.ground.Mesh != d.base {
 		return true
 	}
+	s.room.lendDriver(h)
 	path := d.search.Path(d.points)
 	switch d.points = path.Points; {
 	case h.jammed:

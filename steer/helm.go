@@ -14,75 +14,87 @@ import (
 // helm is what steering knows of a unit. A ship in free space is on a route, which its pilot writes. Otherwise a unit
 // is loose: it has no route, and is driven from tick to tick. A walker is always loose.
 //
-// What every tick reads comes first.
+// It is kept small, since there is one for each unit and every tick reads it. What that reads comes first.
 type helm struct {
 	body
+	*model
+	// driver is nil unless the unit needs one, or is being planned for. See needsDriver.
+	*driver
 	// round is the last in which the unit was inspected. One that has lost a component is not.
 	round int64
 	// order is the one that it is carrying out.
 	order *order
-	// ship is the last valid motor.
-	ship Ship
 	// stun is the length of one that is yet to begin, and stunned when the last ends.
 	stun, stunned float64
-	walks, loose  bool
+	heading       float64
+	// nextLeg is when the motion.Leg has to be looked up again.
+	nextLeg float64
+	// brake is when the route's last braking begins, and rest when it ends.
+	brake, rest float64
+	// first is, in the first helm of a chunk, the number of solid units in the chunks before.
+	first int32
+
+	walks, loose, solid bool
 	// disabled says that the motor is not valid.
 	disabled bool
 	// restored says that the pose and the route come from a save, and have yet to be taken up.
 	restored bool
+	// unplaced says that its position has yet to be put on its ground, and adrift that it may be far from its waypoints.
+	unplaced, adrift bool
 	// held says that it gives way to nobody, and paused that its orders have to wait.
 	held, paused bool
 	// suspect says that the ground has changed on the route, which has yet to be checked.
 	suspect bool
 	// urgent says that the route is to be replaced from now on, and not only added to.
-	urgent  bool
-	heading float64
-	driver
-
-	// nextLeg is when the motion.Leg has to be looked up again.
-	nextLeg float64
-	// offset is how far others have nudged it from its route. While that stays the same it costs no bytes, and keeps the room that they made.
-	offset geom.Vec2
-	// brake is when the route's last braking begins, and rest when it ends.
-	brake, rest float64
-	shares      []share
+	urgent bool
 	// lost says that the next waypoint is out of sight, and finished that the route leads to the last.
 	lost, finished bool
 	// boarding says that the route leads to the entrance of a link.
 	boarding bool
+	// untidy says that it may hold room for legs and waypoints that are behind it.
+	untidy bool
+
+	journey
 	// planned is how many waypoints the route leads past.
 	planned int
-	// pace is the most that it may go so as to keep with its group, or 0.
-	pace float64
-
 	tickets []ticket
-	journey
-	// shelved is the journey of the order that has been broken off, if any.
-	shelved *journey
+	// shelved is for the order that has been broken off, if any.
+	shelved *shelf
 }
 
 // journey is how far a unit has got with an order.
 type journey struct {
-	// plan is the edition of the order's plan that it has taken up.
-	plan int
+	// plan is the edition of the order's plan that it has taken up, and jams counts the order's that it has heard of.
+	plan, jams int32
+	// led says that the unit was sent on its way before its order was planned, or was restored on its way.
+	led    bool
+	result Result
+	pursuit
 	// way holds the next waypoints.
 	way []waypoint
 	// gate is the next one of the course to add to way, or 0 if the place has been added. It lies beyond so many links.
 	gate, stage int
-	// led says that the unit was sent on its way before its order was planned, or was restored on its way.
-	led    bool
-	result Result
-	// view is the mesh, with those who are in the way on it, of a way round a jam. jams counts the order's that it has heard of.
-	view *nav.Mesh
-	jams int
-	pursuit
 }
 
-// fetch returns one of a chunk's helms, and has the cache fetch one that will be needed soon.
+// tactics is the part of a journey that the driver has.
+type tactics struct {
+	// view is the mesh, with those who are in the way on it, of a way round a jam.
+	view *nav.Mesh
+	station
+}
+
+// shelf is a whole journey.
+type shelf struct {
+	journey
+	tactics
+}
+
+// fetch returns one of a chunk's helms, and has the cache fetch what will be needed soon.
 func fetch(helms []helm, i int) *helm {
 	const ahead = 4
-	if i+ahead < len(helms) {
-		prefetch.Slice(helms[i+ahead : i+ahead+1])
+	if i+2*ahead < len(helms) {
+		prefetch.Value(&helms[i+2*ahead])
+		prefetch.Value(helms[i+ahead].driver)
 	}
 	return &helms[i]
 }
@@ -92,7 +104,7 @@ func (h *helm) leftAlone() bool { return h.walks && h.disabled }
 
 // top returns the speed to go at.
 func (h *helm) top() float64 {
-	if h.pace > 0 {
+	if h.driver != nil && h.pace > 0 {
 		return min(h.pace, h.ship.MaxSpeed)
 	}
 	return h.ship.MaxSpeed
@@ -119,7 +131,7 @@ func (s *Steering) inspect(c *ecs.Chunk, helms []helm, positions []motion.Positi
 	if walks && (walkers == nil || !ecs.ChunkHas[Walk](c)) || !walks && (routes == nil || headings == nil || !ecs.ChunkHas[motion.Leg](c)) {
 		return
 	}
-	chases := ecs.Column[Chase](c)
+	chases, solid := ecs.Column[Chase](c), ecs.ChunkHas[Separate](c)
 	for i, e := range c.Entities() {
 		h, heading := fetch(helms, i), 0.0
 		var route *motion.Route
@@ -146,12 +158,19 @@ func (s *Steering) inspect(c *ecs.Chunk, helms []helm, positions []motion.Positi
 		if layer != h.agent.layer {
 			showLayer(s.world, e, layer, h.agent.layer)
 		}
-		h.round, h.mass = s.round, parts.mass(i, h.radius)
+		h.round, h.solid = s.round, solid
 		if !h.leftAlone() {
 			s.observe(e, h, route, &positions[i], heading)
 		}
 		if h.order != nil || h.urgent || h.suspect {
 			s.attend(e, h, route)
+		}
+		if h.untidy && h.driver == nil {
+			s.tidy(h, route)
+		}
+		s.room.stow(h, route)
+		if solid {
+			h.mass = parts.mass(i, h.radius)
 		}
 		if walks && chases != nil && !h.disabled {
 			s.hordes.enlist(chases[i].Horde, h, s.round)
@@ -163,7 +182,9 @@ func (s *Steering) inspect(c *ecs.Chunk, helms []helm, positions []motion.Positi
 func (s *Steering) observe(e ecs.Entity, h *helm, route *motion.Route, at *motion.Position, heading float64) {
 	if len(h.ground.changes) > 0 {
 		h.notice(route, s.time.Now)
-		h.leeway = 0
+		if h.driver != nil {
+			h.leeway = 0
+		}
 		if _, on := h.ground.Mesh.Find(h.at); !on && h.transit == nil {
 			h.unplaced = true
 		}
@@ -177,7 +198,7 @@ func (s *Steering) observe(e ecs.Entity, h *helm, route *motion.Route, at *motio
 	if !h.ground.Storeys() && sound(math.Abs(at.Z)) {
 		h.z = at.Z
 	}
-	if h.unplaced || at.XY() != h.at.Pos || at.Z != h.z || heading != h.heading || !h.loose && len(route.Legs()) == 0 {
+	if h.unplaced || at.XY() != h.at.Pos || at.Z != h.z || heading != h.heading || !h.loose && route.Edition() == 0 {
 		s.displace(h, route, at.Vec3, heading)
 	}
 	if h.adrift {
@@ -198,7 +219,7 @@ func (s *Steering) attend(e ecs.Entity, h *helm, route *motion.Route) {
 	now := s.time.Now
 	if o := h.order; o != nil && h.transit == nil {
 		switch {
-		case h.settled || h.finished && now >= h.rest:
+		case h.driver != nil && h.settled || h.finished && now >= h.rest:
 			s.arrive(e, h)
 		case h.stunned <= now && o.ready && h.plan == o.plan && h.atEntrance(now):
 			s.board(e, h, route)
@@ -226,16 +247,18 @@ func (s *Steering) refit(h *helm, route *motion.Route, motor Ship, a agent) {
 		h.disabled = true
 		return
 	}
+	s.room.lendDriver(h)
 	if h.ground == nil {
 		h.stunned, h.loose, h.room = math.Inf(-1), true, never
 	}
 	if walks := route == nil; a != h.agent || walks != h.walks {
-		h.agent, h.radius, h.ground, h.walks, h.unplaced = a, a.radius, s.groundFor(a), walks, true
+		h.ground, h.walks, h.unplaced = s.groundFor(a), walks, true
 		if h.order != nil {
 			h.order.stale = true
 		}
 	}
-	h.ship, h.disabled, h.urgent = motor, false, true
+	s.remodel(h, motor, a)
+	h.disabled, h.urgent = false, true
 	if route == nil || motor.TurnRadius > 0 {
 		s.loosen(h, route)
 	}
@@ -273,6 +296,7 @@ func reserve[T any](s []T, n int) []T {
 
 // arrive reports that a unit has got as far as it can.
 func (s *Steering) arrive(e ecs.Entity, h *helm) {
+	s.room.lendDriver(h)
 	switch o := h.order; {
 	case o.target.IsZero():
 		s.conclude(e, h, h.result)

@@ -51,7 +51,7 @@ func (s *Steering) meshRound(h *helm) *nav.Mesh {
 		seen := ecs.Column[audience.Seen](c)
 		for i := 0; i < len(helms) && ecs.ChunkHas[Separate](c); i++ {
 			other := &helms[i]
-			if int(other.index) >= len(s.mover.bodies) || s.mover.bodies[other.index].To.Pos != other.at.Pos {
+			if other.driver == nil || int(other.index) >= len(s.mover.bodies) || s.mover.bodies[other.index].To.Pos != other.at.Pos {
 				continue // it has not been in the crowd
 			}
 			var sight crowd.Sight
@@ -146,6 +146,7 @@ func (h *helm) lockedIn(mesh *nav.Mesh) bool {
 // hearOfJams has a unit look for another way if a mate ahead of it has found one.
 func (s *Steering) hearOfJams(h *helm, route *motion.Route) {
 	if o := h.order; h.jams != o.jams && h.transit == nil {
+		s.room.lendDriver(h)
 		if h.jams = o.jams; h.view == nil && !h.direct && len(h.way) > 0 && h.distanceLeft(s.time.Now) >= o.jammedAt {
 			s.loosen(h, route)
 			h.jammed, h.lost, h.calm = true, true, 0

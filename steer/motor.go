@@ -11,7 +11,7 @@ import (
 	"github.com/dunlin-net/dunlin/steer/internal/crowd"
 )
 
-// driver is the state of a unit that is loose.
+// driver is the state of a unit that is loose, or for which more matters than its route.
 type driver struct {
 	// velocity is the motor's, as if all ground were alike. dodge is what it adds to its wish, so as to pass others.
 	velocity, dodge geom.Vec2
@@ -25,12 +25,15 @@ type driver struct {
 	felt float64
 	// calm is the time since others last moved it or made it swerve.
 	calm float64
-	// index is that of its body in the crowd. The first of a chunk has the number of solid units in those before.
-	index, first int32
+	mass float64
+	// pace is the most that it may go so as to keep with its group, or 0.
+	pace float64
+	// offset is how far others have nudged it from its route. While that stays the same it costs no bytes, and keeps the room that they made.
+	offset geom.Vec2
+	// index is that of its body in the crowd.
+	index int32
 	// crowded says that many are round it, and snagged that they took most of its last step.
 	crowded, snagged bool
-	// unplaced says that its position has yet to be put on its ground.
-	unplaced bool
 	// look says that it is to look round in this tick.
 	look bool
 	// scraping says that a wall took most of its last step, and backing that it is making room for a turn.
@@ -48,6 +51,8 @@ type driver struct {
 	presses, stuck bool
 	atDoor         bool
 	traveller
+	tactics
+	shares []share
 }
 
 // wish is what a loose unit is after in a tick.

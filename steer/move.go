@@ -114,7 +114,12 @@ func (m *mover) intend(chunk *ecs.Chunk, helms []helm, positions []motion.Positi
 		if next := &helms[min(i+1, len(helms)-1)]; next.order != nil && next.loose {
 			prefetch.Slice(next.way[:min(2, len(next.way))])
 		}
+		if h.driver == nil && !c.solid {
+			m.sail(h, &c, i, &positions[i])
+			continue
+		}
 		if c.solid {
+			h.ensureDriver() // the game may have made it solid since it was inspected
 			h.index = m.seat(helms, i)
 			m.helms[h.index] = h
 		}
@@ -139,6 +144,15 @@ func (m *mover) intend(chunk *ecs.Chunk, helms []helm, positions []motion.Positi
 			h.calm, h.room, h.dodge, h.crowded = h.calm+m.time.Delta, never, geom.Vec2{}, false
 			m.place(h, &c, i, to, &positions[i])
 		}
+	}
+}
+
+// sail moves a ship for which only its route matters.
+func (m *mover) sail(h *helm, c *helmsman, i int, at *motion.Position) {
+	if m.moves(h, c) {
+		h.at = h.followRoute(&c.routes[i], &c.legs[i], m.time.Now)
+		h.write(at)
+		c.headings[i].Angle = h.heading
 	}
 }
 

@@ -115,7 +115,7 @@ type order struct {
 	approach, blind bool
 	sighting        sighting
 	// jams counts the times that a unit has found a way round a jam. The last had jammedAt to go.
-	jams     int
+	jams     int32
 	jammedAt float64
 	// paced is when its units were last given a pace.
 	paced float64
@@ -127,7 +127,7 @@ type order struct {
 	// places are those that the ships had in a save, until the next plan.
 	places []nav.Point
 	// plan counts the plans. ready says that group holds the last, and stale that another is needed.
-	plan                 int
+	plan                 int32
 	ready, stale, queued bool
 	// checked is the Steering.changes for which the plan is known to hold.
 	checked int

@@ -61,12 +61,15 @@ func (h *helm) paceFor(ahead, share float64) float64 {
 	return 1
 }
 
-// carriers yields the units that are carrying out an order.
+// carriers yields the units that are carrying out an order, each with a driver.
 func (s *Steering) carriers(o *order) iter.Seq[*helm] {
 	return func(yield func(*helm) bool) {
 		for _, m := range o.ships {
-			if h := s.helms.Get(m.ship); h != nil && h.order == o && h.round == s.round && !yield(h) {
-				return
+			if h := s.helms.Get(m.ship); h != nil && h.order == o && h.round == s.round {
+				s.room.lendDriver(h) // it may have begun the order since it was inspected
+				if !yield(h) {
+					return
+				}
 			}
 		}
 	}

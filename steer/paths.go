@@ -56,6 +56,8 @@ func (s *Steering) lead(o *order) bool {
 	if length := way.Len(); length > far {
 		to = from.Add(way.Scale(far / length))
 	}
+	s.room.open(h, route)
+	defer s.room.stow(h, route)
 	h.way = append(h.way[:0], waypoint{at: h.ground.From(h.at, to), seenFrom: from, seen: fresh, time: never})
 	h.ground.Hint(h.at)
 	s.pilot.Hurried = true

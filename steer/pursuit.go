@@ -109,6 +109,10 @@ type pursuit struct {
 	direct, blind bool
 	// inRange is for an approach, and told says that its outcome has been reported.
 	inRange, told bool
+}
+
+// station is where by its target a unit tries to be.
+type station struct {
 	// keep is a follower's distance, and slant the angle by which it trails to one side.
 	keep, slant float64
 	// orbit is 1 or −1 while it goes round the target in search of room, and orbited how far it has gone so, in radians.

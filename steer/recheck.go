@@ -98,7 +98,7 @@ func (h *helm) progress(c *course.Cluster, now float64) course.Progress {
 		case w.kind == place:
 			return course.Progress{Stage: h.stage, Along: c.Stage(h.stage).Length() - h.at.Pos.Dist(c.Goal().Pos)}
 		case w.onCourse() && (w.time > now || w.kind == entrance):
-			return course.Progress{Stage: w.Stage, Along: w.Along - h.at.Pos.Dist(w.at.Pos)}
+			return course.Progress{Stage: int(w.stage), Along: w.along - h.at.Pos.Dist(w.at.Pos)}
 		}
 	}
 	return course.Progress{Stage: h.stage}

@@ -28,6 +28,7 @@ func (k keeper) Load(from keep.Saved) (apply func(), err error) {
 		for i := range state.Ships {
 			ship := &state.Ships[i]
 			if h := k.helms.Get(ship.Ship); h != nil {
+				h.ensureDriver()
 				l.restore(ship, h)
 				h.told, h.inRange, h.orbited = ship.Told, ship.InRange && h.order != nil, ship.Orbited
 				k.restorePose(ship, h)
@@ -44,6 +45,7 @@ func (k keeper) Load(from keep.Saved) (apply func(), err error) {
 		}
 		for _, w := range state.Walkers {
 			if g := k.helms.Get(w.Walker); g != nil && finite(w.Velocity) {
+				g.ensureDriver()
 				g.velocity = w.Velocity
 			}
 		}
@@ -201,13 +203,14 @@ func (s *Steering) restorePose(ship *savedShip, h *helm) {
 	if at == nil || facing == nil || route == nil || numbers == nil {
 		return
 	}
-	if !piloted(route.Legs()) || numbers.check() != nil && len(route.Legs()) > 1 {
+	if !piloted(route.Legs()) || numbers.check() != nil && route.Len() > 1 {
 		route.Clear()
 	}
-	if !ship.OnRoute || len(route.Legs()) == 0 || !finite(at.XY()) || !finite(geom.Vec2{X: at.Z, Y: facing.Angle}) {
+	if !ship.OnRoute || route.Len() == 0 || !finite(at.XY()) || !finite(geom.Vec2{X: at.Z, Y: facing.Angle}) {
 		return
 	}
-	h.at, h.z, h.heading, h.ship, h.restored = nav.At(at.Vec3), at.Z, facing.Angle, *numbers, true
+	s.remodel(h, *numbers, h.agent)
+	h.at, h.z, h.heading, h.restored = nav.At(at.Vec3), at.Z, facing.Angle, true
 	h.brake, h.rest, h.shares = route.End(), route.End(), ship.Shares
 	if h.adrift = ship.Offset != (geom.Vec2{}); !h.adrift && ship.OnCourse && ship.Brake <= h.rest && h.order != nil && h.order.target.IsZero() {
 		// A new plan from the ship's place could miss a corner that the route is already turning for.
@@ -266,7 +269,7 @@ func (s *Steering) onward(h *helm, route *motion.Route) nav.Point {
 	switch {
 	case len(h.order.Via) > 0 && h.planned < len(h.way):
 		return h.ground.Nearest(h.way[len(h.way)-1].at)
-	case !h.urgent && route != nil && len(route.Legs()) > 0:
+	case !h.urgent && route != nil && route.Len() > 0:
 		return h.ground.Nearest(s.restingPlace(h, route))
 	}
 	return h.at

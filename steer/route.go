@@ -11,9 +11,10 @@ import (
 // peace is how many seconds a loose ship has to be left alone before it takes up a route again.
 const peace = 2
 
-// loosen takes a ship off its route, with the speed that it had at the last tick. It is safe in parallel code.
+// loosen takes a ship off its route, with the speed that it had at the last tick. It is safe in parallel code, for one with a driver.
 func (s *Steering) loosen(h *helm, route *motion.Route) {
-	if !h.loose && route != nil && len(route.Legs()) > 0 {
+	s.room.lendDriver(h)
+	if !h.loose && route != nil && route.Len() > 0 {
 		h.velocity = geom.Direction(h.heading).Scale(h.state(route, s.time.Now-s.time.Delta).Speed)
 	}
 	if route != nil {
@@ -34,13 +35,7 @@ func (h *helm) free() bool {
 
 // embark gives a loose ship a route that goes straight on from where it was at the last tick.
 func (s *Steering) embark(h *helm, route *motion.Route) {
-	if cap(h.way) == 0 {
-		// Room for as many legs as a route usually has, so that no order or corner has to allocate.
-		for i := range 16 {
-			route.Add(motion.Leg{Start: float64(i)})
-		}
-		h.way, h.tickets = reserve(h.way, 8), reserve(h.tickets, 1)
-	}
+	s.room.routes.Unpack(route)
 	leg := motion.Leg{Start: s.time.Now, Position: h.position(), Heading: geom.WrapAngle(h.heading), Speed: h.velocity.Len()}
 	if leg.Speed > 0 {
 		if leg.Start -= s.time.Delta; h.ground.varied {
@@ -91,9 +86,11 @@ func (s *Steering) stop(h *helm, route *motion.Route) bool {
 
 // halt stops a unit dead.
 func (s *Steering) halt(h *helm, route *motion.Route) {
+	s.room.lendDriver(h)
 	if h.velocity = (geom.Vec2{}); h.loose || route == nil {
 		return
 	}
+	s.room.routes.Unpack(route)
 	now := s.time.Now
 	leg := state(route, now)
 	route.Add(motion.Leg{Start: now, Position: leg.Position, Heading: leg.Heading})
@@ -113,26 +110,34 @@ func (h *helm) followRoute(route *motion.Route, leg *motion.Leg, now float64) na
 	}
 	if now >= h.nextLeg {
 		route.Forget(now)
-		all := route.Legs()
-		if len(all) == 0 {
+		if route.Len() == 0 {
 			return h.at
 		}
-		if *leg, h.nextLeg = all[0], never; len(all) > 1 {
-			h.nextLeg = all[1].Start
-		}
+		*leg = route.Leg(0)
+		h.nextLeg, h.untidy = route.NextStart(leg.Start), true
 	}
 	h.heading = leg.HeadingAt(now)
-	to := leg.PositionAt(now).XY().Add(h.offset)
-	if h.offset == (geom.Vec2{}) && !h.suspect {
+	to := leg.PositionAt(now).XY().Add(h.aside())
+	if !h.nudged() && !h.suspect {
 		return h.ground.From(h.at, to)
 	}
 	// The route has been checked, but not the way beside it. And it ends on a place.
 	at := h.ground.Move(h.at, to)
-	if h.offset != (geom.Vec2{}) && now > h.brake-1 || at.Pos.Dist(to) > hair*h.radius {
+	if h.nudged() && now > h.brake-1 || at.Pos.Dist(to) > hair*h.radius {
 		h.adrift = true
 	}
 	return at
 }
+
+// aside returns how far others have nudged a ship from its route.
+func (h *helm) aside() geom.Vec2 {
+	if h.driver == nil {
+		return geom.Vec2{}
+	}
+	return h.offset
+}
+
+func (h *helm) nudged() bool { return h.aside() != geom.Vec2{} }
 
 // glance has a ship go on beside its route, if others have only nudged it, and reports whether that is so.
 func (h *helm) glance(to geom.Vec2, dt float64) bool {

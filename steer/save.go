@@ -102,7 +102,14 @@ func (keeper) Name() string { return "steer" }
 func (k keeper) Save() (any, error) {
 	w := saver{saved: saved{LastOrder: k.lastOrder, Outcomes: k.outcomes}, known: map[source]savedTicket{}}
 	w.Ships = make([]savedShip, 0, k.everyHelm.Count())
+	// A copy with a blank driver stands in for a helm without one.
+	var whole helm
+	var blank driver
 	k.everyHelm.Each(func(e ecs.Entity, h *helm) {
+		if h.driver == nil {
+			whole = *h
+			whole.driver, h = &blank, &whole
+		}
 		w.addTransit(&h.body)
 		if (h.loose || h.ground == nil) && h.velocity != (geom.Vec2{}) {
 			w.Walkers = append(w.Walkers, savedWalker{e, h.velocity})
@@ -144,7 +151,7 @@ func (h *helm) underneath() *helm {
 		base.order = base.tickets[0].order
 	}
 	if h.shelved != nil {
-		base.journey = *h.shelved
+		base.journey = h.shelved.journey
 	}
 	return &base
 }

@@ -27,7 +27,7 @@ type Ship struct {
 // Build implements ecs.Trait.
 func (s Ship) Build(b *ecs.Builder) {
 	b.Fail(s.check())
-	b.Add(s, motion.Position{}, motion.Heading{}, motion.Route{}, motion.Leg{}, helm{})
+	b.Add(s, motion.Position{}, motion.Heading{}, motion.Route{}, motion.Leg{}, helm{model: noModel})
 	keep.Of(b).Omit(reflect.TypeFor[helm]())
 }
 

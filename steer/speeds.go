@@ -129,19 +129,20 @@ func timeAlong(leg *motion.Leg, from, to, share float64) float64 {
 
 // foresee returns where a ship's route has it at a time, on the right storey.
 func (s *Steering) foresee(h *helm, route *motion.Route, t float64) nav.Point {
-	if !h.ground.Storeys() {
+	if !h.ground.Storeys() || route.Len() == 0 {
 		return nav.Point{Pos: state(route, t).Position.XY()}
 	}
-	legs, at, clock := route.Legs(), h.at, s.time.Now
+	at, clock := h.at, s.time.Now
 	for i := route.Index(clock); ; {
-		at = h.ground.Move(at, legs[i].PositionAt(clock).XY())
+		leg := route.Leg(i)
+		at = h.ground.Move(at, leg.PositionAt(clock).XY())
 		if s.spent += 2; clock >= t {
 			return at
 		}
-		next := min(t, clock+chordAngle/math.Abs(legs[i].TurnRate))
-		if i+1 < len(legs) && legs[i+1].Start <= next {
+		next := min(t, clock+chordAngle/math.Abs(leg.TurnRate))
+		if start := route.NextStart(leg.Start); start <= next {
 			i++
-			next = legs[i].Start
+			next = start
 		}
 		clock = next
 	}
@@ -152,7 +153,7 @@ func (s *Steering) restingPlace(h *helm, route *motion.Route) nav.Point {
 	if h.loose {
 		return h.at
 	}
-	last := &route.Legs()[len(route.Legs())-1]
+	last, _ := route.At(route.End())
 	at := s.foresee(h, route, max(s.time.Now, last.Start))
 	at.Pos = last.Position.XY()
 	return at

@@ -38,7 +38,7 @@ func (s *Steering) State(unit ecs.Entity) State {
 		return Idle
 	case h.inRange:
 		return InRange
-	case h.waiting || h.parked && h.order.approach:
+	case h.driver != nil && (h.waiting || h.parked && h.order.approach):
 		return Waiting
 	}
 	return Moving
@@ -50,6 +50,9 @@ func (s *Steering) Waits() []ecs.Entity { return s.waits }
 // report tells the game of what has become of a unit.
 func (s *Steering) report(e ecs.Entity, h *helm) {
 	const stale = 5
+	if h.driver == nil {
+		return
+	}
 	if !h.direct && s.time.Now > h.confirmed+stale {
 		h.waiting = false
 	}

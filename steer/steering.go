@@ -82,6 +82,9 @@ type Steering struct {
 	// boarded is when each link will next take a solid unit.
 	boarded map[nav.LinkID]float64
 
+	models map[model]*model
+	room   room
+
 	pilot pilot.Pilot
 	// nominal is a plan before the ground has changed its speeds.
 	nominal motion.Route
@@ -101,6 +104,7 @@ func New(w *ecs.World, schedule *ecs.Schedule, o *Options) (*Steering, error) {
 	}
 	s := &Steering{
 		world:     w,
+		models:    map[model]*model{},
 		units:     ecs.NewQuery2[helm, motion.Position](w, ecs.None[motion.Attached]()),
 		listed:    ecs.NewQuery2[helm, Waypoints](w),
 		everyHelm: ecs.NewQuery1[helm](w), boarded: map[nav.LinkID]float64{},

@@ -24,7 +24,10 @@ func (s *Steering) Stop(units ...ecs.Entity) {
 func (s *Steering) Hold(units ...ecs.Entity) {
 	s.each(units, func(h *helm) {
 		h.dropTickets(len(h.tickets))
-		h.held, h.away = true, false
+		h.held = true
+		if h.driver != nil {
+			h.away = false
+		}
 	})
 }
 
@@ -104,8 +107,9 @@ func (s *Steering) issue(o *order, units []ecs.Entity) OrderID {
 		case o.Queue && len(h.tickets) > 0:
 			h.tickets = append(h.tickets, t)
 		default:
-			h.tickets = append(h.tickets, t)
-			h.dropTickets(len(h.tickets) - 1)
+			clear(h.tickets)
+			h.tickets, h.shelved = append(h.tickets[:0], t), nil
+			h.dropTickets(0)
 		}
 	}
 	return o.id
@@ -118,7 +122,10 @@ func (h *helm) breakOff(now float64) {
 	if h.interrupted() {
 		h.tickets = slices.Delete(h.tickets, 0, 1)
 	} else if h.order != nil {
-		shelved := h.journey
+		shelved := shelf{journey: h.journey}
+		if h.driver != nil {
+			shelved.tactics = h.tactics
+		}
 		shelved.way = slices.Clone(h.way)
 		shelved.way = slices.DeleteFunc(shelved.way, func(w waypoint) bool { return w.time <= now && !w.stops() })
 		h.shelved = &shelved
@@ -147,7 +154,8 @@ func (h *helm) dropTickets(n int) {
 	t.order.stale = t.order.stale || t.order.ships[t.index].done // a patrol has come round
 	if shelved != nil {
 		// It may be anywhere by now, and driving finds the way back onto a course best.
-		h.journey, h.hungry, h.adrift = *shelved, true, true
+		h.ensureDriver()
+		h.journey, h.tactics, h.hungry, h.adrift = shelved.journey, shelved.tactics, true, true
 		for i := range h.way {
 			h.way[i].time = never
 		}
@@ -156,16 +164,25 @@ func (h *helm) dropTickets(n int) {
 
 // begin makes an order, or none, the one to carry out, from its start.
 func (h *helm) begin(o *order) {
-	h.order, h.journey, h.traveller = o, journey{way: h.way[:0]}, traveller{nearest: never}
-	h.planned, h.pace = 0, 0
+	clear(h.way)
+	h.order, h.journey, h.planned = o, journey{way: h.way[:0]}, 0
+	h.adrift, h.untidy = false, true
 	h.urgent, h.lost, h.finished, h.boarding, h.held, h.paused = true, false, false, false, false, false
 	if o != nil {
-		h.idler, h.jams = idler{}, o.jams
+		h.jams = o.jams
+	}
+	if h.driver == nil {
+		return
+	}
+	h.traveller, h.tactics, h.pace = traveller{nearest: never}, tactics{}, 0
+	if o != nil {
+		h.idler = idler{}
 	}
 }
 
 // conclude reports the end of a unit's order.
 func (s *Steering) conclude(e ecs.Entity, h *helm, result Result) {
+	s.room.lendDriver(h)
 	t := &h.tickets[0]
 	if h.goal, h.last = h.at.Pos, t.order.id; len(h.way) > 0 && t.order.target.IsZero() {
 		h.goal = h.way[len(h.way)-1].at.Pos

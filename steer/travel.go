@@ -19,8 +19,6 @@ type traveller struct {
 	leastLeft, astray float64
 	// hungry says that it needs more waypoints, and blinded that it did not see the next when it last looked.
 	hungry, blinded bool
-	// adrift says that it may be far from its waypoints.
-	adrift bool
 	// cornering says that it has to get to its next waypoint before it can see the one after.
 	cornering bool
 	// intent is the velocity that it wants, and yielding for how much longer it lets oncoming friends by.
@@ -211,7 +209,7 @@ func (h *helm) wayFrom(i int) (length float64) {
 	for ; i < len(h.way); i++ {
 		w := &h.way[i]
 		if w.onCourse() && c != nil {
-			return length + c.Left(w.Progress)
+			return length + c.Left(w.progress())
 		}
 		if i+1 < len(h.way) && h.way[i+1].kind == place {
 			length += w.at.Pos.Dist(h.order.to.Pos)

@@ -63,6 +63,8 @@ func (s *Steering) serve(until int) {
 func (s *Steering) serveOne(e ecs.Entity, until int) {
 	h := s.helms.Get(e)
 	route := s.routeOf(e, h)
+	s.room.open(h, route)
+	defer s.room.stow(h, route)
 	if h.suspect && h.transit == nil {
 		s.verify(h, route)
 	}

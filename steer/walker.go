@@ -27,7 +27,7 @@ type Walker struct {
 // Build implements ecs.Trait.
 func (w Walker) Build(b *ecs.Builder) {
 	b.Fail(w.check())
-	b.Add(w, motion.Position{}, Walk{}, helm{})
+	b.Add(w, motion.Position{}, Walk{}, helm{model: noModel})
 	keep.Of(b).Omit(reflect.TypeFor[helm]())
 }
 

@@ -19,18 +19,22 @@ type waypoint struct {
 	seenFrom geom.Vec2
 	// time is when the route passes it, or else infinite.
 	time float64
-	// Progress is where on the course a gate or an entrance is. It is zero for those of a detour.
-	course.Progress
-	kind kind
-	seen bool
-	// An entrance has a link, which leads to an exit.
-	link nav.LinkID
-	exit nav.Point
+	// beyond is, for an entrance, the course on the other side of its link.
+	beyond *course.Course
+	// along and stage are where on the course a gate or an entrance is. They are zero for those of a detour.
+	along float64
+	stage int32
+	kind  kind
+	seen  bool
+}
+
+func (w *waypoint) progress() course.Progress {
+	return course.Progress{Stage: int(w.stage), Along: w.along}
 }
 
 // onCourse reports whether it is the course's own, and not a detour's.
 func (w *waypoint) onCourse() bool {
-	return w.kind == gate || w.kind == entrance && w.Progress != course.Progress{}
+	return w.kind == gate || w.kind == entrance && w.progress() != course.Progress{}
 }
 
 // stops reports whether the route has to end at the waypoint.
@@ -103,16 +107,16 @@ func (h *helm) notice(route *motion.Route, now float64) {
 		h.view = nil
 		return
 	}
-	legs := route.Legs()
+	even := !h.ground.varied && (h.driver == nil || len(h.shares) == 0)
 	for _, change := range h.ground.changes {
-		if !change.Closes && (change.Link || !h.ground.varied && len(h.shares) == 0) {
+		if !change.Closes && (change.Link || even) {
 			continue
 		}
 		from := h.at.Pos
 		h.suspect = h.suspect || change.Distance(from, from) == 0
-		for i := route.Index(now); i < len(legs)-1 && !h.suspect; i++ {
-			to, bulge := legs[i+1].Position.XY(), h.offset.Len()
-			if legs[i].TurnRate != 0 {
+		for i := route.Index(now); i < route.Len()-1 && !h.suspect; i++ {
+			to, bulge := route.Leg(i+1).Position.XY(), h.aside().Len()
+			if route.Leg(i).TurnRate != 0 {
 				bulge += from.Dist(to)
 			}
 			h.suspect, from = change.Distance(from, to) <= bulge, to
@@ -243,6 +247,7 @@ func (s *Steering) takeUp(h *helm, route *motion.Route) {
 	if h.direct = h.direct && !h.blind; h.direct {
 		return
 	}
+	h.adrift = false
 	h.traveller, h.view, h.blind, h.look = traveller{nearest: never, hungry: true}, nil, false, true
 	from := h.at.Pos
 	switch {
@@ -283,11 +288,11 @@ func (h *helm) fetch(i int) bool {
 	switch stage := c.Stage(h.stage); {
 	case stage.Gate(h.gate) != nil:
 		g := stage.Gate(h.gate)
-		h.way = append(h.way, waypoint{at: stage.Lane(g, m.Lane), time: never, Progress: course.Progress{Stage: h.stage, Along: g.Along}, kind: gate})
+		h.way = append(h.way, waypoint{at: stage.Lane(g, m.Lane), time: never, stage: int32(h.stage), along: g.Along, kind: gate})
 		h.gate++
 	case stage.Next != nil:
 		w := entranceOf(stage)
-		w.Progress = course.Progress{Stage: h.stage, Along: stage.Length()}
+		w.stage, w.along = int32(h.stage), stage.Length()
 		h.way = append(h.way, w)
 		h.gate, h.stage = 1, h.stage+1
 	default:
@@ -297,7 +302,7 @@ func (h *helm) fetch(i int) bool {
 }
 
 func entranceOf(c *course.Course) waypoint {
-	return waypoint{at: c.End(), time: never, kind: entrance, link: c.Link, exit: c.Next.Spine[0]}
+	return waypoint{at: c.End(), time: never, kind: entrance, beyond: c.Next}
 }
 
 // goToPlace replaces the waypoints from an index on with the ship's place.
@@ -315,7 +320,7 @@ func (s *Steering) choose(h *helm, i int, from nav.Point) bool {
 	for !h.way[i].stops() {
 		w := &h.way[i]
 		distance, free := w.at.Pos.Dist(from.Pos), w.kind == bend || len(h.order.Via) == 0
-		if free && c != nil && w.kind == gate && c.Stage(w.Stage).Next == nil && c.Last().Length()-w.Along < 1.5*c.Spread && h.ground.Sees(from, m.Place) {
+		if free && c != nil && w.kind == gate && c.Stage(int(w.stage)).Next == nil && c.Last().Length()-w.along < 1.5*c.Spread && h.ground.Sees(from, m.Place) {
 			h.goToPlace(i, m)
 			break
 		}

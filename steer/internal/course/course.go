@@ -39,6 +39,8 @@ type Course struct {
 	// Link, if any, leads from the end to the start of the Next course.
 	Link nav.LinkID
 	Next *Course
+	// Entry is the link that leads to its start, if any.
+	Entry nav.LinkID
 
 	// along and costs are from the start to each point of the spine.
 	along, costs  []float64
@@ -55,7 +57,7 @@ func (c *Course) Lay(p *nav.Path) {
 		c.Spine = append(c.Spine, p.Point(i))
 		if c.Link = p.LinkFrom(i); c.Link != 0 {
 			c.Measure()
-			c.Next = &Course{Ground: c.Ground}
+			c.Next = &Course{Ground: c.Ground, Entry: c.Link}
 			c = c.Next
 		}
 	}

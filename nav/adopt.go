@@ -41,7 +41,7 @@ func (d *draft) adopt(c *cells) *Mesh {
 			vertices = append(vertices, v)
 		}
 	}
-	m.vertices = pagedOf(vertices)
+	m.vertices = pagedOf(append(make([]vertex, 0, len(vertices)+pageSize), vertices...))
 	m.tree = plane.NewTree(boxes, d.meter)
 	d.meter.Spend(2*len(boxes) + len(vertices))
 	return m
@@ -71,7 +71,7 @@ func (n *numbering) enter(cell, entry, island int32) {
 	id, first := int32(len(n.polys)), len(n.edges)
 	n.edges = n.appendEdges(n.edges, cell, id, n.unit)
 	edges := n.edges[first:len(n.edges):len(n.edges)]
-	n.polys = append(n.polys, poly{edges: edges, zone: n.zoneOf(cell), island: island, sheet: n.sheets[cell], live: true})
+	n.polys = append(n.polys, poly{edges: edges, zone: n.zoneOf(cell), island: island, sheet: n.sheets[cell], live: true, shared: n.sharedSides(cell)})
 	n.number[cell] = id + 1
 	n.stack = append(n.stack, visit{cell, n.First[cell], entry, id})
 }
@@ -118,10 +118,20 @@ func (c *cells) appendEdges(edges []edge, cell, id int32, unit float64) []edge {
 		at, end := geom.Vec2(c.Sides[first+i].From).Scale(unit), geom.Vec2(c.End(first+i)).Scale(unit)
 		edges = append(edges, edge{
 			at: at, length: distance(at, end), vertex: -1, next: id<<sideBits | (i+1)%count, twin: -1, across: -1,
-			span: anywhere, shared: c.Sides[first+i].Shared,
+			span: anywhere,
 		})
 	}
 	return edges
+}
+
+// sharedSides returns a cell's poly.shared.
+func (c *cells) sharedSides(cell int32) (shared uint16) {
+	for i, side := range c.Sides[c.First[cell]:c.First[cell+1]] {
+		if side.Shared {
+			shared |= 1 << i
+		}
+	}
+	return shared
 }
 
 // vertexAt works out the vertex at which an edge starts, but for its marks.

@@ -68,10 +68,10 @@ func (d *draft) fill(m *Mesh, polys []int32, inside sheets, box plane.Box) (*cav
 	units := box.Scale(1 / d.unit)
 	pins, shared, bounds := map[plane.Point]bool{}, map[plane.Point]bool{}, box
 	for _, id := range polys {
-		for _, e := range m.sides(id) {
+		for i, e := range m.sides(id) {
 			if at := d.toUnits(e.at); !units.Holds(at) {
 				pins[at] = true
-				shared[at] = shared[at] || e.shared
+				shared[at] = shared[at] || m.shared(id<<sideBits|int32(i))
 			}
 			bounds = bounds.With(e.at)
 		}

@@ -63,7 +63,7 @@ func (e *edit) replace(c *cavity) {
 	}
 	ids := make([]int32, len(c.Labels))
 	for cell := range ids {
-		ids[cell] = e.polys.add(poly{zone: c.zoneOf(int32(cell)), island: noIsland, sheet: c.sheets[cell]})
+		ids[cell] = e.polys.add(poly{zone: c.zoneOf(int32(cell)), island: noIsland, sheet: c.sheets[cell], shared: c.sharedSides(int32(cell))})
 	}
 	for i, id := range ids {
 		cell, first := int32(i), c.First[i]

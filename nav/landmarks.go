@@ -21,8 +21,8 @@ const maxConesPerPoly = 8
 // least as far apart as their distances from a landmark differ, and on a winding map
 // that says far more than a straight line does (Goldberg and Harrelson, 2005).
 type guide struct {
-	base   *Mesh
-	tables []table
+	base    *Mesh
+	beacons []beacon
 	// doubt covers the rounding of the distances.
 	doubt float64
 }
@@ -37,11 +37,13 @@ func (m *Mesh) placeLandmarks() {
 		apart[v] = distance(m.vertices.at(v).at, m.box.Min)
 	}
 	var w wave
-	var polys []int32
+	var polys, sources []int32
 	for k := range maxLandmarks {
 		w.resetPlain(m, nil)
+		sources = sources[:0]
 		for island := range m.islands.length {
-			v := m.farthest(m.islands.at(island), apart)
+			sources = append(sources, m.farthest(m.islands.at(island), apart))
+			v := m.vertices.at(sources[island])
 			polys = polys[:0]
 			for in := range m.fan(v.in) {
 				polys = append(polys, polyOf(in))
@@ -64,15 +66,12 @@ func (m *Mesh) placeLandmarks() {
 			}
 			g.doubt = max(g.doubt, cost*0x1p-21)
 		}
-		var t table
-		t.reset(&w)
-		t.pack(&w, math.MaxInt)
-		g.tables = append(g.tables, t)
+		g.beacons = append(g.beacons, newBeacon(&w, sources))
 	}
 }
 
 // farthest returns the vertex with the greatest distance on an island of a mesh without changes, whose polys follow its member.
-func (m *Mesh) farthest(in *island, distances []float64) *vertex {
+func (m *Mesh) farthest(in *island, distances []float64) int32 {
 	best := m.sides(in.member)[0].vertex
 	for poly := in.member; poly < in.member+in.size; poly++ {
 		for _, e := range m.sides(poly) {
@@ -81,7 +80,7 @@ func (m *Mesh) farthest(in *island, distances []float64) *vertex {
 			}
 		}
 	}
-	return m.vertices.at(best)
+	return best
 }
 
 // inBase returns a point of a mesh as one of the guide's. Its poly is −1 if it is not on that, or very near.
@@ -103,12 +102,12 @@ func (e *edit) marksAt(corner geom.Vec2, poly int32) (marks [maxLandmarks]float3
 	// Where two areas touch, it matters from which side.
 	inward := e.middle(poly).Sub(corner)
 	at := e.guide.base.near(nowhere(e.point(corner.Add(inward.Scale(min(0.5, 4*e.slack/inward.Len()))), poly)), e.leeway())
-	for k := range e.guide.tables {
-		root, distance := int32(-1), 0.0
+	for k := range e.guide.beacons {
+		distance := math.Inf(1)
 		if at.poly >= 0 {
-			root, distance = e.guide.tables[k].best(at.poly, e.snap(at.Pos), 1)
+			distance = e.guide.distance(k, at.poly, e.snap(at.Pos))
 		}
-		if root < 0 {
+		if math.IsInf(distance, 1) {
 			e.guide = nil
 			break
 		}

@@ -50,6 +50,8 @@ type poly struct {
 	island, sheet int32
 	// live is false also under a gate that is shut.
 	live bool
+	// shared has a bit for each edge that is a wall which starts where two areas touch.
+	shared uint16
 }
 
 // island is the polys that can reach each other without a link. One of size 0 is unused.
@@ -72,8 +74,6 @@ type edge struct {
 	twin, across int32
 	// Only a path to the guide's polys from lead to lead+span, wrapping round, has reason to cross.
 	lead, span uint32
-	// shared marks a wall that starts where two areas touch.
-	shared bool
 }
 
 // anywhere is the span of an edge that any path may have reason to cross.
@@ -107,6 +107,9 @@ func Build(level *Level, radius float64) (*Mesh, error) {
 func (m *Mesh) poly(id int32) *poly     { return m.polys.at(id) }
 func (m *Mesh) sides(poly int32) []edge { return m.polys.at(poly).edges }
 func (m *Mesh) edge(e int32) *edge      { return &m.polys.at(e >> sideBits).edges[e&sideMask] }
+
+// shared reports whether a wall starts where two areas touch.
+func (m *Mesh) shared(e int32) bool { return m.poly(polyOf(e)).shared>>(e&sideMask)&1 != 0 }
 
 func (m *Mesh) end(e int32) geom.Vec2 {
 	edges := m.sides(polyOf(e))

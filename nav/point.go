@@ -120,10 +120,10 @@ func (m *Mesh) beside(wall int32, t float64) Point {
 	e, own := m.edge(wall), polyOf(wall)
 	_, end := m.tips(wall)
 	unit := m.unit / e.length
-	if e.shared {
+	if m.shared(wall) {
 		t = max(t, min(16*unit, 0.5))
 	}
-	if m.edge(end.out).shared {
+	if m.shared(end.out) {
 		t = min(t, max(1-16*unit, 0.5))
 	}
 	d := end.at.Sub(e.at)

@@ -52,10 +52,10 @@ func (t *target) consult(m *Mesh, goal Point) {
 		return
 	}
 	t.pockets, t.doubt = g.base.findAll(t.pockets, at), g.doubt
-	for k := range g.tables {
+	for k := range g.beacons {
 		low, high := math.Inf(1), 0.0
 		for _, poly := range t.pockets {
-			_, d := g.tables[k].best(poly, m.snap(at.Pos), 1)
+			d := g.distance(k, poly, m.snap(at.Pos))
 			low, high = min(low, d), max(high, d)
 		}
 		// Where two areas touch, it has one from each side.

@@ -16,7 +16,11 @@ const (
 const (
 	minRun, maxRun = 2, 16
 	runShare       = 32
+	// A column of aloneBytes is long enough for the prefetcher by itself.
+	aloneBytes = 32 << 10
 )
+
+func (c *component) inRuns() bool { return c.size*maxRows < aloneBytes }
 
 // place is a block number and a row. No block has the number 0.
 type place uint32
@@ -82,6 +86,8 @@ func (w *World) pull(p place) {
 	t.len--
 	if row == 0 && len(t.blocks) > 1 {
 		w.dropBlock(t)
+	} else if row == 0 {
+		t.emptied = true
 	}
 }
 
@@ -151,8 +157,13 @@ func (s *storage) fullBlock(t *table) *block {
 	}
 	for _, c := range t.columns {
 		if len(c.spare) == 0 {
-			c.stock(min(len(t.blocks), max(len(t.blocks)/runShare, minRun), maxRun))
+			run := 1
+			if c.inRuns() {
+				run = min(len(t.blocks), max(len(t.blocks)/runShare, minRun), maxRun)
+			}
+			c.stock(run)
 		}
+		c.spareTaken = true
 		first, _ := pop(&c.spare)
 		c.setColumn(b.number, first)
 	}

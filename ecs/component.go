@@ -31,8 +31,9 @@ type component struct {
 	// columns holds, by block number, the first row of this type's column, or
 	// the shared value, or nil. Keeping it here rather than in the block makes
 	// random access two loads.
-	columns []unsafe.Pointer
-	spare   []unsafe.Pointer // full-size columns that no block is using
+	columns    []unsafe.Pointer
+	spare      []unsafe.Pointer // full-size columns that no block is using
+	spareTaken bool             // since the last trim
 	layout
 	id   ID
 	mode atomic.Uint32

@@ -147,6 +147,7 @@ func (s *Schedule) Run(t Time) {
 			s.runStage(stage)
 		}
 	}
+	s.world.trimIfDue()
 }
 
 func (e *entry) alone() bool { return len(e.Uses) == 0 }

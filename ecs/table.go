@@ -13,6 +13,7 @@ type table struct {
 	blocks  []*block     // all but the last are full; only the first may be empty
 	len     int
 	pinned  bool // a template refers to it
+	emptied bool // it has lost its last entity since the last trim
 
 	// The edge taken last, since changes come in runs of the same kind.
 	lastStep part

@@ -43,6 +43,9 @@ type World struct {
 	frozen  bool     // other goroutines may be reading the structure
 	root    scope    // where queries run when no system has declared them
 	staged  bool     // systems with declared access are running
+
+	runs    int // of its schedules
+	mostOps int // the longest that the queue has been since the last trim
 }
 
 // record says where an entity is stored.

@@ -20,7 +20,7 @@ const (
 	mostPackedLegs = 64
 	usualLegs      = 16
 	// blockStep is in words. With few sizes, a block that one route gives up soon fits another.
-	blockStep = 4
+	blockStep = 2
 )
 
 // Unpack readies a route to be changed without allocating. Pack has to follow, before the route is moved or another is unpacked.
@@ -34,7 +34,7 @@ func (p *Packer) Unpack(r *Route) {
 	r.legs, p.room, p.borrower = p.room[:0], nil, r
 	if packed := r.ownPacked(); packed != nil {
 		r.legs = packed.appendTo(r.legs)
-		packed.owner, packed.count = ^packed.owner, 0
+		packed.empty(^packed.owner)
 		p.blocks.Give(packed.block())
 	}
 	r.packed = nil

@@ -51,7 +51,7 @@ func (r *Route) Add(legs ...Leg) {
 func (r *Route) Clear() {
 	packed := r.ownPacked()
 	if packed != nil {
-		packed.owner, packed.count = 0, 0
+		packed.empty(0)
 	}
 	*r = Route{legs: r.legs[:0], packed: packed}
 }
@@ -65,7 +65,7 @@ func (r *Route) Forget(t float64) {
 	if r.packed == nil {
 		r.legs = slices.Delete(r.legs, 0, ended)
 	} else if ended > 0 {
-		r.packed.drop(ended)
+		r.packed.forgotten += uint8(ended)
 	}
 }
 
@@ -73,7 +73,7 @@ func (r *Route) Forget(t float64) {
 // For a route that a [Packer] has packed, as a ship's is, it allocates. Len and Leg do not.
 func (r *Route) Legs() []Leg {
 	if packed := r.ownPacked(); packed != nil {
-		return packed.appendTo(make([]Leg, 0, packed.count))
+		return packed.appendTo(make([]Leg, 0, packed.len()))
 	}
 	return r.legs
 }
@@ -81,7 +81,7 @@ func (r *Route) Legs() []Leg {
 // Len returns the number of legs.
 func (r *Route) Len() int {
 	if packed := r.ownPacked(); packed != nil {
-		return int(packed.count)
+		return packed.len()
 	}
 	return len(r.legs)
 }

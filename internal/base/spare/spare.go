@@ -5,7 +5,7 @@ package spare
 import "unsafe"
 
 // mostBytes bounds what waits of one size. The rest is left to the collector.
-const mostBytes = 48 << 10
+const mostBytes = 24 << 10
 
 // Slices holds slices by their capacity. The zero value works. It is not safe to share.
 type Slices[T any] struct {
@@ -15,12 +15,12 @@ type Slices[T any] struct {
 // mostCapacity bounds the number of sizes.
 const mostCapacity = 128
 
-// Take returns an empty slice with room for n items, and for at most half as many again. What lies in that room is not defined.
+// Take returns an empty slice with room for n items, and for at most a quarter more. What lies in that room is not defined.
 func (s *Slices[T]) Take(n int) []T {
 	if n == 0 {
 		return nil
 	}
-	for capacity := n; capacity <= n+n/2 && capacity < len(s.byCapacity); capacity++ {
+	for capacity := n; capacity <= n+n/4 && capacity < len(s.byCapacity); capacity++ {
 		if waiting := s.byCapacity[capacity]; len(waiting) > 0 {
 			last := len(waiting) - 1
 			taken := waiting[last]
@@ -50,7 +50,7 @@ func (s *Slices[T]) Give(items []T) {
 
 // Resize moves items to a slice with room for n, which is no fewer than they are, and takes over the one that they were in.
 func (s *Slices[T]) Resize(items []T, n int) []T {
-	if cap(items) >= n && cap(items) <= n+n/2 {
+	if cap(items) >= n && cap(items) <= n+n/4 {
 		return items
 	}
 	moved := append(s.Take(n), items...)

@@ -13,7 +13,7 @@ import (
 // detour is the search for a ship that cannot see its next waypoint, because it was pushed, or
 // because something small lies across its lane. There is one at a time.
 type detour struct {
-	search nav.Search
+	search *nav.Search
 	course course.Course
 	round  course.Ground
 	// ship is zero if no search is under way. The result is of use only if from, to and mesh still hold.
@@ -51,7 +51,7 @@ func (s *Steering) startDetour(e ecs.Entity, h *helm, route *motion.Route) bool 
 		return false
 	}
 	d.ship, d.to = e, h.way[h.planned].at
-	d.search.StartBetween(d.mesh, d.from, d.to)
+	d.search = s.room.startSearch(d.mesh, d.from, d.to)
 	s.spent += searchSteps
 	return true
 }
@@ -68,7 +68,7 @@ func (s *Steering) startWayRound(e ecs.Entity, h *helm, m *course.Member) bool {
 	}
 	d.from, _ = d.mesh.Escape(h.at)
 	d.ship, d.to = e, m.Place
-	d.search.StartBetween(d.mesh, d.from, d.to)
+	d.search = s.room.startSearch(d.mesh, d.from, d.to)
 	s.spent += searchSteps
 	return true
 }
@@ -86,6 +86,7 @@ func (s *Steering) searchDetour(until int) bool {
 	if s.spent += used; !done {
 		return false
 	}
+	defer s.room.endSearch(&d.search)
 	e, h := d.ship, s.helms.Get(d.ship)
 	if d.ship = (ecs.Entity{}); h == nil || h.round != s.round || !h.lost || h.urgent || h.transit != nil || h.ground.Mesh != d.base {
 		return true

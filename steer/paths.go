@@ -89,7 +89,7 @@ func (s *Steering) trace(o *order) bool {
 		depth := (math.Sqrt(float64(c.Size())) - 1) * o.group.Spacing
 		last.Trim(max(0, last.Length()-max(0, o.distance+depth/2-last.End().Pos.Dist(o.to.Pos))))
 	}
-	o.group.Line(c, p.margin)
+	o.group.Line(&p.scratch, c, p.margin)
 	s.spent += searchSteps + len(c.Spine) + c.Size()/4
 	p.next++
 	return false
@@ -108,13 +108,16 @@ func (s *Steering) path(o *order, c *course.Cluster) (path nav.Path, done bool) 
 		}
 		c.Checked = field.Mesh()
 		return field.Path(c.Leader, p.points), true
-	case !p.searching:
+	case p.search == nil:
 		c.Checked = mesh
-		p.search.StartBetween(mesh, c.Leader, o.to)
+		p.search = s.room.startSearch(mesh, c.Leader, o.to)
 	}
 	used, done := p.search.Advance(s.left())
-	s.spent, p.searching = s.spent+used, !done
-	return p.search.Path(p.points), done
+	if s.spent += used; done {
+		path = p.search.Path(p.points)
+		s.room.endSearch(&p.search)
+	}
+	return path, done
 }
 
 // given returns the path through the order's own points, each moved to the nearest ground, in a buffer's room.

@@ -29,10 +29,10 @@ type planner struct {
 	// next is how far the stage has got, in members or clusters.
 	next int
 	// fields go with the grounds for which they have been aimed at the goal.
-	fields    []*nav.Field
-	aimed     []*course.Ground
-	search    nav.Search
-	searching bool
+	fields []*nav.Field
+	aimed  []*course.Ground
+	// search is nil unless one is under way.
+	search *nav.Search
 	// remaining is the cost of the course that the search is trying to beat, and points is room for its path.
 	remaining float64
 	points    []geom.Vec2
@@ -42,6 +42,8 @@ type planner struct {
 	changes int
 	margin  float64
 	scratch course.Scratch
+	// worked is the last round in which it worked on an order.
+	worked int64
 }
 
 type stage uint8
@@ -62,6 +64,14 @@ const (
 	// manyClusters is how many searches cost about as much as a field.
 	manyClusters = 32
 )
+
+// rest lets go of the memory that a large order took, once there has been no other for a while.
+func (p *planner) rest(round int64) {
+	const idleRounds, keptShips = 40, 256
+	if p.head == len(p.queue) && round > p.worked+idleRounds && cap(p.scratch.Starts) > keptShips {
+		p.scratch, p.fields, p.aimed, p.due = course.Scratch{}, nil, nil, nil
+	}
+}
 
 // review queues an order that ships are carrying out, if it needs planning.
 func (s *Steering) review(o *order) {
@@ -128,7 +138,8 @@ func (s *Steering) planQueue() {
 		if o.queued, p.head = false, p.head+1; 2*p.head >= len(p.queue) {
 			p.queue, p.head = slices.Delete(p.queue, 0, p.head), 0
 		}
-		p.stage, p.next, p.searching = checking, 0, false
+		p.stage, p.next = checking, 0
+		s.room.endSearch(&p.search)
 	}
 }
 
@@ -143,7 +154,7 @@ func (s *Steering) bulky(o *order) bool {
 // work does a piece of the present stage, and reports whether that is over.
 func (s *Steering) work(o *order) bool {
 	p := s.planner
-	p.waited = false
+	p.waited, p.worked = false, s.round
 	switch p.stage {
 	case checking:
 		return s.recheck(o)
@@ -186,7 +197,8 @@ func (s *Steering) gather(o *order) {
 	if at, there := motion.Locate(s.world, o.target, s.time.Now); there && finite(at.XY()) {
 		o.to = nav.At(at)
 	}
-	g.Members = slices.Grow(g.Members[:0], len(o.ships))[:len(o.ships)]
+	g.Members = reserve(g.Members[:0], len(o.ships))[:len(o.ships)]
+	p.scratch.Starts = slices.Grow(p.scratch.Starts[:0], len(o.ships))[:len(o.ships)]
 	radius := 0.0
 	for i := range o.ships {
 		m, h := &g.Members[i], s.helms.Get(o.ships[i].ship)
@@ -198,7 +210,7 @@ func (s *Steering) gather(o *order) {
 			if h.led && h.order == o && !h.loose {
 				start = s.onward(h, s.routes.Get(o.ships[i].ship))
 			}
-			m.Ground, m.Start, m.Radius = &h.ground.Ground, start, h.radius
+			m.Ground, p.scratch.Starts[i] = &h.ground.Ground, course.Start{At: start, Radius: h.radius}
 			if role := s.roles.Get(o.ships[i].ship); role != nil {
 				m.Role = role.Rank
 			}
@@ -224,7 +236,8 @@ func (s *Steering) shareGround(o *order) {
 	for i := range o.group.Members {
 		if m := &o.group.Members[i]; m.Ground != nil {
 			if w := widest[kind(s.helms.Get(o.ships[i].ship))]; w != nil {
-				m.Ground, m.Start = &w.ground.Ground, w.ground.Nearest(m.Start)
+				start := &s.planner.scratch.Starts[i]
+				m.Ground, start.At = &w.ground.Ground, w.ground.Nearest(start.At)
 			}
 		}
 	}

@@ -13,27 +13,28 @@ const clearlyQuicker = 0.9
 // recheck looks at what has changed for the next cluster, and reports whether the stage is over.
 func (s *Steering) recheck(o *order) bool {
 	p := s.planner
-	if p.next == 0 && !p.searching {
+	if p.next == 0 && p.search == nil {
 		p.changes = s.changes
 	}
 	switch {
 	case o.stale || !o.ready:
-		p.searching = false
+		s.room.endSearch(&p.search)
 		return true
 	case p.next == len(o.group.Clusters):
 		p.stage = planned
 		return true
-	case !p.searching:
+	case p.search == nil:
 		s.examine(o, o.group.Clusters[p.next])
 	default:
 		used, done := p.search.Advance(s.left())
 		if s.spent += used; done {
 			path := p.search.Path(p.points)
-			p.points, p.searching = path.Points, false
+			p.points = path.Points
+			s.room.endSearch(&p.search)
 			o.stale = path.Status != nav.None && path.Cost < clearlyQuicker*p.remaining-o.group.Spacing
 		}
 	}
-	if !p.searching {
+	if p.search == nil {
 		p.next++
 	}
 	return false
@@ -67,8 +68,7 @@ func (s *Steering) examine(o *order, c *course.Cluster) {
 	}
 	p.remaining = c.Remaining(rear)
 	if o.stale = p.remaining == never; !o.stale && (least < clearlyQuicker*p.remaining || touched && c.Ground.Varied()) {
-		p.search.StartBetween(mesh, from, c.Goal())
-		p.searching = true
+		p.search = s.room.startSearch(mesh, from, c.Goal())
 		s.spent += searchSteps
 	}
 }

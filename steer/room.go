@@ -3,6 +3,7 @@ package steer
 import (
 	"github.com/dunlin-net/dunlin/internal/base/spare"
 	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/nav"
 )
 
 // room lends units the memory that they need only now and then. Most ships are on a route for most of
@@ -11,6 +12,8 @@ type room struct {
 	routes  motion.Packer
 	ways    spare.Slices[waypoint]
 	drivers []*driver
+	// search is one that is not under way, if any. It is as large as the mesh, and most are over in a tick, so all share it.
+	search *nav.Search
 }
 
 const (
@@ -19,6 +22,22 @@ const (
 	// workingWay is how many waypoints a unit that is planned for or driven has room for.
 	workingWay = 8
 )
+
+func (r *room) startSearch(mesh *nav.Mesh, from, to nav.Point) *nav.Search {
+	search := r.search
+	if r.search = nil; search == nil {
+		search = new(nav.Search)
+	}
+	search.StartBetween(mesh, from, to)
+	return search
+}
+
+// endSearch takes a search, if there is one, from whoever had it.
+func (r *room) endSearch(search **nav.Search) {
+	if *search != nil {
+		r.search, *search = *search, nil
+	}
+}
 
 // lendDriver gives a unit a driver, if it has none. It is safe in parallel code only for a unit that has one.
 func (r *room) lendDriver(h *helm) {

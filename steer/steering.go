@@ -144,6 +144,7 @@ func (s *Steering) plan(t ecs.Time) {
 	s.waiting = 0
 	for _, p := range s.planners {
 		p.due, p.served = p.due[:0], 0
+		p.rest(s.round)
 	}
 	maps.DeleteFunc(s.boarded, func(_ nav.LinkID, free float64) bool { return free <= t.Now })
 	clear(s.live)

@@ -59,8 +59,10 @@ func TestPlacesAreApartAndReachable(t *testing.T) {
 	for seed := range uint64(30) {
 		ground, anywhere := rubble(t, seed)
 		g, goal := Group{Spacing: 2}, anywhere().Pos
+		s.Starts = s.Starts[:0]
 		for range 1 + 3*seed {
-			g.Members = append(g.Members, Member{Ground: ground, Start: anywhere(), Radius: 0.5})
+			g.Members = append(g.Members, Member{Ground: ground})
+			s.Starts = append(s.Starts, Start{At: anywhere(), Radius: 0.5})
 		}
 		g.Begin(&s)
 		for i := 0; i < len(g.Members); {
@@ -71,7 +73,7 @@ func TestPlacesAreApartAndReachable(t *testing.T) {
 			path := ground.Mesh.Path(c.Leader.Pos, goal)
 			members += c.Size()
 			c.Lay(&path)
-			g.Line(c, 1)
+			g.Line(&s, c, 1)
 		}
 		for piece := 0; !g.Place(&s, geom.Vec2{}, piece); {
 			piece++

@@ -83,9 +83,9 @@ func (g *Group) rank(s *Scratch, first int32) {
 			s.largest = c
 		}
 		for _, j := range c.members {
-			m := &g.Members[j]
-			if s.seats = append(s.seats, seat{float32(m.rank), float32(m.Lane), j, m.Role}); m.Radius > s.radius {
-				s.widest, s.radius = c, m.Radius
+			m, start := &g.Members[j], &s.Starts[j]
+			if s.seats = append(s.seats, seat{float32(start.rank), float32(m.Lane), j, m.Role}); start.Radius > s.radius {
+				s.widest, s.radius = c, start.Radius
 			}
 		}
 	}

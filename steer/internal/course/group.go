@@ -12,15 +12,21 @@ import (
 type Member struct {
 	// Ground is nil for a unit that has left the group.
 	Ground *Ground
-	Start  nav.Point
-	Radius float64
 	// Role is lower for those who stand in front.
 	Role int8
 
 	Cluster int32
-	// Lane goes from 0 on the right to 1 on the left. rank is larger for those who arrive sooner.
-	Lane, rank float64
-	Place      nav.Point
+	// Lane goes from 0 on the right to 1 on the left.
+	Lane  float64
+	Place nav.Point
+}
+
+// Start is what is known of a member only while its group is worked on.
+type Start struct {
+	At     nav.Point
+	Radius float64
+	// rank is larger for those who arrive sooner.
+	rank float64
 }
 
 // Cluster is units that stand together, and so share a course.
@@ -65,6 +71,9 @@ type Group struct {
 
 // Scratch is the memory that working on a group takes. The zero value works.
 type Scratch struct {
+	// Starts go with the members. They are the caller's to fill in, before Begin.
+	Starts []Start
+
 	cells  table
 	next   []int32
 	queue  []int32
@@ -80,8 +89,8 @@ type Scratch struct {
 	coming, forward geom.Vec2
 }
 
-func (g *Group) cellAt(m *Member) cell {
-	return cellOf(m.Start.Pos.X/(2*g.Spacing), m.Start.Pos.Y/(2*g.Spacing))
+func (g *Group) cellAt(at nav.Point) cell {
+	return cellOf(at.Pos.X/(2*g.Spacing), at.Pos.Y/(2*g.Spacing))
 }
 
 // Begin drops the clusters, and notes where the members are.
@@ -92,9 +101,10 @@ func (g *Group) Begin(s *Scratch) {
 	s.next = slices.Grow(s.next[:0], n)[:n]
 	for i := n - 1; i >= 0; i-- {
 		if m := &g.Members[i]; m.Ground != nil {
-			at := s.cells.find(g.cellAt(m))
+			home := g.cellAt(s.Starts[i].At)
+			at := s.cells.find(home)
 			if !at.used {
-				*at = slot{g.cellAt(m), true, -1}
+				*at = slot{home, true, -1}
 			}
 			s.next[i], at.value, m.Cluster = at.value, int32(i), -1
 		}
@@ -112,11 +122,11 @@ func (g *Group) Split(s *Scratch, i int) int {
 	first, farthest := len(g.order), (2*math.Sqrt(float64(len(g.Members)))+4)*g.Spacing
 	seed.Cluster, g.order, s.queue = int32(len(g.Clusters)), append(g.order, int32(i)), append(s.queue[:0], int32(i))
 	for k := 0; k < len(s.queue); k++ {
-		from := &g.Members[s.queue[k]]
-		if from.Start.Pos.Sub(seed.Start.Pos).Len() > farthest {
+		from := s.queue[k]
+		if s.Starts[from].At.Pos.Sub(s.Starts[i].At.Pos).Len() > farthest {
 			continue
 		}
-		home := g.cellAt(from)
+		home := g.cellAt(s.Starts[from].At)
 		for around := range int32(9) {
 			if at := s.cells.find(cell{home.x + around%3 - 1, home.y + around/3 - 1}); at.used {
 				g.recruit(s, from, &at.value)
@@ -124,18 +134,19 @@ func (g *Group) Split(s *Scratch, i int) int {
 		}
 	}
 	*seed.Ground.Steps += 3 + 2*len(s.queue)
-	g.addCluster(g.order[first:])
+	g.addCluster(s, g.order[first:])
 	return i + 1
 }
 
 // recruit moves those in a cell's list that a member sees into its cluster. One of them looks further.
-func (g *Group) recruit(s *Scratch, from *Member, list *int32) {
+func (g *Group) recruit(s *Scratch, member int32, list *int32) {
 	const mostHidden = 16 // so that a heap behind a wall is not asked over and over
+	from, start := &g.Members[member], s.Starts[member].At
 	for found, hidden := false, 0; *list >= 0 && hidden < mostHidden; {
 		i := *list
 		if m := &g.Members[i]; m.Cluster < 0 {
-			from.Ground.Hint(from.Start)
-			if m.Ground != from.Ground || !m.Ground.Sees(from.Start, m.Start) {
+			from.Ground.Hint(start)
+			if m.Ground != from.Ground || !m.Ground.Sees(start, s.Starts[i].At) {
 				list, hidden = &s.next[i], hidden+1
 				continue
 			}
@@ -148,7 +159,7 @@ func (g *Group) recruit(s *Scratch, from *Member, list *int32) {
 	}
 }
 
-func (g *Group) addCluster(members []int32) {
+func (g *Group) addCluster(s *Scratch, members []int32) {
 	g.Clusters = slices.Grow(g.Clusters, 1)[:len(g.Clusters)+1] // one from an earlier plan has memory to use again
 	c := g.Clusters[len(g.Clusters)-1]
 	if c == nil {
@@ -158,30 +169,30 @@ func (g *Group) addCluster(members []int32) {
 	c.members, c.Ground, c.Reach = members, g.Members[members[0]].Ground, 0
 	var middle geom.Vec2
 	for _, i := range members {
-		middle = middle.Add(g.Members[i].Start.Pos.Scale(1 / float64(len(members))))
+		middle = middle.Add(s.Starts[i].At.Pos.Scale(1 / float64(len(members))))
 	}
 	least := math.Inf(1)
 	for _, i := range members {
-		if d := g.Members[i].Start.Pos.Sub(middle).Len(); d < least {
-			c.Leader, least = g.Members[i].Start, d
+		if d := s.Starts[i].At.Pos.Sub(middle).Len(); d < least {
+			c.Leader, least = s.Starts[i].At, d
 		}
 	}
 	for _, i := range members {
-		c.Reach = max(c.Reach, g.Members[i].Start.Pos.Sub(c.Leader.Pos).Len())
+		c.Reach = max(c.Reach, s.Starts[i].At.Pos.Sub(c.Leader.Pos).Len())
 	}
 }
 
 // Line gives each member of a cluster the lane that it stands in, so that none crosses another, and opens the course.
-func (g *Group) Line(c *Cluster, margin float64) {
+func (g *Group) Line(s *Scratch, c *Cluster, margin float64) {
 	forward := unit(c.chord(0, c.Reach+margin))
 	right, leftmost, length := math.Inf(1), math.Inf(-1), 0.0
 	for stage := range c.ahead(Progress{}) {
 		length += stage.Length()
 	}
 	for _, i := range c.members {
-		m := &g.Members[i]
-		way := m.Start.Pos.Sub(c.Leader.Pos)
-		m.Lane, m.rank = way.Dot(left(forward)), way.Dot(forward)-length
+		m, start := &g.Members[i], &s.Starts[i]
+		way := start.At.Pos.Sub(c.Leader.Pos)
+		m.Lane, start.rank = way.Dot(left(forward)), way.Dot(forward)-length
 		right, leftmost = min(right, m.Lane), max(leftmost, m.Lane)
 	}
 	width := min(g.spreadLanes(c, right, leftmost), 1.5*math.Sqrt(float64(len(c.members)))*g.Spacing)

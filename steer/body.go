@@ -5,7 +5,6 @@ import (
 	"github.com/dunlin-net/dunlin/fog"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/motion"
-	"github.com/dunlin-net/dunlin/nav"
 )
 
 // Separate is a tag for units that are solid: no two that have it overlap.
@@ -51,27 +50,16 @@ type Extent struct {
 	Radius float64
 }
 
-// body is a unit's place in the world.
-type body struct {
-	// at and z are the position as it was last written.
-	at     nav.Point
-	z      float64
-	ground *ground
-	// transit is nil unless it is on a link.
-	transit *transit
-	// onFloor says that the level has heights.
-	onFloor bool
-}
-
-func (b *body) write(p *motion.Position) {
-	if mesh := b.ground.Mesh; mesh != nil {
+// write puts a unit's position in its component, at the height of its ground.
+func (h *helm) write(p *motion.Position) {
+	if mesh := h.ground.Mesh; mesh != nil {
 		if mesh.Storeys() {
-			b.z, b.onFloor = b.at.Z, true
-		} else if z := mesh.Height(b.at.Pos); z != 0 || b.onFloor {
-			b.z, b.onFloor = z, true
+			h.z, h.onFloor = h.at.Z, true
+		} else if z := mesh.Height(h.at.Pos); z != 0 || h.onFloor {
+			h.z, h.onFloor = z, true
 		}
 	}
-	p.Vec3 = b.position()
+	p.Vec3 = h.position()
 }
 
-func (b *body) position() geom.Vec3 { return geom.Vec3{X: b.at.Pos.X, Y: b.at.Pos.Y, Z: b.z} }
+func (h *helm) position() geom.Vec3 { return geom.Vec3{X: h.at.Pos.X, Y: h.at.Pos.Y, Z: h.z} }

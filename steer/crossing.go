@@ -92,8 +92,8 @@ func (t *transit) writeRoute(route *motion.Route, heading float64) {
 }
 
 // carry moves a unit that is on a link, and reports whether that is over.
-func (s *Steering) carry(e ecs.Entity, b *body, p *motion.Position) (over bool) {
-	t := b.transit
+func (s *Steering) carry(e ecs.Entity, h *helm, p *motion.Position) (over bool) {
+	t := h.transit
 	if s.time.Now < t.Crossing.End {
 		leg := t.leg()
 		p.Vec3 = leg.PositionAt(s.time.Now)
@@ -102,7 +102,7 @@ func (s *Steering) carry(e ecs.Entity, b *body, p *motion.Position) (over bool) 
 	if t.Teleport {
 		ecs.Set(s.world, e, motion.Teleported{})
 	}
-	b.transit, b.at, b.z = nil, b.ground.Nearest(nav.At(t.Crossing.To)), t.Crossing.To.Z
-	b.write(p)
+	h.transit, h.at, h.z = nil, h.ground.Nearest(nav.At(t.Crossing.To)), t.Crossing.To.Z
+	h.write(p)
 	return true
 }

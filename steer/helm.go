@@ -16,10 +16,14 @@ import (
 //
 // It is kept small, since there is one for each unit and every tick reads it. What that reads comes first.
 type helm struct {
-	body
+	// at and z are the position as it was last written.
+	at nav.Point
+	z  float64
 	*model
 	// driver is nil unless the unit needs one, or is being planned for. See needsDriver.
 	*driver
+	// transit is nil unless it is on a link.
+	transit *transit
 	// round is the last in which the unit was inspected. One that has lost a component is not.
 	round int64
 	// order is the one that it is carrying out.
@@ -29,12 +33,16 @@ type helm struct {
 	heading       float64
 	// nextLeg is when the motion.Leg has to be looked up again.
 	nextLeg float64
+	// ahead is the direction of that leg if it is straight and steady, as most are, and otherwise zero.
+	ahead geom.Vec2
 	// brake is when the route's last braking begins, and rest when it ends.
 	brake, rest float64
 	// first is, in the first helm of a chunk, the number of solid units in the chunks before.
 	first int32
 
 	walks, loose, solid bool
+	// onFloor says that the level has heights.
+	onFloor bool
 	// disabled says that the motor is not valid.
 	disabled bool
 	// restored says that the pose and the route come from a save, and have yet to be taken up.
@@ -165,10 +173,7 @@ func (s *Steering) inspect(c *ecs.Chunk, helms []helm, positions []motion.Positi
 		if h.order != nil || h.urgent || h.suspect {
 			s.attend(e, h, route)
 		}
-		if h.untidy && h.driver == nil {
-			s.tidy(h, route)
-		}
-		s.room.stow(h, route)
+		s.tidy(h, route)
 		if solid {
 			h.mass = parts.mass(i, h.radius)
 		}
@@ -190,7 +195,7 @@ func (s *Steering) observe(e ecs.Entity, h *helm, route *motion.Route, at *motio
 		}
 	}
 	if h.transit != nil {
-		if !s.carry(e, &h.body, at) {
+		if !s.carry(e, h, at) {
 			return
 		}
 		h.unplaced = true
@@ -252,12 +257,12 @@ func (s *Steering) refit(h *helm, route *motion.Route, motor Ship, a agent) {
 		h.stunned, h.loose, h.room = math.Inf(-1), true, never
 	}
 	if walks := route == nil; a != h.agent || walks != h.walks {
-		h.ground, h.walks, h.unplaced = s.groundFor(a), walks, true
+		h.walks, h.unplaced = walks, true
 		if h.order != nil {
 			h.order.stale = true
 		}
 	}
-	s.remodel(h, motor, a)
+	s.remodel(h, model{ship: motor, agent: a, radius: a.radius, ground: s.groundFor(a)})
 	h.disabled, h.urgent = false, true
 	if route == nil || motor.TurnRadius > 0 {
 		s.loosen(h, route)

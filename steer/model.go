@@ -6,6 +6,8 @@ type model struct {
 	ship   Ship
 	agent  agent
 	radius float64
+	// ground is nil until it has had a valid motor.
+	ground *ground
 	// private says that it is one unit's, and so may be changed.
 	private bool
 }
@@ -16,9 +18,8 @@ var noModel = new(model)
 // mostModels bounds those that are shared, since a game may give its units new numbers on every tick.
 const mostModels = 256
 
-// remodel gives a unit the model with a motor and an agent.
-func (s *Steering) remodel(h *helm, motor Ship, a agent) {
-	want := model{ship: motor, agent: a, radius: a.radius}
+// remodel gives a unit a model like one that is wanted.
+func (s *Steering) remodel(h *helm, want model) {
 	if !h.private {
 		if shared := s.models[want]; shared != nil {
 			h.model = shared

@@ -209,7 +209,7 @@ func (s *Steering) restorePose(ship *savedShip, h *helm) {
 	if !ship.OnRoute || route.Len() == 0 || !finite(at.XY()) || !finite(geom.Vec2{X: at.Z, Y: facing.Angle}) {
 		return
 	}
-	s.remodel(h, *numbers, h.agent)
+	s.remodel(h, model{ship: *numbers})
 	h.at, h.z, h.heading, h.restored = nav.At(at.Vec3), at.Z, facing.Angle, true
 	h.brake, h.rest, h.shares = route.End(), route.End(), ship.Shares
 	if h.adrift = ship.Offset != (geom.Vec2{}); !h.adrift && ship.OnCourse && ship.Brake <= h.rest && h.order != nil && h.order.target.IsZero() {

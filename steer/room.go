@@ -110,8 +110,11 @@ func (r *room) stow(h *helm, route *motion.Route) {
 	}
 }
 
-// tidy lets go of the legs and waypoints that are behind a ship without a driver. It has to be stowed then.
+// tidy stows a unit that has been inspected. One without a driver lets go of the legs and waypoints that are behind it.
 func (s *Steering) tidy(h *helm, route *motion.Route) {
-	s.room.routes.Unpack(route)
-	s.dropPassed(h)
+	if h.untidy && h.driver == nil {
+		s.room.routes.Unpack(route)
+		s.dropPassed(h)
+	}
+	s.room.stow(h, route)
 }

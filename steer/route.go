@@ -115,9 +115,10 @@ func (h *helm) followRoute(route *motion.Route, leg *motion.Leg, now float64) na
 		}
 		*leg = route.Leg(0)
 		h.nextLeg, h.untidy = route.NextStart(leg.Start), true
+		h.ahead = cruiseOf(leg)
 	}
 	h.heading = leg.HeadingAt(now)
-	to := leg.PositionAt(now).XY().Add(h.aside())
+	to := h.alongLeg(leg, now).Add(h.aside())
 	if !h.nudged() && !h.suspect {
 		return h.ground.From(h.at, to)
 	}
@@ -127,6 +128,25 @@ func (h *helm) followRoute(route *motion.Route, leg *motion.Leg, now float64) na
 		h.adrift = true
 	}
 	return at
+}
+
+// cruiseOf returns the direction of a leg that is straight and steady, and otherwise zero.
+func cruiseOf(leg *motion.Leg) geom.Vec2 {
+	if *leg != (motion.Leg{Start: leg.Start, Position: leg.Position, Heading: leg.Heading, Speed: leg.Speed}) {
+		return geom.Vec2{}
+	}
+	unit := motion.Leg{Heading: leg.Heading, Speed: 1}
+	return unit.PositionAt(1).XY()
+}
+
+// alongLeg is the PositionAt of a ship's leg, to the last bit, but needs no sine for a cruise.
+func (h *helm) alongLeg(leg *motion.Leg, now float64) geom.Vec2 {
+	if h.ahead == (geom.Vec2{}) {
+		return leg.PositionAt(now).XY()
+	}
+	// The conversions keep Go from fusing a product with a sum.
+	way := leg.Speed * (now - leg.Start)
+	return geom.XY(leg.Position.X+float64(way*h.ahead.X), leg.Position.Y+float64(way*h.ahead.Y))
 }
 
 // aside returns how far others have nudged a ship from its route.

@@ -110,7 +110,7 @@ func (k keeper) Save() (any, error) {
 			whole = *h
 			whole.driver, h = &blank, &whole
 		}
-		w.addTransit(&h.body)
+		w.addTransit(h)
 		if (h.loose || h.ground == nil) && h.velocity != (geom.Vec2{}) {
 			w.Walkers = append(w.Walkers, savedWalker{e, h.velocity})
 		}
@@ -190,9 +190,9 @@ type saver struct {
 	known map[source]savedTicket
 }
 
-func (w *saver) addTransit(b *body) {
-	if b.transit != nil {
-		w.Transits = append(w.Transits, *b.transit)
+func (w *saver) addTransit(h *helm) {
+	if h.transit != nil {
+		w.Transits = append(w.Transits, *h.transit)
 	}
 }
 

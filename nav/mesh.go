@@ -249,7 +249,12 @@ func (m *Mesh) Faces() iter.Seq[Face] {
 
 // Height returns the height of the level's Floor at p, or at its nearest point to p.
 // Other levels are at height zero.
-func (m *Mesh) Height(p geom.Vec2) float64 { return m.HeightAt(Point{Pos: p}) }
+func (m *Mesh) Height(p geom.Vec2) float64 {
+	if m.ground.heights == nil { // so that a flat level costs no call
+		return 0
+	}
+	return m.HeightAt(Point{Pos: p})
+}
 
 // HeightAt is [Mesh.Height] on a point's own storey.
 func (m *Mesh) HeightAt(p Point) float64 {

@@ -67,7 +67,7 @@ func (s *Steering) cross(e ecs.Entity, b *helm, id nav.LinkID, exit nav.Point) (
 
 // board sends a unit that has come to the entrance of a link over that.
 func (s *Steering) board(e ecs.Entity, h *helm, route *motion.Route) {
-	passed := max(1, h.planned)
+	passed := max(1, int(h.planned))
 	if w := h.way[passed-1]; !s.cross(e, h, w.beyond.Entry, w.beyond.Spine[0]) {
 		h.order.stale = true
 	}

@@ -39,14 +39,14 @@ func (s *Steering) startDetour(e ecs.Entity, h *helm, route *motion.Route) bool 
 		h.jammed = true
 		return s.startWayRound(e, h, m)
 	}
-	i := h.planned
+	i := int(h.planned)
 	for ; h.fetch(i); i++ {
 		// A ship that starts on the far side of its cluster may be nearer to a later gate.
 		if w := &h.way[i]; w.kind == place || w.onCourse() && (w.kind == entrance || c == nil || c.Fixed || w.stage > 0 || w.along > 2*c.Reach) && (c == nil || c.Fixed || d.mesh.Reaches(d.from, w.at)) {
 			break
 		}
 	}
-	if h.way = slices.Delete(h.way, h.planned, i); h.planned == len(h.way) {
+	if h.way = slices.Delete(h.way, int(h.planned), i); !h.hasUnplanned() {
 		h.lost = false
 		return false
 	}
@@ -98,7 +98,7 @@ func (s *Steering) searchDetour(until int) bool {
 		if m, _ := h.course(); m == nil || m.Place != d.to || !s.goRound(h, &path, d.mesh, d.to) {
 			return true
 		}
-	case h.planned == len(h.way) || h.way[h.planned].at != d.to || d.mesh != d.base:
+	case !h.hasUnplanned() || h.way[h.planned].at != d.to || d.mesh != d.base:
 		return true
 	case !h.loose && s.restingPlace(h, s.routeOf(e, h)).Pos != d.from.Pos:
 		return true
@@ -117,7 +117,7 @@ func (s *Steering) searchDetour(until int) bool {
 		margin = 0 // a crowd needs all of a gap
 	}
 	d.course.Open(0, margin, 0)
-	i, before := h.planned, d.from.Pos
+	i, before := int(h.planned), d.from.Pos
 	insert := func(w waypoint) {
 		w.seenFrom, w.seen = before, true
 		h.way, i, before = slices.Insert(h.way, i, w), i+1, w.at.Pos

@@ -14,7 +14,7 @@ import (
 // helm is what steering knows of a unit. A ship in free space is on a route, which its pilot writes. Otherwise a unit
 // is loose: it has no route, and is driven from tick to tick. A walker is always loose.
 //
-// It is kept small, since there is one for each unit and every tick reads it. What that reads comes first.
+// It is kept small, since there is one for each unit. While a ship's [cruise] stands in for it, ticks do not read it.
 type helm struct {
 	// at and z are the position as it was last written.
 	at nav.Point
@@ -33,12 +33,12 @@ type helm struct {
 	heading       float64
 	// nextLeg is when the motion.Leg has to be looked up again.
 	nextLeg float64
-	// ahead is the direction of that leg if it is straight and steady, as most are, and otherwise zero.
-	ahead geom.Vec2
 	// brake is when the route's last braking begins, and rest when it ends.
 	brake, rest float64
 	// first is, in the first helm of a chunk, the number of solid units in the chunks before.
 	first int32
+	// planned is how many waypoints the route leads past.
+	planned int32
 
 	walks, loose, solid bool
 	// onFloor says that the level has heights.
@@ -63,8 +63,6 @@ type helm struct {
 	untidy bool
 
 	journey
-	// planned is how many waypoints the route leads past.
-	planned int
 	tickets []ticket
 	// shelved is for the order that has been broken off, if any.
 	shelved *shelf
@@ -81,7 +79,7 @@ type journey struct {
 	// way holds the next waypoints.
 	way []waypoint
 	// gate is the next one of the course to add to way, or 0 if the place has been added. It lies beyond so many links.
-	gate, stage int
+	gate, stage int32
 }
 
 // tactics is the part of a journey that the driver has.
@@ -103,6 +101,18 @@ func fetch(helms []helm, i int) *helm {
 	if i+2*ahead < len(helms) {
 		prefetch.Value(&helms[i+2*ahead])
 		prefetch.Value(helms[i+ahead].driver)
+	}
+	return &helms[i]
+}
+
+// takeHelm is fetch for a chunk that may have cruises. It ends that of the ship.
+func takeHelm(helms []helm, cruises []cruise, i int) *helm {
+	if cruises == nil {
+		return fetch(helms, i)
+	}
+	cruises[i].end(&helms[i])
+	if next := i + 1; next < len(cruises) && cruises[next].model == nil {
+		return fetch(helms, i)
 	}
 	return &helms[i]
 }
@@ -140,8 +150,15 @@ func (s *Steering) inspect(c *ecs.Chunk, helms []helm, positions []motion.Positi
 		return
 	}
 	chases, solid := ecs.Column[Chase](c), ecs.ChunkHas[Separate](c)
-	for i, e := range c.Entities() {
-		h, heading := fetch(helms, i), 0.0
+	cruises, entities := ecs.Column[cruise](c), c.Entities()
+	cruising := cruisers{cruises, ships, positions, headings, routes, parts}
+	for i := 0; i < len(entities); i++ {
+		if cruises != nil && !walks && !solid {
+			if i = s.inspectCruisers(&cruising, i); i == len(entities) {
+				break
+			}
+		}
+		e, h, heading := entities[i], takeHelm(helms, cruises, i), 0.0
 		var route *motion.Route
 		var motor Ship
 		if walks {
@@ -231,15 +248,20 @@ func (s *Steering) attend(e ecs.Entity, h *helm, route *motion.Route) {
 		}
 	}
 	if o := h.order; o != nil {
-		if o.round != s.round {
-			o.round, s.live = s.round, append(s.live, o)
-		}
+		s.keepLive(o)
 		s.report(e, h)
 		s.hearOfJams(h, route)
 		o.blind = o.blind || h.blind
 	}
 	if h.urgent = h.urgent && !h.loose; s.needsPlanning(h) {
 		s.call(e)
+	}
+}
+
+// keepLive notes that a unit is carrying out an order.
+func (s *Steering) keepLive(o *order) {
+	if o.round != s.round {
+		o.round, s.live = s.round, append(s.live, o)
 	}
 }
 

@@ -122,6 +122,9 @@ func (s *Steering) goRound(h *helm, path *nav.Path, mesh *nav.Mesh, to nav.Point
 	if o := h.order; h.stalled >= jamAfter && path.Length > h.left+16*h.radius {
 		// Its mates behind it cannot tell that the way is jammed, and would carry it back.
 		o.jams, o.jammedAt = o.jams+1, h.left-4*h.radius
+		for _, mate := range o.ships {
+			s.helms.Get(mate.ship) // one that cruises would not hear of it
+		}
 	}
 	h.jams, h.view, h.waiting, h.leastLeft = h.order.jams, mesh, false, 0
 	h.way, h.gate = append(h.way[:0], waypoint{at: to, time: never, kind: place}), 0

@@ -85,6 +85,7 @@ type helmsman struct {
 	routes   []motion.Route
 	legs     []motion.Leg
 	headings []motion.Heading
+	cruises  []cruise
 	walks    []Walk
 	chases   []Chase
 	seen     []audience.Seen
@@ -97,6 +98,7 @@ func helmsmanOf(c *ecs.Chunk) helmsman {
 	return helmsman{
 		routes: ecs.Column[motion.Route](c), legs: ecs.Column[motion.Leg](c), headings: ecs.Column[motion.Heading](c),
 		walks: ecs.Column[Walk](c), chases: ecs.Column[Chase](c), seen: ecs.Column[audience.Seen](c), solid: ecs.ChunkHas[Separate](c),
+		cruises: ecs.Column[cruise](c),
 	}
 }
 
@@ -109,14 +111,20 @@ func (m *mover) moves(h *helm, c *helmsman) bool {
 // intend finds where each unit would go if it were alone. Those that are not solid go there.
 func (m *mover) intend(chunk *ecs.Chunk, helms []helm, positions []motion.Position) {
 	c := helmsmanOf(chunk)
-	for i := range helms {
-		h := fetch(helms, i)
-		if next := &helms[min(i+1, len(helms)-1)]; next.order != nil && next.loose {
-			prefetch.Slice(next.way[:min(2, len(next.way))])
+	mayCruise := c.cruises != nil && c.routes != nil && c.legs != nil && c.headings != nil && !c.solid
+	for i := 0; i < len(helms); i++ {
+		if mayCruise {
+			if i = m.moveCruisers(c.cruises, positions, c.headings, i); i == len(helms) {
+				break
+			}
 		}
+		h := takeHelm(helms, c.cruises, i)
 		if h.driver == nil && !c.solid {
 			m.sail(h, &c, i, &positions[i])
 			continue
+		}
+		if next := &helms[min(i+1, len(helms)-1)]; next.order != nil && next.loose {
+			prefetch.Slice(next.way[:min(2, len(next.way))])
 		}
 		if c.solid {
 			h.ensureDriver() // the game may have made it solid since it was inspected
@@ -149,10 +157,14 @@ func (m *mover) intend(chunk *ecs.Chunk, helms []helm, positions []motion.Positi
 
 // sail moves a ship for which only its route matters.
 func (m *mover) sail(h *helm, c *helmsman, i int, at *motion.Position) {
-	if m.moves(h, c) {
-		h.at = h.followRoute(&c.routes[i], &c.legs[i], m.time.Now)
-		h.write(at)
-		c.headings[i].Angle = h.heading
+	if !m.moves(h, c) {
+		return
+	}
+	h.at = h.followRoute(&c.routes[i], &c.legs[i], m.time.Now)
+	h.write(at)
+	c.headings[i].Angle = h.heading
+	if c.cruises != nil {
+		c.cruises[i].begin(h, &c.legs[i], m.time.Now)
 	}
 }
 
@@ -372,6 +384,9 @@ func (m *mover) boardChasers(c *ecs.Chunk, helms []helm, _ []Chase) {
 	}
 	for i := range helms {
 		h := &helms[i]
+		if h.driver == nil {
+			continue
+		}
 		if w := &h.advice; w.Link != 0 && h.transit == nil && h.order == nil && h.round == m.s.round && h.at.Pos.Dist(w.Pos) <= h.radius {
 			m.s.cross(c.Entities()[i], h, w.Link, nav.At(w.Exit))
 			w.Link = 0

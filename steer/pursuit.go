@@ -71,7 +71,7 @@ func (s *Steering) sight(o *order, at geom.Vec2) {
 	t.forward = cmp.Or(t.forward, geom.Vec2{X: 1})
 	if own := ecs.Get[Extent](s.world, o.target); own != nil && sound(own.Half.X) && sound(own.Half.Y) && sound(own.Radius) {
 		t.extent = *own
-	} else if h := s.helms.Get(o.target); h != nil {
+	} else if h := s.helms.peek(o.target); h != nil {
 		t.extent.Radius = h.radius
 	}
 }

@@ -96,12 +96,12 @@ func (h *helm) progress(c *course.Cluster, now float64) course.Progress {
 	for _, w := range h.way {
 		switch {
 		case w.kind == place:
-			return course.Progress{Stage: h.stage, Along: c.Stage(h.stage).Length() - h.at.Pos.Dist(c.Goal().Pos)}
+			return course.Progress{Stage: int(h.stage), Along: c.Stage(int(h.stage)).Length() - h.at.Pos.Dist(c.Goal().Pos)}
 		case w.onCourse() && (w.time > now || w.kind == entrance):
 			return course.Progress{Stage: int(w.stage), Along: w.along - h.at.Pos.Dist(w.at.Pos)}
 		}
 	}
-	return course.Progress{Stage: h.stage}
+	return course.Progress{Stage: int(h.stage)}
 }
 
 func (s *Steering) placeIsGone(o *order, c *course.Cluster) bool {

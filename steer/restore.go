@@ -215,7 +215,7 @@ func (s *Steering) restorePose(ship *savedShip, h *helm) {
 	if h.adrift = ship.Offset != (geom.Vec2{}); !h.adrift && ship.OnCourse && ship.Brake <= h.rest && h.order != nil && h.order.target.IsZero() {
 		// A new plan from the ship's place could miss a corner that the route is already turning for.
 		h.brake, h.led, h.urgent = ship.Brake, true, false
-		for ; h.planned < len(h.way) && ship.Ahead[h.planned].Time <= h.rest; h.planned++ {
+		for ; h.hasUnplanned() && ship.Ahead[h.planned].Time <= h.rest; h.planned++ {
 			h.way[h.planned].time = ship.Ahead[h.planned].Time
 		}
 	}
@@ -267,7 +267,7 @@ func (s *Steering) resume(h *helm, route *motion.Route, ship Ship, a agent) {
 // onward returns where the rest of its order begins for a ship that is led.
 func (s *Steering) onward(h *helm, route *motion.Route) nav.Point {
 	switch {
-	case len(h.order.Via) > 0 && h.planned < len(h.way):
+	case len(h.order.Via) > 0 && h.hasUnplanned():
 		return h.ground.Nearest(h.way[len(h.way)-1].at)
 	case !h.urgent && route != nil && route.Len() > 0:
 		return h.ground.Nearest(s.restingPlace(h, route))

@@ -114,11 +114,11 @@ func (h *helm) followRoute(route *motion.Route, leg *motion.Leg, now float64) na
 			return h.at
 		}
 		*leg = route.Leg(0)
-		h.nextLeg, h.untidy = route.NextStart(leg.Start), true
-		h.ahead = cruiseOf(leg)
+		h.nextLeg = route.NextStart(leg.Start)
+		h.untidy = h.untidy || steady(leg) // the others are soon over
 	}
 	h.heading = leg.HeadingAt(now)
-	to := h.alongLeg(leg, now).Add(h.aside())
+	to := leg.PositionAt(now).XY().Add(h.aside())
 	if !h.nudged() && !h.suspect {
 		return h.ground.From(h.at, to)
 	}
@@ -128,25 +128,6 @@ func (h *helm) followRoute(route *motion.Route, leg *motion.Leg, now float64) na
 		h.adrift = true
 	}
 	return at
-}
-
-// cruiseOf returns the direction of a leg that is straight and steady, and otherwise zero.
-func cruiseOf(leg *motion.Leg) geom.Vec2 {
-	if *leg != (motion.Leg{Start: leg.Start, Position: leg.Position, Heading: leg.Heading, Speed: leg.Speed}) {
-		return geom.Vec2{}
-	}
-	unit := motion.Leg{Heading: leg.Heading, Speed: 1}
-	return unit.PositionAt(1).XY()
-}
-
-// alongLeg is the PositionAt of a ship's leg, to the last bit, but needs no sine for a cruise.
-func (h *helm) alongLeg(leg *motion.Leg, now float64) geom.Vec2 {
-	if h.ahead == (geom.Vec2{}) {
-		return leg.PositionAt(now).XY()
-	}
-	// The conversions keep Go from fusing a product with a sum.
-	way := leg.Speed * (now - leg.Start)
-	return geom.XY(leg.Position.X+float64(way*h.ahead.X), leg.Position.Y+float64(way*h.ahead.Y))
 }
 
 // aside returns how far others have nudged a ship from its route.

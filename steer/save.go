@@ -105,7 +105,8 @@ func (k keeper) Save() (any, error) {
 	// A copy with a blank driver stands in for a helm without one.
 	var whole helm
 	var blank driver
-	k.everyHelm.Each(func(e ecs.Entity, h *helm) {
+	k.everyHelm.Each(func(e ecs.Entity, _ *helm) {
+		h := k.helms.Get(e)
 		if h.driver == nil {
 			whole = *h
 			whole.driver, h = &blank, &whole
@@ -177,7 +178,7 @@ func (s *Steering) saveShip(e ecs.Entity, h *helm) savedShip {
 	_, c := h.course()
 	given := len(h.order.Via) > 0 && (c != nil || h.led)
 	for i, w := range h.way {
-		if !w.stops() && w.time > s.time.Now && (given && w.kind == gate || ship.OnCourse && i < h.planned) {
+		if !w.stops() && w.time > s.time.Now && (given && w.kind == gate || ship.OnCourse && i < int(h.planned)) {
 			ship.Ahead = append(ship.Ahead, savedWaypoint{w.at.Pos, w.at.Z, w.time})
 		}
 	}
@@ -259,5 +260,5 @@ func (h *helm) bendsTaken(c *course.Cluster) int {
 	if h.gate == 0 {
 		return len(c.Spine)
 	}
-	return c.Before(math.Nextafter(c.Gate(h.gate-1).Along, never))
+	return c.Before(math.Nextafter(c.Gate(int(h.gate)-1).Along, never))
 }

@@ -27,8 +27,14 @@ type Ship struct {
 // Build implements ecs.Trait.
 func (s Ship) Build(b *ecs.Builder) {
 	b.Fail(s.check())
-	b.Add(s, motion.Position{}, motion.Heading{}, motion.Route{}, motion.Leg{}, helm{model: noModel})
-	keep.Of(b).Omit(reflect.TypeFor[helm]())
+	b.Add(s, motion.Position{}, motion.Heading{}, motion.Route{}, motion.Leg{}, helm{model: noModel}, cruise{})
+	keep.Of(b).Omit(reflect.TypeFor[helm](), reflect.TypeFor[cruise]())
+}
+
+// equals is ==, which for so many floats would be a call.
+func (s *Ship) equals(o *Ship) bool {
+	return s.MaxSpeed == o.MaxSpeed && s.Accel == o.Accel && s.TurnRate == o.TurnRate &&
+		s.Radius == o.Radius && s.TurnRadius == o.TurnRadius && s.ReverseSpeed == o.ReverseSpeed
 }
 
 func (s Ship) check() error {

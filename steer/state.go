@@ -27,7 +27,7 @@ func (s State) String() string {
 
 // State returns what a unit is doing. An entity that is not a unit is Idle.
 func (s *Steering) State(unit ecs.Entity) State {
-	switch h := s.helms.Get(unit); {
+	switch h := s.helms.peek(unit); {
 	case h == nil:
 		return Idle
 	case h.held:

@@ -60,7 +60,7 @@ type Steering struct {
 	units     *ecs.Query2[helm, motion.Position]
 	listed    *ecs.Query2[helm, Waypoints]
 	everyHelm *ecs.Query1[helm]
-	helms     ecs.Access[helm]
+	helms     helms
 	routes    ecs.Access[motion.Route]
 	positions ecs.Access[motion.Position]
 	classes   ecs.Access[Class]
@@ -110,7 +110,8 @@ func New(w *ecs.World, schedule *ecs.Schedule, o *Options) (*Steering, error) {
 		everyHelm: ecs.NewQuery1[helm](w), boarded: map[nav.LinkID]float64{},
 		owners: ecs.NewAccess[audience.Owner](w), bodies: ecs.NewAccess[Body](w), roles: ecs.NewAccess[Role](w),
 		ships: ecs.NewAccess[Ship](w), walkers: ecs.NewAccess[Walker](w),
-		helms: ecs.NewAccess[helm](w), routes: ecs.NewAccess[motion.Route](w), positions: ecs.NewAccess[motion.Position](w),
+		helms:  helms{ecs.NewAccess[helm](w), ecs.NewAccess[cruise](w)},
+		routes: ecs.NewAccess[motion.Route](w), positions: ecs.NewAccess[motion.Position](w),
 		classes: ecs.NewAccess[Class](w), teams: ecs.NewAccess[audience.Team](w),
 	}
 	if o != nil {

@@ -80,7 +80,7 @@ func (s *Steering) each(units []ecs.Entity, do func(*helm)) {
 
 // Orders returns how many orders a unit has, the one that it is carrying out included.
 func (s *Steering) Orders(unit ecs.Entity) int {
-	if h := s.helms.Get(unit); h != nil {
+	if h := s.helms.peek(unit); h != nil {
 		return len(h.tickets)
 	}
 	return 0

@@ -67,6 +67,9 @@ func (h *helm) course() (*course.Member, *course.Cluster) {
 	return nil, nil
 }
 
+// hasUnplanned reports whether there are waypoints that the route does not lead past yet.
+func (h *helm) hasUnplanned() bool { return int(h.planned) < len(h.way) }
+
 // pilotFor readies the pilot for a ship that is, or will be, at a point.
 func (s *Steering) pilotFor(h *helm, at nav.Point) *pilot.Pilot {
 	if h.ground.Storeys() {
@@ -98,7 +101,7 @@ func (s *Steering) needsPlanning(h *helm) bool {
 		return !h.direct && o.ready && (h.hungry || h.lost || h.free() && len(h.way) > 0)
 	}
 	wanted := h.urgent || !h.finished && !h.boarding && h.brake < s.time.Now+lookahead
-	return wanted && (o.ready || h.planned < len(h.way))
+	return wanted && (o.ready || h.hasUnplanned())
 }
 
 // notice takes in this tick's changes to a ship's ground.
@@ -176,7 +179,7 @@ func (s *Steering) hop(e ecs.Entity, h *helm, route *motion.Route, until int) bo
 	if !h.lost {
 		s.dropPassed(h)
 		from, end := h.state(route, max(s.time.Now, h.brake)), s.restingPlace(h, route)
-		if !s.choose(h, h.planned, end) {
+		if !s.choose(h, int(h.planned), end) {
 			h.finished = h.gate == 0 && h.order.ready // a follower that is near enough has nowhere to go
 			return false
 		}
@@ -227,7 +230,7 @@ func (s *Steering) dropPassed(h *helm) {
 	for n < len(h.way) && h.way[n].time <= s.time.Now && !h.way[n].stops() {
 		n++
 	}
-	h.way, h.planned = slices.Delete(h.way, 0, n), max(0, h.planned-n)
+	h.way, h.planned = slices.Delete(h.way, 0, n), max(0, h.planned-int32(n))
 }
 
 // forget notes that the route no longer leads past any waypoint.
@@ -270,7 +273,7 @@ func (s *Steering) takeUp(h *helm, route *motion.Route) {
 	case c == nil: // its Ship was not valid when the plan was made
 		h.order.stale, h.order.ready = true, false
 	case c.Length() > 0 || c.Next != nil || h.order.target.IsZero() || h.order.approach:
-		h.gate = c.Enter(from, 1.5*from.Sub(c.Leader.Pos).Len()+h.margin())
+		h.gate = int32(c.Enter(from, 1.5*from.Sub(c.Leader.Pos).Len()+h.margin()))
 		h.result = h.order.judge(h.tickets[0].index, c.Status)
 		h.left = c.Left(course.Progress{}) - h.at.Pos.Sub(c.Leader.Pos).Dot(c.Spine[1].Pos.Sub(c.Leader.Pos).Unit())
 	}
@@ -285,14 +288,14 @@ func (h *helm) fetch(i int) bool {
 	if c == nil || h.gate == 0 {
 		return false
 	}
-	switch stage := c.Stage(h.stage); {
-	case stage.Gate(h.gate) != nil:
-		g := stage.Gate(h.gate)
-		h.way = append(h.way, waypoint{at: stage.Lane(g, m.Lane), time: never, stage: int32(h.stage), along: g.Along, kind: gate})
+	switch stage := c.Stage(int(h.stage)); {
+	case stage.Gate(int(h.gate)) != nil:
+		g := stage.Gate(int(h.gate))
+		h.way = append(h.way, waypoint{at: stage.Lane(g, m.Lane), time: never, stage: h.stage, along: g.Along, kind: gate})
 		h.gate++
 	case stage.Next != nil:
 		w := entranceOf(stage)
-		w.stage, w.along = int32(h.stage), stage.Length()
+		w.stage, w.along = h.stage, stage.Length()
 		h.way = append(h.way, w)
 		h.gate, h.stage = 1, h.stage+1
 	default:

@@ -29,7 +29,7 @@ func (s *Steering) list(_ ecs.Entity, h *helm, w *Waypoints) {
 	}
 	if m, c := h.course(); c != nil && h.gate > 0 {
 		goal = m.Place.Pos
-		for stage, i := c.Stage(h.stage), h.gate; stage != nil && len(w.Points) < mostBends && (stage.Known(i) || s.left() > 0); i++ {
+		for stage, i := c.Stage(int(h.stage)), int(h.gate); stage != nil && len(w.Points) < mostBends && (stage.Known(i) || s.left() > 0); i++ {
 			if g := stage.Gate(i); g != nil {
 				w.Points = append(w.Points, stage.Lane(g, m.Lane).Pos)
 				continue

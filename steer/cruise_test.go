@@ -158,7 +158,7 @@ func TestShipsCruiseAndRestWithoutADriver(t *testing.T) {
 func TestSteadyTicksOfShipsOnRoutesAllocateNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 1))
 	s := newSea(t, fill(fill(rubble(random, 40, 4, 5, 0.15), 0, 0, 10, 10, false), 30, 30, 40, 40, false))
-	ships := s.spawnAll(block(xy(24, 24), 30, 2), frigate)
+	ships := s.spawnAll(block(xy(24, 24), 300, 1), frigate)
 	must(s.Patrol(ships, []geom.Vec2{xy(140, 140), xy(24, 24)}, nil))
 	arrivals := 0
 	ticks := func() {
@@ -168,8 +168,9 @@ func TestSteadyTicksOfShipsOnRoutesAllocateNothing(t *testing.T) {
 		}
 	}
 	ticks()
-	// The spare blocks still grow now and then, to the most that were ever needed of a size.
-	if n := testing.AllocsPerRun(1, ticks); n > 30 || arrivals < 6*len(ships) {
+	ticks()
+	// Buffers still grow now and then, to the largest that was ever needed.
+	if n := testing.AllocsPerRun(1, ticks); n > 60 || arrivals < 6*len(ships) {
 		t.Errorf("%g allocations in 4,000 ticks, and %d arrivals", n, arrivals)
 	}
 }

@@ -44,6 +44,8 @@ type planner struct {
 	scratch course.Scratch
 	// worked is the last round in which it worked on an order.
 	worked int64
+	// recurs says that that order will need planning again and again, as a patrol does.
+	recurs bool
 }
 
 type stage uint8
@@ -68,7 +70,7 @@ const (
 // rest lets go of the memory that a large order took, once there has been no other for a while.
 func (p *planner) rest(round int64) {
 	const idleRounds, keptShips = 40, 256
-	if p.head == len(p.queue) && round > p.worked+idleRounds && cap(p.scratch.Starts) > keptShips {
+	if p.head == len(p.queue) && !p.recurs && round > p.worked+idleRounds && cap(p.scratch.Starts) > keptShips {
 		p.scratch, p.fields, p.aimed, p.due = course.Scratch{}, nil, nil, nil
 	}
 }
@@ -155,6 +157,7 @@ func (s *Steering) bulky(o *order) bool {
 func (s *Steering) work(o *order) bool {
 	p := s.planner
 	p.waited, p.worked = false, s.round
+	p.recurs = o.after != nil || !o.target.IsZero()
 	switch p.stage {
 	case checking:
 		return s.recheck(o)

@@ -4,30 +4,42 @@ package spare
 
 import "unsafe"
 
-// mostBytes bounds what waits of one size. The rest is left to the collector.
-const mostBytes = 24 << 10
+const (
+	// firstBytes is how much may wait of one size, until more has proved to be needed.
+	firstBytes = 8 << 10
+	// mostCapacity bounds the number of sizes.
+	mostCapacity = 128
+)
 
 // Slices holds slices by their capacity. The zero value works. It is not safe to share.
 type Slices[T any] struct {
-	byCapacity [][][]T
+	byCapacity []stack[T]
 }
 
-// mostCapacity bounds the number of sizes.
-const mostCapacity = 128
+// stack holds the slices of one capacity. What a single burst leaves goes to the collector. But each slice that was
+// dropped and then missed makes room for one more, so that a demand which comes and goes soon stops allocating.
+type stack[T any] struct {
+	// waiting has the first item of each.
+	waiting         []*T
+	dropped, missed int
+}
 
-// Take returns an empty slice with room for n items, and for at most a quarter more. What lies in that room is not defined.
+// Take returns an empty slice with room for n items, and for at most twice as many. What lies in that room is not defined.
 func (s *Slices[T]) Take(n int) []T {
 	if n == 0 {
 		return nil
 	}
-	for capacity := n; capacity <= n+n/4 && capacity < len(s.byCapacity); capacity++ {
-		if waiting := s.byCapacity[capacity]; len(waiting) > 0 {
+	for capacity := n; capacity <= 2*n && capacity < len(s.byCapacity); capacity++ {
+		if waiting := s.byCapacity[capacity].waiting; len(waiting) > 0 {
 			last := len(waiting) - 1
 			taken := waiting[last]
 			waiting[last] = nil
-			s.byCapacity[capacity] = waiting[:last]
-			return taken
+			s.byCapacity[capacity].waiting = waiting[:last]
+			return unsafe.Slice(taken, capacity)[:0]
 		}
+	}
+	if n < len(s.byCapacity) && s.byCapacity[n].missed < s.byCapacity[n].dropped {
+		s.byCapacity[n].missed++
 	}
 	return make([]T, 0, n)
 }
@@ -39,12 +51,13 @@ func (s *Slices[T]) Give(items []T) {
 		return
 	}
 	for len(s.byCapacity) <= capacity {
-		s.byCapacity = append(s.byCapacity, nil)
+		s.byCapacity = append(s.byCapacity, stack[T]{})
 	}
-	waiting := &s.byCapacity[capacity]
-	each := capacity*int(unsafe.Sizeof(items[0])) + int(unsafe.Sizeof(items))
-	if len(*waiting)*each < mostBytes {
-		*waiting = append(*waiting, items[:0])
+	own := &s.byCapacity[capacity]
+	if (len(own.waiting)-own.missed)*capacity*int(unsafe.Sizeof(items[0])) < firstBytes {
+		own.waiting = append(own.waiting, unsafe.SliceData(items))
+	} else {
+		own.dropped++
 	}
 }
 

@@ -15,14 +15,14 @@ func (w *World) trimIfDue() {
 	if w.runs%trimEvery != 0 || w.loops > 0 || len(w.queue.ops) > 0 {
 		return
 	}
-	for _, c := range w.types.Load().byID {
-		c.trim()
-	}
 	for _, t := range w.tables {
 		if t.len == 0 && !t.emptied && len(t.blocks) == 1 && cap(t.blocks[0].entities) == maxRows {
 			w.dropBlock(t)
 		}
 		t.emptied = false
+	}
+	for _, c := range w.types.Load().byID {
+		c.trim()
 	}
 	if cap(w.queue.ops) > max(keptOps, 4*w.mostOps) {
 		w.queue.ops, w.queue.stashes = nil, nil

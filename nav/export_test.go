@@ -2,8 +2,10 @@ package nav
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 
+	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/nav/internal/plane"
 )
 
@@ -64,3 +66,23 @@ func (m *Mesh) Check() error {
 
 // Guided reports whether searches still have the landmarks.
 func (m *Mesh) Guided() bool { return m.guide != nil }
+
+// Landmarks yields where each landmark of a mesh is, and its distance from a point as the guide has it.
+// It leaves out those where two areas touch, which are on only one of them.
+func (m *Mesh) Landmarks(from Point) iter.Seq2[geom.Vec2, float64] {
+	return func(yield func(geom.Vec2, float64) bool) {
+		var t target
+		t.aim(m, from, true)
+		fans := map[geom.Vec2]int{}
+		for v := range m.vertices.length {
+			fans[m.vertices.at(v).at]++
+		}
+		for k := range m.guide.beacons {
+			for v := range m.vertices.length {
+				if at := m.vertices.at(v); at.marks[k] == 0 && fans[at.at] == 1 && !yield(at.at, float64(t.marks[k])) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 )
 
 // Feed is a trait and a shared value, for entities that are known from positions that come
@@ -46,6 +47,9 @@ const maxLead = 60
 // Take adds a position for time t to a fed route, as Server.Feed does. It reports whether the
 // route has begun anew, so that the entity has no way from where it was.
 func (f Feed) Take(r *Route, now, t float64, at geom.Vec3) (jumped bool) {
+	// Among many feeds, all of this is out of the cache, and the waits can then overlap.
+	prefetch.Value(r.bearing)
+	prefetch.Slice(r.legs[:min(len(r.legs)+1, cap(r.legs), usualLegs)])
 	if b := r.bearing; b != nil && b.jumped && t < b.jumpedAt {
 		return false
 	}

@@ -68,3 +68,26 @@ func BenchmarkOneOrder(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkCruise steps 10,000 ships that cross open water, and reports the memory of each, with its components.
+func BenchmarkCruise(b *testing.B) {
+	heap := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc)
+	}
+	empty := heap()
+	s := newSea(b, nil)
+	ships := s.spawnAll(block(xy(0, 0), 10_000, 2), frigate)
+	s.move(xy(1e7, 0), ships...)
+	for range 600 {
+		s.tick()
+	}
+	bytes := (heap() - empty) / float64(len(ships))
+	b.ReportAllocs()
+	for b.Loop() {
+		s.tick()
+	}
+	b.ReportMetric(bytes, "bytes/ship")
+}

@@ -54,19 +54,20 @@ func TestMemoryThatIsUsedAgainAndAgainIsKept(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var bytes int64
+	w.Meter(ecs.IDOf[load](w), &bytes)
 	all := make([]ecs.Entity, 3000)
-	waves := func() {
-		for range 6 {
-			for i := range all {
-				all[i] = w.Spawn(kind)
-			}
-			w.Despawn(all...)
-			for range 100 {
-				schedule.Run(ecs.Time{})
-			}
+	for wave := range 8 {
+		for i := range all {
+			all[i] = w.Spawn(kind)
 		}
-	}
-	if n := testing.AllocsPerRun(1, waves); n > 0 {
-		t.Errorf("%g allocations", n)
+		needed := bytes
+		w.Despawn(all...)
+		for range 100 {
+			schedule.Run(ecs.Time{})
+		}
+		if bytes != needed {
+			t.Fatalf("after wave %d, %d bytes of %d are kept", wave, bytes, needed)
+		}
 	}
 }

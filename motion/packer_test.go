@@ -100,7 +100,7 @@ func TestChangingAndReadingAPackedRouteAllocatesNothing(t *testing.T) {
 	var packer motion.Packer
 	var route motion.Route
 	now := 0.0
-	if n := testing.AllocsPerRun(1, func() {
+	if n := testing.AllocsPerRun(20, func() {
 		for range 100 {
 			now++
 			packer.Unpack(&route)

@@ -132,7 +132,7 @@ func (s *Steering) inspectCruisers(of *cruisers, row int) int {
 			known = m
 		}
 		displaced := of.positions[row].Vec3 != c.positionAt(c.moved) || of.headings[row].Angle != c.heading
-		if displaced || !of.ships[row].equals(&m.ship) || of.routes[row].Edition() == 0 {
+		if displaced || !sameShip(&of.ships[row], &m.ship) || of.routes[row].Edition() == 0 {
 			break
 		}
 		c.round = s.round

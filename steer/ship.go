@@ -31,8 +31,8 @@ func (s Ship) Build(b *ecs.Builder) {
 	keep.Of(b).Omit(reflect.TypeFor[helm](), reflect.TypeFor[cruise]())
 }
 
-// equals is ==, which for so many floats would be a call.
-func (s *Ship) equals(o *Ship) bool {
+// sameShip is ==, which for so many floats would be a call.
+func sameShip(s, o *Ship) bool {
 	return s.MaxSpeed == o.MaxSpeed && s.Accel == o.Accel && s.TurnRate == o.TurnRate &&
 		s.Radius == o.Radius && s.TurnRadius == o.TurnRadius && s.ReverseSpeed == o.ReverseSpeed
 }

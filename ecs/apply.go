@@ -14,7 +14,6 @@ func (w *World) flush() {
 		w.applied++
 		w.apply(w.queue.ops[w.applied-1])
 	}
-	w.mostOps = max(w.mostOps, len(w.queue.ops))
 	w.queue.reset()
 	w.applied = 0
 	w.sweepIfDue()

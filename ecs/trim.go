@@ -2,12 +2,9 @@ package ecs
 
 // A world keeps freed memory for reuse. What a burst has left, as when every entity gains a
 // component at once, would then be kept for ever, so large pieces go once they lie unused.
-const (
-	// trimEvery is in runs of a schedule. A piece goes if it was not used in all that time.
-	trimEvery = 128
-	// keptOps is how many commands the queue always keeps room for.
-	keptOps = 1024
-)
+
+// trimEvery is in runs of a schedule. A piece goes if it was not used in all that time.
+const trimEvery = 128
 
 // trimIfDue is called once for each run of a schedule.
 func (w *World) trimIfDue() {
@@ -24,10 +21,6 @@ func (w *World) trimIfDue() {
 	for _, c := range w.types.Load().byID {
 		c.trim()
 	}
-	if cap(w.queue.ops) > max(keptOps, 4*w.mostOps) {
-		w.queue.ops, w.queue.stashes = nil, nil
-	}
-	w.mostOps = 0
 }
 
 // trim lets go of the spare columns, unless one has been taken since the last time.

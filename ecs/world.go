@@ -44,8 +44,7 @@ type World struct {
 	root    scope    // where queries run when no system has declared them
 	staged  bool     // systems with declared access are running
 
-	runs    int // of its schedules
-	mostOps int // the longest that the queue has been since the last trim
+	runs int // of its schedules
 }
 
 // record says where an entity is stored.

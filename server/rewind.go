@@ -119,8 +119,7 @@ func (r *rewind) trailOf(p *Player, id uint32) *trail {
 	if r.trails.of(id, 0) == nil || p.session.Ended() || !sight.Sees(r.store, id) {
 		return nil
 	}
-	in := r.store.PageOf(&r.store.Entities[id])
-	return r.trails.of(id, sight.BandOf(r.store, id, in.Cell, in.Class))
+	return r.trails.of(id, sight.LegBandOf(r.store, id))
 }
 
 var usualStyle = smooth.Extrapolated()

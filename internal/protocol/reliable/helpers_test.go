@@ -113,8 +113,8 @@ type pair struct {
 func newPair(t failer, seed uint64, link sim.Link, first uint64) *pair {
 	p := &pair{net: sim.New(seed)}
 	p.path = p.net.Path(link)
-	p.server = &end{t: t, allowance: math.MaxInt, Link: New(Options{ServerWindow, ClientWindow, maxMessage, first})}
-	p.client = &end{t: t, allowance: math.MaxInt, Link: New(Options{ClientWindow, ServerWindow, maxMessage, first})}
+	p.server = &end{t: t, allowance: math.MaxInt, Link: New(Options{ServerWindow, ClientWindow, maxMessage, true, first})}
+	p.client = &end{t: t, allowance: math.MaxInt, Link: New(Options{ClientWindow, ServerWindow, maxMessage, false, first})}
 	p.server.peer, p.client.peer = p.client, p.server
 	p.client.conn = p.path.Dial()
 	return p

@@ -15,7 +15,7 @@ import (
 const handleOrder, skipOrder = 7, 6
 
 // enterLayout says where the parts of an enter are, in bits from its start.
-type enterLayout struct{ headEnd, motionEnd int }
+type enterLayout struct{ shapeStart, headEnd, motionEnd int }
 
 // BeginEnter starts an entity. What differs from its template follows, each with Part, and then End.
 // It gets its handle from NumberEnters.
@@ -23,8 +23,8 @@ func (w *RecordWriter) BeginEnter(netID, template uint32, m *Whole) {
 	w.open(Enters, netID)
 	w.size += SubjectBits // it has two numbers
 	w.data.Uint(uint64(template), 0)
-	headEnd := w.format.WriteWhole(&w.data, m, w.origin, w.tick)
-	w.layouts = append(w.layouts, enterLayout{headEnd - w.start, w.data.Len() - w.start})
+	shapeStart, headEnd := w.format.WriteWhole(&w.data, m, w.origin, w.tick)
+	w.layouts = append(w.layouts, enterLayout{shapeStart - w.start, headEnd - w.start, w.data.Len() - w.start})
 }
 
 // NumberEnters must come between the last enter and Flush. It asks for the handle of each enter, by its place among
@@ -38,13 +38,11 @@ func (w *RecordWriter) NumberEnters(handleOf func(place int) uint32) {
 	slices.Sort(w.order)
 	// The first stands alone, so that a tick does not depend on the one before.
 	var previous splitEnter
-	for i, key := range w.order {
+	for _, key := range w.order {
 		place := int(uint32(key))
 		e := split(&enters[place], w.layouts[place], handleOf(place))
 		start := w.data.Len()
-		alike := i > 0 && e.differs == previous.differs && e.head.Equal(previous.head)
-		writeEnterStart(&w.data, e.handle, previous.handle, alike)
-		if alike {
+		if e.writeStart(&w.data, &previous) {
 			w.data.Append(e.numbers)
 			w.data.Append(e.entries)
 		} else {
@@ -57,42 +55,63 @@ func (w *RecordWriter) NumberEnters(handleOf func(place int) uint32) {
 	w.layouts = w.layouts[:0]
 }
 
-// splitEnter is an enter in its parts. differs is the flag that says whether an entry follows, and entries is all after that.
+// splitEnter is an enter in its parts. Its head is without the shape. differs is the flag that says whether an entry follows, and entries is all after that.
 type splitEnter struct {
-	head, numbers, entries bitio.Span
-	handle                 uint32
-	differs                bool
+	head, shape, numbers, entries bitio.Span
+	handle                        uint32
+	differs                       bool
 }
 
 func split(item *Item, layout enterLayout, handle uint32) splitEnter {
 	all := item.Span()
-	e := splitEnter{head: all, numbers: all, entries: all, handle: handle}
-	e.head.To = all.From + layout.headEnd
-	e.numbers.From, e.numbers.To = e.head.To, all.From+layout.motionEnd
+	e := splitEnter{head: all, shape: all, numbers: all, entries: all, handle: handle}
+	e.head.To = all.From + layout.shapeStart
+	e.shape.From, e.shape.To = e.head.To, all.From+layout.headEnd
+	e.numbers.From, e.numbers.To = e.shape.To, all.From+layout.motionEnd
 	e.entries.From = e.numbers.To + 1
 	e.differs = e.entries.Len() > 0
 	return e
 }
 
-// writeEnterStart appends what comes before an enter's head. last is the handle of the one before, or 0.
-// alike says that the head is the same, and is left out.
-func writeEnterStart(w *bitio.Writer, handle, last uint32, alike bool) {
-	rises := last != 0 && handle > last
-	next := rises && alike && handle == last+1
-	if w.Bool(next); next {
-		return
+// These say, after a flag that is not set, how an enter has its handle and its head. With the flag, it has the next handle and the same head.
+const (
+	// standsAlone is followed by its handle, and follows by a flag that says that only the shape is new.
+	// The two that skip are followed by how many handles lie between it and the last.
+	standsAlone = iota
+	follows
+	skipsUnlike
+	skipsAlike
+)
+
+// writeStart appends what comes before an enter's head, given the one before, which may be zero. It reports whether the head is to be left out.
+func (e *splitEnter) writeStart(w *bitio.Writer, last *splitEnter) (headless bool) {
+	if last.handle == 0 || e.handle <= last.handle {
+		WriteHandle(w, e.handle)
+		return false
 	}
-	w.Bool(alike)
-	w.Bool(rises)
-	if rises {
-		w.Uint(uint64(handle-last-1), skipOrder)
-	} else {
-		w.Uint(uint64(handle), handleOrder)
+	similar := e.differs == last.differs && e.head.Equal(last.head)
+	alike := similar && e.shape.Equal(last.shape)
+	switch {
+	case e.handle > last.handle+1:
+		w.Bits((skipsUnlike+bitio.Bit(alike))<<1, 3)
+		w.Uint(uint64(e.handle-last.handle-1), skipOrder)
+		return alike
+	case alike:
+		w.Bool(true)
+	default:
+		w.Bits(follows<<1, 3)
+		if w.Bool(similar); similar {
+			w.Append(e.shape)
+		}
 	}
+	return similar
 }
 
 // WriteHandle appends what comes before the head of an enter that stands alone.
-func WriteHandle(w *bitio.Writer, handle uint32) { writeEnterStart(w, handle, 0, false) }
+func WriteHandle(w *bitio.Writer, handle uint32) {
+	w.Bits(standsAlone<<1, 3)
+	w.Uint(uint64(handle), handleOrder)
+}
 
 // lastEnter is what the next enter of a stream may take over. Its handle is 0 before the first.
 type lastEnter struct {
@@ -106,11 +125,13 @@ func (r *RecordReader) readEnter() {
 	r.NetID = r.Subject
 	alike, handle := true, uint64(last.handle)+1
 	if next := r.Bool(); !next {
-		alike = r.Bool()
-		if rises := r.Bool(); rises {
-			handle += min(r.Uint(skipOrder), MaxHandle)
-		} else {
+		start := r.Bits(2)
+		if alike = start == skipsAlike; start == standsAlone {
 			handle = r.Uint(handleOrder)
+		} else if start != follows {
+			handle += min(r.Uint(skipOrder), MaxHandle)
+		} else if alike = r.Bool(); alike {
+			last.head.shape = readShape(&r.Reader)
 		}
 	}
 	switch {

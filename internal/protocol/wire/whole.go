@@ -60,12 +60,12 @@ const (
 )
 
 // WriteWhole appends an entity's motion as of a tick. Only a curved leg tells when it began.
-// It returns where in w the head ends, which says what numbers follow.
-func (f *Format) WriteWhole(w *bitio.Writer, m *Whole, o *Origin, tick int64) (headEnd int) {
+// It returns where in w its shape begins, and where that ends. All up to there is its head, which says what numbers follow.
+func (f *Format) WriteWhole(w *bitio.Writer, m *Whole, o *Origin, tick int64) (shapeStart, headEnd int) {
 	switch {
 	case !m.Placed:
 		w.Bits(unplacedForm, 2)
-		return w.Len()
+		return w.Len(), w.Len()
 	case m.Parent != 0 || m.Spin != nil:
 		w.Bits(fullForm, 2)
 		w.Bool(m.Faces)
@@ -93,6 +93,7 @@ func (f *Format) WriteWhole(w *bitio.Writer, m *Whole, o *Origin, tick int64) (h
 	}
 	shape := shape{pace: g.paceOf(&l), height: l.Pos[2] != 0 || l.Vel[2] != 0, arc: l.Arc != 0}
 	shape.heading = (l.Heading != 0 || l.Turn != 0) && (!m.Faces || !l.Advancing())
+	shapeStart = w.Len()
 	shape.write(w)
 	headEnd = w.Len()
 	if m.Parent != 0 {
@@ -127,7 +128,7 @@ func (f *Format) WriteWhole(w *bitio.Writer, m *Whole, o *Origin, tick int64) (h
 	if m.Spin != nil {
 		WriteSpin(w, m.Spin.RotationAt(f.Seconds(tick)), m.Spin.Velocity, true)
 	}
-	return headEnd
+	return shapeStart, headEnd
 }
 
 func (o *Origin) point() [3]int64 { return [3]int64{o.Pos[0], o.Pos[1]} }

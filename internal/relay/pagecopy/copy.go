@@ -170,6 +170,7 @@ func (c *Copy) death(id uint32) {
 func (c *Copy) standing(id uint32) {
 	s, r := c.Store, &c.r
 	cell, class := readPlace(r)
+	calm := r.Bool()
 	if r.Bool() {
 		x := s.EnsureExtra(id)
 		readAccess(r, &x.Access)
@@ -182,11 +183,10 @@ func (c *Copy) standing(id uint32) {
 	}
 	if p := s.PageOf(&s.Entities[id]); p != nil && p.Class == class && (p.Cell == cell || class == page.Global) {
 		s.Touch(id)
-		return
-	}
-	if s.Place(id, cell, class); !c.kept.Has(region.Of(cell, class)) {
+	} else if s.Place(id, cell, class); !c.kept.Has(region.Of(cell, class)) {
 		c.strays = append(c.strays, s.PageOf(&s.Entities[id]))
 	}
+	s.SetCalm(id, calm)
 }
 
 func (c *Copy) seat(id uint32) {

@@ -215,6 +215,7 @@ func (e *Writer) whole(w *bitio.Writer, id uint32) {
 func (e *Writer) standing(w *bitio.Writer, id uint32) {
 	p, x := e.store.PageOf(&e.store.Entities[id]), e.store.Extra(id)
 	writePlace(w, p.Cell, p.Class)
+	w.Bool(e.store.IsCalm(id))
 	w.Bool(x != nil)
 	if x == nil {
 		return

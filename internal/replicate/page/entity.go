@@ -1,7 +1,5 @@
 package page
 
-import "github.com/dunlin-net/dunlin/internal/base/prefetch"
-
 // Entity is the published state of one entity, its legs and its Extra aside. It is small, since a world has millions.
 type Entity struct {
 	// page is one more than its page's index: 0 before the entity is first published, and once it is destroyed.
@@ -28,7 +26,7 @@ func (s *Store) PageOf(e *Entity) *Page {
 }
 
 // PrefetchPage asks for the page that an entity is in.
-func (s *Store) PrefetchPage(id uint32) { prefetch.Value(s.PageOf(&s.Entities[id])) }
+func (s *Store) PrefetchPage(id uint32) { s.PageOf(&s.Entities[id]).Prefetch() }
 
 // Add readies an id for an entity of a template. Until they are encoded, it has none of the template's parts.
 func (s *Store) Add(id, netID uint32, template int) {

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/lod"
 )
 
@@ -101,7 +100,7 @@ func (s *Store) nearInRow(pages []*Page, a lod.Area, first, last Cell) []*Page {
 }
 
 // PrefetchCell asks for the page that is most likely a cell's.
-func (s *Store) PrefetchCell(c Cell) { prefetch.Value(*s.bucket(c)) }
+func (s *Store) PrefetchCell(c Cell) { (*s.bucket(c)).Prefetch() }
 
 // GlobalPages appends the pages that are in every view.
 func (s *Store) GlobalPages(pages []*Page) []*Page {

@@ -5,7 +5,9 @@ import (
 	"math/bits"
 	"slices"
 	"time"
+	"unsafe"
 
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/lod"
@@ -41,12 +43,19 @@ type Page struct {
 	Arrived uint64
 	// Riders marks the entities that have a Seat.
 	Riders uint64
+	// Calm marks the calm entities, and Regraded those of which that has changed in this tick.
+	Calm, Regraded uint64
 	// next is, for the first page of a ring, that of the next ring in the same bucket.
 	next *Page
 	// prevInRing and nextInRing are its neighbours in the ring of its cell and class.
 	prevInRing, nextInRing *Page
 	emptySince             int64 // the latest tick that changed the page and left it empty
+
+	_ [40]byte // fills the third cache line
 }
+
+// Prefetch asks for the part of a page that every tick's work needs. The page may be nil.
+func (p *Page) Prefetch() { prefetch.Value((*[128]byte)(unsafe.Pointer(p))) }
 
 // News is what happened to a page in this tick.
 type News struct {
@@ -79,6 +88,7 @@ const Nowhere = -1
 
 // Place puts an entity in a page of the given cell and class, out of any that it was in.
 func (s *Store) Place(id uint32, cell Cell, class Class) {
+	calm := len(s.Bands) > 1 && s.Entities[id].Live() && s.IsCalm(id)
 	departure := s.remove(id)
 	first := *s.ring(cell, class)
 	p := first
@@ -100,6 +110,7 @@ func (s *Store) Place(id uint32, cell Cell, class Class) {
 	}
 	p.Used |= 1 << e.Slot
 	p.Arrived |= 1 << e.Slot
+	p.Calm = p.Calm&^(1<<e.Slot) | bitio.Bit(calm)<<e.Slot
 	if p != first && p.full() {
 		// Full pages go last, so that the second of a ring has room if any but the first has.
 		p.moveAfter(first.prevInRing)
@@ -192,7 +203,11 @@ func (s *Store) create(cell Cell, class Class) *Page {
 
 // allocatePages adds a batch of free pages. They are listed in reverse, so that the lowest index is used first.
 func (s *Store) allocatePages() {
-	batch := make([]Page, pageBatch)
+	// Go puts a word in front of a small object with pointers, so this starts each page on a cache line.
+	batch := &new(struct {
+		_     [56]byte
+		pages [pageBatch]Page
+	}).pages
 	ids := make([][64]uint32, pageBatch)
 	for i := range batch {
 		batch[i] = Page{Index: int32(len(s.Pages)), Retired: true, IDs: &ids[i]}
@@ -221,6 +236,7 @@ func (s *Store) endTick(p *Page) {
 	p.News = News{}
 	p.vacated = 0
 	p.Arrived = 0
+	p.Regraded = 0
 	if p.Retired {
 		s.free = append(s.free, p)
 	} else if p.Used == 0 {

@@ -19,9 +19,9 @@ type Record struct {
 }
 
 // bands returns a bit for each whose clients may need the record.
-func (r *Record) bands() uint8 {
+func (r *Record) bands(calm bool) uint8 {
 	switch {
-	case r.Run == wire.Entries:
+	case r.Run == wire.Entries || calm && (r.Key == 0 || r.Key == UnplannedKey):
 		return allBands
 	case r.Key == UnplannedKey:
 		return 1
@@ -59,7 +59,7 @@ func (s *Store) Seal() {
 		r := &s.Records[i]
 		e := &s.Entities[r.ID]
 		p := s.PageOf(e)
-		s.markChangedIn(p, r.bands())
+		s.markChangedIn(p, r.bands(len(s.Bands) > 1 && p.Calm>>e.Slot&1 != 0))
 		r.Slot = e.Slot
 		r.Next = p.Records
 		p.Records = Link(i + 1)

@@ -86,6 +86,9 @@ func New(f *wire.Format, bands []lod.Band, grid Grid) *Store {
 	return s
 }
 
+// IsBeat reports whether a step is one of those in which records gather. That is every second one.
+func IsBeat(tick int64) bool { return tick%2 == 0 }
+
 // Now returns the game's time, in seconds.
 func (s *Store) Now() float64 { return s.Format.Seconds(s.GameTick) }
 
@@ -118,7 +121,7 @@ func (s *Store) Begin(tick int64) {
 	s.GameTick = s.Tempo.TickAt(tick)
 	for i, p := range s.changed {
 		if ahead := i + prefetch.Lead; ahead < len(s.changed) {
-			prefetch.Value(s.changed[ahead])
+			s.changed[ahead].Prefetch()
 		}
 		if p.vacated != 0 && p.full() {
 			// It has room again, and fills before the emptier pages do, so that those can drain.

@@ -17,10 +17,26 @@ const (
 
 // leadAt returns the beatLead if a step is a beat, or else 0.
 func (p *Publisher) leadAt(tick int64) int32 {
-	if tick%2 == 0 && p.elapsed == 1 && p.Store.Format.TickRate >= leastBeatRate {
+	if page.IsBeat(tick) && p.elapsed == 1 && p.Store.Format.TickRate >= leastBeatRate {
 		return beatLead
 	}
 	return 0
+}
+
+// moveEvery is in ticks. An entity that is about to leave its cell does so early, on such a tick, for the same reasons.
+const moveEvery = 4
+
+// gathersMoves reports whether an entity leaves its cell in that way. When a secret route does must not depend on when it is looked at.
+func (w *worker) gathersMoves(r *replica) bool {
+	return w.elapsed == 1 && w.Store.Format.TickRate >= leastBeatRate && r.shape&(routed|guarded) != routed|guarded
+}
+
+// moveTickBefore turns a number of ticks from now into that of the last tick for moves by then, if there is one.
+func (w *worker) moveTickBefore(ticks int64) int64 {
+	if past := (w.Store.Tick + ticks) % moveEvery; past < ticks {
+		return ticks - past
+	}
+	return ticks
 }
 
 // failsBeforeBeat reports whether this is a beat, and a leg of the nearest band will hardly hold until the next.

@@ -26,6 +26,11 @@ func (w *worker) correct(r *replica, now *pose, leg *wire.Leg, band, key int) (s
 	if key == page.SeatKey+band {
 		grain = &s.Format.Grains[0]
 	}
+	if key == 0 && settling {
+		w.calmDown(r)
+	} else if key == 0 {
+		w.noteBustle(r, 1)
+	}
 	h := w.habitOf(r, key)
 	h.noteEnd(s.Format.Seconds(s.GameTick-leg.Tick), settling)
 	if !settling && mayNudge(r, now, leg, key) && w.nudge(r, now, leg, grain, band, key, h) {

@@ -36,9 +36,7 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 			drifts[i].ticksUntilRecheck = 0
 		}
 	}
-	check := w.fastCheckFor(shape)
-	w.toCheck = check.filter(w.toCheck[:0], rs, drifts, positions, headings)
-	w.prefetch(rs, headings)
+	w.filterInBlocks(shape, rs, drifts, positions, headings)
 	for _, i := range w.toCheck {
 		now := pose{position: positions[i].Vec3}
 		if headings != nil {
@@ -56,10 +54,26 @@ func (w *worker) detectMotion(c *ecs.Chunk, rs []replica) {
 	}
 }
 
-// prefetch asks for what updateMotion will need for the rows in toCheck. headings may be nil.
-func (w *worker) prefetch(rs []replica, headings []motion.Heading) {
+// filterInBlocks lists in toCheck the rows that fail the fast check. What those of one block will need arrives while the next is checked.
+func (w *worker) filterInBlocks(shape shape, rs []replica, drifts []drift, positions []motion.Position, headings []motion.Heading) {
+	const blockRows = 128
+	check := w.fastCheckFor(shape)
+	w.toCheck = w.toCheck[:0]
+	asked := 0
+	for from := 0; from < len(rs); from += blockRows {
+		listed := len(w.toCheck)
+		w.toCheck = check.filter(w.toCheck, from, min(from+blockRows, len(rs)), rs, drifts, positions, headings)
+		w.prefetchPages(w.toCheck[asked:listed], rs)
+		w.prefetch(w.toCheck[listed:], rs, headings)
+		asked = listed
+	}
+	w.prefetchPages(w.toCheck[asked:], rs)
+}
+
+// prefetch asks for what updateMotion will need for some rows. headings may be nil.
+func (w *worker) prefetch(rows []int32, rs []replica, headings []motion.Heading) {
 	s := w.Store
-	for _, i := range w.toCheck {
+	for _, i := range rows {
 		prefetch.Value(&s.Entities[rs[i].id])
 		prefetch.Value(&w.habits[rs[i].id])
 		for _, legs := range s.Legs {
@@ -69,7 +83,11 @@ func (w *worker) prefetch(rs []replica, headings []motion.Heading) {
 			prefetch.Value(&headings[i])
 		}
 	}
-	for _, i := range w.toCheck {
-		s.PrefetchPage(rs[i].id)
+}
+
+// prefetchPages follows prefetch, once the entities have had time to arrive.
+func (w *worker) prefetchPages(rows []int32, rs []replica) {
+	for _, i := range rows {
+		w.Store.PrefetchPage(rs[i].id)
 	}
 }

@@ -33,13 +33,14 @@ func (w *worker) fastCheckFor(shape shape) fastCheck {
 	}
 }
 
-// filter advances the entities that keep to their legs, and appends the rows of the others. headings may be nil.
-func (c *fastCheck) filter(toCheck []int32, rs []replica, ds []drift, positions []motion.Position, headings []motion.Heading) []int32 {
-	done := 0
+// filter advances those of some rows that keep to their legs, and appends the others. headings may be nil.
+func (c *fastCheck) filter(
+	toCheck []int32, from, to int, rs []replica, ds []drift, positions []motion.Position, headings []motion.Heading,
+) []int32 {
 	if c.ticks == 1 {
-		toCheck, done = c.filterVectorised(toCheck, rs, ds, positions, headings)
+		toCheck, from = c.filterVectorised(toCheck, from, to, rs, ds, positions, headings)
 	}
-	for i := done; i < len(rs); i++ {
+	for i := from; i < to; i++ {
 		if !c.passes(&rs[i], &ds[i], positions, headings, i) {
 			toCheck = append(toCheck, int32(i))
 		}
@@ -76,7 +77,7 @@ func (c *fastCheck) advance(r *replica, d *drift, position *geom.Vec3) bool {
 		return false // and so does to stop.
 	}
 	lead, limit := float64(c.lead)/4, float64(c.limit)
-	aheadX, aheadY, aheadZ := x+lead*dx, y+lead*dy, z+lead*dz
+	aheadX, aheadY, aheadZ := x+math.Floor(lead*dx), y+math.Floor(lead*dy), z+math.Floor(lead*dz)
 	if !(x*x+y*y+z*z <= limit) || aheadX*aheadX+aheadY*aheadY+aheadZ*aheadZ > limit { // NaN fails too.
 		return false
 	}

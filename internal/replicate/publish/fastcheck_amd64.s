@@ -6,8 +6,8 @@
 // This is fastCheck.filter and fastCheck.advance, with X, Y and Z in the lanes of one register.
 // The fourth lane holds whatever field comes next, and is masked off or kept.
 
-// func fastCheckAVX2(how *fastCheck, toCheck *int32, rs *replica, ds *drift, positions *motion.Position, headings *motion.Heading, rows int, angles float64) int
-TEXT ·fastCheckAVX2(SB), NOSPLIT, $0-72
+// func fastCheckAVX2(how *fastCheck, toCheck *int32, rs *replica, ds *drift, positions *motion.Position, headings *motion.Heading, from, to int, angles float64) int
+TEXT ·fastCheckAVX2(SB), NOSPLIT, $0-80
 	MOVQ         how+0(FP), AX
 	VBROADCASTSD fastCheck_scale(AX), Y8
 	MOVQ         fastCheck_limit(AX), R8
@@ -20,13 +20,13 @@ TEXT ·fastCheckAVX2(SB), NOSPLIT, $0-72
 	MOVQ         ds+24(FP), BX
 	MOVQ         positions+32(FP), SI
 	MOVQ         headings+40(FP), DX
-	MOVQ         rows+48(FP), R12
-	VMOVSD       angles+56(FP), X9
+	MOVQ         to+56(FP), R12
+	VMOVSD       angles+64(FP), X9
 	VPXOR        X10, X10, X10
 	VPCMPEQD     X11, X11, X11
 	VPSRLQ       $16, X11, X12         // three int16s of each four
 	VPSLLDQ      $12, X11, X13         // -1 in the fourth int32
-	XORL         CX, CX                // the row
+	MOVQ         from+48(FP), CX       // the row
 	XORL         R13, R13              // how many need a full check
 
 row:
@@ -95,7 +95,7 @@ next:
 	INCQ CX
 	CMPQ CX, R12
 	JLT  row
-	MOVQ R13, ret+64(FP)
+	MOVQ R13, ret+72(FP)
 	VZEROUPPER
 	RET
 

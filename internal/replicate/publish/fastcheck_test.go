@@ -20,7 +20,7 @@ func TestVectorCodeAgreesWithThePortable(t *testing.T) {
 	odd := []float64{math.NaN(), math.Inf(1), -1e300, 1 << 29, -1 << 29, 1 << 13, 0}
 	kept := 0
 	for round := range 200 {
-		g := fastCheck{scale: 8, limit: 7997 * 7997, shape: placed, faces: round%2 == 0, ticks: 1}
+		g := fastCheck{scale: 8, limit: 7997 * 7997, shape: placed, faces: round%2 == 0, ticks: 1, lead: int32(round / 100 * beatLead)}
 		rs, positions, headings := make([]replica, 100), make([]motion.Position, 100), make([]motion.Heading, 100)
 		ds := make([]drift, 100)
 		for i := range rs {
@@ -42,14 +42,14 @@ func TestVectorCodeAgreesWithThePortable(t *testing.T) {
 			if round%3 == 0 {
 				heading = nil
 			}
-			if len(g.filter(nil, rs[i:i+1], alone[i:i+1], positions[i:i+1], heading)) > 0 {
+			if len(g.filter(nil, 0, 1, rs[i:i+1], alone[i:i+1], positions[i:i+1], heading)) > 0 {
 				want = append(want, int32(i))
 			}
 		}
 		if round%3 == 0 {
 			headings = nil
 		}
-		if got := g.filter(nil, rs, ds, positions, headings); !slices.Equal(got, want) || !slices.Equal(ds, alone) {
+		if got := g.filter(g.filter(nil, 0, 37, rs, ds, positions, headings), 37, len(rs), rs, ds, positions, headings); !slices.Equal(got, want) || !slices.Equal(ds, alone) {
 			t.Fatalf("round %d: the rows to check are %v, want %v, or the drifts differ", round, got, want)
 		}
 		kept += len(rs) - len(want)

@@ -16,6 +16,9 @@ type habit struct {
 	direction uint8
 	// exact says that its leg has the motion that was measured, and restless that such a leg has lately failed soon.
 	exact, restless bool
+	// calm is as in the store, and drainedAt is the game tick at which its bucket is empty.
+	calm      bool
+	drainedAt uint32
 }
 
 // briefSeconds is the life below which an exact leg was not worth its bits.

@@ -89,6 +89,9 @@ func (w *worker) updateMotion(r *replica, now *pose, shape shape, class page.Cla
 	w.updateLegs(r, now)
 
 	m := move{id: r.id, class: class, reset: reset}
+	if was&seated < shape&seated {
+		w.setCalm(r, false)
+	}
 	if was&seated > shape&seated {
 		w.dismounted = append(w.dismounted, r.id)
 	}
@@ -140,7 +143,12 @@ func (w *worker) leavingCell(r *replica, now *pose) bool {
 		// Only at the very edge is it sure to be looked at. Any earlier look would depend on the rest of its route.
 		half = s.Grid.Size/2 + s.Grid.Slack
 	}
-	return math.Abs(now.position.X-now.center.X) > half || math.Abs(now.position.Y-now.center.Y) > half
+	offset := now.position.XY().Sub(now.center)
+	beyond := func(v geom.Vec2, half float64) bool { return math.Abs(v.X) > half || math.Abs(v.Y) > half }
+	if s.Tick%moveEvery == 0 && w.gathersMoves(r) && beyond(offset, (s.Grid.Size+s.Grid.Slack)/2) {
+		return beyond(offset, half) || beyond(offset.Add(now.step.XY().Scale(moveEvery-1)), half)
+	}
+	return beyond(offset, half)
 }
 
 // clamp brings a pose within what a leg can hold. What is not a number keeps its last value.

@@ -45,7 +45,7 @@ func (w *worker) nudge(r *replica, now *pose, leg *wire.Leg, grain *wire.Grain, 
 	h.exact = false
 
 	// What sways will swing back, so it gets less than the velocity that it has now. What is in a turn gets more.
-	const gain, persistentGain, lean = 0.35, 0.7, 0.04
+	const gain, persistentGain, lean = 0.27, 0.75, 0.045
 	change := m.drift.Scale(gain + persistentGain*persistence).Add(unit.Scale(lean))
 	if !leg.Moving() {
 		change = m.velocity

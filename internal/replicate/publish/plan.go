@@ -33,6 +33,7 @@ func (w *worker) plan(r *replica, now *pose) (started bool) {
 	}
 	if fresh < len(plans) {
 		w.recordPlans(r.id, 0, plans[fresh:])
+		w.noteBustle(r, planWeight)
 		started = plans[fresh].Tick == s.GameTick
 	}
 	extra.Plans, _ = grain.Advance(leg, plans, s.GameTick)

@@ -5,6 +5,7 @@ package publish
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 
@@ -39,6 +40,8 @@ type Publisher struct {
 	elapsed int64
 	// lead is beatLead if this step is a beat, and else 0.
 	lead int32
+	// graded says that distance can put an entity in a coarse band, so that it matters which are calm.
+	graded bool
 	// habits go by id.
 	habits []habit
 	// priorHeadings are by id, and empty unless the step has several ticks.
@@ -73,6 +76,7 @@ type worker struct {
 	records       []page.Record
 	moved         []move
 	touched       []uint32
+	regraded      []regrade
 	// dismounted are the ids of those that were riders at the last Publish.
 	dismounted []uint32
 	// toCheck lists the rows of a chunk that failed the fast check.
@@ -121,6 +125,7 @@ func New(w *ecs.World, s *page.Store, headingTolerance, rotationTolerance float6
 	for band, b := range s.Bands {
 		limit := b.Tolerance * s.Format.Scale * 0.9999
 		p.limits[band] = limit * limit
+		p.graded = p.graded || band > 0 && !math.IsInf(b.From, 1)
 	}
 	for range w.Workers().Count() {
 		p.workers = append(p.workers, &worker{Publisher: p})
@@ -174,6 +179,7 @@ func (p *Publisher) added(e ecs.Entity, r *replica) {
 	for int(id) >= len(p.habits) {
 		p.habits = page.Append(p.habits, habit{})
 	}
+	p.habits[id] = habit{}
 	p.Store.Add(id, netID, template)
 }
 
@@ -199,6 +205,7 @@ func (p *Publisher) Publish(tick int64, riders []carry.Rider) Clamped {
 	p.gatherRecords()
 	p.applyMoves(riders)
 	p.applyTouches()
+	p.applyRegrades()
 	p.workers[0].publishMemories()
 	p.publishEvents()
 	s.Seal()
@@ -237,6 +244,7 @@ func (w *worker) reset() {
 	w.moved = page.ResetList(w.moved)
 	w.touched = page.ResetList(w.touched)
 	w.dismounted = w.dismounted[:0]
+	w.regraded = page.ResetList(w.regraded)
 	w.clamped = Clamped{}
 }
 

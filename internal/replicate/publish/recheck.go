@@ -62,9 +62,13 @@ func (w *worker) ticksUntilUpdate(r *replica, line *pose, first int, margin floa
 	if max(math.Abs(offset.X), math.Abs(offset.Y)) > half {
 		return 1
 	}
-	return min(ticks,
+	leaves := min(
 		ticksToCover(half-offset.X*math.Copysign(1, line.step.X), math.Abs(line.step.X)),
 		ticksToCover(half-offset.Y*math.Copysign(1, line.step.Y), math.Abs(line.step.Y)))
+	if w.gathersMoves(r) {
+		leaves = w.moveTickBefore(leaves)
+	}
+	return min(ticks, leaves)
 }
 
 // ticksUntilCorrection is ticksUntilUpdate for one leg, whatever the interval of its band.

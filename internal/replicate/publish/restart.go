@@ -54,7 +54,8 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 		}
 	}
 	w.startMeasuring(r, now)
-	w.habits[r.id] = habit{}
+	w.habits[r.id] = habit{calm: w.habits[r.id].calm}
+	w.calmDown(r)
 }
 
 // knownStep returns the way that an entity makes in a tick, as far as that can be told without a last position.

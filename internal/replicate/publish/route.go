@@ -46,11 +46,14 @@ func (w *worker) detectRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 	drifts := ecs.Column[drift](c)
 	classes := classesOf(c, shape)
 	w.filterRoutes(c, rs, shape)
-	w.prefetch(rs, headings)
-	w.prefetchRoutes(rs, routes)
 	// An entity with neither a position nor any legs is nowhere.
 	unplaced := shape & (published | guarded)
-	for _, i := range w.toCheck {
+	for n := -routeLead; n < len(w.toCheck); n++ {
+		w.prefetchRoutes(n, rs, routes, headings)
+		if n < 0 {
+			continue
+		}
+		i := w.toCheck[n]
 		r := &rs[i]
 		state := &states[i]
 		if r.shape&routeOnly == 0 {
@@ -123,11 +126,21 @@ func (w *worker) filterRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 	}
 }
 
-func (w *worker) prefetchRoutes(rs []replica, routes []motion.Route) {
-	for _, i := range w.toCheck {
-		routes[i].Prefetch()
-		if x := w.Store.Extra(rs[i].id); x != nil {
-			prefetch.Slice(x.Plans)
+// routeLead is how many rows ahead memory is asked for. Each takes some twenty lines of the cache, so to ask for all at once would only wait.
+const routeLead = 4
+
+// prefetchRoutes asks for what the rows after the nth in toCheck will need, one pointer deeper the nearer they are.
+func (w *worker) prefetchRoutes(n int, rs []replica, routes []motion.Route, headings []motion.Heading) {
+	if far := n + routeLead; far < len(w.toCheck) {
+		w.prefetch(w.toCheck[far:far+1], rs, headings)
+		routes[w.toCheck[far]].Prefetch()
+		prefetch.Value(w.Store.Extra(rs[w.toCheck[far]].id))
+	}
+	if near := n + routeLead/2; near >= 0 && near < len(w.toCheck) {
+		id := rs[w.toCheck[near]].id
+		w.Store.PrefetchPage(id)
+		if x := w.Store.Extra(id); x != nil {
+			prefetch.Slice(x.Plans[:cap(x.Plans)])
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (u *Updater) removeEntity(sub *subscription, d *page.Departure) (witnessed 
 // lastCorrection returns the record that brings an entity to rest where it died, in the client's band, or nil.
 func (u *Updater) lastCorrection(p *page.Page, state *entityState) *page.Record {
 	for link := p.Records; link != 0; link = u.store.Records[link-1].Next {
-		if r := &u.store.Records[link-1]; r.ID == state.departure.ID && r.Run == wire.Corrections && r.Key == uint16(state.band) {
+		if r := &u.store.Records[link-1]; r.ID == state.departure.ID && r.Run == wire.Corrections && r.Key == uint16(state.legBand) {
 			return r
 		}
 	}
@@ -78,8 +78,8 @@ func (u *Updater) sendLastStates(limit int) {
 		id := state.departure.ID
 		e := &s.Entities[id]
 		if state.staleLeg != 0 {
-			leg, spin := s.Motion(id, uint16(state.band))
-			last := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: state.band}, Leg: *leg, Spin: spin}
+			leg, spin := s.Motion(id, uint16(state.legBand))
+			last := wire.Whole{Mode: wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: state.legBand}, Leg: *leg, Spin: spin}
 			u.writer.Leg(state.handle, &last, s.Teleported(id) >= state.staleSince)
 		}
 		rows := s.Rows(e)

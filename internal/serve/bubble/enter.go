@@ -54,7 +54,7 @@ func (u *Updater) prefetch(sub *subscription) {
 	for slot := range page.Slots(sub.want &^ sub.has) {
 		id := sub.page.IDs[slot]
 		prefetch.Value(&u.store.Entities[id])
-		prefetch.Value(&u.store.Legs[sub.bandOf(slot)][id])
+		prefetch.Value(&u.store.Legs[sub.legBandOf(slot)][id])
 	}
 }
 

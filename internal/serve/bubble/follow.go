@@ -126,7 +126,11 @@ func (u *Updater) review() {
 		if slots != 0 {
 			u.reviewSlots(sub, slots)
 		}
-		b.markLegsStale(sub, p.Reset&sub.has, u.store.Tick)
+		replaced := p.Reset
+		if sub.flags&byDistance != 0 {
+			replaced |= p.Regraded &^ sub.pinned
+		}
+		b.markLegsStale(sub, replaced&sub.has, u.store.Tick)
 		if p.Events != 0 {
 			u.entityEvents(p, sub.want)
 			if sub.band != noBand {

@@ -18,6 +18,8 @@ type candidate struct {
 	distance float32
 	band     uint8
 	demoted  bool
+	// zoomed says that the view's resolution chose the band.
+	zoomed bool
 }
 
 // distanceWeights say how much farther each degree of importance counts as being.
@@ -71,7 +73,7 @@ func (u *Updater) addCandidates(view page.View) {
 	u.pages = s.Near(u.pages[:0], view.Area)
 	for _, p := range u.pages {
 		band, distance := s.BandIn(&view, p.Cell)
-		c := candidate{page: p, band: band, distance: float32(distance) * distanceWeights[p.Class-lod.Minor]}
+		c := candidate{page: p, band: band, zoomed: view.Band != page.ByDistance, distance: float32(distance) * distanceWeights[p.Class-lod.Minor]}
 		if c.distance > u.bubble.limiter.maxDistance {
 			c.band = noBand
 			c.demoted = true
@@ -123,14 +125,14 @@ func (u *Updater) resubscribe() {
 	b.stats.Omitted = 0
 	b.limiter.omitsPages = false
 	chosen := u.candidates[:0]
-	choice := func(p *page.Page) *candidate {
-		if i := int(u.chosen[p.Index]); i < len(chosen) && chosen[i].page == p {
+	choice := func(p *page.Page, index int32) *candidate {
+		if i := int(u.chosen[index]); i < len(chosen) && chosen[i].page == p {
 			return &chosen[i]
 		}
 		return nil
 	}
 	for _, c := range u.candidates {
-		if first := choice(c.page); first != nil {
+		if first := choice(c.page, c.page.Index); first != nil {
 			first.combine(&c)
 			continue
 		}
@@ -143,7 +145,7 @@ func (u *Updater) resubscribe() {
 	kept := b.subs[:0]
 	for i := range b.subs {
 		sub := &b.subs[i]
-		if c := choice(sub.page); c != nil {
+		if c := choice(sub.page, sub.index); c != nil {
 			u.assign(sub, c)
 			kept = append(kept, *sub)
 		} else {
@@ -152,7 +154,7 @@ func (u *Updater) resubscribe() {
 		}
 	}
 	for i := range u.fresh {
-		u.assign(&u.fresh[i], choice(u.fresh[i].page))
+		u.assign(&u.fresh[i], choice(u.fresh[i].page, u.fresh[i].index))
 	}
 	b.subs = merge(kept, u.fresh)
 }
@@ -185,8 +187,10 @@ func (c *candidate) combine(other *candidate) {
 	if other.band < c.band {
 		c.band = other.band
 		c.demoted = other.demoted
+		c.zoomed = other.zoomed
 	} else if other.band == c.band {
 		c.demoted = c.demoted || other.demoted
+		c.zoomed = c.zoomed && other.zoomed
 	}
 	c.pinned |= other.pinned
 	c.distance = min(c.distance, other.distance)
@@ -198,17 +202,23 @@ func (u *Updater) assign(sub *subscription, c *candidate) {
 	if len(u.store.Format.Scopes) > 1 || c.pinned != 0 {
 		b.ensureDetail(sub)
 	}
-	if c.band != sub.band || c.pinned != sub.pinned {
-		wasNearest := sub.inBand(0)
-		wasInBand := sub.inBand(c.band)
+	var distant flags
+	if c.band != 0 && c.band != noBand && !c.demoted && !c.zoomed {
+		distant = byDistance
+	}
+	if c.band != sub.band || c.pinned != sub.pinned || distant != sub.flags&byDistance {
+		wasNearest, oldBand := sub.nearest(sub.page.Calm^sub.page.Regraded), sub.band
 		sub.band = c.band
-		sub.flags |= unreviewed
+		sub.flags = sub.flags&^byDistance | distant | unreviewed
 		if c.pinned != sub.pinned { // else it may have noDetail, which must not be written to
 			sub.pinned = c.pinned
 			sub.flags |= irregular
 		}
-		sameBand := wasNearest&sub.inBand(0) | wasInBand&sub.inBand(c.band)
-		b.markLegsStale(sub, sub.has&^sameBand, u.store.Tick)
+		changed := wasNearest ^ sub.inBand(0)
+		if oldBand != sub.band {
+			changed |= ^wasNearest
+		}
+		b.markLegsStale(sub, sub.has&changed, u.store.Tick)
 	}
 	b.dropIdleDetail(sub)
 	sub.distance = c.distance

@@ -10,14 +10,24 @@ func TestBandsGoByDistance(t *testing.T) {
 	g := newGame(t, lod.ThreeBands()...)
 	ids := []uint32{g.spawn(5.13), g.spawn(45.13), g.spawn(95.13)}
 	c := g.join(sightOf(0, 200))
+	calm := true
 	bands := func() []uint8 {
 		g.step()
+		g.Publish(g.Store.Tick+1, nil)
+		for _, id := range ids {
+			g.Store.SetCalm(id, calm)
+		}
+		c.Update(&g.updater, c, c.allowed)
 		c.agrees(g.Store)
 		return []uint8{c.get(ids[0]).Band, c.get(ids[1]).Band, c.get(ids[2]).Band}
 	}
+	equal(t, "calm", bands(), []uint8{0, 0, 0})
+	calm = false
 	equal(t, "from the west", bands(), []uint8{0, 1, 2})
 	c.Look(sightOf(100, 200))
 	equal(t, "from the east", bands(), []uint8{2, 1, 0})
+	calm = true
+	equal(t, "calm again", bands(), []uint8{0, 0, 0})
 }
 
 func TestFieldsInASlowBandWaitForItsInterval(t *testing.T) {

@@ -35,6 +35,8 @@ const (
 	unreviewed flags = 1 << iota
 	// irregular is set while any slot is stale or pinned. Otherwise the detail, which is seldom in the cache, needs no look.
 	irregular
+	// byDistance says that its band is not the nearest, and only because of distance. Calm entities then have the motion of the nearest.
+	byDistance
 )
 
 // detail is the part of a subscription that a client who is up to date, in a game without secrets, does without.
@@ -105,17 +107,42 @@ func (b *Bubble) unsubscribe(sub *subscription) {
 // scopeMasks mark the entities whose parts in one scope the client may have, and those of them that it is owed.
 type scopeMasks struct{ granted, owed uint64 }
 
-// inBand returns the slots that are served in a band.
-func (sub *subscription) inBand(band uint8) uint64 {
+// nearest returns the slots whose motion is that of band 0, given those that are calm. That of the others is in the page's band.
+func (sub *subscription) nearest(calm uint64) uint64 {
 	switch {
-	case band == 0 && sub.band == 0:
+	case sub.band == 0:
 		return ^uint64(0)
-	case band == sub.band:
-		return ^sub.pinned
-	case band == 0:
-		return sub.pinned
+	case sub.flags&byDistance != 0:
+		return sub.pinned | calm
+	}
+	return sub.pinned
+}
+
+// inBand returns the slots whose motion is served in a band.
+func (sub *subscription) inBand(band uint8) uint64 {
+	switch band {
+	case 0:
+		return sub.nearest(sub.calm())
+	case sub.band:
+		return ^sub.nearest(sub.calm())
 	}
 	return 0
+}
+
+// calm spares those who have no use for it a look at the page's second cache line.
+func (sub *subscription) calm() uint64 {
+	if sub.flags&byDistance == 0 {
+		return 0
+	}
+	return sub.page.Calm
+}
+
+// legBandOf is bandOf for an entity's motion.
+func (sub *subscription) legBandOf(slot uint8) uint8 {
+	if sub.inBand(0)&(1<<slot) != 0 {
+		return 0
+	}
+	return sub.band
 }
 
 // following returns the slots whose motion follows a record.
@@ -223,14 +250,14 @@ type entityState struct {
 	staleSince, revealed                            int64
 	handle                                          uint32
 	granted, owed                                   uint16 // by index into scopes
-	band                                            uint8
+	band, legBand                                   uint8
 	staleLeg, staleRows, rebased, unplanned, riding uint8 // 0 or 1
 }
 
 // stateOf returns what the client has of an entity that is leaving the page. In place of its handle, that has where the handle is.
 func (sub *subscription) stateOf(d *page.Departure) entityState {
 	slot := d.Slot
-	state := entityState{departure: d, handle: sub.place(slot), band: sub.bandOf(slot)}
+	state := entityState{departure: d, handle: sub.place(slot), band: sub.bandOf(slot), legBand: sub.legBandOf(slot)}
 	if sub.detail == noDetail {
 		return state
 	}
@@ -262,7 +289,7 @@ func (b *Bubble) restore(sub *subscription, state *entityState) {
 	b.setUnplanned(sub, 1<<slot, uint64(state.unplanned)<<slot)
 	b.markLegsStale(sub, uint64(state.staleLeg)<<slot, state.staleSince)
 	b.markRowsStale(sub, uint64(state.staleRows)<<slot, state.staleSince)
-	if state.band != sub.bandOf(slot) {
+	if state.legBand != sub.legBandOf(slot) {
 		b.markLegsStale(sub, 1<<slot, b.store.Tick)
 	}
 	for i := range sub.scopes {

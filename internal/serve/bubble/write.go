@@ -33,7 +33,7 @@ func (s *stream) applied(tick, confirmed int64) int64 {
 func (u *Updater) motionOf(m *wire.Whole, sub *subscription, slot uint8) {
 	s := u.store
 	id := sub.page.IDs[slot]
-	band := sub.bandOf(slot)
+	band := sub.legBandOf(slot)
 	e := &s.Entities[id]
 	m.Mode = wire.Mode{Placed: e.Placed, Faces: e.Faces, Band: band}
 	m.Leg = s.Legs[band][id]

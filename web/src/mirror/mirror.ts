@@ -7,7 +7,7 @@ import { normalise, SPIN } from "../rotation.js";
 import { HEARD, OF, ROTATES, SCALES, SHAPE, SIZE, SPUN, upright, WITHIN } from "../smooth/bodies.js";
 import { ANNOUNCED } from "../store/rows.js";
 import type { Reader } from "../wire/bits.js";
-import { readCorrection, readHead, readNudge, readSpin, SPINS, spin } from "../wire/motion.js";
+import { readCorrection, readHead, readNudge, readSpin, SPINS, spin, withShape } from "../wire/motion.js";
 import { skip } from "../wire/shape.js";
 import { ticks, type Welcome } from "../wire/welcome.js";
 import type { World } from "../world.js";
@@ -236,11 +236,12 @@ export class Mirror implements Watcher {
 	/** Reads an enter up to the numbers of its motion into `lastEnter`, and returns whether it is like the one before. */
 	private readEnterHead(r: Reader): boolean {
 		const last = this.lastEnter;
-		const next = r.flag();
-		const alike = next || r.flag();
+		const start = r.flag() ? -1 : r.bits(2);
+		const reshaped = start === 1 && r.flag();
+		const alike = start < 0 || start === 3 || reshaped;
+		if (reshaped) last.head = withShape(r, last.head);
 		if (alike && !last.handle) malformed("the first enter cannot be like the last");
-		if (next) last.handle++;
-		else last.handle = r.flag() ? last.handle + 1 + r.uint(6) : r.uint(7);
+		last.handle = start === 0 ? r.uint(7) : last.handle + 1 + (start > 1 ? r.uint(6) : 0);
 		if (alike) return true;
 		last.template = r.uint(0);
 		last.head = readHead(r, this.welcome.bands);

@@ -174,6 +174,12 @@ export function readHead(r: Reader, bands: Band[]): number {
 	return mode | (flags & 2 ? DRIVES : 0) | (flags & 8 ? RIDES : 0) | (flags & 16 ? SPINS : 0) | (readShape(r) << SHAPE_SHIFT);
 }
 
+/** Reads a shape, and returns a head with that in place of its own. One that is not placed has none. */
+export function withShape(r: Reader, head: number): number {
+	const shape = readShape(r);
+	return head && (head & ((1 << SHAPE_SHIFT) - 1)) | (shape << SHAPE_SHIFT);
+}
+
 /** Reads the numbers of a whole motion that is placed, from after any parent up to its plans, into a leg. */
 export function readNumbers(
 	r: Reader,

@@ -101,7 +101,7 @@ func (r *recording) note(call ...any) { r.tap.frame.Calls = append(r.tap.frame.C
 var modes = [...]string{smooth.None: "none", smooth.Decay: "decay", smooth.Blend: "blend", smooth.Buffer: "buffer"}
 
 func (r *recording) setStyle(template string, s smooth.Style) {
-	r.note("setStyle", template, object{"mode": modes[s.Mode], "time": s.Time, "maxFrame": s.MaxFrame, "maxJump": s.MaxJump, "bank": s.Bank, "linger": s.Linger})
+	r.note("setStyle", template, object{"mode": modes[s.Mode], "time": s.Time, "maxFrame": s.MaxFrame, "maxJump": s.MaxJump, "bank": s.Bank, "linger": s.Linger, "gentle": s.Gentle})
 	check(r.SetStyle(template, s))
 }
 

@@ -3,7 +3,7 @@ import { Writer } from "../../src/wire/bits.js";
 import { firstFrame, frame, hex, Script, welcome } from "./script.js";
 
 const rest = (ms: number) => new Writer().bits(15, 8).varint(1000 * ms);
-const birdFlies = hex("32 03 00 51 18 44 22 02");
+const birdFlies = hex("32 03 a2 08 22 11 01");
 const pong = () => new Writer().bits(3, 8).varint(0);
 
 /** Returns a script whose client has joined, and whose stream has begun to rest at 2 s, which is tick 40. */

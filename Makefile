@@ -52,7 +52,7 @@ promise: web/node_modules
 	cd web && DUNLIN_PROMISE=1 npx vitest run test/surface
 
 bench: $(COLYSEUS)/node_modules
-	@tools/setup go node
+	@tools/setup go git node
 	cd $(COLYSEUS) && npm run --silent build
 	go run ./bench/table
 

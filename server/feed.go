@@ -25,7 +25,8 @@ func (s *Server) Feed(e ecs.Entity, t float64, at geom.Vec3) error {
 		return fmt.Errorf("server: %v at %g s: both must be finite, and the time at most an hour after the server's, which is %g s", at, t, now)
 	}
 	stale := ecs.Has[motion.Stale](s.world, e)
-	if stale && len(route.Legs()) > 0 {
+	edition, end := route.Edition(), route.End()
+	if stale && route.Len() > 0 {
 		if t+feed.Delay <= route.End() {
 			return nil
 		}
@@ -33,6 +34,9 @@ func (s *Server) Feed(e ecs.Entity, t float64, at geom.Vec3) error {
 		s.publisher.Teleport(e)
 	} else if feed.Take(route, now, t, at) {
 		s.publisher.Teleport(e)
+	} else if t+feed.Delay > end && end > now && ecs.Has[motion.FaceVelocity](s.world, e) {
+		// Without that tag, a new position may also turn the legs before it.
+		s.publisher.Extended(e, edition, route.Edition(), end)
 	}
 	s.headings.review(e, route, now) // the tags come last, since changing them moves the route
 	if stale {

@@ -15,6 +15,16 @@ import (
 type row struct {
 	run string
 	bench.Figures
+	sockets
+}
+
+// sockets are the figures of bench/soak and bench/idle.
+type sockets struct {
+	CoreShare    float64 `json:"core_share"`
+	MostShedding int     `json:"most_shedding"`
+	Floor        struct {
+		CoreShare float64 `json:"core_share"`
+	} `json:"floor"`
 }
 
 const begin, end = "<!-- make bench: begin -->\n", "<!-- make bench: end -->"
@@ -40,12 +50,17 @@ func hardware() string {
 
 var folders = regexp.MustCompile(data + `/\w+/`)
 
+func name(run string) string { return "`" + folders.ReplaceAllString(run, "") + "`" }
+
 func tables(rows []row) string {
 	p := rows[slices.IndexFunc(rows, func(r row) bool { return r.run == fastestPeer })].CPUPerTick
 	cost := head("CPU, ms", "Share of P", "Worst tick, ms", "Wall, ms", "Game, ms", "Allocations", "kB per client", "B per entity")
 	quality := head("B per entity and s", "Join, B", "Busiest client, kB/s", "Mean error, cm", "p99, cm", "p99, px", "Wrong")
 	for _, r := range rows {
-		name, share := "`"+folders.ReplaceAllString(r.run, "")+"`", number(r.CPUPerTick/p)
+		if r.CPUPerTick == 0 || strings.HasPrefix(r.run, release) && strings.HasSuffix(r.run, badLink) {
+			continue // only the targets need it
+		}
+		name, share := name(r.run), number(r.CPUPerTick/p)
 		if r.CPUPerTick < p {
 			share = "1/" + number(p/r.CPUPerTick)
 		}

@@ -10,8 +10,8 @@ import (
 
 func TestFiguresReplaceTheOldOnesAndNothingElse(t *testing.T) {
 	figures := tables([]row{
-		{fastestPeer, bench.Figures{CPUPerTick: 30}},
-		{"tracks DATA/tracks/a.csv", bench.Figures{CPUPerTick: 2, WorstTick: 1234.5}},
+		{run: fastestPeer, Figures: bench.Figures{CPUPerTick: 30}},
+		{run: "tracks DATA/tracks/a.csv", Figures: bench.Figures{CPUPerTick: 2, WorstTick: 1234.5}},
 	})
 	if want := "| `tracks a.csv` | 2 | 1/15 | 1234 | – |"; !strings.Contains(figures, want) {
 		t.Errorf("no %q in\n%s", want, figures)
@@ -28,5 +28,31 @@ func TestFiguresReplaceTheOldOnesAndNothingElse(t *testing.T) {
 	}
 	if err != nil {
 		t.Error(err)
+	}
+}
+
+func TestEveryTargetHasItsRunsAndCanFail(t *testing.T) {
+	verdicts := func(ours, others float64) string {
+		var rows []row
+		for _, run := range runs {
+			v := ours
+			if strings.HasPrefix(run, release) || strings.HasPrefix(run, peer) {
+				v = others
+			}
+			if run == crowd+withBands || run == entities || run == clients {
+				v *= ours
+			}
+			rows = append(rows, row{run: run, sockets: sockets{CoreShare: v}, Figures: bench.Figures{
+				CPUPerTick: v, BytesPerEntitySecond: v, ServerBytesPerEntity: v, JoinBytesPerEntity: v,
+				ClientPerFrame: v, ErrorMean: v, ErrorP99: v, VelocityChangeRMS: v,
+			}})
+		}
+		return targetTable(rows)
+	}
+	if table := verdicts(1, 100); strings.Contains(table, "not met") {
+		t.Errorf("with small figures:\n%s", table)
+	}
+	if table := verdicts(2000, 1); strings.Contains(table, "| met") {
+		t.Errorf("with large figures:\n%s", table)
 	}
 }

@@ -31,6 +31,10 @@ func (w *worker) detectAccess(c *ecs.Chunk, rs []replica) {
 		Secret:     seen != nil || ecs.ChunkHas[audience.Secret](c),
 		Remembered: ecs.ChunkHas[fog.Remembered](c),
 	}
+	if !facts.Secret && !facts.Remembered {
+		w.detectSides(rs, owners, teams)
+		return
+	}
 	for i := range rs {
 		if ahead := i + prefetch.Lead; ahead < len(rs) {
 			if x := w.Store.Extra(rs[ahead].id); x != nil {
@@ -55,6 +59,7 @@ func (w *worker) access(id uint32) *page.Access { return &w.Store.EnsureExtra(id
 func (w *worker) setFacts(r *replica, facts *page.Facts) {
 	if a := w.access(r.id); a.Facts != *facts {
 		a.Facts = *facts
+		w.noteSide(r.id, facts)
 		w.touch(r, a)
 	}
 }

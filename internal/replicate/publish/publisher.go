@@ -42,19 +42,21 @@ type Publisher struct {
 	lead int32
 	// graded says that distance can put an entity in a coarse band, so that it matters which are calm.
 	graded bool
-	// habits go by id.
+	// These go by id.
 	habits []habit
+	sides  []side
 	// priorHeadings are by id, and empty unless the step has several ticks.
 	priorHeadings []priorHeading
 	// paused says that the game is, and pausing that it was not at the last Publish.
 	paused, pausing bool
 	// limits are the squares of the bands' tolerances, in position units, less what rounding could add.
-	limits   [wire.MaxBands]float64
-	replicas ecs.Access[replica]
-	ids      ids
-	types    []tracked
-	workers  []*worker
-	detect   func(*ecs.Chunk, []replica)
+	limits      [wire.MaxBands]float64
+	replicas    ecs.Access[replica]
+	routeStates ecs.Access[routeState]
+	ids         ids
+	types       []tracked
+	workers     []*worker
+	detect      func(*ecs.Chunk, []replica)
 
 	mismatches []mismatch
 	rules      []ruleChange
@@ -80,10 +82,11 @@ type worker struct {
 	// dismounted are the ids of those that were riders at the last Publish.
 	dismounted []uint32
 	// toCheck lists the rows of a chunk that failed the fast check.
-	toCheck []int32
-	noHabit habit
-	clamped Clamped
-	_       [64]byte // keeps neighbours off this cache line
+	toCheck  []int32
+	noHabit  habit
+	sawSides bool
+	clamped  Clamped
+	_        [64]byte // keeps neighbours off this cache line
 }
 
 // move is an entity's need for another page, or for a leg sent whole, or both.
@@ -116,6 +119,7 @@ func New(w *ecs.World, s *page.Store, headingTolerance, rotationTolerance float6
 		world:             w,
 		query:             ecs.NewQuery1[replica](w),
 		replicas:          ecs.NewAccess[replica](w),
+		routeStates:       ecs.NewAccess[routeState](w),
 		newlyRouted:       ecs.NewQuery(w, ecs.All[replica](), ecs.All[motion.Route](), ecs.None[routeState]()),
 		ids:               newIDs(s, random),
 		types:             track(w, s.Format),
@@ -180,6 +184,7 @@ func (p *Publisher) added(e ecs.Entity, r *replica) {
 		p.habits = page.Append(p.habits, habit{})
 	}
 	p.habits[id] = habit{}
+	p.noteSide(id, &page.Facts{})
 	p.Store.Add(id, netID, template)
 }
 
@@ -198,6 +203,7 @@ func (p *Publisher) Publish(tick int64, riders []carry.Rider) Clamped {
 	p.workers[0].applyRules()
 	p.takeTeleports()
 	p.addRouteStates()
+	p.growSides()
 	p.workers[0].matchSpinStates()
 	p.query.ParallelChunks(p.detect)
 	p.endLaunches()

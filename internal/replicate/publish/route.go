@@ -2,6 +2,7 @@ package publish
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
@@ -35,6 +36,15 @@ func (p *Publisher) addRouteStates() {
 			ecs.Set(p.world, e, routeState{})
 		}
 	})
+}
+
+// Extended says that a route of one edition has become another, and is the same up to a time at which a leg began and
+// still does. If that is beyond what has been published, the entity needs no look before it would have had one anyway.
+func (p *Publisher) Extended(e ecs.Entity, before, after uint64, from float64) {
+	state := p.routeStates.Get(e)
+	if state != nil && state.edition == before && state.planned != notPlanned && from > p.Store.Format.Seconds(state.planned) {
+		state.edition = after
+	}
 }
 
 // detectRoutes is detectMotion for a chunk of entities with routes.
@@ -101,7 +111,6 @@ func (w *worker) filterRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 	teams := ecs.Column[audience.Team](c)
 	drifts := ecs.Column[drift](c)
 	classes := classesOf(c, shape)
-	legCheck, lineCheck := w.fastCheckFor(shape), w.lineCheckFor(shape)
 	w.toCheck = w.toCheck[:0]
 	for i := range rs {
 		r := &rs[i]
@@ -114,16 +123,21 @@ func (w *worker) filterRoutes(c *ecs.Chunk, rs []replica, shape shape) {
 			skip = false
 		}
 		switch {
-		case !skip || positions == nil:
-		case state.free():
-			skip = legCheck.passes(r, &drifts[i], positions, headings, i)
-		default:
-			skip = lineCheck.passes(r, &drifts[i], positions, headings, i)
-		}
-		if !skip {
+		case skip:
+		case positions == nil:
 			w.toCheck = append(w.toCheck, int32(i))
+		default:
+			drifts[i].ticksUntilRecheck = 0
 		}
 	}
+	if positions == nil {
+		return
+	}
+	// One that is free has a leg in place of a line, so it may pass the looser check.
+	legCheck, lineCheck := w.fastCheckFor(shape), w.lineCheckFor(shape)
+	w.toCheck = slices.DeleteFunc(lineCheck.filter(w.toCheck, 0, len(rs), rs, drifts, positions, headings), func(i int32) bool {
+		return states[i].free() && legCheck.passes(&rs[i], &drifts[i], positions, headings, int(i))
+	})
 }
 
 // routeLead is how many rows ahead memory is asked for. Each takes some twenty lines of the cache, so to ask for all at once would only wait.

@@ -75,6 +75,21 @@ func (h *helm) goWithTheFlow(other *helm, own *crowd.Body, dt float64) {
 	}
 }
 
+// keepInStep draws a chaser's velocity towards the step of the crush round it, which damps the jolts that pass between neighbours.
+func (h *helm) keepInStep(flow geom.Vec2, dt float64) {
+	const seconds = 0.05
+	own := dt * h.share()
+	pull := flow.Scale(1 / own).Sub(h.velocity).Scale(dt / (dt + seconds))
+	h.velocity = h.velocity.Add(shorten(pull, (h.ship.Accel-h.accelInCrush())*own))
+}
+
+// accelInCrush returns the part of a chaser's acceleration that is for getting on. The rest is for keeping in step.
+// A sluggish one is calm as it is, and needs it all.
+func (h *helm) accelInCrush() float64 {
+	const secondsToTopSpeed = 1
+	return min(h.ship.Accel, max(h.ship.Accel/2, h.ship.MaxSpeed/secondsToTopSpeed))
+}
+
 // passTheWord spreads the news that the way is shut from those who wait to the friends beside them.
 func (m *mover) passTheWord() {
 	for _, pair := range m.crowd.Pairs() {
@@ -114,11 +129,15 @@ func (h *helm) backOff(own, others *crowd.Body, now float64) {
 
 // queueBehind has a chaser push only if the one in its way should be behind it, or to close up on those who have arrived.
 // If that gets it no further, it stops pushing.
-func (h *helm) queueBehind(own *crowd.Body, dt float64) {
+func (h *helm) queueBehind(own, blocker *crowd.Body, dt float64) {
 	const seconds, closingUp = 2, 0.2
 	resting := own.BlockerStance == crowd.Planted || own.BlockerStance == crowd.Queued
 	stalled := h.stalled > jamAfter/2.0
 	h.presses = own.BlockerStance == crowd.Idle || stalled && (resting || !own.Outranked)
+	// Gentle ones would stand loosely round their quarry, and take long to get through another crowd.
+	if resting || blocker.Horde != own.Horde {
+		h.eager = max(h.eager, seconds)
+	}
 	if !stalled {
 		h.pushed = 0
 	} else if resting {

@@ -200,7 +200,7 @@ func (h *horde) advise(g *helm, keep, dt float64) (_ geom.Vec2, left float64) {
 
 // nearsADoor reports whether a chaser's next bend is close, and in a gap for just a few.
 func (h *helm) nearsADoor() bool {
-	const near, room = 8, 10
+	const near, room = 11, 10
 	bend, mesh := &h.advice, h.ground.Mesh
 	if mesh == nil || bend.Last || bend.Status != nav.OK || bend.Pos.Dist(h.at.Pos) > near*h.radius {
 		return false

@@ -47,6 +47,8 @@ type driver struct {
 	queued float64
 	// pushed is for how long it has pushed to close up on them.
 	pushed float64
+	// eager is for how much longer it may not be gentle, having met a door, a stranger or those who have arrived.
+	eager float64
 	// presses says that the one in its way should be behind it, and stuck that it could not move.
 	presses, stuck bool
 	atDoor         bool
@@ -67,8 +69,10 @@ type wish struct {
 	sidles bool
 	face   geom.Vec2
 	stance crowd.Stance
-	// patient is for crowd.Body.
-	patient bool
+	// patient and gentle are for crowd.Body.
+	patient, gentle bool
+	// horde is one more than the number of a chaser's, or else 0.
+	horde uint16
 }
 
 // share returns the speed of the ground under a unit.
@@ -107,6 +111,10 @@ func (h *helm) drive(w *wish, dt float64) nav.Point {
 	swerves := w.stance == crowd.Moving && !ending && !h.scraping && !h.crowded && h.stalled < jamAfter && (h.astray < mostAstray || h.order == nil)
 	if h.dodge != (geom.Vec2{}) && (swerves || w.stance == crowd.Idle && w.sidles) {
 		want, w.stops = shorten(want.Add(h.dodge), h.top()), false
+	}
+	// In a crush a gap soon closes, so one that darted into it would stop dead.
+	if w.gentle && w.patient && h.crowded && h.calm < 0.5 && want != (geom.Vec2{}) {
+		want = h.velocity.Add(shorten(want.Sub(h.velocity), h.accelInCrush()*dt))
 	}
 	if !h.walks && !w.sidles {
 		h.steerBy(want, w, dt)

@@ -253,7 +253,12 @@ func (m *mover) chase(h *helm, c *helmsman, i int, w *wish, dt float64) bool {
 	if h.look {
 		h.atDoor = h.crowded && h.nearsADoor()
 	}
-	// Only pressure keeps a door full.
+	// Only pressure keeps a door full, and those who are through have to get clear of it.
+	const throughDoor = 6
+	if h.eager -= m.time.Delta; h.atDoor {
+		h.eager = throughDoor
+	}
+	w.gentle, w.horde = h.eager <= 0, 1+uint16(c.chases[i].Horde)
 	w.patient = !h.presses && !h.atDoor || h.queued > 0
 	h.presses = false
 	// One that could not move at all tries again when it next looks round.
@@ -288,7 +293,7 @@ func (m *mover) enter(h *helm, to nav.Point, w *wish) {
 	b.At, b.To, b.Mesh = h.at, to, h.ground.Mesh
 	b.Radius, b.Mass, b.Rank = h.radius, h.mass, 0
 	b.Side, b.Layer = int16(h.agent.team), uint8(h.agent.layer)
-	b.Stance, b.Patient = w.stance, w.patient
+	b.Stance, b.Patient, b.Gentle, b.Horde = w.stance, w.patient, w.gentle, w.horde
 	b.Watched = h.narrow || h.away || h.loose && h.order != nil
 	b.Leeway = h.leeway
 	if h.barges > m.time.Now {
@@ -347,7 +352,7 @@ func (m *mover) settle(chunk *ecs.Chunk, helms []helm, positions []motion.Positi
 			}
 		}
 		if b.Blocker >= 0 && c.chases != nil {
-			h.queueBehind(b, m.time.Delta)
+			h.queueBehind(b, &m.bodies[b.Blocker], m.time.Delta)
 			h.stuck = b.Patient && b.To.Pos == h.at.Pos && b.BlockerStance != crowd.Fixed
 		}
 		h.snagged = b.Blocker >= 0 && (h.direct || !b.Crowded) && b.To.Pos.Dist(h.at.Pos) < h.next.Dist(h.at.Pos)/3
@@ -360,6 +365,9 @@ func (m *mover) settle(chunk *ecs.Chunk, helms []helm, positions []motion.Positi
 				m.s.loosen(h, &c.routes[i])
 			}
 			h.jostle(b, b.Blocker < 0 && h.dodge != geom.Vec2{} || b.Blocker >= 0 && b.BlockerStance == crowd.Moving, m.time.Delta)
+		}
+		if b.Gentle && b.Crowded {
+			h.keepInStep(m.crowd.Flow(h.index), m.time.Delta)
 		}
 		m.place(h, &c, i, b.To, &positions[i])
 	}

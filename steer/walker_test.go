@@ -1,6 +1,7 @@
 package steer_test
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -117,5 +118,39 @@ func TestHordeDoesNotCrushItself(t *testing.T) {
 	}
 	if widest > 20 || s.nearestPair(units) < 0.75 || speed > 0.1 {
 		t.Errorf("they are within %g m of the middle and %g m of each other, and mill at %g m/s", widest, s.nearestPair(units), speed)
+	}
+}
+
+func TestCrushIsCalm(t *testing.T) {
+	const orbit, quarrySpeed = 16, 6
+	for seed := range seeds(1) {
+		random := rand.New(rand.NewPCG(uint64(seed), 11))
+		s := newField(t, room(120, 120, 1))
+		units := s.army(seed, xy(60, 60), 600, 1.2, man, steer.Chase{Distance: 1})
+		for _, e := range units {
+			ecs.Set(s.world, e, steer.Walker{MaxSpeed: 2 + 2*random.Float64(), Accel: 10, Radius: 0.4})
+		}
+		quarry, velocities := s.quarry(xy(60, 60), 0), make([]geom.Vec2, len(units))
+		// headway is the velocity towards the quarry, to which shaking adds nothing.
+		var headway, jolt, samples float64
+		for s.time.Now < 20 {
+			// It circles too fast to be caught, so the crush never comes to rest.
+			goal := xy(60, 60).Add(geom.Direction(quarrySpeed * s.time.Now / orbit).Scale(orbit))
+			ecs.Get[motion.Position](s.world, quarry).Vec3 = goal.XYZ()
+			before := maps.Clone(s.before)
+			s.step()
+			for i, e := range units {
+				velocity := s.at(e).Sub(before[e].at).Scale(1 / s.time.Delta)
+				if change := velocity.Sub(velocities[i]); s.time.Now > 5 {
+					headway += velocity.Dot(goal.Sub(s.at(e)).Unit())
+					jolt, samples = jolt+change.Dot(change), samples+1
+				}
+				velocities[i] = velocity
+			}
+		}
+		headway, jolt = headway/samples, math.Sqrt(jolt/samples)
+		if t.Logf("seed %d: they close in at %.2f m/s, and jolt by %.3f m/s a tick", seed, headway, jolt); headway < 1 || jolt > 0.17 {
+			t.Fail()
+		}
 	}
 }

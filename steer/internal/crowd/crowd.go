@@ -44,17 +44,21 @@ type Body struct {
 	Side   int16
 	Layer  uint8
 	Stance Stance
+	// Horde is for the caller, to tell those who go together.
+	Horde uint16
 	// Watched is for the caller, to mark those whose contacts it cares about.
 	Watched bool
 	// Patient says that it keeps its distance, and asks nobody to make room.
 	Patient bool
+	// Gentle says that a push of its own takes no more room than it needs, and that it counts in the Flow of others.
+	Gentle bool
 	// Crowded says that it had so many round it in the step that it has no use for looking ahead.
 	Crowded bool
-	// Blocker is the body that has most held it up or pushed it in the step, or −1.
-	Blocker int32
-	// BlockerStance is that one's, and Outranked says that it has the higher rank.
+	// BlockerStance is that of the Blocker, and Outranked says that it has the higher rank.
 	BlockerStance Stance
 	Outranked     bool
+	// Blocker is the body that has most held it up or pushed it in the step, or −1.
+	Blocker int32
 }
 
 // RankOf puts first a body that insists, then the heavy, then the senior, and then the one with the least way left.
@@ -88,8 +92,9 @@ type Crowd struct {
 	// mixed says that there may be several layers or storeys.
 	mixed bool
 	room  []obstacle
-	// rank is that of the body whose turn it is.
-	rank uint64
+	// rank and gentle are those of the body whose turn it is.
+	rank   uint64
+	gentle bool
 
 	sights []Sight
 	// These are kept because a method value is allocated.
@@ -113,6 +118,7 @@ func (c *Crowd) Step(bodies []Body) {
 	for i := range c.nodes {
 		c.turn(int32(i))
 	}
+	c.gentle = false
 	for i := range c.nodes {
 		if n := &c.nodes[i]; n.glides && n.state == waiting && !c.glide(int32(i)) {
 			c.move(int32(i), noMass, false)
@@ -131,6 +137,21 @@ func (c *Crowd) Step(bodies []Body) {
 
 // Pairs returns the bodies that were within reach of each other in the last step. It is valid until the next.
 func (c *Crowd) Pairs() [][2]int32 { return c.pairs }
+
+// Flow returns the mean of the last step of a body and of its gentle neighbours, less those that came the other way.
+// It is safe in parallel code.
+func (c *Crowd) Flow(i int32) geom.Vec2 {
+	n := &c.nodes[i]
+	own := n.at.Sub(n.from)
+	sum, count := own, 1.0
+	for _, j := range c.neighbours[n.first:n.end] {
+		other := &c.nodes[j]
+		if step := other.at.Sub(other.from); other.gentle && step.Dot(own) >= 0 {
+			sum, count = sum.Add(step), count+1
+		}
+	}
+	return sum.Scale(1 / count)
+}
 
 // Seats returns an index for each of n bodies, which puts those together that the last step found together.
 // That is kind to the cache. The result is valid until the next call.
@@ -167,6 +188,7 @@ func (c *Crowd) turn(i int32) {
 		return
 	}
 	mass := b.Mass
+	c.gentle = b.Gentle
 	if c.rank = n.rank; b.Stance >= Queued {
 		mass = noMass
 	}
@@ -186,7 +208,7 @@ func (c *Crowd) findNeighbours() {
 	for i := range c.bodies {
 		b := &c.bodies[i]
 		n := &c.nodes[i]
-		n.from, n.at, n.radius, n.rank, b.Blocker = b.At.Pos, b.At.Pos, b.Radius, b.Rank, -1
+		n.from, n.at, n.radius, n.rank, n.gentle, b.Blocker = b.At.Pos, b.At.Pos, b.Radius, b.Rank, b.Gentle, -1
 		c.mixed = c.mixed || b.Layer != 0 || b.At.Z != 0
 		if b.Stance != Absent {
 			c.grid.add(int32(i), b.At.Pos, b.Radius+b.Reach)

@@ -6,10 +6,13 @@ import (
 	"github.com/dunlin-net/dunlin/geom"
 )
 
+// shareOfGap is how much of the gap to a neighbour a patient body takes in a step.
+const shareOfGap = 0.5
+
 // glide gives a patient body its turn. It takes at most half of the gap to each neighbour, so it slows
 // before it touches, and it hardly matters who moves first. It reports false if a wall has spoilt that.
 func (c *Crowd) glide(i int32) bool {
-	const most, shareOfGap = 12, 0.5
+	const most = 12
 	b, n := &c.bodies[i], &c.nodes[i]
 	neighbours := c.neighbours[n.first:n.end]
 	if len(neighbours) > most {
@@ -50,6 +53,21 @@ func (c *Crowd) glide(i int32) bool {
 	}
 	b.To, b.Blocker, n.at, n.state = to, blocker, to.Pos, moved
 	return true
+}
+
+// restrain returns what is left of a body's step if it keeps its distance, as in a glide.
+func (c *Crowd) restrain(i int32, step geom.Vec2) geom.Vec2 {
+	n := &c.nodes[i]
+	for _, j := range c.neighbours[n.first:n.end] {
+		other := &c.nodes[j]
+		way := other.at.Sub(n.from)
+		if distance := math.Sqrt(squared(way)); distance > 0 {
+			way = way.Scale(1 / distance)
+			free := positive(distance-n.radius-other.radius) * shareOfGap
+			step = step.Sub(way.Scale(positive(step.Dot(way) - free)))
+		}
+	}
+	return step
 }
 
 // positive is max(0, v) without a branch, which would be mispredicted half of the time.

@@ -23,6 +23,7 @@ type node struct {
 	state      state
 	// due says that it has yet to have its turn by rank, and glides that it has one after those. crushed says that it is deep in another.
 	due, glides, crushed bool
+	gentle               bool
 }
 
 type state uint8
@@ -65,6 +66,10 @@ func (c *Crowd) move(i int32, mass float64, asked bool) {
 		return
 	}
 	want := b.To
+	if asked && b.Patient && c.gentle && !n.crushed {
+		// If it added its own step to the push, that would grow as it went through the crowd.
+		want = b.towards(n.from.Add(c.restrain(i, want.Pos.Sub(n.from))))
+	}
 	c.place(i, want, c.obstacles(i, mass), asked)
 	n.state = asking
 	pushes := false
@@ -177,8 +182,17 @@ func (c *Crowd) slide(i int32, to nav.Point, obstacles []obstacle) (_ nav.Point,
 		for k := range obstacles {
 			o := &obstacles[k]
 			way := p.Sub(o.at)
-			if near := o.radius * (1 - Slack/4); squared(way) >= near*near || o.soft && round == rounds-1 {
+			near := o.radius * (1 - Slack/4)
+			if squared(way) >= near*near || o.soft && round == rounds-1 {
 				continue
+			}
+			apart := o.radius
+			if c.gentle && !n.crushed {
+				// Two that overlap within the slack stay so, or a touch would make a whole row spring apart.
+				apart = min(apart, max(n.from.Dist(c.nodes[o.body].from), o.radius*(1-0.8*Slack)))
+				if near = apart - o.radius*Slack/8; squared(way) >= near*near {
+					continue
+				}
 			}
 			free = false
 			// One that is pushed deeply goes on ahead of the other, and not out behind it.
@@ -192,7 +206,7 @@ func (c *Crowd) slide(i int32, to nav.Point, obstacles []obstacle) (_ nav.Point,
 			if distance < 1e-6*o.radius {
 				way, distance = geom.Direction(float64(i)+0.618*float64(o.body)).Scale(1e-6*o.radius), 1e-6*o.radius
 			}
-			p = o.at.Add(way.Scale(o.radius / distance))
+			p = o.at.Add(way.Scale(apart / distance))
 		}
 		if free && round < rounds-1 {
 			return to, c.verdict(i, p, obstacles, true)

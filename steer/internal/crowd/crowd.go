@@ -146,9 +146,10 @@ func (c *Crowd) Flow(i int32) geom.Vec2 {
 	sum, count := own, 1.0
 	for _, j := range c.neighbours[n.first:n.end] {
 		other := &c.nodes[j]
-		if step := other.at.Sub(other.from); other.gentle && step.Dot(own) >= 0 {
-			sum, count = sum.Add(step), count+1
-		}
+		step := other.at.Sub(other.from)
+		// A branch would often be mispredicted.
+		weight := float64(oneIf(other.gentle) & oneIf(step.Dot(own) >= 0))
+		sum, count = sum.Add(step.Scale(weight)), count+weight
 	}
 	return sum.Scale(1 / count)
 }
@@ -254,3 +255,10 @@ func (c *Crowd) addPair(i, j int32) {
 }
 
 func squared(v geom.Vec2) float64 { return v.Dot(v) }
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/dunlin-net/dunlin/internal/protocol/bitio"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 )
@@ -145,8 +144,7 @@ func (u *Updater) sendUpdates(sub *subscription, limit, catchUpLimit int) bool {
 		return true
 	}
 	urgent := sub.staleLeg | sub.owed() | sub.staleRows&prompt
-	// What has nearly waited its interval goes on a beat, when there is likely a frame anyway.
-	if urgent == 0 && s.Tick-sub.staleSince < every-1-int64(bitio.Bit(page.IsBeat(s.Tick))) {
+	if urgent == 0 && s.Tick-sub.staleSince < every-1 {
 		return true
 	}
 	if affordCatchUp {

@@ -93,7 +93,7 @@ func (c *congestion) sample(sent, roundTrip time.Duration, unacked int) {
 		return
 	}
 	c.least = min(c.least, roundTrip)
-	c.spare.sample(sent, roundTrip, c.least+c.jitter*5/2)
+	c.spare.sample(sent, roundTrip, c.least+c.jitter*7/2)
 	now := c.delivery.mark(sent + roundTrip)
 	if roundTrip < c.least+shortQueue {
 		c.lastEmpty = now

@@ -21,7 +21,7 @@ type Record struct {
 // bands returns a bit for each whose clients may need the record.
 func (r *Record) bands(calm bool) uint8 {
 	switch {
-	case r.Run == wire.Entries || calm && (r.Key == 0 || r.Key == UnplannedKey):
+	case r.Run == wire.Entries || calm && (r.Key == 0 || r.Key == SeatKey || r.Key == UnplannedKey):
 		return allBands
 	case r.Key == UnplannedKey:
 		return 1

@@ -39,9 +39,7 @@ func (w *worker) calmDown(r *replica) {
 	}
 }
 
-// setCalm leaves a rider out, since its seat is not watched for bustle.
 func (w *worker) setCalm(r *replica, calm bool) {
-	calm = calm && r.shape&seated == 0
 	if h := &w.habits[r.id]; h.calm != calm {
 		h.calm = calm
 		w.regraded = append(w.regraded, regrade{r.id, calm})

@@ -89,9 +89,6 @@ func (w *worker) updateMotion(r *replica, now *pose, shape shape, class page.Cla
 	w.updateLegs(r, now)
 
 	m := move{id: r.id, class: class, reset: reset}
-	if was&seated < shape&seated {
-		w.setCalm(r, false)
-	}
 	if was&seated > shape&seated {
 		w.dismounted = append(w.dismounted, r.id)
 	}

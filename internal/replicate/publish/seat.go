@@ -75,6 +75,10 @@ func (w *worker) updateSeat(state *seatState, parent uint32, at motion.Frame) {
 		}
 	}
 	r.settled |= ^uint8(1<<len(s.Bands) - 1)
+	// A player who sees the rider alone must not learn of its seat from how calm it is.
+	if state.sharesCell && seat.Legs[0].Tick == s.GameTick {
+		w.noteBustle(r, 1)
+	}
 	if !at.Upright() {
 		w.updateSpins(r, &state.spin, at.Rotation, seat.Spins, page.SeatKey)
 	}

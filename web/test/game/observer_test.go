@@ -133,7 +133,9 @@ func (o *observer) describe(e ecs.Entity) object {
 		return shown
 	}
 	at, facing, leg := ecs.Get[motion.Position](w, e), geom.Direction(d.Heading), ecs.Get[motion.Leg](w, e)
-	shown["drawn"] = rounded(d.Position.X, d.Position.Y, d.Position.Z, d.Velocity.X, d.Velocity.Y, d.Velocity.Z, facing.X, facing.Y)
+	// A blend's velocity divides by a difference of times, which after years has only seven digits. So it is compared as a length.
+	way := d.Velocity.Scale(0.1)
+	shown["drawn"] = rounded(d.Position.X, d.Position.Y, d.Position.Z, way.X, way.Y, way.Z, facing.X, facing.Y)
 	facing = geom.Direction(ecs.Get[motion.Heading](w, e).Angle)
 	shown["true"] = rounded(at.X, at.Y, at.Z, facing.X, facing.Y)
 	if seat := ecs.Get[motion.Attached](w, e); seat != nil && w.Alive(seat.To) {

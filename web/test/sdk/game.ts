@@ -108,7 +108,8 @@ export class Observer {
 		if (stock) shown.Stock = [stock.Tiles.length, checksum(stock.Tiles), stock.Prices, stock.Sold];
 		if (c.component("Turret").has(row)) shown.eased = this.eased.map(({ data }) => data[row]);
 		if (!c.placed[row]) return shown;
-		shown.drawn = [...of(c.positions, 3), ...of(c.velocities, 3), ...facing(c.headings)];
+		const wayInATenth = [...of(c.velocities, 3)].map((speed) => speed / 10);
+		shown.drawn = [...of(c.positions, 3), ...wayInATenth, ...facing(c.headings)];
 		shown.true = [...of(c.truePositions, 3), ...facing(c.trueHeadings)];
 		if (c.parent(row) >= 0) shown.parent = c.ids[c.parent(row)];
 		const rotations = (c as Client).component("motion.Rotation");

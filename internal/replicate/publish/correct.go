@@ -32,7 +32,7 @@ func (w *worker) correct(r *replica, now *pose, leg *wire.Leg, band, key int) (s
 		w.noteBustle(r, 1)
 	}
 	h := w.habitOf(r, key)
-	h.noteEnd(s.Format.Seconds(s.GameTick-leg.Tick), settling)
+	h.noteEnd(s.Format.Seconds(s.GameTick-leg.Tick), leg.Moving(), settling)
 	if !settling && mayNudge(r, now, leg, key) && w.nudge(r, now, leg, grain, band, key, h) {
 		return false
 	}

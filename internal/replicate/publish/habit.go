@@ -16,6 +16,8 @@ type habit struct {
 	direction uint8
 	// exact says that its leg has the motion that was measured, and restless that such a leg has lately failed soon.
 	exact, restless bool
+	// turningFor is how many more nudges are taken for a turn. What has long gone straight does not sway.
+	turningFor uint8
 	// calm is as in the store, and drainedAt is the game tick at which its bucket is empty.
 	calm      bool
 	drainedAt uint32
@@ -23,6 +25,9 @@ type habit struct {
 
 // briefSeconds is the life below which an exact leg was not worth its bits.
 const briefSeconds = 2.5
+
+// nudgesInTurn is about how many a walker needs to turn round.
+const nudgesInTurn = 5
 
 // habitOf returns the one for an entity's legs under a key. Those outside the nearest band start afresh each time.
 func (w *worker) habitOf(r *replica, key int) *habit {
@@ -37,9 +42,12 @@ func (w *worker) habitOf(r *replica, key int) *habit {
 }
 
 // noteEnd takes the age in seconds of a leg that is being replaced. The next counts as exact, unless it turns out a nudge.
-func (h *habit) noteEnd(age float64, settling bool) {
+func (h *habit) noteEnd(age float64, moving, settling bool) {
 	if age >= briefSeconds {
 		h.restless = false
+		if h.exact && moving {
+			h.turningFor = nudgesInTurn
+		}
 	} else if h.exact && !settling {
 		h.restless = true
 	}

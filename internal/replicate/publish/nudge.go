@@ -45,8 +45,13 @@ func (w *worker) nudge(r *replica, now *pose, leg *wire.Leg, grain *wire.Grain, 
 	h.exact = false
 
 	// What sways will swing back, so it gets less than the velocity that it has now. What is in a turn gets more.
-	const gain, persistentGain, lean = 0.27, 0.75, 0.045
+	const gain, persistentGain, lean = 0.3, 0.75, 0.045
 	change := m.drift.Scale(gain + persistentGain*persistence).Add(unit.Scale(lean))
+	if h.turningFor > 0 {
+		const turnGain = 1.1
+		h.turningFor--
+		change = m.drift.Scale(turnGain)
+	}
 	if !leg.Moving() {
 		change = m.velocity
 	}

@@ -36,7 +36,10 @@ func (b *Bubble) idealOrigin() wire.Origin {
 	units := func(length float64) int64 {
 		return int64(min(max(length*b.store.Format.Scale, -wire.MaxPosition), wire.MaxPosition))
 	}
-	return wire.Origin{Pos: [2]int64{units(center.X), units(center.Y)}, Reach: bits.Len64(uint64(units(radius)))}
+	// Along one axis, most of a disc lies well within its radius.
+	const typicalShare = 0.6
+	reach := bits.Len64(uint64(units(typicalShare * radius)))
+	return wire.Origin{Pos: [2]int64{units(center.X), units(center.Y)}, Reach: reach}
 }
 
 // extent returns the middle of the entities that the client should have, and how far from that they mostly are.

@@ -1,4 +1,4 @@
-# One image with dunlin and dunlin-gateway. docs/cluster.md says how to use it, and what has not been run.
+# One image with dunlin and dunlin-gateway. docs/reference/cluster.md says how to use it, and what has not been run.
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

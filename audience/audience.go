@@ -2,7 +2,7 @@
 //
 // A player belongs to a changeable set of audiences. An entity is public unless it
 // has [Secret] or [Seen]; its own side, which is its [Owner] and its [Team], always
-// sees it. docs/secrecy.md gives the rules. All types are plain values.
+// sees it. docs/reference/secrecy.md gives the rules. All types are plain values.
 package audience
 
 import (

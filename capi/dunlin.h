@@ -1,5 +1,5 @@
 /* dunlin.h: a client of any Dunlin server, for C99, C++ and whatever can call them.
- * docs/native.md is the manual. Dunlin is under the MIT licence.
+ * docs/reference/native.md is the manual. Dunlin is under the MIT licence.
  *
  * Results  Every function returns DUNLIN_OK or another result. After an error nothing has changed,
  *          and dunlin_get_error has the cause in words. Later releases may add results, causes and
@@ -168,7 +168,7 @@ typedef struct dunlin_fog {
  * unexplored, 128 if explored, and 255 if in sight. With a capacity of 0 it gives only the shape. */
 dunlin_result dunlin_get_fog(dunlin_client client, dunlin_fog *fog, uint8_t *cells, uint32_t capacity);
 
-/* The server's schema, as the JSON of docs/wire-values.md. */
+/* The server's schema, as the JSON of docs/reference/wire-values.md. */
 dunlin_result dunlin_get_schema(dunlin_client client, char *text, uint32_t capacity, uint32_t *length);
 /* Moves the views that the server lets roam. It decides what arrives; viewers decide what is drawn. */
 dunlin_result dunlin_set_camera(dunlin_client client, const dunlin_camera *camera);
@@ -238,7 +238,7 @@ typedef struct dunlin_entity_info {
 
 enum { DUNLIN_SMOOTH_NONE = 0, DUNLIN_SMOOTH_DECAY = 1, DUNLIN_SMOOTH_BLEND = 2, DUNLIN_SMOOTH_BUFFER = 3 };
 
-/* A style of docs/smoothing.md. Without any, entities decay gently, with a time of 0.16 and a max_frame of 1.
+/* A style of docs/reference/smoothing.md. Without any, entities decay gently, with a time of 0.16 and a max_frame of 1.
  * Zero does not stand for those: with a mode or a time of 0, corrections snap. */
 typedef struct dunlin_smoothing {
 	uint32_t struct_size;
@@ -313,7 +313,7 @@ dunlin_result dunlin_set_input(dunlin_client client, dunlin_message input);
 /* Has one tick take this input instead, as for a click. */
 dunlin_result dunlin_send_input(dunlin_client client, dunlin_message input);
 
-/* Drawing: docs/representation.md says what these mean ---------------------------------------------- */
+/* Drawing: docs/reference/representation.md says what these mean ---------------------------------------------- */
 
 typedef struct dunlin_mesh_options {
 	uint32_t struct_size;

@@ -181,7 +181,7 @@ func TestTheExample(t *testing.T) {
 }
 
 func TestTheManualsFirstProgram(t *testing.T) {
-	code := regexp.MustCompile("(?s)```c\n(.*?)```").FindStringSubmatch(source("../docs/native.md"))[1]
+	code := regexp.MustCompile("(?s)```c\n(.*?)```").FindStringSubmatch(source("../docs/reference/native.md"))[1]
 	out := run(t, "", compile(t, code), serveBirds(t))
 	if strings.Count(out, "a bird with 100 HP at ") != 100 || !strings.Contains(out, "at 230.0, 275.0\n") {
 		t.Errorf("it printed\n%s", out)

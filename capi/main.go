@@ -1,5 +1,5 @@
 // Command capi is Dunlin's client as a C library, for native engines. dunlin.h is its interface, and
-// docs/native.md its manual.
+// docs/reference/native.md its manual.
 //
 //	go build -buildmode=c-shared -o libdunlin.so ./capi
 //

@@ -67,7 +67,7 @@ type Client struct {
 }
 
 // New returns a client that connects on its first Update. Its schema may be of another
-// build than the server's; see docs/patching.md. With nil, it gets poses only.
+// build than the server's; see docs/reference/patching.md. With nil, it gets poses only.
 func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client, error) {
 	if dialer == nil {
 		return nil, errors.New("client: the dialer is nil")

@@ -6,7 +6,7 @@
 //	l, err := cluster.Listen("nats://localhost:4222", nil)
 //	err = s.Serve(ctx, l)
 //
-// A [Gateway] needs no game code, and the program dunlin-gateway is one. docs/cluster.md is the manual.
+// A [Gateway] needs no game code, and the program dunlin-gateway is one. docs/reference/cluster.md is the manual.
 package cluster
 
 import (

@@ -2,7 +2,7 @@
 //
 // Give a template a [Sight] or [Covered], and its entities an audience.Team. A server does the rest at the end of
 // each step, after the systems have moved them. Sight is a circle on the ground, until Server.SetFog gives it a
-// level whose walls, buildings and heights block it. docs/sight.md has the rules.
+// level whose walls, buildings and heights block it. docs/reference/sight.md has the rules.
 package fog
 
 import (

@@ -1,5 +1,5 @@
 // Package inspect serves a page that shows a running match: a map of it, why a player has an entity
-// or lacks it, and where the bytes and the time go. docs/inspector.md describes it.
+// or lacks it, and where the bytes and the time go. docs/reference/inspector.md describes it.
 //
 // metrics.Handler has the page for the matches of a host, and [Handler] gives it to a bare server.
 // It shows every secret and asks for no password, so serve it where players cannot reach it.

@@ -4,7 +4,7 @@
 // On the network, a server's [Band] list sets how exact and how frequent updates are, and [Importance]
 // who goes first when not all can. In a world, the tags [High], [Medium], [Low] and [Off] let queries
 // tell near from far: a server sets them on what is [Tagged], and package represent on what it draws.
-// docs/views.md is the manual. All types but [Tags] are plain values.
+// docs/reference/views.md is the manual. All types but [Tags] are plain values.
 package lod
 
 import (

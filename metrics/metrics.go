@@ -1,7 +1,7 @@
 // Package metrics shows a host to its operators: Prometheus metrics, health, readiness and profiles.
 //
 // Serve [Handler] on an address of its own, or add [Collector] to a registry that you have.
-// docs/deployment.md lists the metrics. Everything here is safe to share.
+// docs/reference/deployment.md lists the metrics. Everything here is safe to share.
 package metrics
 
 import (

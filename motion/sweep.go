@@ -7,7 +7,7 @@ import (
 )
 
 // The wire format rounds what this file computes, so every platform must get the same
-// bits: docs/wire-motion.md fixes each operation. Hence the conversions, which keep Go from
+// bits: docs/reference/wire-motion.md fixes each operation. Hence the conversions, which keep Go from
 // fusing a product with a sum, and a sine that is not the platform's.
 
 // sweep returns the way that Speed makes in a span of time. It integrates from the middle

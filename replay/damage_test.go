@@ -28,7 +28,7 @@ func examine(t testing.TB, file []byte) (*Report, error) {
 	return inspect(t.Context(), r)
 }
 
-// block is one of a file's, as docs/replay.md lays it out.
+// block is one of a file's, as docs/reference/replay.md lays it out.
 type block struct {
 	kind     byte
 	next     int

@@ -2,7 +2,7 @@
 //
 //	recorder, err := replay.Record(s, "match.replay", nil)
 //
-// docs/replay.md is the manual, and gives the format.
+// docs/reference/replay.md is the manual, and gives the format.
 package replay
 
 import (

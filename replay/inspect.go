@@ -22,7 +22,7 @@ type Report struct {
 	Recorded      time.Time
 	Start, Length time.Duration
 	TickRate      int
-	// Schema is the description that docs/wire-values.md defines.
+	// Schema is the description that docs/reference/wire-values.md defines.
 	Schema json.RawMessage
 	// Cut says that the file was never finished. Damage lists 100 places at most.
 	Cut    bool

@@ -22,7 +22,7 @@ var (
 	unpacker = must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1)))
 )
 
-// seal makes a file as docs/saves.md says, so that the checksum does not stand between a test and the reader.
+// seal makes a file as docs/reference/saves.md says, so that the checksum does not stand between a test and the reader.
 func seal(packed []byte, length int) []byte {
 	file := append(binary.LittleEndian.AppendUint64([]byte("DUNLSAVE\x01\x00\x00\x00"), uint64(length)), packed...)
 	return binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(file))

@@ -5,7 +5,7 @@
 //	notes, err := save.Restore(s, "world.save", nil)
 //
 // A file describes its own types, so it opens after the game has added or removed fields and
-// components, and in all later releases. docs/saves.md is the manual.
+// components, and in all later releases. docs/reference/saves.md is the manual.
 //
 // Unless it says otherwise, each function belongs to the server's goroutine.
 package save

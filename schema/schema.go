@@ -23,7 +23,7 @@
 //	band        the farthest network band that carries a component's field: high, medium, low or 0 to 7
 //	-           the field is not replicated; unexported fields must say so
 //
-// docs/schema.md is the full reference, and docs/patching.md says how the two sides may differ.
+// docs/reference/schema.md is the full reference, and docs/reference/patching.md says how the two sides may differ.
 package schema
 
 import (

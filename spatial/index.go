@@ -2,7 +2,7 @@
 // a point, or along a segment.
 //
 // Fill an [Index] afresh on each tick, from whatever components hold the places, and then query it from any
-// number of goroutines. There is no cell size or bound to choose. docs/ecs.md gives the costs.
+// number of goroutines. There is no cell size or bound to choose. docs/reference/ecs.md gives the costs.
 package spatial
 
 import (

@@ -6,7 +6,7 @@
 // a nav.Map, if there is one, and are solid if they have the tag [Separate].
 //
 // Planning has a budget of steps and nothing reads a clock, so a run replays exactly.
-// docs/ships.md and docs/armies.md are the manual.
+// docs/reference/ships.md and docs/reference/armies.md are the manual.
 package steer
 
 import (

@@ -145,7 +145,7 @@ func TestStrips(t *testing.T) {
 			if *update {
 				var file bytes.Buffer
 				s.ok(png.Encode(&file, strip))
-				s.ok(os.WriteFile(filepath.Join("..", "docs", "armies", sc.name+".png"), file.Bytes(), 0o600))
+				s.ok(os.WriteFile(filepath.Join("..", "docs", "pictures", "armies-"+sc.name+".png"), file.Bytes(), 0o600))
 			}
 		})
 	}

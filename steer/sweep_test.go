@@ -15,7 +15,7 @@ import (
 	"github.com/dunlin-net/dunlin/steer"
 )
 
-// bound is the longest that docs/ships.md allows for a path with some bends.
+// bound is the longest that docs/reference/ships.md allows for a path with some bends.
 func bound(ship steer.Ship, length float64, bends int) float64 {
 	braking := ship.MaxSpeed * ship.MaxSpeed / (2 * ship.Accel)
 	return (length+2*braking)/ship.MaxSpeed + float64(bends+2)*(math.Pi/ship.TurnRate+2*ship.MaxSpeed/ship.Accel)

@@ -1,5 +1,5 @@
 // Command cluster runs the crowd through gateways, with real processes and a real NATS server on loopback, and prints
-// what survives their deaths and what they cost. It needs Linux and nats-server. docs/cluster.md has its figures.
+// what survives their deaths and what they cost. It needs Linux and nats-server. docs/reference/cluster.md has its figures.
 package main
 
 import (

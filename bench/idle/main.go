@@ -1,6 +1,6 @@
 // Command idle hosts many matches in which nothing happens, for players in a second process on
 // loopback, and prints what that cost. It needs only the public API, so it also builds in an
-// earlier release. docs/deployment.md has its figures.
+// earlier release. docs/reference/deployment.md has its figures.
 package main
 
 import (

@@ -1,5 +1,5 @@
 // Command soak serves the crowd on one core, over real sockets on loopback, to bots in a second
-// process, and prints what that cost. docs/deployment.md has its figures.
+// process, and prints what that cost. docs/reference/deployment.md has its figures.
 package main
 
 import (

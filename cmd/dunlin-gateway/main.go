@@ -1,4 +1,4 @@
-// Command dunlin-gateway serves the players of worlds that run elsewhere, by way of NATS. docs/cluster.md is its manual.
+// Command dunlin-gateway serves the players of worlds that run elsewhere, by way of NATS. docs/reference/cluster.md is its manual.
 package main
 
 import (

@@ -13,7 +13,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
-// described is a type, a field or an item, as docs/wire-values.md gives them.
+// described is a type, a field or an item, as docs/reference/wire-values.md gives them.
 type described struct {
 	Name, Kind, Type, Min, Max string
 	Step, Scale, To            string

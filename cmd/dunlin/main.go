@@ -1,5 +1,5 @@
 // Command dunlin starts games, serves the demo and recordings, watches and loads servers, runs
-// benchmarks and finds paths. docs/cli.md is its manual.
+// benchmarks and finds paths. docs/reference/cli.md is its manual.
 package main
 
 import (

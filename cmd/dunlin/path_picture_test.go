@@ -132,9 +132,9 @@ func TestPathPictureShowsSpeeds(t *testing.T) {
 	}
 }
 
-// TestPicture holds the picture in docs/cli.md to what the command draws.
+// TestPicture holds the picture in docs/reference/cli.md to what the command draws.
 func TestPicture(t *testing.T) {
-	const saved = "../../docs/navigation/storeys.png"
+	const saved = "../../docs/pictures/navigation-storeys.png"
 	level := filepath.Join(t.TempDir(), "overpass.obj")
 	must(t, os.WriteFile(level, []byte(overpass()), 0o644))
 	drawn := level + ".png"

@@ -14,7 +14,7 @@ import (
 	"github.com/dunlin-net/dunlin/nav"
 )
 
-// The limits, as docs/cli.md states them.
+// The limits, as docs/reference/cli.md states them.
 const (
 	maxQueryCoordinate = 1e9
 	maxLinesAbove      = 1000

@@ -2,7 +2,7 @@
 // (.tmx, .tmj), PNG masks and navigation meshes (.obj). A file is known by its content.
 //
 // What is broken, too large or not supported is refused with the file's name and the cause.
-// docs/levels.md says what each format means, and states the limits.
+// docs/reference/levels.md says what each format means, and states the limits.
 package mapfile
 
 import (
@@ -19,7 +19,7 @@ import (
 	"github.com/dunlin-net/dunlin/nav"
 )
 
-// The limits, as docs/levels.md states them.
+// The limits, as docs/reference/levels.md states them.
 const (
 	maxFileBytes   = 128 << 20
 	maxSide        = 1 << 15

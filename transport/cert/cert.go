@@ -1,7 +1,7 @@
 // Package cert serves a TLS certificate from files, and takes up its renewals without a restart.
 //
 // Give the result of [FromFiles] to ws.Options.TLS. It suits the files that an ACME client such as
-// certbot keeps up to date. docs/transports.md is the manual.
+// certbot keeps up to date. docs/reference/transports.md is the manual.
 package cert
 
 import (

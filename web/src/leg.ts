@@ -59,7 +59,7 @@ export function arcs(legs: Float64Array, at: number): boolean {
 	return legs[at + ARC] !== 0 || legs[at + ARC + 1] !== 0 || legs[at + ARC + 2] !== 0;
 }
 
-/** The way that a speed makes. docs/wire-motion.md fixes each operation, so that all machines get the same bits. */
+/** The way that a speed makes. docs/reference/wire-motion.md fixes each operation, so that all machines get the same bits. */
 export class Sweep {
 	span = 0;
 	heading = 0;

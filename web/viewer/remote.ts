@@ -1,4 +1,4 @@
-/** How a replay stands; see docs/replay.md. Times are in seconds. */
+/** How a replay stands; see docs/reference/replay.md. Times are in seconds. */
 export interface Status {
 	time: number;
 	length: number;

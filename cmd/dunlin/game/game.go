@@ -1,5 +1,5 @@
 // Package game is the server's side of dunlin demo: two fleets among islands, under flocks of
-// dunlins. It uses only Dunlin's public packages. docs/demo.md gives the rules.
+// dunlins. It uses only Dunlin's public packages. docs/reference/demo.md gives the rules.
 package game
 
 import (

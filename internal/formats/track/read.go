@@ -7,7 +7,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/formats/textfile"
 )
 
-// The limits, as docs/recordings.md states them.
+// The limits, as docs/reference/recordings.md states them.
 const (
 	maxFileBytes  = 256 << 20
 	maxLineBytes  = textfile.MaxRowBytes

@@ -1,7 +1,7 @@
 // Package track reads recordings of moving entities: tables of a time, an id and a
 // position in metres or degrees, in the many forms in which people save and publish them.
 // What is ambiguous or broken is refused with its file, line and cause.
-// docs/recordings.md describes the format.
+// docs/reference/recordings.md describes the format.
 package track
 
 import (

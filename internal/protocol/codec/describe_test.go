@@ -137,7 +137,7 @@ func TestDocumentedExample(t *testing.T) {
 		w, _ := encode(f, &cargo{Drift: -70, Tags: []string{"hi"}})
 		all.Copy(w.Bytes(), 0, w.Len())
 	}
-	doc, err := os.ReadFile("../../../docs/wire-values.md")
+	doc, err := os.ReadFile("../../../docs/reference/wire-values.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,6 @@
 // Package codec turns declared Go types into tables that encode, decode and compare their values.
 // Reflection builds the tables; after that, values are reached by offset.
-// docs/wire-values.md gives the format.
+// docs/reference/wire-values.md gives the format.
 package codec
 
 import (

@@ -14,7 +14,7 @@ import (
 	"github.com/dunlin-net/dunlin/geom"
 )
 
-// described and manualDecoder follow docs/wire-values.md step by step, and share no code with the codec.
+// described and manualDecoder follow docs/reference/wire-values.md step by step, and share no code with the codec.
 // They show that a description is all that another language needs.
 type described struct {
 	Name, Type, Min, Max, Step, Scale string

@@ -1,4 +1,4 @@
-// Package wire is the byte format between server and client, as docs/wire.md
+// Package wire is the byte format between server and client, as docs/reference/wire.md
 // specifies it. It holds no state of a connection.
 package wire
 

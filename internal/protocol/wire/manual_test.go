@@ -11,7 +11,7 @@ import (
 	"github.com/dunlin-net/dunlin/schema"
 )
 
-// exampleFrames returns those of the example in docs/wire-frames.md.
+// exampleFrames returns those of the example in docs/reference/wire-frames.md.
 func exampleFrames(t *testing.T) (out frames) {
 	type (
 		Boom   struct{ N uint8 }
@@ -77,7 +77,7 @@ func exampleFrames(t *testing.T) (out frames) {
 }
 
 func TestTheManualsFramesAreTheWriters(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/wire-frames.md")
+	page, err := os.ReadFile("../../../docs/reference/wire-frames.md")
 	equal(t, err, nil)
 	for _, frame := range exampleFrames(t) {
 		if text := fmt.Sprintf("% x", frame); !strings.Contains(string(page), text) {

@@ -11,7 +11,7 @@ import (
 	"github.com/dunlin-net/dunlin/motion"
 )
 
-// RecordReader reads the records of a stream's frames, as docs/wire-frames.md gives them. It makes every
+// RecordReader reads the records of a stream's frames, as docs/reference/wire-frames.md gives them. It makes every
 // check that needs no table of entities or templates; a caller that finds another fault calls Fail.
 //
 // After Next, the caller takes all of the record's entries with NextEntry. It decodes or skips all the

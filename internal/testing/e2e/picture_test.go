@@ -26,7 +26,7 @@ const (
 	columnPitch, rowPitch                      = panelWidth + 45, panelHeight + 12
 )
 
-// TestPicture holds the plot in docs/smoothing.md to what clients draw.
+// TestPicture holds the plot in docs/reference/smoothing.md to what clients draw.
 func TestPicture(t *testing.T) {
 	var b strings.Builder
 	b.WriteString(`<svg xmlns="http://www.w3.org/2000/svg" width="870" height="635" viewBox="0 0 870 635" font-family="sans-serif" font-size="12">
@@ -58,7 +58,7 @@ func TestPicture(t *testing.T) {
 		drawPanel(&b, plotLeft, top, 2, truth[1:], drawn[1:])
 		drawPanel(&b, plotLeft+columnPitch, top, 6, frameSpeeds(truth), frameSpeeds(drawn))
 	}
-	const path = "../../../docs/smoothing/modes.svg"
+	const path = "../../../docs/pictures/smoothing-modes.svg"
 	picture := b.String() + "</svg>\n"
 	if *update {
 		if err := os.WriteFile(path, []byte(picture), 0o644); err != nil {

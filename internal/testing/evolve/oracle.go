@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// oracle converts values by the rules of docs/patching.md.
+// oracle converts values by the rules of docs/reference/patching.md.
 type oracle struct {
 	way     Direction
 	clamped bool

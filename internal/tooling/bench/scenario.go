@@ -1,5 +1,5 @@
 // Package bench runs scenarios through the real server and client, over the simulated
-// link and on a virtual clock, and measures them. docs/cli.md gives each figure's method.
+// link and on a virtual clock, and measures them. docs/reference/cli.md gives each figure's method.
 //
 // A scenario is one file and one line in the table below. It only plays its game.
 package bench

@@ -1,5 +1,5 @@
 // Package reel is the container of a replay file: numbered, checksummed, compressed blocks.
-// It does not know what they hold. docs/replay.md gives the format.
+// It does not know what they hold. docs/reference/replay.md gives the format.
 package reel
 
 import (

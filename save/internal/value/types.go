@@ -1,5 +1,5 @@
 // Package value turns Go values of any type into bytes that describe themselves, and back into
-// types that may have changed since. docs/saves.md gives the format. Nothing here is safe to share.
+// types that may have changed since. docs/reference/saves.md gives the format. Nothing here is safe to share.
 package value
 
 import (

@@ -14,7 +14,7 @@ import (
 
 var update = flag.Bool("update", false, "redraw the pictures in docs")
 
-// TestPictures holds the pictures in docs/ships.md to what the pilot does.
+// TestPictures holds the pictures in docs/reference/ships.md to what the pilot does.
 func TestPictures(t *testing.T) {
 	for m, c := range map[Manoeuvre]struct {
 		file string
@@ -29,7 +29,7 @@ func TestPictures(t *testing.T) {
 		if plan.Manoeuvre != m {
 			t.Errorf("%s shows manoeuvre %d", c.file, plan.Manoeuvre)
 		}
-		path, picture := "../../../docs/ships/"+c.file, draw(plan)
+		path, picture := "../../../docs/pictures/ships-"+c.file, draw(plan)
 		if *update {
 			if err := os.WriteFile(path, []byte(picture), 0o644); err != nil {
 				t.Fatal(err)

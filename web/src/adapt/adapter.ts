@@ -6,7 +6,7 @@ import { converted, family } from "./convert.js";
 import { defaulted } from "./defaults.js";
 import { match } from "./match.js";
 
-/** Joins the shapes of one of a page's types with the server's, as "Adapting" in docs/wire-values.md says. */
+/** Joins the shapes of one of a page's types with the server's, as "Adapting" in docs/reference/wire-values.md says. */
 export class Adapter {
 	/** The two sides do not have the very same values. Another order or another name makes no difference. */
 	differs = false;

@@ -30,7 +30,7 @@ class Bound {
 	}
 }
 
-/** Estimates the server's time, in microseconds, as "The clock" in docs/wire.md says. */
+/** Estimates the server's time, in microseconds, as "The clock" in docs/reference/wire.md says. */
 export class Clock {
 	running = false;
 	/** The server time to show at the local time. It never goes backwards. */

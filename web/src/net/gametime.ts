@@ -1,4 +1,4 @@
-// The game's time, as "Game time" in docs/wire.md says.
+// The game's time, as "Game time" in docs/reference/wire.md says.
 
 import type { Reader } from "../wire/bits.js";
 import { malformed } from "./ended.js";

@@ -94,7 +94,7 @@ export class Sender {
 		return end;
 	}
 
-	/** Follows "Sending" in docs/wire.md: a segment that a later one has overtaken is lost, and silence gets two probes. */
+	/** Follows "Sending" in docs/reference/wire.md: a segment that a later one has overtaken is lost, and silence gets two probes. */
 	private needsRepair(i: number): boolean {
 		const { sent, tries } = this.segments[i];
 		const timeout = this.measured ? Math.max(120e3, this.smoothed + 3 * this.deviation + 20e3) : 400e3;

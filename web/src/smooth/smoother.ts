@@ -17,7 +17,7 @@ const LED = 16;
 const pose = new Sample();
 const nowhere = new Sample();
 
-/** Turns the true motion of entities, which jumps whenever news arrives, into the motion to draw. See docs/smoothing.md. */
+/** Turns the true motion of entities, which jumps whenever news arrives, into the motion to draw. See docs/reference/smoothing.md. */
 export class Smoother {
 	/** The argument of the methods that change an entity's leg: the leg, when it became known, and its parent. */
 	readonly news = new Float64Array(UPDATE);

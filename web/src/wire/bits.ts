@@ -37,7 +37,7 @@ export function sameBits(a: Uint8Array, aFrom: number, b: Uint8Array, bFrom: num
 	return true;
 }
 
-/** Reads the codes of docs/wire-values.md. Numbers are exact below 2⁵³. A fault throws, as malformed. */
+/** Reads the codes of docs/reference/wire-values.md. Numbers are exact below 2⁵³. A fault throws, as malformed. */
 export class Reader {
 	data: Uint8Array = new Uint8Array();
 	/** Both count bits. */

@@ -1,4 +1,4 @@
-// The integer arithmetic of docs/wire-motion.md. Its limits keep every number exact in a double.
+// The integer arithmetic of docs/reference/wire-motion.md. Its limits keep every number exact in a double.
 
 import { ACCEL, ARC, arcs, copy, driven, HEADING, LEG, POS, SPEED, START, Sweep, TURN, VEL } from "../leg.js";
 import type { Band, Welcome } from "./welcome.js";

@@ -1,4 +1,4 @@
-// The records of docs/wire-motion.md, each read into a step.
+// The records of docs/reference/wire-motion.md, each read into a step.
 
 import { ACCEL, ARC, copy, HEADING, LEG, POS, SPEED, START, TURN, VEL } from "../leg.js";
 import { malformed } from "../net/ended.js";

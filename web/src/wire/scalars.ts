@@ -3,7 +3,7 @@ import { wrap } from "../leg.js";
 import { malformed } from "../net/ended.js";
 import { bitLength, type Reader, type Writer } from "./bits.js";
 
-/** One encoding of docs/wire-values.md. */
+/** One encoding of docs/reference/wire-values.md. */
 export interface Form {
 	/** How many numbers stand for a value in a column, or 0 if it does not fit one. */
 	width: number;

@@ -33,7 +33,7 @@ type (
 // The parts of a schema with a bag and health.
 const bagPart, healthPart = 0, 1
 
-// draft is a frame or a parcel that is written by hand, as docs/wire-frames.md gives them.
+// draft is a frame or a parcel that is written by hand, as docs/reference/wire-frames.md gives them.
 type draft struct{ bitio.Writer }
 
 func newFrame(tick uint64) *draft { return new(draft).bits(0x72, 8).uint(tick, 16) }

@@ -246,7 +246,7 @@ test("a command without fields needs no value", () => {
 	expect(() => client.send("Say")).toThrow("Say.Loud");
 });
 
-test("the examples of docs/wire.md and docs/wire-motion.md hold", () => {
+test("the examples of docs/reference/wire.md and docs/reference/wire-motion.md hold", () => {
 	const input = { late: 100, lag: 130, value: hex("07 09") };
 	const inputs = [
 		{ ...input, shown: 1000, heard: 18 },

@@ -50,7 +50,7 @@ test.each(records.clients)("each flipped bit of handles, edits and parcels means
 	expect(malformed / vectors.flips.length).toBeLessThan(0.8);
 });
 
-test("the example of docs/wire-frames.md says what the page does", () => {
+test("the example of docs/reference/wire-frames.md says what the page does", () => {
 	const script = new Script();
 	const told: unknown[] = [];
 	const first = hex("72 03 00 50 19 00 00 02 00 c0 a4 ca 14 4b 93 23 93 64 58 44 0f ad 05 03 59 2c 09 32 00");

@@ -13,7 +13,7 @@ const poseTypes = [
 	{ name: "motion.Scale", kind: "component", fields: [{ name: "Factor", type: "struct", fields: axes }] },
 ];
 
-/** The types of the example in docs/wire-frames.md. */
+/** The types of the example in docs/reference/wire-frames.md. */
 export const exampleTypes = [
 	{ name: "Boom", kind: "event", fields: [{ name: "N", ...byte }] },
 	{ name: "Health", kind: "component", fields: [{ name: "HP", ...byte }] },

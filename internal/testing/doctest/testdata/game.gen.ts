@@ -1,4 +1,4 @@
-// Stands for the file that dunlin gen ts writes, for the game of docs/heroes.md.
+// Stands for the file that dunlin gen ts writes, for the game of docs/reference/heroes.md.
 type Vec2 = { X: number; Y: number };
 
 export interface Game {

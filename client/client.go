@@ -83,7 +83,7 @@ func New(declared *schema.Schema, dialer transport.Dialer, o *Options) (*Client,
 	if o.MaxMemory < 0 {
 		return nil, fmt.Errorf("client options: MaxMemory is %d, but must not be negative", o.MaxMemory)
 	}
-	hello := wire.Hello{Version: wire.Version, Build: o.Build, Match: o.Match, Ticket: o.Ticket}
+	hello := wire.Hello{Version: wire.Version, Key: o.Key, Build: o.Build, Match: o.Match, Ticket: o.Ticket}
 	if err := hello.Check(); err != nil {
 		return nil, fmt.Errorf("client options: %w", err)
 	}

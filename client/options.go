@@ -14,6 +14,9 @@ type Options struct {
 	Match string
 	// Ticket is the proof of the right to join, for a host that asks for one. It is at most 1,000 bytes.
 	Ticket string
+	// Key is a random secret, which a program keeps in order to be the same player when it is started again. A new client
+	// with the key of a player who is still there takes that player over. Zero means none.
+	Key [16]byte
 	// Build numbers this build of the game's client. The server can turn away those that are too old.
 	Build uint32
 	// Payload goes to the server with the request to join, for example a name.

@@ -13,8 +13,8 @@ import (
 	"github.com/dunlin-net/dunlin/internal/serve/session"
 )
 
-// Player is one client's session. It lasts through dropped connections, for as long as
-// the client comes back within Limits.Grace. What is done to a player who has left has no effect.
+// Player is one client's session. It lasts through dropped connections, and through reloads of a page that has a key,
+// for as long as the client comes back within Limits.Grace. What is done to a player who has left has no effect.
 type Player struct {
 	// Data is the game's own.
 	Data any
@@ -23,6 +23,7 @@ type Player struct {
 	players  *players
 	session  *session.Session
 	id       audience.Player
+	self     audience.Owner
 	payload  []byte
 	standing standing
 
@@ -50,7 +51,7 @@ func (p *Player) Identity() any { return p.session.Identity }
 // Build returns the client.Options.Build of the player's client. It is the client's own word.
 func (p *Player) Build() uint32 { return p.session.Build }
 
-// Payload returns what the client sent with its request to join.
+// Payload returns what the client sent with its latest request to join.
 func (p *Player) Payload() []byte { return p.payload }
 
 // Join puts the player in audiences.

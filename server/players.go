@@ -32,6 +32,7 @@ type players struct {
 	watchJoin func(*Player)
 	onBuild   []func(build uint32) error
 	onJoin    []func(*Player) error
+	onReturn  []func(*Player)
 	onLeave   []func(*Player, Departure)
 	// joined are in order of joining.
 	joined []*Player
@@ -85,7 +86,7 @@ func (ps *players) Join(s *session.Session, payload []byte) session.Player {
 	ps.roster.lastID++
 	p := &Player{players: ps, session: s, id: ps.roster.lastID, payload: payload}
 	*sealed.Open(&p.sealedOutlet) = func() tap.Outlet {
-		return ps.outlet(func() (page.Sight, uint64, bool) { return s.Sight, s.Edition, s.Ended() })
+		return ps.outlet(func() (page.Sight, uint64, bool) { return p.session.Sight, p.session.Edition, p.session.Ended() })
 	}
 	s.SetBudget(ps.options.Budget)
 	ps.roster.arrive(p)

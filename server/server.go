@@ -159,8 +159,9 @@ func (s *Server) Spawn(t *ecs.Template, at geom.Vec3, values ...any) ecs.Entity 
 	if err := s.checkParts(values); err != nil {
 		panic("server: Spawn: " + err.Error())
 	}
-	e := s.world.Spawn(t, values...)
-	ecs.Set(s.world, e, motion.Position{Vec3: at})
+	// The position goes in with the rest, so that observers of the spawn find the entity at its place.
+	var room [8]any
+	e := s.world.Spawn(t, append(append(room[:0], values...), motion.Position{Vec3: at})...)
 	s.carrier.Follow(e, s.Time().Now)
 	return e
 }

@@ -25,7 +25,7 @@ func fuzzDecoder[T any](f *testing.F, seed T, write func(T, []byte) []byte, pars
 }
 
 func FuzzHello(f *testing.F) {
-	fuzzDecoder(f, Hello{Version, Token{1}, 7, "match", "ticket"}, Hello.Append, func(packet []byte) (Hello, error) {
+	fuzzDecoder(f, Hello{Version, Token{}, Token{1}, 7, "match", "ticket"}, Hello.Append, func(packet []byte) (Hello, error) {
 		if !IsHello(packet) {
 			return Hello{}, ErrShort
 		}

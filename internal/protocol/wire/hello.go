@@ -25,11 +25,16 @@ var UnknownSession = Bye{Code: TimedOut, Text: "the server does not know this se
 type Hello struct {
 	Version uint16
 	Token   Token
+	// Key, if not zero, is the client's own secret, by which a new session takes over from its last. A hello that resumes sends none.
+	Key Token
 	// Build is the game's number for this build of its client.
 	Build uint32
 	// Match and Ticket are for a host: which world to go to, and the right to.
 	Match, Ticket string
 }
+
+// keyFlag, in the size of the match's name, says that a hello has its Key in the place of a token.
+const keyFlag = 0x80
 
 // Resumes reports whether the client has a token, and so asks for no new session.
 func (h Hello) Resumes() bool { return h.Token != Token{} }
@@ -51,11 +56,15 @@ func (h Hello) Check() error {
 // Append appends the packet to b.
 func (h Hello) Append(b []byte) []byte {
 	b = binary.LittleEndian.AppendUint16(append(b, helloMagic...), h.Version)
-	b = binary.LittleEndian.AppendUint32(append(b, h.Token[:]...), h.Build)
-	if h.Match == "" && h.Ticket == "" {
+	secret, size := h.Token, byte(len(h.Match))
+	if !h.Resumes() && h.Key != (Token{}) {
+		secret, size = h.Key, size|keyFlag
+	}
+	b = binary.LittleEndian.AppendUint32(append(b, secret[:]...), h.Build)
+	if size == 0 && h.Ticket == "" {
 		return b
 	}
-	return append(append(append(b, byte(len(h.Match))), h.Match...), h.Ticket...)
+	return append(append(append(b, size), h.Match...), h.Ticket...)
 }
 
 // ParseHello reads a packet for which IsHello holds, or returns the answer to it.
@@ -75,7 +84,10 @@ func ParseHello(packet []byte) (Hello, *Bye) {
 	copy(h.Token[:], body[2:])
 	h.Build = binary.LittleEndian.Uint32(body[buildAt:])
 	if rest := body[buildAt+4:]; len(rest) > 0 {
-		end := 1 + int(rest[0])
+		if rest[0]&keyFlag != 0 {
+			h.Key, h.Token = h.Token, Token{}
+		}
+		end := 1 + int(rest[0]&^keyFlag)
 		if end > len(rest) {
 			return h, short
 		}

@@ -23,7 +23,10 @@ func TestMessagesRoundTrip(t *testing.T) {
 		text := rapid.StringN(0, -1, maxByeText).Draw(t, "text")
 
 		build := rapid.Uint32().Draw(t, "build")
-		hello := Hello{Version, rapid.Make[Token]().Draw(t, "token"), build, rapid.StringN(0, -1, MaxMatch).Draw(t, "match"), text}
+		hello := Hello{Version, rapid.Make[Token]().Draw(t, "token"), Token{}, build, rapid.StringN(0, -1, MaxMatch).Draw(t, "match"), text}
+		if rapid.Bool().Draw(t, "new, with a key") {
+			hello.Token, hello.Key = Token{}, hello.Token
+		}
 		packet := hello.Append(nil)
 		gotHello, answer := ParseHello(packet)
 		equal(t, []any{IsHello(packet), ParseBye(packet) == nil, gotHello, answer == nil}, []any{true, true, hello, true})

@@ -14,7 +14,7 @@ func (t *Table) Due(wake func()) (due time.Duration, ok bool) {
 			return 0, false
 		}
 		if s.seat == nil {
-			due = min(due, s.since+t.Limits.Grace)
+			due = min(due, s.since+s.grace())
 		}
 		s.place.Notify(wake)
 	}

@@ -35,6 +35,8 @@ type Player interface {
 	Camera(wire.Camera)
 	// Prepare comes before each tick is sent. fresh says that the client has a new stream, which has been told nothing.
 	Prepare(fresh bool)
+	// Return moves the player to a new session, which is to Inherit from the former.
+	Return(to *Session, payload []byte)
 	// Leave is the last call.
 	Leave()
 }
@@ -45,8 +47,9 @@ type Session struct {
 	// Remote is the address of its latest connection, and Identity that of its first.
 	Remote   string
 	Identity any
-	// Build is that of its client.
+	// Build and Key are those of its client.
 	Build uint32
+	Key   wire.Token
 	// Applied is a tick that the client had applied before it wrote anything that is still to come.
 	Applied int64
 	// Bye is set once the session has ended.
@@ -56,6 +59,8 @@ type Session struct {
 	// seat is nil while the client is away. since is when it left, or else when the session began.
 	seat  Seat
 	since time.Duration
+	// away says that the client has said goodbye for a moment.
+	away bool
 	// past has the figures of earlier seats.
 	past stream.Stats
 
@@ -133,7 +138,7 @@ func (s *Session) Write(message []byte) {
 func (s *Session) sit(seat Seat, remote string) {
 	s.vacate(nil)
 	s.seat, s.Remote = seat, remote
-	s.looked, s.asked = false, false
+	s.looked, s.asked, s.away = false, false, false
 	seat.Attach(s)
 }
 
@@ -148,7 +153,9 @@ func (s *Session) vacate(bye *wire.Bye) {
 
 // Disconnect implements stream.Session.
 func (s *Session) Disconnect(bye *wire.Bye) {
-	s.End(bye)
+	if s.away = s.stepsAway(bye); !s.away {
+		s.End(bye)
+	}
 	s.vacate(bye)
 	s.since = s.table.now
 }

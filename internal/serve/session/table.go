@@ -49,6 +49,7 @@ type Table struct {
 	// taken counts the places within Limits.Players.
 	taken   int
 	byToken map[wire.Token]*Session
+	byKey   map[wire.Token]holders
 	// ended remembers why sessions ended, for clients that missed it and try to resume.
 	ended      map[wire.Token]*wire.Bye
 	endedOrder []ending
@@ -80,7 +81,7 @@ func NewTable(store *page.Store, limits Limits, game Game) *Table {
 		welcome: wire.Welcome{Format: *f, Grace: limits.Grace.Milliseconds(), MaxCommand: limits.CommandBytes},
 		// A gateway and then the world may each take a timeout to notice that a client is away.
 		log:     missed.NewLog(store, f.Ticks(2*limits.Timeout+limits.Grace)),
-		byToken: map[wire.Token]*Session{}, ended: map[wire.Token]*wire.Bye{},
+		byToken: map[wire.Token]*Session{}, byKey: map[wire.Token]holders{}, ended: map[wire.Token]*wire.Bye{},
 	}
 }
 
@@ -104,8 +105,9 @@ func (t *Table) Open(c *accept.Caller, register *accept.Register, seat func() Se
 		return nil
 	}
 	t.opened++
-	s := &Session{table: t, number: t.opened, Identity: c.Identity, Build: c.Hello.Build, since: t.now}
-	place, replaced, ok := register.Enter(c.Pass, t, s, t.taken >= t.Limits.Players)
+	s := &Session{table: t, number: t.opened, Identity: c.Identity, Build: c.Hello.Build, Key: c.Hello.Key, since: t.now}
+	full := t.taken >= t.Limits.Players && t.byKey[s.Key] == holders{}
+	place, replaced, ok := register.Enter(c.Pass, t, s, full)
 	if !ok {
 		return &wire.Bye{Code: wire.Full, Text: fmt.Sprintf("the limit is %d players", t.Limits.Players)}
 	}
@@ -119,6 +121,7 @@ func (t *Table) Open(c *accept.Caller, register *accept.Register, seat func() Se
 		older.End(&replacedBye)
 		older.uncount()
 	}
+	t.claimKey(s)
 	t.sessions = append(t.sessions, s)
 	s.sit(seat(), c.Remote)
 	return nil
@@ -177,6 +180,8 @@ func (s *Session) expired() *wire.Bye {
 		return &replacedBye
 	case s.player == nil && s.join == nil && (s.seat == nil || waited > limits.Timeout):
 		return &wire.Bye{Code: wire.TimedOut, Text: "the client did not finish joining"}
+	case s.away && waited >= s.grace():
+		return &wire.Bye{Code: wire.Left}
 	case s.seat == nil && s.join == nil && waited >= limits.Grace:
 		return &wire.Bye{Code: wire.TimedOut, Text: "the connection was lost"}
 	}
@@ -191,7 +196,7 @@ func (t *Table) admit(s *Session) {
 	if !s.described && !t.agree(s, join) {
 		return
 	}
-	s.player = t.game.Join(s, join.Payload)
+	t.findPlayer(s, join.Payload)
 	if s.Ended() {
 		return
 	}
@@ -248,6 +253,7 @@ func (t *Table) seeOut(gone []*Session) {
 	}()
 	for _, s := range gone {
 		s.vacate(s.Bye)
+		t.releaseKey(s)
 		t.Ends[s.Bye.Code]++
 		t.Activity++
 		if s.admitted() {

@@ -78,10 +78,11 @@ type fakePlayer struct {
 	name  string
 }
 
-func (fakePlayer) Inputs([]byte) error { return nil }
-func (fakePlayer) Camera(wire.Camera)  {}
-func (fakePlayer) Prepare(bool)        {}
-func (p fakePlayer) Leave()            { p.world.history += "-" + p.name }
+func (fakePlayer) Inputs([]byte) error       { return nil }
+func (fakePlayer) Camera(wire.Camera)        {}
+func (fakePlayer) Prepare(bool)              {}
+func (p fakePlayer) Return(*Session, []byte) { p.world.history += "=" + p.name }
+func (p fakePlayer) Leave()                  { p.world.history += "-" + p.name }
 
 // world is a table whose game refuses the command "!". Its history has joins, commands and leaves.
 type world struct {

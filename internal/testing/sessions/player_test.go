@@ -30,9 +30,11 @@ func (p *player) Dial() transport.Conn {
 }
 
 // dial starts a client at a door.
-func (r *rig) dial(d *door, ticket string) *player {
+func (r *rig) dial(d *door, ticket string) *player { return r.dialWithKey(d, ticket, [16]byte{}) }
+
+func (r *rig) dialWithKey(d *door, ticket string, key [16]byte) *player {
 	p := &player{rig: r, path: d.Path(sim.Perfect())}
-	o := &client.Options{Match: matchName, Ticket: ticket}
+	o := &client.Options{Match: matchName, Ticket: ticket, Key: key}
 	if d != r.direct {
 		o.Match = r.alias
 	}

@@ -37,6 +37,16 @@ func (s *Server) SetFog(o fog.Options) error {
 	return nil
 }
 
+// SetNeutral has a team see, under the fog, only what all of some sides see. Put onlookers in that team, and a player learns
+// nothing by watching the match as well. Give it no units. It gets no map of the fog. A later call takes the place of this one.
+func (s *Server) SetNeutral(team audience.Team, sides ...audience.Team) {
+	var all audience.Teams
+	for _, side := range sides {
+		all.Add(side)
+	}
+	s.fog.SetNeutral(team, all)
+}
+
 // FogMap returns a copy of what a team has explored and has in sight, as its players are sent it, or nil without SetFog.
 func (s *Server) FogMap(team audience.Team) *fog.Map { return s.fog.Map(team) }
 

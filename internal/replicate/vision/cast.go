@@ -44,11 +44,54 @@ type caster struct {
 // cast appends the cells in sight. Those in line with the viewpoint come twice.
 func (c *caster) cast(runs []run, from *viewpoint) []run {
 	c.from, c.runs = *from, runs
+	if c.inTheOpen() {
+		return c.appendDisc(runs)
+	}
 	for _, signs := range [...][2]int{{1, 1}, {-1, 1}, {1, -1}, {-1, -1}} {
 		c.dx, c.dy = signs[0], signs[1]
 		c.quarter()
 	}
 	return c.runs
+}
+
+// inTheOpen reports whether the viewpoint is on the grid and looks all round, and nothing within its radius could block its sight.
+func (c *caster) inTheOpen() bool {
+	v := &c.from
+	if !v.arc.whole() || v.eye < c.lowest || !c.has(int(v.x), int(v.y)) {
+		return false
+	}
+	for y, top := c.discRows(); y <= top; y++ {
+		r := c.discRow(y)
+		for cell, end := int(r.first), int(r.first+r.count); cell < end; {
+			level := c.raised.gap(cell, 1)
+			if cell += level; level == 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// discRows returns the first and the last row of the grid that are within the radius.
+func (c *caster) discRows() (bottom, top int) {
+	reach := int(c.from.radius)
+	return max(0, int(c.from.y)-reach), min(c.height-1, int(c.from.y)+reach)
+}
+
+// discRow returns the cells of one of those that are within the radius.
+func (c *caster) discRow(y int) run {
+	v := &c.from
+	up := y - int(v.y)
+	reach := int(math.Sqrt(v.radius*v.radius - float64(up*up)))
+	left, right := max(0, int(v.x)-reach), min(c.width-1, int(v.x)+reach)
+	return run{int32(y*c.width + left), int32(right - left + 1)}
+}
+
+func (c *caster) appendDisc(runs []run) []run {
+	for y, top := c.discRows(); y <= top; y++ {
+		runs = append(runs, c.discRow(y))
+	}
+	return runs
 }
 
 // within returns the range of steps, from a coordinate in a direction, that are on a side of the grid.
@@ -115,7 +158,12 @@ func (c *caster) ownRow(first, last int) {
 // row goes along the cells of a row that a wedge may touch, and keeps what is left of it.
 func (c *caster) row(w wedge, y, first, last int) {
 	open, tops, eye, dx := first, c.tops, c.from.eye, c.dx
+	overlooks := eye >= c.lowest
 	for x, cell := first, c.cell(first, y); x <= last; x, cell = x+1, cell+dx {
+		if level := c.raised.gap(cell, dx); level > 0 && overlooks {
+			x, cell = x+level-1, cell+(level-1)*dx
+			continue
+		}
 		if tops[cell] <= eye || !c.blocks(cell) {
 			continue
 		}

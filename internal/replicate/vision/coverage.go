@@ -7,12 +7,12 @@ import (
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/fog"
-	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 )
 
 // coverage counts each team's observers of each cell. An observer costs time only when its viewpoint changes.
 type coverage struct {
 	caster caster
+	sights sights
 	// views go by the index of an entity.
 	views []view
 	// round counts the updates. kept is how many views have been kept in this one, and live how many there are.
@@ -22,12 +22,12 @@ type coverage struct {
 	seen [4][]uint64
 	// dirty marks the tiles in which a team's sight may have changed.
 	dirty [256][]bool
-	spare []run
 }
 
 // view is what one observer sees.
 type view struct {
 	from viewpoint
+	// runs are in order, and do not overlap.
 	runs []run
 	// round is the last in which it was kept, or 0 if it is not in use.
 	round int
@@ -49,25 +49,22 @@ func (c *coverage) keep(e ecs.Entity, from *viewpoint, changed []box) {
 	} else if v.from == *from && (len(changed) == 0 || !slices.ContainsFunc(changed, from.box().meets)) {
 		return
 	}
-	c.prefetch(from)
-	c.spare = c.caster.cast(c.spare[:0], from)
-	c.add(from, c.spare)
+	runs := c.sights.of(from, &c.caster, c.live)
+	c.prepare(from.team)
+	c.soil(from)
 	if !isNew {
-		c.remove(v)
+		c.soil(&v.from)
 	}
-	v.from, v.runs = *from, append(v.runs[:0], c.spare...)
-}
-
-// prefetch asks for the cells round a viewpoint, which the rest of the tick has left cold.
-func (c *coverage) prefetch(from *viewpoint) {
-	const most = 32
-	t, counts := c.caster.terrain, c.counts[from.team]
-	b := t.clipped(from.box())
-	for y := b.bottom; y <= b.top && counts != nil && from.radius < most && b.left <= b.right; y++ {
-		prefetch.Slice(t.tops[y*t.width+b.left : y*t.width+b.right+1])
-		prefetch.Slice(counts[y*t.width+b.left : y*t.width+b.right+1])
-		prefetch.Slice(c.seen[from.team/64][y*t.width+b.left : y*t.width+b.right+1])
+	switch {
+	case isNew:
+		c.change(from.team, nil, runs)
+	case v.from.team == from.team:
+		c.change(from.team, v.runs, runs)
+	default:
+		c.change(v.from.team, v.runs, nil)
+		c.change(from.team, nil, runs)
 	}
+	v.from, v.runs = *from, append(v.runs[:0], runs...)
 }
 
 func (v *viewpoint) box() box {
@@ -78,15 +75,17 @@ func (v *viewpoint) box() box {
 func (c *coverage) end() {
 	for i := 0; c.live > c.kept; i++ {
 		if v := &c.views[i]; v.round != 0 && v.round != c.round {
-			c.remove(v)
+			c.soil(&v.from)
+			c.change(v.from.team, v.runs, nil)
 			v.round = 0
 			c.live--
 		}
 	}
 }
 
-func (c *coverage) add(from *viewpoint, runs []run) {
-	g, team := &c.caster.grid, from.team
+// prepare makes room for a team.
+func (c *coverage) prepare(team audience.Team) {
+	g := &c.caster.grid
 	if c.counts[team] == nil {
 		c.counts[team] = make([]uint32, g.width*g.height)
 		c.dirty[team] = make([]bool, g.tileColumns()*g.tileRows())
@@ -94,27 +93,53 @@ func (c *coverage) add(from *viewpoint, runs []run) {
 	if c.seen[team/64] == nil {
 		c.seen[team/64] = make([]uint64, g.width*g.height)
 	}
-	c.soil(from)
+}
+
+// change moves an observer of a team from some runs to others. After a step of one cell, most cells are in both, and are not touched.
+func (c *coverage) change(team audience.Team, old, fresh []run) {
 	counts, seen, bit := c.counts[team], c.seen[team/64], uint64(1)<<(team%64)
-	for _, r := range runs {
-		for cell := r.first; cell < r.first+r.count; cell++ {
-			if counts[cell]++; counts[cell] == 1 {
-				seen[cell] |= bit
+	lost, gained := cursor{runs: old}, cursor{runs: fresh}
+	lost.refill()
+	gained.refill()
+	for lost.first != gained.first || lost.first != pastAll {
+		switch {
+		case lost.first < gained.first:
+			for end := min(lost.end, gained.first); lost.first < end; lost.first++ {
+				if counts[lost.first]--; counts[lost.first] == 0 {
+					seen[lost.first] &^= bit
+				}
 			}
+		case gained.first < lost.first:
+			for end := min(gained.end, lost.first); gained.first < end; gained.first++ {
+				if counts[gained.first]++; counts[gained.first] == 1 {
+					seen[gained.first] |= bit
+				}
+			}
+		default:
+			lost.first = min(lost.end, gained.end)
+			gained.first = lost.first
 		}
+		lost.refill()
+		gained.refill()
 	}
 }
 
-func (c *coverage) remove(v *view) {
-	team := v.from.team
-	c.soil(&v.from)
-	counts, seen, bit := c.counts[team], c.seen[team/64], uint64(1)<<(team%64)
-	for _, r := range v.runs {
-		for cell := r.first; cell < r.first+r.count; cell++ {
-			if counts[cell]--; counts[cell] == 0 {
-				seen[cell] &^= bit
-			}
-		}
+// cursor is what is left of some runs: the cells from first up to end, and then the others.
+type cursor struct {
+	first, end int32
+	runs       []run
+}
+
+// pastAll is the first cell of a cursor that is used up.
+const pastAll = math.MaxInt32
+
+func (c *cursor) refill() {
+	switch {
+	case c.first < c.end:
+	case len(c.runs) == 0:
+		c.first = pastAll
+	default:
+		c.first, c.end, c.runs = c.runs[0].first, c.runs[0].first+c.runs[0].count, c.runs[1:]
 	}
 }
 

@@ -108,6 +108,7 @@ func (fs *features) setOpaque(f *feature, opaque bool) {
 		covers := func(other *feature) bool { return other.Opaque && other.has(cell) }
 		if opaque || slices.ContainsFunc(fs.near(int(cell)%t.width, int(cell)/t.width), covers) {
 			t.tops[cell] = wall
+			t.raised.add(int(cell))
 		}
 	}
 }

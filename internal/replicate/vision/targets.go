@@ -50,6 +50,9 @@ func (f *Fog) SeenBy(targets []Target, teams []audience.Teams) {
 		}
 	}
 	f.answer()
+	for i := range teams {
+		f.neutral.share(&teams[i], teams[i])
+	}
 }
 
 // ask adds the teams that see a target at a finite place, at the latest in the next call of answer.

@@ -2,6 +2,8 @@ package vision
 
 import (
 	"math"
+	"math/bits"
+	"slices"
 
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/nav"
@@ -17,7 +19,10 @@ type terrain struct {
 	// awkward has a bit for each cell in which what stands there may count as being elsewhere.
 	awkward cellSet
 	// thin has the cells in and beside walls that are one cell thick, where a unit may be on the other side from the middle.
-	thin      cellSet
+	thin cellSet
+	// raised has each cell whose top is above the lowest ground, or has ever been. Sight passes over the others without a look.
+	raised    cellSet
+	lowest    float32
 	eyeHeight float64
 	// located is the last place that was found on the mesh, since several lines are tried from each.
 	located struct {
@@ -38,7 +43,11 @@ func newTerrain(g grid, level *nav.Map, eyeHeight float64) terrain {
 	}
 	t.tops = append(t.tops, t.ground...)
 	t.awkward, t.thin = make(cellSet, len(t.ground)/64+1), make(cellSet, len(t.ground)/64+1)
+	t.raised, t.lowest = make(cellSet, len(t.awkward)), slices.Min(t.ground)
 	for cell, height := range t.ground {
+		if height > t.lowest || height == wall {
+			t.raised.add(cell)
+		}
 		for _, way := range neighbours {
 			x, y := cell%t.width+way[0], cell/t.width+way[1]
 			if t.has(x, y) && t.ground[y*t.width+x] != wall && !t.alike(t.ground[y*t.width+x], height) {
@@ -72,6 +81,15 @@ type cellSet []uint64
 
 func (s cellSet) add(cell int)      { s[uint(cell)/64] |= 1 << (uint(cell) % 64) }
 func (s cellSet) has(cell int) bool { return s[uint(cell)/64]>>(uint(cell)%64)&1 != 0 }
+
+// gap returns how many cells from one on, in the direction 1 or −1, are surely not in the set. It may be fewer than there are.
+func (s cellSet) gap(cell, direction int) int {
+	word, bit := s[uint(cell)/64], cell%64
+	if direction > 0 {
+		return min(bits.TrailingZeros64(word>>bit), 64-bit)
+	}
+	return min(bits.LeadingZeros64(word<<(63-bit)), bit+1)
+}
 
 func (t *terrain) survey() {
 	points := make([]nav.Point, len(t.ground))

@@ -25,7 +25,8 @@ type Fog struct {
 	circles, detectors circles
 	cones              cones
 	// level is nil unless the fog has a grid.
-	level *level
+	level   *level
+	neutral neutral
 	// cloaked are the targets of the present question that have to be detected too.
 	cloaked []cloaked
 	routed  []motion.Position
@@ -72,6 +73,7 @@ func (f *Fog) Update(now float64) {
 	}
 	if f.blocked() {
 		l.features.follow()
+		l.coverage.sights.forget(l.features.changed)
 		l.features.tellTouching()
 	}
 	f.shineLights(now)
@@ -86,6 +88,7 @@ func (f *Fog) Update(now float64) {
 	}
 	f.collectTargets(now)
 	f.answer()
+	f.shareWithNeutral()
 }
 
 // blocked reports whether the game has given a level.

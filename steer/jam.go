@@ -26,8 +26,10 @@ type jam struct {
 const (
 	// mostInTheWay is how many units a way round a jam takes account of.
 	mostInTheWay = 128
-	// A mesh serves for jamLife seconds, and no two are made within jamGap.
-	jamLife, jamGap = 2, 0.25
+	// A mesh serves for jamLife seconds. The next is made after jamGap, and siteGap more for each unit on this one.
+	jamLife, jamGap, siteGap = 2, 0.25, 1.0 / mostInTheWay
+	// farthestInTheWay is in radii of the unit that asks. A mesh costs by the ground that its units are spread over.
+	farthestInTheWay = 100
 	// siteSteps is what it costs to make a unit an obstacle.
 	siteSteps = 150
 )
@@ -43,14 +45,17 @@ func (s *Steering) meshRound(h *helm) *nav.Mesh {
 		j.asker.Mass == asker.Mass && j.asker.At.Pos.Dist(h.at.Pos) < j.reach/2 {
 		return j.mesh
 	}
-	if j.base != nil && now < j.made+jamGap {
+	if j.base != nil && now < j.made+jamGap+siteGap*float64(len(j.sites)) {
 		return nil
 	}
-	j.base, j.asker, j.made, j.reach, j.bodies = h.ground.Mesh, asker, now, never, j.bodies[:0]
+	j.base, j.asker, j.made, j.reach, j.bodies = h.ground.Mesh, asker, now, farthestInTheWay*h.radius, j.bodies[:0]
 	s.units.Chunks(func(c *ecs.Chunk, helms []helm, _ []motion.Position) {
 		seen := ecs.Column[audience.Seen](c)
 		for i := 0; i < len(helms) && ecs.ChunkHas[Separate](c); i++ {
 			other := &helms[i]
+			if other.at.Pos.Dist(h.at.Pos) > j.reach {
+				continue
+			}
 			if other.driver == nil || int(other.index) >= len(s.mover.bodies) || s.mover.bodies[other.index].To.Pos != other.at.Pos {
 				continue // it has not been in the crowd
 			}

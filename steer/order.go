@@ -38,6 +38,8 @@ type Order struct {
 	Places []geom.Vec2
 	// Together has the units take one way, at the speed of the slowest, and form up as they go.
 	Together bool
+	// Purpose is the game's own word for why the order was given. Steering only keeps it, for [Steering.Task], also in saves.
+	Purpose string
 }
 
 // Shape is that of a formation.

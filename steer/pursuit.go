@@ -62,18 +62,46 @@ func (s *Steering) sight(o *order, at geom.Vec2) {
 	if t.velocity = (geom.Vec2{}); t.round == s.round-1 && t.round > 0 && s.time.Delta > 0 {
 		t.velocity = at.Sub(t.at).Scale(1 / s.time.Delta)
 	}
-	t.at, t.round, t.extent = at, s.round, Extent{}
+	t.at, t.round, t.extent = at, s.round, s.extentOf(o.target)
 	if facing := ecs.Get[motion.Heading](s.world, o.target); facing != nil && sound(math.Abs(facing.Angle)) {
 		t.forward = geom.Direction(facing.Angle)
 	} else if t.velocity != (geom.Vec2{}) && len(o.Places) > 0 {
 		t.forward = t.velocity.Unit()
 	}
 	t.forward = cmp.Or(t.forward, geom.Vec2{X: 1})
-	if own := ecs.Get[Extent](s.world, o.target); own != nil && sound(own.Half.X) && sound(own.Half.Y) && sound(own.Radius) {
-		t.extent = *own
-	} else if h := s.helms.peek(o.target); h != nil {
-		t.extent.Radius = h.radius
+}
+
+// extentOf returns the shape of any entity. One that is no unit and has no Extent is a point.
+func (s *Steering) extentOf(e ecs.Entity) Extent {
+	if own := ecs.Get[Extent](s.world, e); own != nil && sound(own.Half.X) && sound(own.Half.Y) && sound(own.Radius) {
+		return *own
 	}
+	if motor, unit := s.motorOf(e); unit && sound(motor.Radius) {
+		return Extent{Radius: radiusOr(motor.Radius)}
+	}
+	return Extent{}
+}
+
+// Gap returns the distance between the edges of two entities as seen from above, as Approach measures it.
+// It is not positive if they touch, and infinite if either has no position.
+func (s *Steering) Gap(a, b ecs.Entity) float64 {
+	var outlines [2]sighting
+	for i, e := range [...]ecs.Entity{a, b} {
+		at, there := motion.Locate(s.world, e, s.time.Now)
+		if !there {
+			return math.Inf(1)
+		}
+		t := &outlines[i]
+		t.at, t.extent, t.forward = at.XY(), s.extentOf(e), geom.Vec2{X: 1}
+		if t.extent.Half == (geom.Vec2{}) {
+			continue
+		}
+		if facing := ecs.Get[motion.Heading](s.world, e); facing != nil {
+			t.forward = geom.Direction(facing.Angle)
+		}
+	}
+	nearest := outlines[1].core(outlines[0].at)
+	return nearest.Dist(outlines[0].core(nearest)) - outlines[0].extent.Radius - outlines[1].extent.Radius
 }
 
 // takeRanges finds which units of an approach are in range, whether or not they can move.

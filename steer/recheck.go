@@ -43,8 +43,11 @@ func (s *Steering) recheck(o *order) bool {
 // examine marks an order as stale if the changes have cut a cluster's way. If they may have made another quicker, it begins a search for that.
 func (s *Steering) examine(o *order, c *course.Cluster) {
 	p, mesh, checked := s.planner, c.Ground.Mesh, c.Checked
+	if c.Checked = mesh; mesh == checked || !s.mayConcern(c, checked) {
+		return
+	}
 	rear, underWay := s.rearOf(o, c)
-	if c.Checked = mesh; mesh == checked || !underWay {
+	if !underWay {
 		return
 	}
 	from, goal := c.At(rear), c.Goal().Pos
@@ -71,6 +74,25 @@ func (s *Steering) examine(o *order, c *course.Cluster) {
 		p.search = s.room.startSearch(mesh, from, c.Goal())
 		s.spent += searchSteps
 	}
+}
+
+// mayConcern reports whether any change since a mesh could matter to a cluster, wherever its ships are by now.
+// On a large level few do, and this spares a look at each ship.
+func (s *Steering) mayConcern(c *course.Cluster, since *nav.Mesh) bool {
+	mesh, goal := c.Ground.Mesh, c.Goal().Pos
+	lowest, top := mesh.Speeds()
+	longest := c.Left(course.Progress{}) / lowest
+	for change := range mesh.ChangesSince(since) {
+		s.spent += 1 + len(c.Spine)/8
+		fromGoal := change.Distance(goal, goal)
+		if change.Closes && (fromGoal <= c.Spread || c.Touches(change, course.Progress{})) {
+			return true
+		}
+		if change.Link || change.Opens && (c.Status != nav.OK || c.Next != nil || mesh.Shortcuts() || fromGoal/top < longest) {
+			return true
+		}
+	}
+	return false
 }
 
 // rearOf returns how far the last of a cluster's ships has got, if any is still under way.

@@ -160,7 +160,10 @@ func (l *loader) restore(ship *savedShip, h *helm) {
 }
 
 func (o *savedOrder) restore(passed int) *order {
-	how := Order{Face: o.Face, Spacing: o.Spacing, Leeway: o.Leeway, Via: o.Via[passed:], Interrupt: o.Interrupt, Together: o.Together, Shape: o.Shape, Abreast: o.Abreast}
+	how := Order{
+		Face: o.Face, Spacing: o.Spacing, Leeway: o.Leeway, Via: o.Via[passed:],
+		Interrupt: o.Interrupt, Together: o.Together, Shape: o.Shape, Abreast: o.Abreast, Purpose: o.Purpose,
+	}
 	if len(o.Heights) > 1 {
 		how.Heights = o.Heights[passed:]
 	} else {

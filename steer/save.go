@@ -43,6 +43,7 @@ type savedOrder struct {
 	Approach, Interrupt, Together bool
 	Shape                         Shape
 	Abreast                       int
+	Purpose                       string
 }
 
 type savedShip struct {
@@ -237,6 +238,7 @@ func (w *saver) add(from source) {
 		ID: o.id, Patrol: o.after != nil, Target: o.target, Distance: o.distance,
 		Face: o.Face, Spacing: o.Spacing, Leeway: o.Leeway,
 		Approach: o.approach, Interrupt: o.Interrupt, Together: o.Together, Shape: o.Shape, Abreast: o.Abreast,
+		Purpose: o.Purpose,
 	}
 	via := o.points(o.Via)
 	if c := from.cluster; c != nil {

@@ -44,6 +44,24 @@ func (s *Steering) State(unit ecs.Entity) State {
 	return Moving
 }
 
+// Task is the order that a unit is carrying out, or has paused. It is a plain value.
+type Task struct {
+	Order   OrderID
+	Purpose string
+	// Target is what the unit follows or approaches, if anything.
+	Target ecs.Entity
+}
+
+// Task returns a unit's, which is the zero value if it has no order.
+func (s *Steering) Task(unit ecs.Entity) Task {
+	h := s.helms.peek(unit)
+	if h == nil || len(h.tickets) == 0 {
+		return Task{}
+	}
+	o := h.tickets[0].order
+	return Task{o.id, o.Purpose, o.target}
+}
+
 // Waits returns the units that have begun to wait in the last step. The slice is valid until the next step.
 func (s *Steering) Waits() []ecs.Entity { return s.waits }
 

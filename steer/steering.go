@@ -134,6 +134,9 @@ func New(w *ecs.World, schedule *ecs.Schedule, o *Options) (*Steering, error) {
 	return s, nil
 }
 
+// Map returns that of the Options, which may be nil.
+func (s *Steering) Map() *nav.Map { return s.options.Map }
+
 // Outcomes returns the orders that ended in the last step, one entry for each ship.
 // The slice is valid until the next step.
 func (s *Steering) Outcomes() []Outcome { return s.outcomes }

@@ -20,6 +20,15 @@ func (s *Steering) Stop(units ...ecs.Entity) {
 	s.each(units, func(h *helm) { h.dropTickets(len(h.tickets)) })
 }
 
+// Skip drops the order that each unit is carrying out, with no outcome. It goes on with its next, if it has one.
+func (s *Steering) Skip(units ...ecs.Entity) {
+	s.each(units, func(h *helm) {
+		if len(h.tickets) > 0 {
+			h.dropTickets(1)
+		}
+	})
+}
+
 // Hold is Stop, after which nothing but the game moves the units, until their next order.
 func (s *Steering) Hold(units ...ecs.Entity) {
 	s.each(units, func(h *helm) {

@@ -26,7 +26,7 @@ var rows = [][]string{
 	2:  {"schema", "internal/receive/smoothing", "transport/webtransport", "nav/mapfile", "steer/internal/*", "save/internal/*"},
 	3:  {"fog", "represent", "smooth", "internal/protocol/wire"},
 	4:  {"steer", "internal/protocol/reliable", "internal/replicate/vision", "internal/replicate/carry", "internal/replicate/page", "internal/receive/learner"},
-	5:  {"internal/replicate/publish", "internal/replicate/region", "internal/receive/mirror", "replay/internal/*"},
+	5:  {"tactics", "internal/replicate/publish", "internal/replicate/region", "internal/receive/mirror", "replay/internal/*"},
 	6:  {"internal/serve/accept", "internal/serve/bubble", "internal/serve/missed", "internal/serve/shed"},
 	7:  {"internal/serve/stream", "internal/serve/tap"},
 	8:  {"internal/serve/session"},

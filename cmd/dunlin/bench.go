@@ -25,7 +25,7 @@ type benchCommand struct {
 	Budget    int      `placeholder:"BYTES_PER_S" help:"Limit what each client is sent."`
 	Smoothing string   `default:"extrapolate" placeholder:"STYLE" help:"How clients draw motion: extrapolate, offset, blend, buffer or none; ${default} by default."`
 	Workers   int      `placeholder:"N" help:"The server's threads. The default is one per core."`
-	Map       string   `placeholder:"FILE" help:"The level, for fleet, or the walls that block sight in battle. The default is an empty square."`
+	Map       string   `placeholder:"FILE" help:"The level, for fleet and war, or the walls that block sight in battle."`
 	Avoid     bool     `help:"Keep the ships of fleet apart."`
 	NoRoutes  bool     `help:"Send the motion of fleet by dead reckoning alone."`
 	Patched   bool     `help:"Give the clients of crowd or hotspot three schemas: the server's, an older and a newer."`

@@ -96,7 +96,7 @@ func (c Config) resolve() (Config, *scenario, error) {
 	case !s.ships && (c.Avoid || c.NoRoutes):
 		return c, nil, fmt.Errorf("avoid and no-routes are for fleet, not for %s", c.Scenario)
 	case !s.mapped && c.Map != "":
-		return c, nil, fmt.Errorf("map is for battle and fleet, not for %s", c.Scenario)
+		return c, nil, fmt.Errorf("map is for battle, fleet and war, not for %s", c.Scenario)
 	case s.builds == nil && c.Patched:
 		return c, nil, fmt.Errorf("patched is for crowd and hotspot, not for %s", c.Scenario)
 	case s.file == "" && c.Reading != track.Options{Encoding: c.Reading.Encoding}:

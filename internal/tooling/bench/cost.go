@@ -11,8 +11,8 @@ import (
 
 // meter adds up the processor time of one kind of work.
 type meter struct {
-	total, worst, wall time.Duration
-	count              int
+	total, worst, last, wall time.Duration
+	count                    int
 	// threads is needed only for work that uses several.
 	threads threads
 }
@@ -24,6 +24,7 @@ func (m *meter) time(work func()) {
 	m.wall += time.Since(began)
 	m.threads.book()
 	spent := CPUTime() - start
+	m.last = spent
 	m.total, m.worst, m.count = m.total+spent, max(m.worst, spent), m.count+1
 }
 

@@ -23,6 +23,7 @@ type Figures struct {
 	CPUPerTick           float64 `json:"cpu_ms_per_tick" about:"replication, summed over threads"`
 	WorstTick            float64 `json:"worst_tick_ms" about:"the same, in the worst tick"`
 	WallPerTick          float64 `json:"wall_ms_per_tick" about:"replication, by the clock"`
+	WorstWholeTick       float64 `json:"worst_whole_tick_ms" about:"replication and the game together, in the worst tick"`
 	SimPerTick           float64 `json:"sim_ms_per_tick" about:"the game's own simulation"`
 	BytesPerEntitySecond float64 `json:"bytes_per_entity_s" about:"sent after the join, per visible entity"`
 	MostBytesPerSecond   float64 `json:"most_bytes_per_client_s" about:"sent after the join, to the client that gets most"`
@@ -37,6 +38,10 @@ type Figures struct {
 	RotationErrorMean    float64 `json:"rotation_error_mean_rad,omitempty" about:"drawn rotation against the truth, if entities rotate"`
 	VelocityChangeRMS    float64 `json:"velocity_change_rms" about:"drawn velocity from frame to frame, m/s"`
 	StalledShare         float64 `json:"stalled_share" about:"frames in which a moving entity is drawn still"`
+	MovingShare          float64 `json:"moving_share,omitempty" about:"units that go faster than 0.5 m/s"`
+	FightingShare        float64 `json:"fighting_share,omitempty" about:"units that have their foe in range"`
+	TouchingShare        float64 `json:"touching_share,omitempty" about:"units within 1.2 times their summed radii of another"`
+	DeathsPerSecond      float64 `json:"deaths_per_s,omitempty" about:"units that fall and are replaced"`
 	WrongEntities        int     `json:"wrong_entities" about:"missing, stale or ghost once the world rests"`
 	AllocsPerTick        float64 `json:"allocs_per_tick" about:"heap allocations in replication"`
 	ServerBytesPerClient float64 `json:"server_bytes_per_client" about:"heap, without sockets"`

@@ -176,6 +176,13 @@ func (m Mainland) Point() geom.Vec2 {
 	return p.Pos
 }
 
+func (f *Fleet) ships() (all []ecs.Entity) {
+	for _, g := range f.Groups {
+		all = append(all, g.Ships...)
+	}
+	return all
+}
+
 func startFleet(s *server.Server, c Config) (*game, error) {
 	level, err := fleetLevel(c.Map, string(c.Reading.Encoding))
 	if err != nil {
@@ -204,7 +211,7 @@ func startFleet(s *server.Server, c Config) (*game, error) {
 	if c.NoRoutes {
 		after, err = copyPoses(world, s, admiral)
 	} else {
-		after, err = stunWhenFrozen(f, s)
+		after, err = stunWhenFrozen(s, f.Steering, f.schedule, f.ships)
 	}
 	return &game{
 		step:    func(ecs.Time) { f.Step(s.Time()); after() }, // routes are in the server's time, which goes on while the game is frozen
@@ -230,27 +237,4 @@ func copyPoses(from *ecs.World, s *server.Server, owner audience.Owner) (func(),
 			*positions.Get(rest[0]), *headings.Get(rest[0]), rest = *at, *h, rest[1:]
 		})
 	}, nil
-}
-
-// stunWhenFrozen ends the routes in a tick that the game does not step, since clients would
-// go on along them. It returns the function for the game to call after each step.
-func stunWhenFrozen(f *Fleet, s *server.Server) (func(), error) {
-	stepped, frozen := false, false
-	stun := func(seconds float64) {
-		for _, g := range f.Groups {
-			f.Steering.Stun(seconds, g.Ships...)
-		}
-	}
-	err := s.Systems().Add(ecs.System{Name: "freeze", Run: func(t ecs.Time) {
-		if !stepped && !frozen {
-			stun(math.Inf(1))
-			f.Step(t)
-		}
-		stepped, frozen = false, !stepped
-	}})
-	return func() {
-		if stepped = true; frozen {
-			stun(0)
-		}
-	}, err
 }

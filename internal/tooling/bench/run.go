@@ -99,6 +99,8 @@ type runner struct {
 	ticks    int64
 	tickRate int
 	frozen   bool
+	// timed is set during the ticks that count.
+	timed bool
 	// truth is nil once the measuring is over.
 	truth *truth
 
@@ -144,6 +146,9 @@ func (r *runner) run(handshake int) error {
 	f.AllocsPerTick, f.SentErrorMax = ratio(r.allocations, r.replication.count), r.truth.sentError
 	f.WallPerTick = ratio(millis(r.replication.wall), r.replication.count)
 	r.clients.finish(handshake, f)
+	if r.game.census != nil {
+		r.game.census.report(f)
+	}
 	if c.Breakdown {
 		r.result.Parts = newParts(join, timed, f.Visible*float64(c.Clients), r.tickRate)
 	}
@@ -163,6 +168,8 @@ func (r *runner) run(handshake int) error {
 }
 
 func (r *runner) runTimed() error {
+	r.timed = true
+	defer func() { r.timed = false }()
 	if r.result.Profile != nil {
 		if err := pprof.StartCPUProfile(r.result.Profile); err != nil {
 			return err
@@ -221,6 +228,12 @@ func (r *runner) step() error {
 	before := r.memory.allocations()
 	r.replication.time(func() { err = r.harness.Server.Step() })
 	r.allocations += r.memory.allocations() - before
+	if r.timed {
+		r.result.WorstWholeTick = max(r.result.WorstWholeTick, millis(r.simulation.last+r.replication.last))
+	}
+	if r.timed && r.game.census != nil {
+		r.game.census.afterTick()
+	}
 	if r.truth != nil {
 		r.truth.note(now)
 		r.clients.afterTick(r.truth)

@@ -94,7 +94,7 @@ func TestSeedDecidesTheFigures(t *testing.T) {
 	seeded := func(seed uint64, workers int) Figures {
 		f := measure(t, Config{Scenario: "hotspot", Entities: 100, Clients: sampleSize + 2, Seconds: 1, Net: "bad", Bands: true, Seed: seed, Workers: workers})
 		f.CPUPerTick, f.WorstTick, f.SimPerTick, f.ClientPerFrame, f.WallPerTick = 0, 0, 0, 0, 0
-		f.AllocsPerTick, f.ServerBytesPerClient, f.ServerBytesPerEntity = 0, 0, 0
+		f.WorstWholeTick, f.AllocsPerTick, f.ServerBytesPerClient, f.ServerBytesPerEntity = 0, 0, 0, 0
 		return f
 	}
 	first := seeded(1, 1)

@@ -24,6 +24,7 @@ var scenarios = map[string]*scenario{
 	"hotspot": &hotspot,
 	"rocks":   &rocks,
 	"tracks":  &tracks,
+	"war":     &war,
 }
 
 // Scenarios returns the names of the scenarios, sorted.
@@ -60,6 +61,8 @@ type game struct {
 	notes []string
 	// systems, if set, are those that step runs.
 	systems *ecs.Schedule
+	// census, if set, is told of each timed tick.
+	census *census
 	// rotates says that all its entities have a motion.Rotation, whose error is to be measured.
 	rotates bool
 	// coasting is how long entities go on once step is no longer called.

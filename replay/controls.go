@@ -95,7 +95,7 @@ func (p *Playback) serveControls(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	_ = json.NewEncoder(w).Encode(map[string]any{ // it fails only if the peer has gone
 		"time": s.Time.Seconds(), "length": s.Length.Seconds(), "speed": s.Speed,
-		"paused": s.Paused, "ended": s.Ended, "cut": s.Cut, "damage": damage,
+		"paused": s.Paused, "ended": s.Ended, "cut": s.Cut, "damage": damage, "omitted": p.Stats().Omitted,
 	})
 }
 

@@ -192,7 +192,7 @@ func TestControlsOverHTTP(t *testing.T) {
 		{"POST", `{"pause":false}`, "", 400, `"pause"`},
 		{"POST", strings.Repeat(" ", 2000) + "{}", "", 400, "too large"},
 		{"PUT", `{}`, "", 405, "POST"},
-		{"GET", "", "", 200, `{"cut":false,"damage":[],"ended":false,"length":2.95,"paused":true,"speed":4,"time":1.5}`},
+		{"GET", "", "", 200, `{"cut":false,"damage":[],"ended":false,"length":2.95,"omitted":0,"paused":true,"speed":4,"time":1.5}`},
 		{"POST", `{"time":1e300}`, "", 200, `"time":2.95`},
 		{"GET", "", "", 200, `"ended":true`},
 		{"POST", `{"time":-1}`, "", 200, `"time":0}`},

@@ -108,6 +108,7 @@ func (p *playCommand) stage(s *server.Server, recording *track.Recording, to con
 			return
 		}
 		if playback.Step(t); playback.Ended() {
+			p.endReplay()
 			to.Note("the recording ended after %g s, and the world is now empty; --loop repeats it", recording.Duration)
 		}
 	}})

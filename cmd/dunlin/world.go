@@ -43,6 +43,14 @@ func (f *gatewayServing) listenForGateways(to console, s *server.Server) error {
 type worldServing struct {
 	Record string `placeholder:"FILE" help:"Write a replay of the match to a file, which must not exist."`
 	gatewayServing
+	recorder *replay.Recorder
+}
+
+// endReplay finishes the file, if one is being written, when all that is left to record is an empty world.
+func (f *worldServing) endReplay() {
+	if f.recorder != nil {
+		f.recorder.Stop()
+	}
 }
 
 // serveWorld is serve for a site whose world is that of a server.
@@ -57,6 +65,7 @@ func (f *worldServing) serveWorld(ctx context.Context, to console, world *server
 	if err != nil {
 		return errors.Join(err, world.Close())
 	}
+	f.recorder = recorder
 	listened := false
 	s.listening = func() { listened = true }
 	if err = errors.Join(f.serve(ctx, to, s), recorder.Close()); !listened {

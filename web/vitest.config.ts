@@ -7,7 +7,7 @@ export default defineConfig({
 	resolve: {
 		alias: [
 			{ find: /^dunlin$/, replacement: here("src/index.ts") },
-			{ find: /^dunlin\/(represent|three)$/, replacement: here("src/$1/index.ts") },
+			{ find: /^dunlin\/(page|pixi|represent|three)$/, replacement: here("src/$1/index.ts") },
 		],
 	},
 	test: {

@@ -3,6 +3,7 @@
 //
 //	<script type="importmap">{"imports": {
 //		"dunlin": "./dunlin/dunlin.js",
+//		"dunlin/page": "./dunlin/dunlin-page.js",
 //		"dunlin/three": "./dunlin/dunlin-three.js",
 //		"three": "./dunlin/three.js"
 //	}}</script>
@@ -56,8 +57,8 @@ func prepare(name string) script {
 	return script{plain, gzipped.Bytes(), fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(plain))}
 }
 
-// Bundles returns a handler, safe to share, for dunlin.js, dunlin-three.js and three.js,
-// and for dunlin-represent.js, which a renderer of your own would import as "dunlin/represent".
+// Bundles returns a handler, safe to share, for dunlin.js, three.js and pixi.js, and for dunlin-NAME.js,
+// which a page imports as "dunlin/NAME": page, pixi, represent and three.
 // It heeds only the last part of a path, so it can be mounted anywhere.
 func Bundles() http.Handler { return http.HandlerFunc(serveBundle) }
 

@@ -13,6 +13,10 @@ export type Chart = {
 	Land: boolean[];
 };
 
+export type Claim = {
+	Name: string;
+};
+
 export type Fleet = {
 	Team: number;
 	Captain: string;
@@ -60,6 +64,13 @@ export type Shot = {
 	Flight: number;
 };
 
+export type Survey = {
+	At: {
+		X: number;
+		Y: number;
+	};
+};
+
 export type Waypoints = {
 	Points: {
 		X: number;
@@ -89,8 +100,10 @@ export interface Game {
 	};
 	commands: {
 		Build: Build;
+		Claim: Claim;
 		Move: Move;
 		Rename: Rename;
+		Survey: Survey;
 	};
 	events: {
 		Chart: Chart;
@@ -103,9 +116,10 @@ export interface Game {
 
 /** Use as in connect<Game>(address, { fingerprint }). The page then sees these types, whatever the server's build. */
 export const fingerprint: string = [
-	'21fbd3e94d692d0e{"types":[',
+	'2758f3f611d1d1f9{"types":[',
 	'{"name":"Build","kind":"command","fields":[{"name":"At","type":"struct","fields":[{"name":"X","type":"fixed","min":"0","max":"10240","step":"1","scale":"8","bits":64},{"name":"Y","type":"fixed","min":"0","max":"10240","step":"1","scale":"8","bits":64}]}]},',
 	'{"name":"Chart","kind":"event","fields":[{"name":"Size","type":"float","bits":32},{"name":"Cells","type":"int","min":"0","max":"65535"},{"name":"Land","type":"list","len":262144,"of":{"type":"bool"}}]},',
+	'{"name":"Claim","kind":"command","fields":[{"name":"Name","type":"string","len":48}]},',
 	'{"name":"Fleet","kind":"component","fields":[{"name":"Team","type":"int","min":"0","max":"255"},{"name":"Captain","type":"string","len":48},{"name":"Score","type":"varint","min":"0","max":"4294967295"}]},',
 	'{"name":"Health","kind":"component","fields":[{"name":"Percent","type":"int","min":"0","max":"100"}]},',
 	'{"name":"Move","kind":"command","fields":[{"name":"Ships","type":"list","len":300,"of":{"type":"entity","bits":22}},{"name":"To","type":"struct","fields":[{"name":"X","type":"fixed","min":"0","max":"10240","step":"1","scale":"8","bits":64},{"name":"Y","type":"fixed","min":"0","max":"10240","step":"1","scale":"8","bits":64}]},{"name":"Queue","type":"bool"}]},',
@@ -113,6 +127,7 @@ export const fingerprint: string = [
 	'{"name":"Rename","kind":"command","fields":[{"name":"Name","type":"string","len":48}]},',
 	'{"name":"Seat","kind":"event","fields":[{"name":"Team","type":"int","min":"0","max":"255"},{"name":"Ticket","type":"string","len":32},{"name":"Front","type":"struct","fields":[{"name":"X","type":"float","bits":64},{"name":"Y","type":"float","bits":64}]},{"name":"Sight","type":"float","bits":32},{"name":"FortRadius","type":"float","bits":32}]},',
 	'{"name":"Shot","kind":"event","fields":[{"name":"To","type":"struct","fields":[{"name":"X","type":"fixed","min":"0","max":"10240","step":"1","scale":"8","bits":64},{"name":"Y","type":"fixed","min":"0","max":"10240","step":"1","scale":"8","bits":64}]},{"name":"Flight","type":"fixed","min":"0","max":"40","step":"1","scale":"20","bits":32}]},',
+	'{"name":"Survey","kind":"command","fields":[{"name":"At","type":"struct","fields":[{"name":"X","type":"fixed","min":"0","max":"10240","step":"1","scale":"8","bits":64},{"name":"Y","type":"fixed","min":"0","max":"10240","step":"1","scale":"8","bits":64}]}]},',
 	'{"name":"Waypoints","kind":"component","fields":[{"name":"Points","type":"list","len":64,"of":{"type":"struct","fields":[{"name":"X","type":"float","bits":64},{"name":"Y","type":"float","bits":64}]},"to":"owner"}]},',
 	'{"name":"motion.Rotation","kind":"component","fields":[{"name":"Quat","type":"quat","bits":12}]},',
 	'{"name":"motion.Scale","kind":"component","fields":[{"name":"Factor","type":"struct","fields":[{"name":"X","type":"fixed","min":"-1024000","max":"1024000","step":"1","scale":"1000","bits":64},{"name":"Y","type":"fixed","min":"-1024000","max":"1024000","step":"1","scale":"1000","bits":64},{"name":"Z","type":"fixed","min":"-1024000","max":"1024000","step":"1","scale":"1000","bits":64}]}]}',

@@ -1,57 +1,52 @@
 import type { Client } from "dunlin";
-import type { Stage } from "dunlin/three";
-import type { Forces } from "./forces.js";
+import { Selection, type Spot } from "dunlin/page";
+import type { MapCamera, Stage } from "dunlin/three";
 import type { Game, Move } from "./game.gen.js";
-import { say } from "./hud/status.js";
+import { say } from "./hud/remark.js";
 import { sides } from "./palette.js";
-import type { Rig, Spot } from "./view/rig.js";
 
 /** What the player has selected and is about to do. The server checks every order again. */
 export class Orders {
-	readonly selected = new Set<number>();
+	readonly selection: Selection;
 	/** Whether the next click places a fort. */
 	building = false;
+	/** Whether all orders are queued. */
+	queueing = false;
+	/** The place under the mouse, and whether the server would build a fort there. */
+	site: (Spot & { fits: boolean }) | undefined;
 	/** Where the last order went, and when, in the time of performance.now. */
 	lastOrder: (Spot & { time: number }) | undefined;
+	private surveying = false;
 
 	constructor(
 		private readonly client: Client<Game>,
-		private readonly forces: Forces,
 		private readonly stage: Stage,
-		private readonly rig: Rig,
+		private readonly rig: MapCamera,
 		private readonly team: number,
 	) {
-		client.onRemove((row) => this.selected.delete(client.ids[row]));
-	}
-
-	selectAll(): void {
-		const ships = [...this.forces.units.values()].filter(({ team, kind }) => team === this.team && kind === "ship");
-		this.select(
-			ships.map(({ id }) => id),
-			false,
-		);
+		this.selection = new Selection(client, (row) => client.template(row) === `${sides[team].name} ship`);
 	}
 
 	/** Selects the ships in a box on the screen. */
 	selectBox(a: Spot, b: Spot, add: boolean): void {
-		const { rig, filter } = this;
-		this.select(this.stage.pickBox(rig.camera, rig.clip(a), rig.clip(b), { filter }), add);
+		const { rig } = this;
+		this.selection.select(this.stage.pickBox(rig.camera, rig.clip(a), rig.clip(b)), add);
 	}
 
-	/** Selects the ship at a point of the screen, if there is one. */
-	selectAt(at: Spot, add: boolean): void {
-		const id = this.stage.pick(this.rig.camera, this.rig.clip(at), { filter: this.filter, slack: 0.05 });
-		this.select(id ? [id] : [], add);
+	/** Returns the id of the player's ship at a point of the screen, or 0. */
+	shipAt(at: Spot): number {
+		return this.stage.pick(this.rig.camera, this.rig.clip(at), { filter: this.selection.selectable, slack: 0.05 });
 	}
 
 	move(to: Spot, queue: boolean): void {
 		if (!this.mayCommand()) return;
-		if (this.selected.size === 0) {
-			say("drag a box round some of your ships first");
+		const Ships = this.selection.ids;
+		if (Ships.length === 0) {
+			say("select some of your ships first");
 			return;
 		}
-		this.client.send("Move", { Ships: [...this.selected], To: this.within(to), Queue: queue });
-		this.lastOrder = { ...to, time: performance.now() };
+		this.client.send("Move", { Ships, To: this.within(to), Queue: queue || this.queueing });
+		this.lastOrder = { x: to.x, y: to.y, time: performance.now() };
 	}
 
 	toggleBuilding(): void {
@@ -63,19 +58,24 @@ export class Orders {
 		if (this.mayCommand()) this.client.send("Build", { At: this.within(at) });
 	}
 
-	private mayCommand(): boolean {
-		if (this.team === 0) say("you are watching: both fleets had captains when you came");
-		return this.team !== 0 && this.client.state !== "ended";
+	/** Asks the server about a site, one at a time, since only it knows all the rules. */
+	async survey(at: Spot | undefined): Promise<void> {
+		if (!at || !this.building) this.site = undefined;
+		else if (!this.surveying) {
+			this.surveying = true;
+			const refusal = await this.client.ask("Survey", { At: this.within(at) });
+			this.surveying = false;
+			this.site = { x: at.x, y: at.y, fits: !refusal };
+		}
 	}
 
-	private readonly filter = (row: number) => this.client.template(row) === `${sides[this.team].name} ship`;
-
-	private select(ids: number[], add: boolean): void {
-		if (!add) this.selected.clear();
-		for (const id of ids) this.selected.add(id);
+	private mayCommand(): boolean {
+		if (this.team === 0) say("you are watching, and have no fleet");
+		return this.team !== 0 && !this.client.ended;
 	}
 
 	private within({ x, y }: Spot): Move["To"] {
-		return { X: Math.min(Math.max(x, 0), this.rig.size), Y: Math.min(Math.max(y, 0), this.rig.size) };
+		const { right, top } = this.rig.options.bounds;
+		return { X: Math.min(Math.max(x, 0), right), Y: Math.min(Math.max(y, 0), top) };
 	}
 }

@@ -1,4 +1,5 @@
 import type { Client, Dialer } from "dunlin";
+import type { Minimap } from "dunlin/page";
 import type { WebGLRenderer } from "three";
 import { Shore } from "./chart.js";
 import { Controls } from "./controls.js";
@@ -7,7 +8,7 @@ import { Forces } from "./forces.js";
 import type { Chart, Game, Seat } from "./game.gen.js";
 import { count, element, write } from "./hud/dom.js";
 import { Graphs } from "./hud/graphs.js";
-import { Minimap } from "./hud/minimap.js";
+import { newMinimap } from "./hud/minimap.js";
 import type { Panel } from "./hud/panel.js";
 import { showScores } from "./hud/scoreboard.js";
 import { badLink } from "./link.js";
@@ -28,7 +29,7 @@ interface Parts {
 	socket: Dialer;
 }
 
-/** Milliseconds between repaintings of the fog and the minimap. */
+/** Milliseconds between repaintings of the fog and the panels. */
 const mapInterval = 120;
 
 /** Wires the parts of a running game together, and steps them. */
@@ -56,19 +57,20 @@ export class Play {
 		this.panel = panel;
 		this.shore = new Shore(chart.Size, chart.Cells, chart.Land);
 		this.scenery = new Scenery(renderer, this.shore);
-		const { rig, air, sparks, pen } = this.scenery;
+		const { rig, sparks, pen } = this.scenery;
 		this.cast = new Cast(client, this.scenery, seat.FortRadius);
 		this.forces = new Forces(client, ({ x, y, kind }) => sparks.explosion([x, y, 2], kind === "fort" ? 3 : 1));
-		this.orders = new Orders(client, this.forces, this.cast.stage, rig, seat.Team);
+		this.orders = new Orders(client, this.cast.stage, rig, seat.Team);
 		this.controls = new Controls(renderer.domElement, rig, this.orders);
 		this.marks = new Marks(client, this.forces, rig, pen);
-		this.minimap = new Minimap(this.shore, air, rig, this.orders);
+		this.minimap = newMinimap(client, this.shore, this.scenery, this.orders);
 		this.graphs = new Graphs(client);
 		this.witness = new Witness(badLink(socket, { latency: 0, jitter: 0, loss: 0 }), seat.Ticket);
 
 		showScores(client, seat.Team);
 		panel.onSmoothing((style) => client.setStyle("", { ...style, bank: 0.035, linger: sinking }));
-		element("all").addEventListener("click", () => this.orders.selectAll());
+		element("all").addEventListener("click", () => this.orders.selection.selectAll());
+		element("queue").addEventListener("click", () => (this.orders.queueing = !this.orders.queueing));
 		element("build").addEventListener("click", () => this.orders.toggleBuilding());
 		client.onEvent("Shot", ({ To, Flight }, source) => {
 			const gun = source < 0 ? undefined : this.forces.units.get(client.ids[source]);
@@ -84,7 +86,6 @@ export class Play {
 		const detail = this.chooseDetail(seconds);
 		scenery.resize(Math.min(devicePixelRatio, detail.pixelRatio));
 		this.controls.update(Math.min(seconds, 0.25));
-		scenery.rig.update(seconds);
 
 		if (client.state !== "ended") {
 			client.look({ ...scenery.rig.focus, radius: detail.reach * (200 + 1.3 * scenery.rig.distance) });
@@ -93,11 +94,12 @@ export class Play {
 		this.witness.update(panel.truth && client.state !== "ended", now, scenery.rig.focus);
 		this.forces.update();
 		this.cast.update(detail, panel.colourByBand);
-		this.cast.markWater(this.forces, this.orders.selected);
+		this.cast.markWater(this.forces, this.orders.selection);
 		if (now - this.mapped > mapInterval) {
 			this.mapped = now;
 			this.drawMaps();
 		}
+		this.minimap.draw();
 		this.drawMarks(now);
 		scenery.draw(client.time, seconds);
 		this.graphs.update(now);
@@ -117,24 +119,17 @@ export class Play {
 			for (const unit of this.forces.units.values())
 				if (unit.team === this.seat.Team) air.reveal(unit.x, unit.y, this.seat.Sight);
 		}
-		this.minimap.draw(this.client.overview);
 		for (const [band, n] of this.cast.census().entries()) write(`band-${band}`, count(n));
 		element("build").ariaPressed = String(this.orders.building);
+		element("queue").ariaPressed = String(this.orders.queueing);
 	}
 
 	private drawMarks(now: number): void {
-		const { marks, controls, orders, seat } = this;
+		const { marks, orders, seat } = this;
 		this.scenery.pen.reset();
 		marks.routes(orders, now);
 		marks.health();
 		if (this.witness.client) marks.truth(this.witness.client);
-		if (controls.box) marks.box(controls.box, controls.pointer);
-		if (orders.building) {
-			const at = this.scenery.rig.ground(controls.pointer);
-			const seen = [...this.forces.units.values()].some(
-				(u) => u.team === seat.Team && Math.hypot(u.x - at.x, u.y - at.y) < seat.Sight,
-			);
-			marks.site(at, seat.FortRadius, seen && this.shore.at(at.x, at.y) > 2);
-		}
+		if (orders.site) marks.site(orders.site, seat.FortRadius, orders.site.fits);
 	}
 }

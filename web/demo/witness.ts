@@ -1,6 +1,6 @@
 import { Client, type Dialer } from "dunlin";
+import type { Spot } from "dunlin/page";
 import { fingerprint, type Game } from "./game.gen.js";
-import type { Spot } from "./view/rig.js";
 
 /**
  * A second session that sees what the player may see, over a link without the simulated trouble.

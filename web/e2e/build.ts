@@ -9,6 +9,7 @@ const packages = [
 	"./examples/hero",
 	"./examples/starter",
 	"./examples/tutorial",
+	"./examples/war",
 	"./web/test/game",
 	"./web/test/inspected",
 ] as const;

@@ -19,7 +19,7 @@ const units = (page: Page) => page.evaluate(() => [...demo.forces.units.values()
 
 const onScreen = (page: Page, place: { x: number; y: number }) =>
 	page.evaluate(({ x, y }) => {
-		const p = demo.scenery.rig.project(x, y, 0);
+		const p = demo.scenery.rig.toScreen(x, y, 0);
 		return [p.x, p.y] as const;
 	}, place);
 
@@ -70,7 +70,7 @@ test("ships that are boxed and ordered with the mouse arrive, over a bad link", 
 	await page.mouse.down();
 	await page.mouse.move(390, 240, { steps: 3 });
 	await page.mouse.up();
-	const chosen = await page.evaluate(() => [...demo.orders.selected]);
+	const chosen = await page.evaluate(() => demo.orders.selection.ids);
 	expect(chosen.length).toBeGreaterThan(2);
 
 	const [first, second] = [

@@ -1,26 +1,24 @@
 import { expect, findColour, test } from "./harness.js";
 
-const [own, enemy] = [0xffc247, 0xff5a4f];
+const [own, enemy] = [0x6cc4ff, 0xff5a4f];
 
-/** Returns the pixel that shows a place. The canvas begins 8 pixels into the page. */
-const pixel = (x: number, y: number): [number, number] => [308 + 3 * x, 308 - 3 * y];
+/** Returns the pixel that shows a place, on a page of 840 by 448. */
+const pixel = (x: number, y: number): [number, number] => [7 * x, 448 - 7 * y];
 
-test("the tutorial's ships sail round an island to a click, and find the enemy", async ({ serve, open }) => {
-	const server = await serve("./examples/tutorial");
-	const page = await open(server, { width: 620, height: 660 });
-	const pixels = async (colour: number) => (await findColour(page, colour, 2)).count;
-	await expect.poll(() => pixels(own)).toBeGreaterThan(100);
-	const other = await open(server);
-	await expect.poll(async () => (await findColour(other, own, 2)).count).toBeGreaterThan(100);
+test("the tutorial's soldiers march up the ramp to a click, and find the bandits", async ({ serve, open }) => {
+	const page = await open(await serve("./examples/tutorial"), { width: 840, height: 448 });
+	const pixels = async (colour: number) => (await findColour(page, colour, 8)).count;
+	await expect.poll(() => pixels(own)).toBeGreaterThan(300);
 	expect(await pixels(enemy)).toBe(0);
+	const lit = await findColour(page, 0x5d8547, 2);
+	expect(lit.right, "the fog begins where sight ends").toBeLessThan(pixel(44, 0)[0]);
 
-	await page.mouse.move(...pixel(-80, 20));
+	await page.mouse.move(...pixel(5, 50));
 	await page.mouse.down();
-	await page.mouse.move(...pixel(-50, 3));
+	await page.mouse.move(...pixel(25, 30));
 	await page.mouse.up();
-	expect(await page.textContent("output")).toBe("6 chosen");
+	await expect.poll(() => page.textContent("output")).toContain("30 chosen");
 
-	await page.mouse.click(...pixel(32, 14));
-	await expect.poll(() => page.textContent("output"), { timeout: 40_000 }).toBe("At anchor");
-	await expect.poll(() => pixels(enemy)).toBeGreaterThan(100);
+	await page.mouse.click(...pixel(60, 46));
+	await expect.poll(() => pixels(enemy)).toBeGreaterThan(50);
 });

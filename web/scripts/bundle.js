@@ -1,6 +1,6 @@
 // Builds the JavaScript that Go programs embed: the shared bundles, and the pages in pages.json.
 // Arguments pick the outputs whose path holds one of them. With --check, it only compares.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -16,6 +16,9 @@ const maxSdkBytes = 46_000;
 /** What each output is built from. Paths start at the root of the repository. */
 const sources = {
 	[sdk]: "web/src/index.ts",
+	"web/bundle/dunlin-page.js": "web/src/page/index.ts",
+	"web/bundle/dunlin-pixi.js": "web/src/pixi/index.ts",
+	"web/bundle/pixi.js": "web/node_modules/pixi.js/lib/index.mjs",
 	"web/bundle/dunlin-represent.js": "web/src/represent/index.ts",
 	"web/bundle/dunlin-three.js": "web/src/three/index.ts",
 	"web/bundle/three.js": "web/node_modules/three/build/three.module.js",
@@ -28,7 +31,14 @@ const sources = {
  */
 const importMap = {
 	name: "import map",
-	setup: (b) => b.onResolve({ filter: /^(dunlin(\/\w+)?|three)$/ }, ({ path }) => ({ path, external: true })),
+	setup(b) {
+		b.onResolve({ filter: /^(dunlin(\/\w+)?|three|pixi\.js)$/ }, ({ path }) => ({ path, external: true }));
+		// One bundle finds another beside itself, so a page has to name only those that it imports.
+		b.onResolve({ filter: /^\.\.\/(page\/)?index\.js$/ }, ({ path, importer }) => {
+			if (importer.includes("node_modules")) return undefined;
+			return { path: path.includes("page") ? "./dunlin-page.js" : "./dunlin.js", external: true };
+		});
+	},
 };
 
 /** @param {string} path */
@@ -40,7 +50,11 @@ const read = (path) => readFileSync(join(root, path), "utf8");
  */
 function licences(inputs) {
 	const folders = inputs.map((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? ".");
-	return [...new Set(folders)].sort().map((folder) => read(`${folder}/LICENSE`).trim());
+	return [...new Set(folders)].sort().map((folder) => {
+		const file = readdirSync(join(root, folder)).find((name) => /^licen[cs]e/i.test(name));
+		if (!file) throw new Error(`${folder} has no licence`);
+		return read(`${folder}/${file}`).trim();
+	});
 }
 
 /** @param {string} source */

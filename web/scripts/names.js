@@ -37,7 +37,7 @@ function platformNames() {
 /** Matches the members of the SDK's classes, but for the names that the platform, a game or the server may also use. */
 export function internalNames() {
 	const files = readdirSync(join(web, "src"), { recursive: true, encoding: "utf8" });
-	const sdk = files.filter((name) => name.endsWith(".ts") && !/^(represent|three)\b/.test(name));
+	const sdk = files.filter((name) => name.endsWith(".ts") && !/^(page|pixi|represent|three)\b/.test(name));
 	const statements = sdk.flatMap((name) => source(name).split(/\n(?=\w)/));
 	const classes = statements.filter((text) => /^(export )?class /.test(text));
 	const members = classes.flatMap((text) => captures(text, /(?:^\t|private |protected |readonly |\tget )(\w+)(?=[:(<]| =)/gm));

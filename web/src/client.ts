@@ -19,6 +19,11 @@ export interface Options extends SocketOptions {
 	match?: string;
 	/** What proves who the player is, in at most 1,000 bytes, where a server asks for that. */
 	ticket?: string;
+	/**
+	 * A random secret of 16 bytes. A new client with the key of a player who is still there takes that player over.
+	 * `join` of dunlin/page keeps one for each tab.
+	 */
+	key?: Uint8Array;
 	/** The game's number for this build of its page. The server can turn away those that are too old. Absent means 0. */
 	build?: number;
 	/**
@@ -73,7 +78,7 @@ export class Client<G extends Game = AnyGame> extends Entities<G> {
 		this.clock = options.clock ?? (() => performance.now());
 		const handshake = new Handshake(options.fingerprint);
 		this.engine = new Engine(this.world, dialer, handshake, positive("timeout", options.timeout ?? 10_000), this.clock);
-		this.engine.session.introduce(options.build ?? 0, options.match ?? "", options.ticket ?? "");
+		this.engine.session.introduce(options.build ?? 0, options.match ?? "", options.ticket ?? "", options.key);
 		handshake.join(this.engine.session.sender, options.payload ?? "");
 		this.engine.wake();
 	}
@@ -102,7 +107,12 @@ export class Client<G extends Game = AnyGame> extends Entities<G> {
 
 	/** Leaves the game. Commands that are under way get up to 2 s more, in the background. The entities can still be read. */
 	close(): void {
-		this.engine.close();
+		this.engine.close("");
+	}
+
+	/** Is `close` for a page that may be reloading. The server keeps the player for 10 s, for a client with the same `key`. */
+	stepAway(): void {
+		this.engine.close("away");
 	}
 
 	get state(): State {
@@ -195,6 +205,16 @@ export class Client<G extends Game = AnyGame> extends Entities<G> {
 		const { own } = this.engine.session.handshake;
 		if (own && !this.world.mirror) return this.engine.outbox.earlyCommand(own, name, command);
 		return this.engine.outbox.command(this.world.admitted().welcome, name, command);
+	}
+
+	/**
+	 * Is `send` for a command whose answer matters. It resolves with "" once the server has carried the command out, or else with
+	 * the reason why not, which may be the end of the session. A refusal does not go to `onRefusal`.
+	 */
+	ask<K extends Name<G["commands"]>>(name: K, ...command: Arguments<G["commands"][K]>): Promise<string> {
+		if (this.ended) return Promise.resolve(this.ended.message);
+		const number = this.send(name, ...command);
+		return new Promise((answer) => this.engine.outbox.questions.set(number, answer));
 	}
 
 	/** Says what the player's controls are, from now until the next call. Each tick makes one input of that. */

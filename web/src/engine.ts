@@ -77,11 +77,11 @@ export class Engine {
 		if (!this.over) this.turn(now, true);
 	}
 
-	close(): void {
+	close(text: string): void {
 		if (this.session.ended) return;
 		const { busy } = this;
 		this.busy = this.closed = true;
-		this.session.close(1000 * (this.readClock() - this.epoch));
+		this.session.close(1000 * (this.readClock() - this.epoch), text);
 		this.finishClosing();
 		this.busy = busy;
 		this.wake();
@@ -91,7 +91,7 @@ export class Engine {
 	private finishClosing(): void {
 		const { session } = this;
 		if (this.outbox.undelivered) session.send();
-		if (!this.outbox.undelivered || session.now > session.closeDeadline) session.end(new Ended("left"));
+		if (!this.outbox.undelivered || session.now > session.closeDeadline) session.end(session.ended as Ended);
 	}
 
 	/** Returns what makes inputs and predicts, which needs the schema. */
@@ -129,6 +129,7 @@ export class Engine {
 		const state = ended ? "ended" : !this.world.mirror ? "connecting" : greeted ? "connected" : "reconnecting";
 		if (state === this.state) return false;
 		this.state = state;
+		if (ended) this.outbox.answer(Infinity, ended.message);
 		this.world.hooks.state.call(state);
 		return true;
 	}
@@ -187,6 +188,13 @@ export class Engine {
 		}
 	}
 
+	private refuse(command: number, text: string): void {
+		const { outbox } = this;
+		if (!outbox.questions.has(command)) this.refusals.push([command, text]);
+		outbox.answer(command - 1, "");
+		outbox.answer(command, text || "refused");
+	}
+
 	private read(r: Reader, mirror: Mirror): void {
 		const { clock } = this;
 		const { reading } = clock;
@@ -206,8 +214,8 @@ export class Engine {
 		r.maxWeight = Infinity;
 		if (head === HERO) this.player().hear(r);
 		else if (inbox.early) return;
-		else if (head === REFUSAL) this.refusals.push([this.outbox.confirm(r), r.words()]);
-		else if (head === CONFIRM) this.outbox.confirm(r);
+		else if (head === REFUSAL) this.refuse(this.outbox.confirm(r), r.words());
+		else if (head === CONFIRM) this.outbox.answer(this.outbox.confirm(r), "");
 		else if (head !== PONG) malformed(`a message begins with ${head}`);
 		else {
 			reading.offset = unzigzag(r.uvarint(2 ** 53));

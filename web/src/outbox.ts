@@ -21,6 +21,8 @@ export interface Camera {
 
 /** What the game asks to send. */
 export class Outbox {
+	/** Those who wait for the answers to commands, in order of number. */
+	readonly questions = new Map<number, (refusal: string) => void>();
 	private readonly writer = new Writer();
 	private commands = 0;
 	/** The latest commands are kept until the world has dealt with them, since a stream ends with its connection. */
@@ -111,6 +113,15 @@ export class Outbox {
 		const number = r.uvarint(2 ** 53);
 		for (const command of kept.splice(0, kept.length - this.commands + number)) this.keptBytes -= command.length;
 		return number;
+	}
+
+	/** Answers the questions up to a command. */
+	answer(upTo: number, refusal: string): void {
+		for (const [command, answer] of this.questions) {
+			if (command > upTo) return;
+			this.questions.delete(command);
+			answer(refusal);
+		}
 	}
 
 	/** Begins a new stream with all that the server needs in order to carry on. */

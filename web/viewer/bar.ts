@@ -6,7 +6,7 @@ export function element(id: string): HTMLElement {
 }
 
 /** Sets an element's text, which is never read as HTML. Setting the same again would have a screen reader repeat it. */
-export function write(id: string, text: string): void {
+function write(id: string, text: string): void {
 	if (element(id).textContent !== text) element(id).textContent = text;
 }
 
@@ -14,7 +14,7 @@ export function write(id: string, text: string): void {
 export function showStatus(client: Client, { name, duration, loop, replay }: Recording): void {
 	const over = !loop && client.time > duration;
 	write("name", name);
-	write("state", client.ended ? `disconnected (${client.ended.message}); reload to try again` : client.state);
+	write("state", client.ended ? "disconnected" : client.state);
 	element("state").dataset.state = client.state;
 	write("count", `${client.count.toLocaleString("en")} ${client.count === 1 ? "entity" : "entities"}`);
 	if (replay) return; // its own bar tells the time

@@ -1,7 +1,7 @@
-import type { Camera } from "./camera.js";
+import type { FlatCamera } from "dunlin/page";
 
 /** Draws lines at round coordinates, with their numbers along two edges. */
-export function drawGrid(g: CanvasRenderingContext2D, camera: Camera): void {
+export function drawGrid(g: CanvasRenderingContext2D, camera: FlatCamera): void {
 	const { width, height, scale } = camera;
 	const least = 90 / scale;
 	const power = Math.floor(Math.log10(least));

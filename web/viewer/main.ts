@@ -1,33 +1,32 @@
 // The page that `dunlin play` and `dunlin replay` serve. The picture and the bars only read a client, so whatever feeds that may change.
-import { Client } from "dunlin";
+import { FlatCamera, freshContext, Gestures, join, ReplayBar } from "dunlin/page";
 import { element, showStatus } from "./bar.js";
-import { Camera } from "./camera.js";
+import { boundsOf, growRound } from "./bounds.js";
 import { drawGrid } from "./grid.js";
 import { Picture } from "./picture.js";
 import type { Recording } from "./recording.js";
-import { ReplayBar } from "./replay.js";
 
 const recording: Recording = await (await fetch("recording.json")).json();
+const client = await join("./");
 const canvas = document.querySelector("canvas") as HTMLCanvasElement;
-const g = canvas.getContext("2d") as CanvasRenderingContext2D;
-const client = new Client("./");
-const camera = new Camera(canvas, recording);
+const camera = new FlatCamera(canvas, { bounds: boundsOf(recording), maxScale: 1000, free: true });
 const picture = new Picture(client, camera);
-const replay = recording.replay ? new ReplayBar(client, recording) : undefined;
+const replay = recording.replay ? new ReplayBar(element("replay"), client) : undefined;
+new Gestures(canvas, { camera });
 document.title = `${recording.name} · Dunlin`;
 element("fit").onclick = () => camera.fit();
 
 requestAnimationFrame(function frame(now) {
 	requestAnimationFrame(frame);
-	if (!client.ended) client.update(now);
-	replay?.update();
-	if (replay?.jumping) picture.dropTrails();
-	camera.resize(canvas.clientWidth, canvas.clientHeight);
-	const width = Math.round(camera.width * devicePixelRatio);
-	const height = Math.round(camera.height * devicePixelRatio);
-	if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-	g.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-	g.clearRect(0, 0, camera.width, camera.height);
+	client.update(now);
+	if (replay) {
+		replay.update();
+		if (replay.jumping) picture.dropTrails();
+		growRound(client, recording);
+		camera.options.bounds = boundsOf(recording);
+	}
+	camera.update();
+	const g = freshContext(canvas);
 	g.font = "12px system-ui, sans-serif";
 	drawGrid(g, camera);
 	picture.draw(g);

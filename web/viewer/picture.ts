@@ -1,5 +1,5 @@
 import type { Client, Column } from "dunlin";
-import type { Camera } from "./camera.js";
+import type { FlatCamera } from "dunlin/page";
 
 const colours = ["#5cc8ff", "#ffb454", "#7ee08a", "#ff7b9c", "#c29bff", "#f4e663", "#5fe3d0", "#ff8f66"];
 /** With more than these on screen, entities lose their names, and then their trails and headings. */
@@ -20,7 +20,7 @@ export class Picture {
 
 	constructor(
 		private readonly client: Client,
-		private readonly camera: Camera,
+		private readonly camera: FlatCamera,
 	) {
 		this.trails = client.column(Float64Array, 2 * trailPoints, Number.NaN);
 		this.tints = client.column(Uint8Array);

@@ -89,7 +89,11 @@ func start(s *server.Server, o Options) (g *Game, err error) {
 		return nil, err
 	}
 	s.OnJoin(g.admit)
+	s.OnReturn(g.brief)
 	s.OnLeave(g.dismiss)
+	s.SetNeutral(onlookers, g.sides[0].team, g.sides[1].team)
+	server.Handle(s, g.claim)
+	server.Handle(s, g.survey)
 	server.Handle(s, g.move)
 	server.Handle(s, g.build)
 	server.Handle(s, g.rename)

@@ -109,12 +109,15 @@ func TestRefusals(t *testing.T) {
 		{red, Move{}, errNoShips},
 		{red, Move{Ships: red.all("red harbour")}, errNoShips},
 		{spectator, Move{Ships: spectator.all("red ship")}, errNoFleet},
+		{spectator, Claim{"x"}, errNoVacancy},
 		{spectator, Build{At: home}, errNoFleet},
 		{spectator, Rename{"x"}, errNoFleet},
 		{witness, Build{At: home.Add(geom.Vec2{X: -50})}, errNoFleet},
 		{red, Rename{" \u202e\n"}, errNameless},
 		{gold, Build{At: home}, errUnseen},
 		{red, Build{At: home}, errCrowded},
+		{red, Survey{At: home.Add(geom.Vec2{X: -12})}, errCrowded},
+		{red, Survey{At: home.Add(geom.Vec2{X: -50})}, nil},
 		{red, Build{At: ashore}, errAshore},
 		{red, Build{At: home.Add(geom.Vec2{X: -50})}, nil},
 		{red, Build{At: home.Add(geom.Vec2{X: 50})}, errTooSoon},
@@ -135,15 +138,15 @@ func TestTheFogHidesShipsAndRoutes(t *testing.T) {
 	m := newMatch(t, small)
 	red := m.enter(Hello{Name: "Ada"})
 	witness, spectator := m.enter(Hello{Witness: red.seat.Ticket}), m.enter(Hello{})
-	if got := len(spectator.all("gold ship")); got != m.sides[1].strength {
-		t.Errorf("a spectator has %d gold ships", got)
+	if got := len(spectator.all("gold harbour")) + len(spectator.all("red harbour")); got > 0 {
+		t.Errorf("a spectator has %d harbours, which no enemy has found", got)
 	}
 	met := map[*captain]bool{}
 	for range 60 {
 		must(t, witness.Look(client.Camera{Center: m.vanguard(m.sides[1]), Radius: 120}))
 		m.run(500 * time.Millisecond)
 		eyes := append(slices.Concat(m.sides[0].squadrons...), m.sides[0].harbour)
-		for _, c := range []*captain{red, witness} {
+		for _, c := range []*captain{red, witness, spectator} {
 			for _, e := range c.all("gold ship") {
 				met[c] = true
 				at := ecs.Get[motion.Position](c.World(), e).XY()
@@ -156,7 +159,7 @@ func TestTheFogHidesShipsAndRoutes(t *testing.T) {
 			}
 		}
 	}
-	if !met[red] || !met[witness] {
+	if !met[red] || !met[witness] || !met[spectator] {
 		t.Error("the fleets never met")
 	}
 }

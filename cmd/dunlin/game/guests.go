@@ -18,20 +18,23 @@ import (
 
 const (
 	maxSpectators = 4
+	// onlookers is the team of the spectators, who see only what both fleets do.
+	onlookers = audience.Team(0)
 	// maxName is in bytes. The lengths in Fleet and Rename repeat it.
 	maxName = 48
 )
 
 var (
-	errHello  = errors.New("the request to join is not a JSON object with a name")
-	errTicket = errors.New("that ticket is not of anyone here")
-	errFull   = errors.New("both fleets and all places for spectators are taken")
+	errHello     = errors.New("the request to join is not a JSON object with a name")
+	errTicket    = errors.New("that ticket is not of anyone here")
+	errNoVacancy = errors.New("there is no fleet for you to take")
+	errFull      = errors.New("both fleets and all places for spectators are taken")
 )
 
 // guest is a captain or a spectator.
 type guest struct {
-	// sees is the audience that decides what the fog hides from it.
-	sees   audience.Audience
+	// sees is the team that decides what the fog hides from it.
+	sees   audience.Team
 	ticket string
 	// witness is a second session with the same sight. The page keeps it clear of the
 	// simulated latency and loss, to mark where things really are.
@@ -46,23 +49,52 @@ func (g *Game) admit(p *server.Player) error {
 	if hello.Witness != "" {
 		return g.admitWitness(p, hello.Witness)
 	}
-	seat := Seat{Ticket: rand.Text(), Front: g.sea.front(0.5), Sight: sight, FortRadius: fortRadius}
-	newcomer := &guest{sees: audience.Spectators, ticket: seat.Ticket}
-	free := slices.IndexFunc(g.sides[:], func(s *side) bool { return s.captain == nil })
-	if name := cleanName(hello.Name); name != "" && free >= 0 {
-		s := g.sides[free]
-		s.captain, ecs.Get[Fleet](g.world, s.board).Captain = p, name
-		p.Join(s.owner)
-		newcomer.sees, seat.Team, seat.Front = s.team, uint8(s.team), g.vanguard(s)
-	} else if g.spectators() == maxSpectators {
+	newcomer := &guest{sees: onlookers, ticket: rand.Text()}
+	if !g.appoint(p, newcomer, cleanName(hello.Name)) && g.spectators() == maxSpectators {
 		return errFull
 	}
 	g.guests[p] = newcomer
 	p.Join(newcomer.sees)
 	g.guns.armed.Each(func(e ecs.Entity, _ *motion.Position, _ *audience.Team, _ *gun) { p.Pin(e) })
-	p.See(server.View{Center: seat.Front, Radius: size, Roam: 2 * size, Thin: true})
+	p.See(server.View{Center: g.sea.front(0.5), Radius: size, Roam: 2 * size, Thin: true})
+	g.brief(p)
+	return nil
+}
+
+// appoint makes a guest the captain of a fleet, if it has a name and a fleet is free.
+func (g *Game) appoint(p *server.Player, h *guest, name string) bool {
+	free := slices.IndexFunc(g.sides[:], func(s *side) bool { return s.captain == nil })
+	if name == "" || free < 0 {
+		return false
+	}
+	s := g.sides[free]
+	s.captain, ecs.Get[Fleet](g.world, s.board).Captain = p, name
+	h.sees = s.team
+	p.Join(s.owner, s.team)
+	return true
+}
+
+// brief tells a guest's page what it needs in order to start, also after a reload.
+func (g *Game) brief(p *server.Player) {
+	h := g.guests[p]
+	if h == nil {
+		return
+	}
+	seat := Seat{Team: uint8(h.sees), Ticket: h.ticket, Front: g.sea.front(0.5), Sight: sight, FortRadius: fortRadius}
+	if h.sees != onlookers {
+		seat.Front = g.vanguard(g.sideOf(h.sees))
+	}
 	server.Emit(g.server, server.To(p.ID()), g.sea.chart)
 	server.Emit(g.server, server.To(p.ID()), seat)
+}
+
+func (g *Game) claim(p *server.Player, c Claim) error {
+	h := g.guests[p]
+	if h == nil || h.sees != onlookers || !g.appoint(p, h, cleanName(c.Name)) {
+		return errNoVacancy
+	}
+	p.Leave(onlookers)
+	h.dropWitness()
 	return nil
 }
 
@@ -98,7 +130,7 @@ func (g *Game) vanguard(s *side) geom.Vec2 {
 
 func (g *Game) spectators() (n int) {
 	for _, h := range g.guests {
-		if h.sees == audience.Spectators {
+		if h.sees == onlookers {
 			n++
 		}
 	}

@@ -87,6 +87,10 @@ func (c *captain) send(command any) {
 		_, err = client.Send(c.Client.Client, command)
 	case Build:
 		_, err = client.Send(c.Client.Client, command)
+	case Survey:
+		_, err = client.Send(c.Client.Client, command)
+	case Claim:
+		_, err = client.Send(c.Client.Client, command)
 	case Rename:
 		_, err = client.Send(c.Client.Client, command)
 	default:

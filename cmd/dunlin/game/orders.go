@@ -87,6 +87,14 @@ func (g *Game) build(p *server.Player, b Build) error {
 	return nil
 }
 
+func (g *Game) survey(p *server.Player, site Survey) error {
+	s, err := g.commanded(p)
+	if err != nil {
+		return err
+	}
+	return g.checkSite(s, site.At)
+}
+
 // checkSite asks about sight before it looks for neighbours, or refusals would be a way to search the fog.
 func (g *Game) checkSite(s *side, at geom.Vec2) error {
 	if g.server.Time().Now < s.nextFort {

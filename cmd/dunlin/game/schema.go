@@ -10,7 +10,7 @@ import (
 // Schema lists all that passes between the game and its page.
 var Schema = schema.Must(
 	schema.Component[Health](), schema.Component[Fleet](), schema.Component[steer.Waypoints](),
-	schema.Command[Move](), schema.Command[Build](), schema.Command[Rename](),
+	schema.Command[Move](), schema.Command[Build](), schema.Command[Survey](), schema.Command[Rename](), schema.Command[Claim](),
 	schema.Event[Chart](), schema.Event[Seat](), schema.Event[Shot](), schema.Event[Pulse](),
 )
 
@@ -46,6 +46,16 @@ type Move struct {
 // Build places a fort.
 type Build struct {
 	At geom.Vec2 `net:"min=0,max=1280,step=0.125"`
+}
+
+// Survey is refused just as a Build would be, and does nothing.
+type Survey struct {
+	At geom.Vec2 `net:"min=0,max=1280,step=0.125"`
+}
+
+// Claim gives a spectator a fleet that has no captain.
+type Claim struct {
+	Name string `net:"len=48"`
 }
 
 // Rename changes the captain's name.

@@ -1,6 +1,7 @@
 import type { Client } from "dunlin";
+import { freshContext } from "dunlin/page";
 import type { Game } from "../game.gen.js";
-import { count, element, freshContext, write } from "./dom.js";
+import { count, element, write } from "./dom.js";
 
 const samples = 60;
 const sampleMs = 500;

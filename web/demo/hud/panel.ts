@@ -25,7 +25,7 @@ export class Panel {
 		bandColours.forEach((colour, band) => {
 			document.body.style.setProperty(`--band-${band}`, colour);
 		});
-		if (innerWidth < 900) element("panel", HTMLDetailsElement).open = false;
+		if (innerWidth <= 980) element("panel", HTMLDetailsElement).open = false;
 	}
 
 	get truth(): boolean {

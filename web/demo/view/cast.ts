@@ -1,4 +1,5 @@
 import type { Client } from "dunlin";
+import type { Selection } from "dunlin/page";
 import { Level, Stage } from "dunlin/three";
 import type { Detail } from "../detail.js";
 import type { Forces } from "../forces.js";
@@ -39,15 +40,15 @@ export class Cast {
 	}
 
 	/** Lays wakes behind the ships, and halos under those that are selected. */
-	markWater(forces: Forces, selected: ReadonlySet<number>): void {
+	markWater(forces: Forces, selection: Selection): void {
 		const { headings, velocities } = this.client;
 		const { levels, inView } = this.stage.representation;
 		this.wakes.reset();
 		this.halos.reset();
-		for (const { id, row, x, y } of forces.units.values()) {
+		for (const { row, x, y } of forces.units.values()) {
 			const speed = Math.min(Math.hypot(velocities[3 * row], velocities[3 * row + 1]), 12);
 			if (speed > 0.5 && levels[row] <= Level.medium) this.wakes.lay(x, y, headings[row], speed);
-			if (inView[row] && selected.has(id)) this.halos.lay(x, y, headings[row], 0);
+			if (inView[row] && selection.has(row)) this.halos.lay(x, y, headings[row], 0);
 		}
 	}
 

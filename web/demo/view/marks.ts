@@ -1,9 +1,10 @@
 import type { Client } from "dunlin";
+import type { Spot } from "dunlin/page";
+import type { MapCamera } from "dunlin/three";
 import type { Forces, Unit } from "../forces.js";
 import type { Game } from "../game.gen.js";
 import type { Orders } from "../orders.js";
 import type { Pen } from "./pen.js";
-import type { Rig, Spot } from "./rig.js";
 
 /** More routes than this only hide the sea. */
 const maxRoutes = 24;
@@ -16,13 +17,13 @@ export class Marks {
 	constructor(
 		private readonly client: Client<Game>,
 		private readonly forces: Forces,
-		private readonly rig: Rig,
+		private readonly rig: MapCamera,
 		private readonly pen: Pen,
 	) {}
 
 	/** Draws the routes of the selected ships, and a ring where the last order went. */
-	routes({ selected, lastOrder }: Orders, now: number): void {
-		const ships = [...selected].flatMap((id) => this.forces.units.get(id) ?? []);
+	routes({ selection, lastOrder }: Orders, now: number): void {
+		const ships = selection.ids.flatMap((id) => this.forces.units.get(id) ?? []);
 		this.pen.ink(chosen, 0.55);
 		for (let i = 0; i < ships.length; i += Math.ceil(ships.length / maxRoutes)) this.route(ships[i]);
 		this.pen.ink(chosen);
@@ -34,7 +35,7 @@ export class Marks {
 		const percents = this.client.component("Health").field("Percent").data;
 		for (const { kind, row, x, y } of this.forces.units.values()) {
 			if (kind === "harbour" || percents[row] === 100) continue;
-			const p = this.rig.project(x, y, kind === "fort" ? 20 : 7);
+			const p = this.rig.toScreen(x, y, kind === "fort" ? 20 : 7);
 			const width = Math.min(p.z * (kind === "fort" ? 14 : 3), 48);
 			if (width < 10) continue;
 			const left = p.x - width / 2;
@@ -58,12 +59,6 @@ export class Marks {
 			pen.line(drawn.x, drawn.y, x, y);
 			pen.frame(x - half, y - half, x + half, y + half);
 		}
-	}
-
-	box(from: Spot, to: Spot): void {
-		const middle = (from.y + to.y) / 2;
-		this.pen.ink(chosen, 0.15).line(from.x, middle, to.x, middle, Math.abs(to.y - from.y));
-		this.pen.ink(chosen).frame(from.x, from.y, to.x, to.y);
 	}
 
 	/** Outlines a fort that is yet to be placed. */
@@ -90,15 +85,15 @@ export class Marks {
 	/** Draws a line on the sea. What passes behind the camera is cut off. */
 	private line(a: Spot, b: Spot): void {
 		const { rig } = this;
-		const [da, db] = [a, b].map(({ x, y }) => rig.focalLength / rig.project(x, y, 0).z - rig.camera.near);
+		const [da, db] = [a, b].map(({ x, y }) => rig.focalLength / rig.toScreen(x, y, 0).z - rig.camera.near);
 		if (da <= 0 && db <= 0) return;
-		const at = (share: number) => rig.project(a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share, 0);
+		const at = (share: number) => rig.toScreen(a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share, 0);
 		const { x, y } = at(da > 0 ? 0 : da / (da - db));
 		const to = at(db > 0 ? 1 : da / (da - db));
 		this.pen.line(x, y, to.x, to.y);
 	}
 
 	private projectRow(positions: Float64Array, row: number) {
-		return this.rig.project(positions[3 * row], positions[3 * row + 1], positions[3 * row + 2]);
+		return this.rig.toScreen(positions[3 * row], positions[3 * row + 1], positions[3 * row + 2]);
 	}
 }

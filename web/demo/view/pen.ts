@@ -1,5 +1,5 @@
+import type { MapCamera } from "dunlin/three";
 import { BufferGeometry, Color, DoubleSide, InterleavedBuffer, InterleavedBufferAttribute, Mesh, ShaderMaterial } from "three";
-import type { Rig } from "./rig.js";
 
 const maxCorners = 3 * 16_000;
 const stride = 7;
@@ -20,7 +20,7 @@ export class Pen extends Mesh<BufferGeometry, ShaderMaterial> {
 	private alpha = 1;
 	private used = 0;
 
-	constructor(private readonly rig: Rig) {
+	constructor(private readonly rig: MapCamera) {
 		const material = new ShaderMaterial({ vertexShader, fragmentShader, transparent: true, depthTest: false, side: DoubleSide });
 		super(new BufferGeometry(), material);
 		material.forceSinglePass = true;

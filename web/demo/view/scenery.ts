@@ -1,10 +1,10 @@
+import { MapCamera } from "dunlin/three";
 import { ColorManagement, DirectionalLight, Fog, HemisphereLight, LinearSRGBColorSpace, Scene, WebGLRenderer } from "three";
 import type { Shore } from "../chart.js";
 import { haze } from "../palette.js";
 import { Air, sun } from "./air.js";
 import { hills } from "./hills.js";
 import { Pen } from "./pen.js";
-import { Rig } from "./rig.js";
 import { Sea } from "./sea.js";
 import { Sparks } from "./sparks.js";
 
@@ -26,7 +26,7 @@ export function newRenderer(canvas: HTMLCanvasElement): WebGLRenderer | undefine
 /** The scenery and the camera: all that is drawn in three dimensions but the entities. */
 export class Scenery {
 	readonly scene = new Scene();
-	readonly rig: Rig;
+	readonly rig: MapCamera;
 	readonly air: Air;
 	readonly pen: Pen;
 	readonly sparks = new Sparks();
@@ -37,7 +37,8 @@ export class Scenery {
 		private readonly renderer: WebGLRenderer,
 		shore: Shore,
 	) {
-		this.rig = new Rig(shore.size);
+		const bounds = { left: 0, bottom: 0, right: shore.size, top: shore.size };
+		this.rig = new MapCamera(renderer.domElement, { bounds, distance: 230, nearest: 35, farthest: 1500, pitch: [0.36, 1.05] });
 		this.pen = new Pen(this.rig);
 		this.air = new Air(shore.size);
 		this.sea = new Sea(shore, this.air);
@@ -52,10 +53,10 @@ export class Scenery {
 	/** Fits the picture to the window. */
 	resize(pixelRatio: number): void {
 		const { renderer, rig } = this;
-		const [width, height] = [Math.max(innerWidth, 1), Math.max(innerHeight, 1)];
-		if (rig.width === width && rig.height === height && renderer.getPixelRatio() === pixelRatio) return;
-		Object.assign(rig, { width, height });
-		renderer.setDrawingBufferSize(width, height, pixelRatio);
+		rig.update();
+		const { width, height } = renderer.domElement;
+		if (width === Math.floor(rig.width * pixelRatio) && height === Math.floor(rig.height * pixelRatio)) return;
+		renderer.setDrawingBufferSize(rig.width, rig.height, pixelRatio);
 	}
 
 	/** Device pixels per metre, one metre away. */

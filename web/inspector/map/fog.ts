@@ -2,7 +2,7 @@ import type { Api } from "../api.js";
 import { byId, showOptions } from "../dom.js";
 import type { Model } from "../model.js";
 import { poll } from "../poll.js";
-import { type Sheet, worldX, worldY } from "./sheet.js";
+import type { Sheet } from "./sheet.js";
 
 /** The fog is fetched with so many cells along the longer side of the screen. */
 const cellsAlong = 512;
@@ -37,7 +37,7 @@ export class Fog {
 		const pixels = Math.max(camera.width, camera.height) / cellsAlong;
 		const width = Math.ceil(camera.width / pixels);
 		const height = Math.ceil(camera.height / pixels);
-		const placed = { x: worldX(camera, 0), y: worldY(camera, camera.height), cell: pixels / camera.scale };
+		const placed = { ...camera.toWorld({ x: 0, y: camera.height }), cell: pixels / camera.scale };
 		const cells = new Uint8Array(await api.bytes("fog", { team, ...placed, width, height }));
 		this.placed = cells.length > 0 ? placed : undefined;
 		const image = new ImageData(width, height);

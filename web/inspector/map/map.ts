@@ -1,4 +1,5 @@
-import { Camera } from "../../viewer/camera.js";
+import { FlatCamera } from "../../src/page/camera.js";
+import { Gestures } from "../../src/page/gestures.js";
 import type { Api } from "../api.js";
 import { byId } from "../dom.js";
 import type { Model } from "../model.js";
@@ -8,17 +9,19 @@ import { showLegend } from "./legend.js";
 import { drawPicked, drawViews } from "./marks.js";
 import { Mesh } from "./mesh.js";
 import { Routes } from "./routes.js";
-import { Sheet, worldX, worldY } from "./sheet.js";
+import { Sheet } from "./sheet.js";
 
-/** How many pixels a click may be from an entity, and how many a pointer may move in one. */
+/** How many pixels a click may be from an entity. */
 const pickReach = 12;
-const clickSlack = 4;
 
 /** Draws the map whenever it or the camera has changed. The function that is returned brings an entity into sight. */
 export function startMap(api: Api, model: Model): (row: number) => void {
 	const canvas = byId<HTMLCanvasElement>("things");
-	const box = { min: { X: -100, Y: -100 }, max: { X: 100, Y: 100 } };
-	const camera = new Camera(canvas, box);
+	const camera = new FlatCamera(canvas, {
+		bounds: { left: -100, bottom: -100, right: 100, top: 100 },
+		maxScale: 4000,
+		free: true,
+	});
 	// The mesh has a sheet of its own, since it is dear to draw and seldom changes.
 	const ground = new Sheet(byId("ground"), camera);
 	const things = new Sheet(canvas, camera);
@@ -31,9 +34,10 @@ export function startMap(api: Api, model: Model): (row: number) => void {
 	const fit = () => {
 		const bounds = model.entities.bounds();
 		if (!bounds) return false;
-		const margin = 10; // or a lone entity would be framed without end
-		box.min = { X: bounds.min.X - margin, Y: bounds.min.Y - margin };
-		box.max = { X: bounds.max.X + margin, Y: bounds.max.Y + margin };
+		const { min, max } = bounds;
+		const margin = (size: number) => 12 + size / 11; // or a lone entity would be framed without end
+		const [across, up] = [margin(max.X - min.X), margin(max.Y - min.Y)];
+		camera.options.bounds = { left: min.X - across, bottom: min.Y - up, right: max.X + across, top: max.Y + up };
 		camera.fit();
 		return true;
 	};
@@ -45,7 +49,7 @@ export function startMap(api: Api, model: Model): (row: number) => void {
 	model.on(["summary", "holdings"], () => showLegend(model));
 	views.onchange = () => things.invalidate();
 	byId("fit").onclick = fit;
-	new ResizeObserver(() => camera.resize(canvas.clientWidth, canvas.clientHeight)).observe(canvas);
+	new ResizeObserver(() => camera.update()).observe(canvas);
 	listenToPointer(canvas, camera, model);
 
 	const frame = () => {
@@ -64,22 +68,21 @@ export function startMap(api: Api, model: Model): (row: number) => void {
 	return (row) => {
 		const [x, y] = [model.entities.x(row), model.entities.y(row)];
 		if (Number.isNaN(x) || things.shows(x, y)) return;
-		camera.x = x;
-		camera.y = y;
+		camera.moveTo(x, y);
 	};
 }
 
-function listenToPointer(canvas: HTMLCanvasElement, camera: Camera, model: Model): void {
-	let pressed = { x: 0, y: 0 };
-	canvas.addEventListener("pointerdown", (event) => {
-		pressed = { x: event.offsetX, y: event.offsetY };
-	});
+function listenToPointer(canvas: HTMLCanvasElement, camera: FlatCamera, model: Model): void {
 	canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => {
-		byId("pointer").textContent = `${worldX(camera, offsetX).toFixed(1)}, ${worldY(camera, offsetY).toFixed(1)}`;
+		const { x, y } = camera.toWorld({ x: offsetX, y: offsetY });
+		byId("pointer").textContent = `${x.toFixed(1)}, ${y.toFixed(1)}`;
 	});
-	canvas.addEventListener("click", ({ offsetX, offsetY }) => {
-		if (Math.hypot(offsetX - pressed.x, offsetY - pressed.y) > clickSlack) return;
-		const row = model.entities.nearest(worldX(camera, offsetX), worldY(camera, offsetY), pickReach / camera.scale);
-		if (row >= 0) model.pickRow(row);
+	new Gestures(canvas, {
+		camera,
+		tap(at) {
+			const { x, y } = camera.toWorld(at);
+			const row = model.entities.nearest(x, y, pickReach / camera.scale);
+			if (row >= 0) model.pickRow(row);
+		},
 	});
 }

@@ -1,12 +1,4 @@
-import type { Camera } from "../../viewer/camera.js";
-
-export function worldX(camera: Camera, screenX: number): number {
-	return camera.x + (screenX - camera.width / 2) / camera.scale;
-}
-
-export function worldY(camera: Camera, screenY: number): number {
-	return camera.y - (screenY - camera.height / 2) / camera.scale;
-}
+import type { FlatCamera } from "../../src/page/camera.js";
 
 /** A canvas that is drawn again only when it is out of date. Its pen works in CSS pixels. */
 export class Sheet {
@@ -16,7 +8,7 @@ export class Sheet {
 
 	constructor(
 		private readonly canvas: HTMLCanvasElement,
-		readonly camera: Camera,
+		readonly camera: FlatCamera,
 	) {
 		this.pen = canvas.getContext("2d") as CanvasRenderingContext2D;
 	}

@@ -10,6 +10,8 @@ import type { Conn, Dialer, Packet } from "./transport.js";
 
 const BYE = 0x42;
 const RESTART = 0x52;
+/** In the size of the match's name, it says that a hello has a key in the place of a token. */
+const KEYED = 0x80;
 const hello = [0x44, 0x4e, 0x4c, 0x4e, 2, 0];
 
 /** How many bytes may wait for the server. */
@@ -62,6 +64,7 @@ export class Session {
 	private build = 0;
 	private match: Uint8Array = new Uint8Array();
 	private ticket: Uint8Array = new Uint8Array();
+	private key: Uint8Array | undefined;
 
 	constructor(
 		private readonly dialer: Dialer,
@@ -73,8 +76,10 @@ export class Session {
 	) {}
 
 	/** Sets what the hellos say. */
-	introduce(build: number, match: string, ticket: string): void {
+	introduce(build: number, match: string, ticket: string, key?: Uint8Array): void {
 		if (build !== build >>> 0) throw new RangeError(`options.build is ${build}, but must be a whole number from 0 to 2³² − 1`);
+		if (key && key.length !== 16) throw new RangeError(`options.key has ${key.length} bytes, but must have 16`);
+		this.key = key?.slice();
 		this.build = build;
 		this.match = encode("match", match, 64);
 		this.ticket = encode("ticket", ticket, 1000);
@@ -83,9 +88,10 @@ export class Session {
 	private writeHello(w: Writer): Writer {
 		const { match, welcome } = this;
 		const ticket = welcome ? [] : this.ticket;
+		const size = match.length + (this.key && !welcome ? KEYED : 0);
 		w.reset().bytes(hello);
-		w.bytes(welcome?.token ?? new Uint8Array(16)).bits(this.build, 32);
-		return match.length || ticket.length ? w.bits(match.length, 8).bytes(match).bytes(ticket) : w;
+		w.bytes(welcome?.token ?? this.key ?? new Uint8Array(16)).bits(this.build, 32);
+		return size || ticket.length ? w.bits(size, 8).bytes(match).bytes(ticket) : w;
 	}
 
 	/** Puts what has arrived in the inbox. */
@@ -255,8 +261,8 @@ export class Session {
 	}
 
 	/** Ends the session for the game, and leaves the stream 2 s to deliver its commands. */
-	close(now: number): void {
-		this.ended = new Ended("left");
+	close(now: number, text: string): void {
+		this.ended = new Ended("left", text);
 		this.closing = true;
 		this.closeDeadline = now + 2e6;
 	}

@@ -9,6 +9,8 @@ export interface Description<M extends Part = Part> {
 	meshes: readonly M[];
 	/** Instances are positions alone, not matrices. */
 	points?: boolean;
+	/** Instances are four numbers, for a picture from above: X, Y, the heading, and the scale along X. */
+	flat?: boolean;
 	/** Instances also carry the last frame's transform, as for motion blur. */
 	previous?: boolean;
 	/** Instances carry their clip, phase and speed. */
@@ -29,7 +31,7 @@ export class Batch<M extends Part = Part> {
 	unchanged = 0;
 	/** The entity of each instance. The order changes from frame to frame. */
 	ids = new Uint32Array();
-	/** For each instance, relative to the origin: a 4 × 4 matrix, column by column, or a point's three coordinates. */
+	/** For each instance, relative to the origin: a 4 × 4 matrix, column by column, a point, or a flat pose. */
 	current = new Float32Array();
 	/** The same for the last frame, if the description asks for it. For a first appearance it equals `current`. */
 	previous = new Float32Array();
@@ -55,7 +57,7 @@ export class Batch<M extends Part = Part> {
 		readonly meshes: readonly M[],
 	) {
 		this.stride = (description.skinned ? skinFloats : 0) + (description.floats ?? 0);
-		this.size = description.points ? 3 : 16;
+		this.size = description.points ? 3 : description.flat ? 4 : 16;
 		this.trails = !!description.previous;
 		this.loops = description.skinned ? Float64Array.from(description.loops ?? []) : undefined;
 	}
@@ -121,9 +123,10 @@ export function need(holds: unknown, text: string): void {
 	if (!holds) throw new RangeError(text);
 }
 
-function check({ meshes, floats = 0, loops = [], skinned }: Description): void {
+function check({ meshes, floats = 0, loops = [], skinned, flat, points, previous }: Description): void {
 	need(meshes?.length > 0, "a description needs at least one of meshes");
 	need(Number.isInteger(floats) && floats >= 0 && floats <= dataFloats, `floats is ${floats}, but must be from 0 to 8`);
+	need(!flat || !(points || previous), "a flat description takes neither points nor previous");
 	need(skinned || loops.length === 0, "a description with loops must be skinned");
 	for (const length of loops) need(length >= 0 && length < Infinity, `a loop is ${length}, but must be finite and not negative`);
 	for (const { min = 0, max = 3 } of meshes) {

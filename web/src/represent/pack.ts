@@ -3,7 +3,7 @@ import { type Batch, type Catalogue, dataFloats, skinFloats } from "./batch.js";
 import { ceilings, floors } from "./grade.js";
 import type { Rules } from "./look.js";
 import type { Rows } from "./rows.js";
-import { writeMatrix, writePoint } from "./transform.js";
+import { writeFlat, writeMatrix, writePoint } from "./transform.js";
 
 /** Fills the batches. */
 export class Packer {
@@ -61,6 +61,7 @@ export class Packer {
 				const n = batch.count++;
 				batch.ids[n] = ids[row];
 				if (batch.size === 3) writePoint(source, row, origin, batch.current, 3 * n);
+				else if (batch.size === 4) writeFlat(source, row, origin, batch.current, 4 * n);
 				else writeMatrix(source, row, origin, batch.current, 16 * n);
 				if (batch.stride > 0) this.writeData(row, batch, n * batch.stride);
 				if (trails !== undefined && batch.trails) this.writePrevious(row, batch, trails, stationary);

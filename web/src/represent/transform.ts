@@ -44,6 +44,13 @@ export function writePoint({ positions }: Source, row: number, origin: Float64Ar
 	to[at + 2] = positions[3 * row + 2] - origin[2];
 }
 
+export function writeFlat(source: Source, row: number, origin: Float64Array, to: Float32Array, at: number): void {
+	to[at] = source.positions[3 * row] - origin[0];
+	to[at + 1] = source.positions[3 * row + 1] - origin[1];
+	to[at + 2] = source.headings[row];
+	to[at + 3] = source.shaped[row] ? source.scales[3 * row] : 1;
+}
+
 function writeRotation(q: Float64Array, from: number, m: Float32Array, at: number): void {
 	const x = q[from];
 	const y = q[from + 1];

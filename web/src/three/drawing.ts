@@ -63,6 +63,8 @@ export class Drawing {
 			if (transforms instanceof InstancedBufferAttribute) {
 				object = new InstancedMesh(geometry, mesh.material, 0);
 				object.instanceMatrix = transforms;
+				// Unlike other objects, it gives itself no weights, and the renderer fails without them.
+				object.morphTargetInfluences = mesh.morphs ?? Object.values(geometry.morphAttributes)[0]?.map(() => 0);
 				// The renderer takes an interleaved attribute here as anywhere; only its types do not.
 				if (tint) object.instanceColor = tint as unknown as InstancedBufferAttribute;
 			} else {

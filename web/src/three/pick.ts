@@ -38,7 +38,7 @@ export function pickPoint(from: Pickable, lens: Lens, point: ScreenPoint, option
 		const scale = Math.max(Math.abs(scales[3 * row]), Math.abs(scales[3 * row + 1]), Math.abs(scales[3 * row + 2]));
 		const inside = (from.representation.radiusOf(row) * scale) ** 2 - ray.distanceSqToPoint(at);
 		const depth = inside > 0 ? at.dot(ray.direction) - Math.sqrt(inside) : Infinity;
-		if (!(Math.abs(at.applyMatrix4(lens.toClip).z) <= 1)) return;
+		if (!lens.holdsDepth(at.applyMatrix4(lens.toClip).z)) return;
 		if (depth < hit.depth) Object.assign(hit, { id: ids[row], depth });
 		const gap = Math.hypot((at.x - point.x) * lens.viewer.aspect, at.y - point.y);
 		if (gap <= miss.gap) Object.assign(miss, { id: ids[row], gap });
@@ -51,7 +51,7 @@ export function pickBox(from: Pickable, lens: Lens, a: ScreenPoint, b: ScreenPoi
 	const found: number[] = [];
 	each(from, options, (row) => {
 		const { x, y, z } = at.applyMatrix4(lens.toClip);
-		if ((x - a.x) * (x - b.x) <= 0 && (y - a.y) * (y - b.y) <= 0 && Math.abs(z) <= 1) found.push(from.client.ids[row]);
+		if ((x - a.x) * (x - b.x) <= 0 && (y - a.y) * (y - b.y) <= 0 && lens.holdsDepth(z)) found.push(from.client.ids[row]);
 	});
 	return found;
 }

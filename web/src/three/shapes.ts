@@ -7,6 +7,8 @@ export interface Mesh3 extends Part {
 	material: Material | Material[];
 	/** Multiplies the material's colour by the entity's tint. See `Stage.tint`. */
 	tinted?: boolean;
+	/** The weights of the geometry's morph targets, for all instances alike. They may change at any time. Absent means zeros. */
+	morphs?: number[];
 	/** Is called with the InstancedMesh or Points that draws it, to set shadows, layers or a render order. */
 	prepare?(object: Object3D): void;
 }

@@ -1,4 +1,4 @@
-import { Box3, type Camera, Matrix4, type Object3D, Ray, Vector3 } from "three";
+import { Box3, type Camera, Matrix4, type Object3D, Ray, Vector3, WebGPUCoordinateSystem } from "three";
 import type { Camera as NetworkCamera } from "../index.js";
 import type { Viewer } from "../represent/index.js";
 
@@ -36,11 +36,17 @@ export class Lens {
 		height: 0,
 		aspect: 1,
 	} satisfies Viewer;
+	/** The depths of the near and the far plane in clip space. */
+	private near = -1;
+	private far = 1;
 	private readonly pose = new Matrix4();
 	private readonly fromClip = new Matrix4();
 
 	set(camera: Camera, stage: Object3D): this {
 		const { pose, viewer } = this;
+		const least = camera.reversedDepth || camera.coordinateSystem === WebGPUCoordinateSystem ? 0 : -1;
+		this.near = camera.reversedDepth ? 1 : least;
+		this.far = camera.reversedDepth ? least : 1;
 		camera.updateWorldMatrix(true, false);
 		stage.updateWorldMatrix(true, false);
 		pose.copy(stage.matrixWorld).invert().multiply(camera.matrixWorld);
@@ -61,15 +67,22 @@ export class Lens {
 		return this;
 	}
 
+	/** Reports whether a depth in clip space is between the two planes. */
+	holdsDepth(z: number): boolean {
+		return (z - this.near) * (z - this.far) <= 0;
+	}
+
 	/** Returns the ray through a point of the screen. It is valid until the next call. */
 	ray({ x, y }: ScreenPoint): Ray {
-		ray.origin.set(x, y, -1).applyMatrix4(this.fromClip);
+		ray.origin.set(x, y, this.near).applyMatrix4(this.fromClip);
 		return ray.lookAt(scratch.set(x, y, 0.5).applyMatrix4(this.fromClip));
 	}
 
 	/** Returns the rectangle round all that the camera sees between two heights, or the spot below it if that is nothing. */
 	footprint({ reach = Infinity, margin = 0, bottom = 0, top = bottom, resolution = 0 }: ViewOptions): NetworkCamera {
-		for (let i = 0; i < 8; i++) corners[i].set(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1).applyMatrix4(this.fromClip);
+		for (let i = 0; i < 8; i++) {
+			corners[i].set(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? this.far : this.near).applyMatrix4(this.fromClip);
+		}
 		// The corners of a frustum that is cut between two heights all lie on its twelve edges.
 		bounds.makeEmpty();
 		for (let i = 0; i < 8; i++) {

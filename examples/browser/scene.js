@@ -1,8 +1,8 @@
-import { connect } from "dunlin";
+import { join } from "dunlin/page";
 import { instances, points, Stage } from "dunlin/three";
 import * as THREE from "three";
 
-const client = await connect("/");
+const client = await join("/");
 const stage = new Stage(client);
 const geometry = new THREE.ConeGeometry(0.9, 1.6, 4).scale(1, 1, 0.3).rotateZ(-Math.PI / 2); // models face +X, with Z up
 stage.show("bird", {

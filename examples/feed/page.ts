@@ -1,63 +1,33 @@
-// The feed example in a browser, on a 2D canvas. The server sends only what is on screen, and no finer than a pixel.
-import { connect } from "dunlin";
+// The feed example in a browser, drawn by PixiJS. The server sends only what is on screen, and no finer than a pixel.
+import { FlatCamera, Gestures, join } from "dunlin/page";
+import { particles, Stage, sprite } from "dunlin/pixi";
+import { Application, Graphics } from "pixi.js";
 
 const block = 100;
-const citySide = 25 * block;
+const edge = (25 * block) / 2;
 
 const canvas = document.querySelector("canvas") as HTMLCanvasElement;
 const status = document.querySelector("output") as HTMLOutputElement;
-const g = canvas.getContext("2d") as CanvasRenderingContext2D;
-const client = await connect("/").catch((error) => {
-	status.value = error.message;
-	throw error;
-});
+const app = new Application();
+await app.init({ canvas, resizeTo: window, resolution: devicePixelRatio, antialias: true, background: "#10151c" });
+const client = await join("/");
+
+const camera = new FlatCamera(canvas, { bounds: { left: -edge, bottom: -edge, right: edge, top: edge }, maxScale: 20 });
+camera.zoom(camera.width / 500 / camera.scale, { x: camera.width / 2, y: camera.height / 2 });
+new Gestures(canvas, { camera });
+const stage = app.stage.addChild(new Stage(client, camera));
+
+const streets = stage.addChild(new Graphics());
+for (let x = block / 2 - edge; x < edge; x += block) {
+	for (let y = block / 2 - edge; y < edge; y += block) streets.circle(x, y, 39);
+}
+streets.stroke({ color: "#202b39", width: 10 });
+
+// A bus is a sprite while the screen spans under 600 m, and otherwise a particle. Pictures are white, and get a tint.
+const texture = app.renderer.generateTexture(new Graphics().roundRect(0, 0, 120, 48, 10).fill("#fff"));
+const bus = { texture, size: 12, minPixels: 6 };
+stage.show("", { high: { to: 600, actor: sprite(bus) }, off: { mesh: particles(bus) }, radius: 6 });
 const silent = client.component("Stale");
-
-/** The middle of the screen, and the metres in a pixel. */
-const view = { x: 0, y: 0, resolution: 500 / innerWidth };
-
-function pan(right: number, down: number): void {
-	const within = (v: number) => Math.min(Math.max(v, -citySide / 2), citySide / 2);
-	view.x = within(view.x - right * view.resolution);
-	view.y = within(view.y + down * view.resolution);
-}
-
-canvas.addEventListener("pointermove", (e) => e.buttons && pan(e.movementX, e.movementY));
-canvas.addEventListener("wheel", (e) => {
-	e.preventDefault();
-	const old = view.resolution;
-	view.resolution = Math.min(Math.max(old * 2 ** (e.deltaY / 400), 0.05), (1.1 * citySide) / Math.min(innerWidth, innerHeight));
-	const share = 1 - old / view.resolution; // what is under the pointer stays there
-	pan((e.clientX - innerWidth / 2) * share, (e.clientY - innerHeight / 2) * share);
-});
-
-function draw(): void {
-	canvas.width = innerWidth * devicePixelRatio;
-	canvas.height = innerHeight * devicePixelRatio;
-	const scale = devicePixelRatio / view.resolution;
-	g.setTransform(scale, 0, 0, -scale, canvas.width / 2 - view.x * scale, canvas.height / 2 + view.y * scale);
-	g.beginPath();
-	for (let x = (block - citySide) / 2; x < citySide / 2; x += block) {
-		for (let y = (block - citySide) / 2; y < citySide / 2; y += block) {
-			g.moveTo(x + 39, y);
-			g.arc(x, y, 39, 0, 2 * Math.PI);
-		}
-	}
-	g.strokeStyle = "#202b39";
-	g.lineWidth = 10;
-	g.stroke();
-
-	const length = Math.max(12, 6 * view.resolution);
-	for (let row = 0; row < client.count; row++) {
-		if (!client.placed[row]) continue;
-		g.save();
-		g.translate(client.positions[3 * row], client.positions[3 * row + 1]);
-		g.rotate(client.headings[row]);
-		g.fillStyle = client.template(row) === "flare" ? "#ffffff" : silent.has(row) ? "#f2645a" : "#ffc94d";
-		g.fillRect(-length / 2, -length / 5, length, length / 2.5);
-		g.restore();
-	}
-}
 
 let rate = 0;
 let received = 0;
@@ -66,16 +36,13 @@ setInterval(() => {
 	received += rate;
 }, 1000);
 
-requestAnimationFrame(function frame(now) {
-	if (client.ended) {
-		status.value = client.ended.message;
-		return;
+app.ticker.add(() => {
+	if (client.ended) return;
+	stage.look();
+	client.update(performance.now());
+	for (let row = 0; row < client.count; row++) {
+		stage.setTint(row, client.template(row) === "flare" ? 0xffffff : silent.has(row) ? 0xf2645a : 0xffc94d);
 	}
-	requestAnimationFrame(frame);
-	const { resolution } = view;
-	// The margin lets buses arrive before they are seen.
-	client.look({ ...view, halfWidth: 0.55 * innerWidth * resolution, halfHeight: 0.55 * innerHeight * resolution });
-	client.update(now);
-	draw();
-	status.value = `${client.state} · ${client.count} entities · ${resolution.toFixed(2)} m a pixel · ${rate} bytes a second`;
+	stage.update();
+	status.value = `${client.count} entities · ${(1 / camera.scale).toFixed(2)} m a pixel · ${rate} bytes a second`;
 });

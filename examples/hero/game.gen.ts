@@ -9,6 +9,8 @@ export type Controls = {
 	Fire: boolean;
 };
 
+export type Hit = Record<string, never>;
+
 export type Runner = {
 	Velocity: {
 		X: number;
@@ -35,14 +37,17 @@ export interface Game {
 		"motion.Scale": MotionScale;
 	};
 	commands: Record<never, never>;
-	events: Record<never, never>;
+	events: {
+		Hit: Hit;
+	};
 	input: Controls;
 }
 
 /** Use as in connect<Game>(address, { fingerprint }). The page then sees these types, whatever the server's build. */
 export const fingerprint: string = [
-	'01523ba86983e463{"types":[',
+	'3ad4a031b5f74be8{"types":[',
 	'{"name":"Controls","kind":"input","fields":[{"name":"Move","type":"struct","fields":[{"name":"X","type":"fixed","min":"-100","max":"100","step":"1","scale":"100","bits":64},{"name":"Y","type":"fixed","min":"-100","max":"100","step":"1","scale":"100","bits":64}]},{"name":"Aim","type":"angle","bits":13},{"name":"Fire","type":"bool"}]},',
+	'{"name":"Hit","kind":"event","fields":[]},',
 	'{"name":"Runner","kind":"component","fields":[{"name":"Velocity","type":"struct","fields":[{"name":"X","type":"fixed","min":"-2000","max":"2000","step":"1","scale":"100","bits":64},{"name":"Y","type":"fixed","min":"-2000","max":"2000","step":"1","scale":"100","bits":64}],"to":"owner"}]},',
 	'{"name":"motion.Rotation","kind":"component","fields":[{"name":"Quat","type":"quat","bits":12}]},',
 	'{"name":"motion.Scale","kind":"component","fields":[{"name":"Factor","type":"struct","fields":[{"name":"X","type":"fixed","min":"-1024000","max":"1024000","step":"1","scale":"1000","bits":64},{"name":"Y","type":"fixed","min":"-1024000","max":"1024000","step":"1","scale":"1000","bits":64},{"name":"Z","type":"fixed","min":"-1024000","max":"1024000","step":"1","scale":"1000","bits":64}]}]}',

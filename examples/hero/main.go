@@ -34,9 +34,12 @@ type Runner struct {
 	Velocity geom.Vec2 `net:"min=-20,max=20,step=0.01,to=owner"`
 }
 
-var gameSchema = schema.Must(schema.Input[Controls](), schema.Component[Runner]())
+// Hit tells a player that its shot has struck.
+type Hit struct{}
 
-const topSpeed, acceleration = 5, 40
+var gameSchema = schema.Must(schema.Input[Controls](), schema.Component[Runner](), schema.Event[Hit]())
+
+const topSpeed, acceleration, bodyRadius = 5, 40, 0.5
 
 // step runs on both sides. page.ts has it too.
 func step(at *motion.Position, facing *motion.Heading, r *Runner, in Controls, dt float64) {
@@ -99,9 +102,10 @@ func setUp(s *server.Server, lanes int, out *log.Logger) error {
 		if !in.Fire || from == nil {
 			return
 		}
-		if hits := p.DrawnAlong(nil, from.Vec3, from.Add(geom.Direction(in.Aim).Scale(50).XYZ()), 0.3); len(hits) > 0 {
+		if hits := p.DrawnAlong(nil, from.Vec3, from.Add(geom.Direction(in.Aim).Scale(50).XYZ()), bodyRadius); len(hits) > 0 {
 			moved := ecs.Get[motion.Position](w, hits[0].Entity).Sub(hits[0].Drawn.Position).Len()
 			out.Printf("the server sees a hit at %.0f m, though the zombie is %.0f m further on", hits[0].Along, moved)
+			server.Emit(s, server.To(p.ID()), Hit{})
 			w.Despawn(hits[0].Entity)
 		}
 	})

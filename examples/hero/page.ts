@@ -1,9 +1,11 @@
 // The hero example in a browser, on a 2D canvas.
-import { connect, type Pose } from "dunlin";
+import type { Pose } from "dunlin";
+import { join } from "dunlin/page";
 import { type Controls, fingerprint, type Game, type Runner } from "./game.gen.js";
 
 const topSpeed = 5;
 const acceleration = 40;
+const bodyRadius = 0.5; // as in main.go
 
 /** The same as step in main.go. Where the two differ, the server corrects the hero. */
 function step(pose: Pose, { Velocity: v }: Runner, { Move, Aim }: Controls, dt: number): void {
@@ -21,10 +23,7 @@ function step(pose: Pose, { Velocity: v }: Runner, { Move, Aim }: Controls, dt: 
 const canvas = document.querySelector("canvas") as HTMLCanvasElement;
 const status = document.querySelector("output") as HTMLOutputElement;
 const g = canvas.getContext("2d") as CanvasRenderingContext2D;
-const client = await connect<Game>("/", { fingerprint }).catch((error) => {
-	status.value = error.message;
-	throw error;
-});
+const client = await join<Game>("/", { fingerprint });
 const hero = client.predict("Runner", step);
 
 const held = new Set<string>();
@@ -51,9 +50,7 @@ addEventListener("pointerdown", (e) => {
 	firedAt = client.time;
 	client.sendInput(controls(true)); // unlike setInput, it counts even if the click is over before the tick
 });
-client.onRemove((row, reason) => {
-	if (reason === "destroyed" && client.template(row) === "zombie") hits++;
-});
+client.onEvent("Hit", () => hits++);
 
 function draw(x: number, y: number): void {
 	canvas.width = innerWidth * devicePixelRatio;
@@ -76,7 +73,7 @@ function draw(x: number, y: number): void {
 		}
 		g.fillStyle = zombie ? "#7ee08a" : row === hero.row ? "#ffb454" : "#5cc8ff";
 		g.beginPath();
-		g.arc(0, 0, 0.5, 0, 2 * Math.PI);
+		g.arc(0, 0, bodyRadius, 0, 2 * Math.PI);
 		for (const side of zombie ? [-0.4, 0.4] : [0]) g.rect(0, side - 0.1, 1, 0.2);
 		g.fill();
 		g.restore();
@@ -84,15 +81,12 @@ function draw(x: number, y: number): void {
 }
 
 requestAnimationFrame(function frame(now) {
-	if (client.ended) {
-		status.value = client.ended.message;
-		return;
-	}
+	if (client.ended) return;
 	requestAnimationFrame(frame);
 	client.setInput(controls(false));
 	client.update(now);
 	if (hero.row < 0) return;
 	const [x, y] = client.positions.subarray(3 * hero.row);
 	draw(x, y);
-	status.value = `${client.state} · at ${x.toFixed(1)}, ${y.toFixed(1)} · ${hits} shot · ${hero.corrections} corrections`;
+	status.value = `at ${x.toFixed(1)}, ${y.toFixed(1)} · ${hits} shot · ${hero.corrections} corrections`;
 });

@@ -7,63 +7,83 @@ import (
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/fog"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/motion"
+	"github.com/dunlin-net/dunlin/nav"
 	"github.com/dunlin-net/dunlin/schema"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/steer"
+	"github.com/dunlin-net/dunlin/tactics"
 )
 
-// Frigate is a player's ship. Only its owner is sent this, and so knows the ship for its own.
-type Frigate struct {
+// Soldier is a component: a plain struct that an entity holds.
+type Soldier struct {
+	Health uint8
+	// Mine is sent to the soldier's owner alone, so it is false for everyone else.
 	Mine bool `net:"to=owner"`
 }
 
-// Sail is a command, which goes from a client to the server.
-type Sail struct {
-	Ships []ecs.Entity `net:"len=100"`
-	To    geom.Vec2
+// March is a command, which goes from a client to the server.
+type March struct {
+	Soldiers []ecs.Entity `net:"len=100"`
+	To       geom.Vec2
 }
 
-// Anchored is an event, which goes the other way.
-type Anchored struct{ Reached bool }
-
 // Schema lists what crosses the network. Positions and headings always do.
-var Schema = schema.Must(
-	schema.Component[Island](), schema.Component[Frigate](), schema.Command[Sail](), schema.Event[Anchored](),
-)
+var Schema = schema.Must(schema.Component[Soldier](), schema.Command[March](), fog.Tiles())
 
 func setUp(s *server.Server) error {
-	steering := makeSea(s)
-	frigate := must(s.Define("frigate",
-		Frigate{Mine: true}, steer.Ship{MaxSpeed: 15, Accel: 8, TurnRate: 2, Radius: 1.5}, fog.Sight{Radius: 45}))
+	world := s.World()
+	ground := must(nav.NewMap(must(field.Level())))
+	if err := s.SetFog(fog.Options{Level: ground}); err != nil {
+		return err
+	}
+	steering := must(steer.New(world, s.Systems(), &steer.Options{Map: ground}))
+	fighting := must(tactics.New(world, s.Systems(), steering, nil))
+
+	soldier := must(s.Define("soldier",
+		Soldier{Health: 100, Mine: true},
+		steer.Walker{MaxSpeed: 6, Accel: 20, Radius: 0.7},
+		steer.Separate{},
+		motion.FaceVelocity{},
+		fog.Sight{Radius: 22},
+		tactics.Weapon{Range: 10, Reload: 1, Chase: 6},
+		tactics.Target{},
+	))
+	raise := func(count int, at geom.Vec3, loyalties ...any) (army []ecs.Entity) {
+		for i := range count {
+			army = append(army, s.Spawn(soldier, at.Add(geom.V(float64(i%5*2), float64(i/5*2))), loyalties...))
+		}
+		return army
+	}
+	raise(10, geom.Vec3{X: 56, Y: 44, Z: 4}, audience.Team(2)) // bandits hold the hill
 
 	s.OnJoin(func(p *server.Player) error {
-		owner, team := audience.Owner(p.ID()), audience.Team(p.ID()%2)
+		owner, team := audience.Owner(p.ID()), audience.Team((p.ID()+1)%2)
 		p.Join(owner, team)
-		p.See(server.View{Radius: 100})
-		var fleet []ecs.Entity
-		for i := range 9 {
-			at := geom.V(60-130*float64(team)+float64(i%3*6), float64(i/3*6))
-			fleet = append(fleet, s.Spawn(frigate, at, owner, team))
-		}
-		p.Data = fleet
+		p.See(server.View{Radius: 200})
+		p.Data = raise(30, camps[team], owner, team)
 		return nil
 	})
-	s.OnLeave(func(p *server.Player, _ server.Departure) { s.World().Despawn(p.Data.([]ecs.Entity)...) })
+	s.OnLeave(func(p *server.Player, _ server.Departure) { world.Despawn(p.Data.([]ecs.Entity)...) })
 
-	server.Handle(s, func(p *server.Player, order Sail) error {
-		for _, ship := range order.Ships {
-			if !p.Owns(ship) {
-				return errors.New("that is not your ship")
+	server.Handle(s, func(p *server.Player, order March) error {
+		for _, e := range order.Soldiers {
+			if world.Alive(e) && !p.Owns(e) {
+				return errors.New("that is not your soldier")
 			}
 		}
-		_, err := steering.Move(order.Ships, order.To, nil)
+		_, err := fighting.AttackMove(order.Soldiers, order.To, nil)
 		return err
 	})
 
-	return s.Systems().Add(ecs.System{Name: "report", After: []string{steer.Group}, Run: func(ecs.Time) {
-		for _, outcome := range steering.Outcomes() {
-			if owner := ecs.Get[audience.Owner](s.World(), outcome.Ship); owner != nil {
-				server.Emit(s, server.To(*owner), Anchored{Reached: outcome.Result == steer.Arrived})
+	return s.Systems().Add(ecs.System{Name: "wound", After: []string{tactics.FightSystem}, Run: func(ecs.Time) {
+		for _, shot := range fighting.Shots() {
+			target := ecs.Get[Soldier](world, shot.Target)
+			if target == nil {
+				continue // an earlier shot of this tick has felled it
+			}
+			if target.Health -= 10; target.Health == 0 {
+				world.Despawn(shot.Target)
 			}
 		}
 	}})

@@ -1,9 +1,10 @@
-// Tutorial is a game of fleets among islands, played in a browser.
+// Tutorial is a game of small armies under fog of war, played in a browser.
 package main
 
 import (
 	"context"
 	"embed"
+	"encoding/json"
 	"flag"
 	"log"
 	"net/http"
@@ -22,7 +23,12 @@ func main() {
 	if err := setUp(s); err != nil {
 		log.Fatal(err)
 	}
-	l, err := web.Listen(*address, http.FileServerFS(page), nil)
+	site := http.NewServeMux()
+	site.Handle("/", http.FileServerFS(page))
+	site.HandleFunc("/field.json", func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(field.Rows) // it fails only if the browser has gone
+	})
+	l, err := web.Listen(*address, site, nil)
 	if err != nil {
 		log.Fatal(err)
 	}

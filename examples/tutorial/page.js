@@ -1,65 +1,48 @@
-import { connect } from "dunlin";
+import { FlatCamera, Gestures, join, Selection } from "dunlin/page";
+import { particles, Stage } from "dunlin/pixi";
+import { Application, Graphics } from "pixi.js";
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
-const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-pen.setTransform(3, 0, 0, -3, 300, 300); // three pixels to a metre, with Y up
+const app = new Application();
+await app.init({ canvas, resizeTo: window, resolution: devicePixelRatio, background: "#10161a" });
+/** @type {string[]} */
+const rows = await (await fetch("field.json")).json();
 
-const c = await connect("/");
-const radius = c.component("Island").field("Radius");
-const colours = c.objects(); // a value of the page's own for each entity
+const client = await join("/");
+const camera = new FlatCamera(canvas, { bounds: { left: 0, bottom: 0, right: 120, top: 64 } });
+const stage = app.stage.addChild(new Stage(client, camera));
 
-/** @param {number} row */
-function draw(row) {
-	const [x, y] = c.positions.subarray(3 * row);
-	pen.beginPath();
-	if (c.template(row) === "island") {
-		pen.fillStyle = "#d9c58b";
-		pen.arc(x, y, radius.data[row], 0, 2 * Math.PI);
-	} else {
-		pen.fillStyle = String(colours.data[row] ?? "#8fb4cc");
-		for (const corner of [0, 2.6, -2.6]) {
-			pen.lineTo(x + 2.5 * Math.cos(c.headings[row] + corner), y + 2.5 * Math.sin(c.headings[row] + corner));
-		}
+// Within the stage, lengths are in metres, and Y is up.
+const ground = stage.addChild(new Graphics());
+rows.toReversed().forEach((row, y) => {
+	for (let x = 0; x < row.length; x++) {
+		ground.rect(4 * x, 4 * y, 4, 4).fill({ "^": "#a9b872", "/": "#b3a46c" }[row[x]] ?? "#5d8547");
 	}
-	pen.fill();
-}
-
-requestAnimationFrame(function frame(now) {
-	c.update(now);
-	pen.fillStyle = "#12405e";
-	pen.fillRect(-100, -100, 200, 200);
-	for (let row = 0; row < c.count; row++) draw(row);
-	requestAnimationFrame(frame);
 });
 
+const arrow = new Graphics().poly([0, 0, 40, 16, 0, 32, 8, 16]).fill("white");
+stage.show("soldier", { off: { mesh: particles({ texture: app.renderer.generateTexture(arrow), size: 1.8 }) }, radius: 1 });
+
+app.ticker.add(() => {
+	client.update(performance.now());
+	stage.update();
+});
 const output = /** @type {HTMLOutputElement} */ (document.querySelector("output"));
-const mine = c.component("Frigate").field("Mine");
-const [own, chosen, enemy] = ["#ffc247", "#ffffff", "#ff5a4f"];
-c.onAdd((row) => {
-	if (c.template(row) === "frigate") colours.data[row] = mine.data[row] ? own : enemy;
-});
+const mine = client.component("Soldier").field("Mine");
+const selection = new Selection(client, (row) => mine.data[row] === 1);
+stage.showFog();
 
-/** @param {PointerEvent} event */
-const place = (event) => new DOMPoint(event.offsetX, event.offsetY).matrixTransform(pen.getTransform().inverse());
-let from = new DOMPoint();
-canvas.onpointerdown = (event) => {
-	from = place(event);
-};
-canvas.onpointerup = (event) => {
-	const to = place(event);
-	const dragged = Math.hypot(to.x - from.x, to.y - from.y) > 2;
-	const ships = [];
-	for (let row = 0; row < c.count; row++) {
-		const [x, y] = c.positions.subarray(3 * row);
-		const inBox = (x - from.x) * (x - to.x) <= 0 && (y - from.y) * (y - to.y) <= 0;
-		if (dragged && mine.data[row]) colours.data[row] = inBox ? chosen : own;
-		if (colours.data[row] === chosen) ships.push(c.ids[row]);
+/** @param {import("dunlin/page").Spot} at */
+function march(at) {
+	const { x, y } = camera.toWorld(at);
+	if (selection.ids.length > 0) client.send("March", { Soldiers: selection.ids, To: { X: x, Y: y } });
+}
+new Gestures(canvas, { camera, box: (from, to) => selection.select(stage.pickBox(from, to)), tap: march, order: march });
+client.onRefusal((_, text) => console.warn(text));
+
+app.ticker.add(() => {
+	for (let row = 0; row < client.count; row++) {
+		stage.setTint(row, selection.has(row) ? "#ffffff" : mine.data[row] ? "#6cc4ff" : "#ff5a4f");
 	}
-	output.textContent = `${ships.length} chosen`;
-	if (!dragged && ships.length > 0) c.send("Sail", { Ships: ships, To: { X: to.x, Y: to.y } });
-};
-
-output.textContent = "Drag round your ships, then click on the sea.";
-c.onEvent("Anchored", (event) => (output.textContent = event.Reached ? "At anchor" : "As near as we can get"));
-c.onRefusal((_, text) => (output.textContent = text));
-c.onState((state) => (output.textContent = c.ended?.message ?? state));
+	output.value = `${selection.ids.length} chosen. Drag a box round your soldiers, and then click on the ground.`;
+});

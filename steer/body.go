@@ -24,7 +24,7 @@ const (
 
 // Body is a component for a unit whose mass or layer is not the default. It is a plain value.
 type Body struct {
-	// Mass says who gives way. Zero means the square of the radius.
+	// Mass says who gives way: a light unit more than a heavy one. Zero means the square of the radius.
 	Mass  float64
 	Layer Layer
 }

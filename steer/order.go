@@ -16,6 +16,7 @@ import (
 // Order says how to carry out a Move, Patrol or Follow. It is a plain value; the zero value and nil work.
 type Order struct {
 	// Queue puts the order behind those that a ship has, and not in their place.
+	// It takes over from a patrol at the patrol's next point.
 	Queue bool
 	// Face is the direction to face at the end. Zero means whichever way a ship comes to rest.
 	Face geom.Vec2
@@ -35,8 +36,10 @@ type Order struct {
 	Shape   Shape
 	Abreast int
 	// Places has one for each unit, in place of a Shape. X is forward from the goal, or from what is followed, and Y to the left.
+	// With Follow, they are stations round the leader, and turn with the leader.
 	Places []geom.Vec2
-	// Together has the units take one way, at the speed of the slowest, and form up as they go.
+	// Together has the units take the way of the widest, at the speed of the slowest, and form up as they go.
+	// Units that are ahead slow down and quicker units catch up, so the group closes up again behind a gap.
 	Together bool
 	// Purpose is the game's own word for why the order was given. Steering only keeps it, for [Steering.Task], also in saves.
 	Purpose string

@@ -14,13 +14,14 @@ import (
 // not valid, as with a MaxSpeed of zero, the ship is stunned. It is a plain value.
 type Ship struct {
 	// MaxSpeed is in units per second, Accel in units per second² and TurnRate in radians
-	// per second. All are positive. Accel is for braking too.
+	// per second. All are positive. Accel is for braking too, and TurnRate holds at any speed.
 	MaxSpeed, Accel, TurnRate float64
 	// Radius is how far its centre keeps from walls. Zero means 0.5.
 	Radius float64
 	// TurnRadius is that of its least turning circle. Zero means that it can turn on the spot.
 	TurnRadius float64
-	// ReverseSpeed is how fast it can go backwards. Zero means that it cannot.
+	// ReverseSpeed is how fast it backs up, to a goal that is just behind it or to make a turn.
+	// Zero means that it cannot.
 	ReverseSpeed float64
 }
 

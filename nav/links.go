@@ -15,11 +15,14 @@ const maxLinks = 1 << 14
 // Link is a way from one place to another that is not a walk: a ladder, a jump or a teleporter.
 // It is a plain value. The names of its fields are in saves.
 type Link struct {
+	// From and To are its ends. An agent can take the link while both are on its mesh, or in the padding round a wall.
 	From, To geom.Vec3
 	BothWays bool
-	// Cost is the length of a walk that takes as long. Zero means the distance between the ends, or nothing for a Teleport.
+	// Cost is the length of a walk that takes as long. Zero means the distance between the ends,
+	// height included, or nothing for a Teleport.
 	Cost float64
-	// Teleport says that a unit waits at one end, and is then at the other. Otherwise it goes along the line between them.
+	// Teleport says that a unit waits at one end, and is then at the other. No client draws it on the way.
+	// Without Teleport, the unit goes along the line between the ends.
 	Teleport bool
 	// Rise makes that line the arc of a jump, which is so far above it half way.
 	Rise float64

@@ -29,6 +29,8 @@ func (g *ground) siteFeature(s Site, id uint32) (*feature, error) {
 
 // Fits reports whether all of a site is ground of its kinds, with no wall, obstacle or gate on it. It may touch
 // those. Changes count as soon as they are made, so two sites in one tick cannot both take a place.
+//
+// Fits knows nothing of units. On a level with storeys, it looks at the storey nearest to the site's Height.
 func (m *Map) Fits(s Site) (bool, error) {
 	g, builder := m.ground, new(body)
 	f, err := g.siteFeature(s, 0)

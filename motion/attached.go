@@ -11,12 +11,14 @@ import (
 // tick, so a game moves a rider by changing these fields. Once the parent is gone, the server takes
 // the component away, and the entity stays where it is.
 type Attached struct {
+	// To is the parent, which must have a position or a route.
 	To ecs.Entity
-	// Offset is in the parent's frame, where +X is ahead and +Z is up. The parent's Scale does not change it.
+	// Offset is in the parent's frame, where +X is ahead, +Y is to the left and +Z is up.
+	// The parent's Scale does not change it.
 	Offset geom.Vec3
 	// Heading is in radians from the parent's. With FaceVelocity, the server sets it as the Offset changes.
 	Heading float64
-	// Rotation is applied before that Heading. The zero value is upright.
+	// Rotation is the rider's own tilt, which is applied before that Heading. The zero value is upright.
 	Rotation geom.Quat
 }
 

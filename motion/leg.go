@@ -8,15 +8,16 @@ import "github.com/dunlin-net/dunlin/geom"
 // An entity moves by the sum of Velocity, which keeps its direction unless Acceleration bends it,
 // and Speed, which follows the heading. A walker or a shell needs only the first, a ship only the second.
 type Leg struct {
-	// Start is the time, in seconds, at which Position, Heading and Speed hold.
+	// Start is the game's time, in seconds, at which Position, Heading and Speed hold.
 	Start    float64
 	Position geom.Vec3
-	// Velocity is in units per second.
+	// Velocity is in units per second, along a straight line in three dimensions.
 	Velocity geom.Vec3
-	Heading  float64
+	// Heading is the way that the entity faces.
+	Heading float64
 	// TurnRate is in radians per second, anticlockwise.
 	TurnRate float64
-	// Speed is not negative, and Accel changes it per second until it is zero.
+	// Speed is along the heading, and horizontal. It is not negative, and Accel changes it per second until it is zero.
 	Speed, Accel float64
 	// Stops says that a negative Accel is meant to end in a halt, and not at a lower speed.
 	Stops bool

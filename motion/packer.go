@@ -7,6 +7,10 @@ import "github.com/dunlin-net/dunlin/internal/base/spare"
 // A packed route works as any other does, except that its Legs are a copy, and that a copy of
 // it is empty once it has been added to. Adding to it allocates, unless it is unpacked first.
 //
+// Legs allocates a copy of a packed route's legs, while Len, Leg, At and NextStart allocate nothing.
+// A copy of a packed Route is good only until the route is next changed or packed again.
+// To keep a copy, use NewRoute(route.Legs()...).
+//
 // The zero value works. It is not safe to share.
 type Packer struct {
 	blocks spare.Slices[float64]

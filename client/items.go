@@ -11,6 +11,7 @@ import (
 // Item says what has happened to one item of a slice, an array or a map. It is a plain value.
 type Item struct {
 	// Field is the collection's name, such as "Slots", or "Bag.Slots" within a struct.
+	// Where collections are nested, it names the outermost.
 	Field  string
 	Change ItemChange
 	// Index is the place in a slice or an array. For a removed item, it is where that was once the changes before it were made.
@@ -37,6 +38,13 @@ func (c ItemChange) String() string {
 // OnItem adds a function that is called for each item that is added, changed or removed in the collections of the
 // component T of an entity that has arrived. Made in the order of the calls, the changes lead from the value of
 // the frame before to the latest. It gets that value, or nil if there is none. OnItem panics if the schema has no such T.
+//
+//   - The Index or Key of an item that is added or changed is valid in the latest value.
+//   - A change within an item is a change of that item. An item also changes when a reference in it resolves or clears.
+//   - An array's items are only ever Changed, unless the entity gains or loses the component.
+//   - The calls describe the difference between two values, which need not be what the server did. Of two equal
+//     neighbours, either may be reported as removed.
+//   - An entity gets no calls in the frame in which it arrives. Read its whole value in OnAdd.
 func OnItem[T any](c *Client, f func(e ecs.Entity, value *T, item Item)) {
 	t := reflect.TypeFor[T]()
 	c.mustReplicate(t)

@@ -52,7 +52,8 @@ func NewSchedule(w *World, side Side) *Schedule {
 }
 
 // Add adds a system. Systems keep the order in which they were added, as far
-// as After and Before allow. After an error, the schedule is unchanged.
+// as After and Before allow. A cycle is an error that lists the cycle. After
+// an error, the schedule is unchanged.
 func (s *Schedule) Add(system System) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -38,6 +38,10 @@ type Trait interface {
 // and other templates, whose parts it inherits. Of two parts of one type, the
 // later wins. Each entity gets its own copy of the slices and maps in the
 // defaults; what lies behind a pointer or an interface is not copied.
+//
+// A trait that adds a value of its own type stores that value as a component. Pass
+// a trait by address if its Build takes a pointer. What traits require is checked on
+// the finished template, and the error names the template, the trait and what is missing.
 func (w *World) Define(name string, parts ...any) (*Template, error) {
 	w.mustBeThawed("Define")
 	if name == "" {

@@ -85,7 +85,11 @@ type Schema struct{ sealedSet }
 
 type sealedSet = sealed.Value[*codec.Set]
 
-// New checks declarations, given in any order. Its error names each type at fault, and the field.
+// New checks declarations, given in any order. A type goes by its Go name, without the package,
+// unless [Decl.Named] gives it another. Each name and each Go type may appear once.
+//
+// A bad declaration is an error, and so is an unknown, misplaced or malformed tag. The error names
+// each type at fault, and the field. [Must] panics with that error instead.
 func New(decls ...Decl) (*Schema, error) {
 	types := make([]*codec.Type, len(decls))
 	errs := make([]error, len(decls))

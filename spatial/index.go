@@ -26,7 +26,8 @@ type Item struct {
 //
 // Any number of goroutines may query it, as long as none is changing it. Once
 // it has grown to size, neither building nor queries allocate. A query with a
-// NaN in it, or a negative size, finds nothing.
+// NaN in it, or a negative size, finds nothing. A query's radius, box edges and
+// greatest distance may be infinite, which costs one pass over the index.
 type Index struct {
 	added []Item
 	stale bool

@@ -22,6 +22,9 @@ var goodbye = wire.Bye{Code: wire.Left}
 // then up to 250 ms for it to hear the goodbye, so a program may exit at once afterwards. The world
 // can still be read, and changes no more. A callback may call Close.
 //
+// The wait usually takes a round trip or two. Meanwhile lost packets are repaired, and a lost
+// connection is dialled again.
+//
 // A client that has never been updated has not dialled, and sends nothing. On a simulated network
 // Close cannot wait, so later calls of Update deliver what is left; dunlintest makes those calls.
 func (c *Client) Close() {

@@ -45,7 +45,12 @@ var ErrBacklog = errors.New("client: too many commands or inputs are waiting for
 
 // Send queues a command, which reaches the server's handler once and in order, also
 // across a lost connection. It returns the command's number, which a Refusal refers to.
-// A value outside its declared range is an error, and nothing is sent.
+//
+// Send returns an error, and sends nothing, if a value is outside its declared range, if the command
+// is over the server's size limit, or if more than 4 MiB would be waiting ([ErrBacklog]).
+//
+// Commands wait until the server has welcomed the client, since they are sent in the server's
+// schema. A waiting command that then turns out too large gets a Refusal.
 func Send[T any](c *Client, command T) (uint64, error) {
 	typ, err := wire.TypeOf(c.types, reflect.TypeFor[T](), codec.Command)
 	if err != nil {

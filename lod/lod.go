@@ -14,15 +14,17 @@ import (
 // Band is one level of detail on the network. It reaches from its own distance to
 // that of the next band; the last one reaches to the edge of the view.
 type Band struct {
-	// From is the distance from the viewer at which the band begins. The first band's is 0.
+	// From is the distance from the center of the view at which the band begins. The first band's is 0.
 	// It is infinite for a band that is only for views with a resolution, or for what a cap moves down.
 	From float64
 	// Tolerance is how far the published motion may be from the truth.
 	Tolerance float64
-	// Interval is the least time between updates. Zero means every tick.
+	// Interval is the least time between updates: how often motion is checked, and how long
+	// changed fields are gathered. Zero means every tick.
 	Interval time.Duration
-	// Max is how many entities one view may have in this band. The farthest of the
-	// others move down a band, or out of the last. Zero means no limit.
+	// Max is how many entities one view may have in this band, rounded up to whole pages of
+	// at most 64. The farthest of the others move down a band, or out of the last.
+	// Zero means no limit.
 	Max int
 }
 

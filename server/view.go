@@ -13,12 +13,13 @@ import (
 
 // View is a circle or a rectangle on the ground within which a player gets entities. It is a plain value.
 type View struct {
+	// Center is where the view is.
 	Center geom.Vec2
 	// Follow is an entity whose position replaces Center. Once it is gone, the view stays where it last was.
 	Follow ecs.Entity
-	// Radius may be infinite, to see everything.
+	// Radius is how far the view reaches. It may be infinite, to see everything.
 	Radius float64
-	// Half makes the view a rectangle that reaches so far either way. A Radius is added round it.
+	// Half makes the view a rectangle that reaches so far either way along the axes. A Radius is added round it.
 	Half geom.Vec2
 	// Resolution, in units per pixel, has all of the view served in the coarsest band whose
 	// tolerance is within a pixel. Zero leaves the bands to distance.

@@ -17,20 +17,25 @@ type Actor any
 // world and use the scene, but not close it.
 type Host interface {
 	// Loaded reports whether the world's cell at a point is loaded and has collision.
-	// Elsewhere entities get no actor, and lose the one that they have.
+	// It is asked in each frame, wherever an entity has or wants an actor. Where it is false,
+	// entities get no actor, lose the one that they have, and are drawn as instances.
 	Loaded(at geom.Vec3) bool
-	// Spawn returns a new, hidden actor, or nil if that fails.
+	// Spawn returns a new, hidden actor, or nil if that fails. It is called for a request that
+	// the pool cannot serve. After a nil, that kind waits for Options.Retry.
 	Spawn(kind string) Actor
 	// Bind is the hook that sets up an actor, new or from the pool, for an entity. It stays hidden.
 	Bind(a Actor, e ecs.Entity)
-	// Move gives an actor its pose, in each frame after that of Bind.
+	// Move gives an actor its drawn pose, in each frame after that of Bind.
 	Move(a Actor, pose Pose)
 	// Enable shows an actor in its full or its light form, or switches it from one to the other.
-	// If it is not ready, Enable changes nothing and returns false, and is called again in the next frame.
+	// It is called after Move. If the actor is not ready, Enable changes nothing and returns false,
+	// and is called again in the next frame.
 	Enable(a Actor, light bool) bool
-	// Disable hides an actor, if it was shown, and undoes Bind. Its entity may be dead.
+	// Disable hides an actor, if it was shown, and undoes Bind. Its entity may be dead. It is called in
+	// the frame in which the entity dies, leaves the band or the loaded cell, or gets another kind of actor.
 	Disable(a Actor)
-	// Release destroys an actor.
+	// Release destroys an actor. It is called for disabled actors beyond Options.Pool, at most
+	// Options.ReleaseBudget times a frame, and for all actors by Scene.Close.
 	Release(a Actor)
 }
 

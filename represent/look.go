@@ -18,16 +18,16 @@ type Band struct {
 	To float64
 	// Unseen is where it ends out of view. Zero means To, or a later band's Unseen if that is nearer.
 	Unseen float64
-	// Max is how many entities of the look it holds. The least significant of the
-	// others move to the next band. Zero means no limit.
+	// Max is how many entities of the look it holds, exactly. The least significant
+	// of the others move to the next band. Zero means no limit.
 	Max int
 
 	// Actor is the kind of actor to ask the host for, and Light whether to enable it in its
 	// light form. Between bands that name the same kind, an entity keeps its actor.
 	Actor string
 	Light bool
-	// Mesh is the description to draw instances of. Beside an Actor it stands in while there
-	// is no actor; if it is zero there, the next band that has a mesh lends its own.
+	// Mesh is the description, static or skinned, to draw instances of. Beside an Actor it stands in
+	// while there is no actor; if it is zero there, the next band that has a mesh lends its own.
 	Mesh Handle
 }
 

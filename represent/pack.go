@@ -18,17 +18,20 @@ type Batch struct {
 	Meshes  []Mesh
 	Skinned bool
 
-	// Entities holds the entity of each instance. Their order changes from frame to frame.
+	// Entities holds the entity of each instance, for picking. Their order changes from frame to frame.
 	Entities []ecs.Entity
 	// Current and Previous hold a 4 × 4 matrix for each instance, column by column, for this
 	// frame and the last. Both are relative to this frame's origin. They are the same for an
-	// entity that was not shown in the last frame.
+	// entity that was not shown in the last frame, and being shown by an actor counts as shown.
+	// A matrix is 16 floats. It scales, rotates, turns to the heading and then moves.
 	Current, Previous []float32
 	// Data holds Stride floats for each instance. A skinned one begins with its clip, its phase
 	// in seconds and its drawn speed. Then come Description.Floats from the entity's Data.
+	// The phase counts from motion.Animation.Start, and wraps at the clip's length in Description.Loops.
 	Data   []float32
 	Stride int
-	// Unchanged is how many instances, at the front, are just as in the last frame.
+	// Unchanged is how many instances, at the front, are just as in the last frame, and so need
+	// no new upload. Stationary instances come first.
 	Unchanged int
 
 	loops []float64

@@ -25,6 +25,9 @@ const (
 
 // Style says how an entity is smoothed. It is a shared value, and as a trait it shares
 // itself. Start from one of the functions that return one: the zero Style smooths nothing.
+//
+// The four named styles have a MaxFrame of 1, and a MaxJump, Bank and Linger of 0. Only
+// Extrapolated is Gentle. A value that is negative or not finite is an error.
 type Style struct {
 	Mode Mode
 	// Time is in seconds. Zero snaps.
@@ -37,6 +40,7 @@ type Style struct {
 	// Linger is how many seconds a destroyed entity stays where it was, as Gone, for a death animation.
 	Linger float64
 	// Gentle has a Decay of the position start slowly and end sooner, so that a correction puts no kink in the path.
+	// Where a plain decay leaves the share x of the offset, a gentle one leaves 4x³ − 3x⁴. A predicted hero ignores it.
 	Gentle bool
 }
 

@@ -31,7 +31,7 @@ type Options struct {
 	// Match tells the world from the others on the same NATS. Clients give it as their Match.
 	Match string
 	// Authenticate decides who may join, as that of a host does. It runs here, so gateways need no keys.
-	// Nil means that of the world's host. Without either, everyone gets in.
+	// It takes the place of the Authenticate of the world's host; nil means the host's. Without either, everyone gets in.
 	Authenticate func(ctx context.Context, r host.Request) (identity any, err error)
 	// NATS holds further options of the connection, such as nats.UserCredentials and nats.RootCAs.
 	NATS []nats.Option

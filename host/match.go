@@ -32,6 +32,9 @@ type Match struct {
 
 // Open starts a world on a goroutine of its own, for the clients that ask for that name. Those that name none get "".
 // From now on, reach a server only from its callbacks or through Post. If Open fails, the world is still the caller's.
+//
+// To open a match on demand, call Open in Options.Authenticate, once the ticket has passed. Calls of
+// Authenticate overlap, so hold a lock from the call of Host.Match to the call of Open.
 func (h *Host) Open(name string, w World) (*Match, error) {
 	if err := (wire.Hello{Match: name}).Check(); err != nil {
 		return nil, fmt.Errorf("host: %w", err)
@@ -76,7 +79,8 @@ func (h *Host) run(ctx context.Context, m *Match) {
 // Name returns the name that the match was opened with.
 func (m *Match) Name() string { return m.name }
 
-// Close has the match end, and its clients told a text. It does not wait, so the match's own callbacks may call it.
+// Close has the match end. Its clients end as Shutdown, with the text, such as "red has won".
+// Close does not wait, so the match's own callbacks may call it.
 func (m *Match) Close(text string) { m.stop(server.Farewell(text)) }
 
 // Done is closed when the match has ended, and its name is free again.

@@ -31,9 +31,11 @@ func MatchesHandler(matches func() map[string]*server.Server) http.Handler {
 
 // Options are what a game can tell its inspector. It is a plain value; the zero value and nil give the defaults.
 type Options struct {
-	// Pause lets the page pause the game and step it. Without it, the page only reads.
+	// Pause lets the page pause the game, step it by one tick, and resume it at its earlier speed.
+	// A game stays paused when the page is closed. Without Pause, the page only reads.
 	Pause bool
-	// Map has the page draw that map's mesh for Agent. The meshes that package steer uses are found without it.
+	// Map has the page draw that map's mesh for Agent, for a game that has no steering.
+	// The meshes that package steer uses are found without it.
 	Map   *nav.Map
 	Agent nav.Agent
 }

@@ -22,8 +22,9 @@ const checkInterval = time.Second
 
 // FromFiles returns a configuration for ws.Options.TLS that presents the certificate chain
 // and the key in two PEM files. New connections get a renewal within a second of its being
-// whole. Until then, as while only one file has been replaced, the old certificate stays
-// and the fault is logged once. A nil log means slog.Default.
+// whole. If a renewal is half written, has expired or does not match its key, as while only
+// one file has been replaced, the old certificate stays and the fault is logged once.
+// A nil log means slog.Default.
 func FromFiles(certFile, keyFile string, log *slog.Logger) (*tls.Config, error) {
 	f := &files{certFile: certFile, keyFile: keyFile, log: cmp.Or(log, slog.Default()), checked: time.Now()}
 	if _, err := f.load(f.checked); err != nil {

@@ -16,9 +16,10 @@ type Options struct {
 	// Keyframes is the game's time from one copy of the whole state to the next. A shorter one
 	// makes seeking quicker and the file larger. At least 1 s. Zero means 10 s.
 	Keyframes time.Duration
-	// Buffer is how many bytes may wait for the disk. Zero means 32 MiB.
+	// Buffer is how many bytes may wait for the disk. Beyond it, the recording ends with ErrBehind. Zero means 32 MiB.
 	Buffer int
-	// Patience is how long they may wait, and Close for them. Zero means 10 s.
+	// Patience is how long those bytes may wait, and how long Recorder.Close waits for them.
+	// Beyond it, the recording ends with ErrBehind. Zero means 10 s.
 	Patience time.Duration
 	// Create opens the destination. If that has a method Sync, it is called about once a second.
 	// Nil means a new file that only its owner may read; one that exists is an error, and is left alone.

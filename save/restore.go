@@ -22,7 +22,8 @@ import (
 type Options struct {
 	// Renamed gives today's name for one in the file, or "" to drop what has it. The keys are like
 	// "game.Health", "game.Health.HP" (whose value is just the field), "template ship" and
-	// "variable score" (whose values lack the first word). Nil means that nothing was renamed.
+	// "variable score" (whose values lack the first word). A field's key has the name that its type
+	// had when it was saved. Nil means that nothing was renamed.
 	//
 	// Pass the same map at every start. A save records the entries that its server was restored
 	// with, and they do not touch the names that it was written under.

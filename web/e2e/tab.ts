@@ -6,17 +6,23 @@ export interface TabOptions {
 	/** The size of the page. By default 800 × 500, since every pixel is drawn in software. */
 	width?: number;
 	height?: number;
+	/** Gives the tab a touch screen in place of a mouse. */
+	touch?: boolean;
+	/** Errors in the console that the test brings about. */
+	expected?: RegExp;
 	/** Runs before the page loads. */
 	prepare?: (page: Page) => Promise<unknown>;
 }
 
 /** Opens a server's page, with storage of its own. What it does wrong is added to `faults`. */
 export async function openTab(browser: Browser, address: string, faults: string[], options: TabOptions = {}): Promise<Page> {
-	const { path = "/", width = 800, height = 500 } = options;
-	const page = await browser.newPage({ viewport: { width, height } });
+	const { path = "/", width = 800, height = 500, touch = false, expected } = options;
+	const page = await browser.newPage({ viewport: { width, height }, hasTouch: touch, isMobile: touch });
 	const foreign = (url: URL) => url.host !== "" && url.host !== address;
 	page.setDefaultTimeout(60_000);
-	page.on("console", (message) => message.type() === "error" && faults.push(`console error: ${message.text()}`));
+	page.on("console", (message) => {
+		if (message.type() === "error" && !expected?.test(message.text())) faults.push(`console error: ${message.text()}`);
+	});
 	page.on("pageerror", (error) => faults.push(`uncaught: ${error.stack || error.message}`));
 	page.on("crash", () => faults.push("the page crashed"));
 	page.on("websocket", (socket) => foreign(new URL(socket.url())) && faults.push(`foreign request: ${socket.url()}`));

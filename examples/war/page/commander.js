@@ -1,10 +1,10 @@
 import { Gestures, Selection } from "dunlin/page";
+import { units } from "./models.js";
 
 /** @typedef {import("dunlin/page").Spot} Spot */
 /** @typedef {import("dunlin/page").Press} Press */
 /** @typedef {{ x: number, y: number, z: number }} Place */
 
-const units = ["infantry", "tank", "artillery", "truck"];
 /** @param {Place} place */
 const vector = ({ x, y, z }) => ({ X: x, Y: y, Z: z });
 

@@ -17,13 +17,14 @@ client.setStyle("shell", styles.none);
 const canvas = /** @type {HTMLCanvasElement} */ (element("scene"));
 const renderer = new THREE.WebGLRenderer({ canvas, antialias: devicePixelRatio < 2 });
 const stage = new Stage(client);
-const fog = new FogOfWar(client, stage, { unexplored: 0.3, explored: 0.58 });
+const brightness = { unexplored: 0.45, explored: 0.66 };
+const fog = new FogOfWar(client, stage, brightness);
 const terrain = new Terrain(rules.level, fog);
 const sun = new THREE.DirectionalLight("#fff1d8", 1.9);
 const sky = new THREE.HemisphereLight("#e8f1ff", "#6b6250", 1.5);
 sun.position.set(-0.5, -0.35, 0.8);
 sky.position.set(0, 0, 1);
-const scene = new THREE.Scene().add(stage, terrain.mesh, sun, sky);
+const scene = new THREE.Scene().add(stage, terrain.mesh, terrain.woods, sun, sky);
 scene.background = new THREE.Color("#10161a");
 dress(client, stage, fog);
 
@@ -35,6 +36,7 @@ const replayBar = watching ? new ReplayBar(element("replay"), client) : undefine
 const minimap = new Minimap(/** @type {HTMLCanvasElement} */ (element("minimap")), client, {
 	bounds: terrain.bounds,
 	camera: view,
+	...brightness,
 	paint: (context) => terrain.paint(context),
 	colourOf: (row) => (client.component("Health").has(row) ? teamColours[commander.teamOf(row)] : undefined),
 	order: (place, press) => commander.orderTo({ ...place, z: terrain.heightAt(place) }, press),

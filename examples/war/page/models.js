@@ -4,6 +4,7 @@ import * as THREE from "three";
 
 export const teamColours = ["#3f9bff", "#ff5544"];
 export const teamNames = ["Blue", "Red"];
+export const units = ["infantry", "tank", "artillery", "truck"];
 
 /** The radius by which each kind is picked and marked. @type {Record<string, number>} */
 export const radii = { infantry: 0.8, tank: 2, artillery: 2, truck: 2, base: 5, tower: 2.6, wall: 2.4, gate: 2.4 };
@@ -46,8 +47,12 @@ export function dress(client, stage, fog) {
 	const paint = (color) => fog.shade(new THREE.MeshLambertMaterial({ color, flatShading: true }));
 	/** @type {Record<string, THREE.Material>} */
 	const materials = { team: paint("#ffffff"), steel: paint("#33383d"), stone: paint("#d9d2c0") };
+	materials.shadow = new THREE.MeshBasicMaterial({ color: "#000", transparent: true, opacity: 0.22, depthWrite: false });
 	for (const [name, parts] of Object.entries(models)) {
-		const meshes = Object.entries(parts).flatMap(([part, geometries]) =>
+		const shadow = units.includes(name)
+			? [new THREE.CircleGeometry(radii[name], 12).translate(0.15 * radii[name], 0.1, 0.06)]
+			: [];
+		const meshes = Object.entries({ ...parts, shadow }).flatMap(([part, geometries]) =>
 			geometries.map((geometry) => ({ geometry, material: materials[part], tinted: part === "team" })),
 		);
 		stage.show(name, { off: { mesh: instances(meshes) }, radius: radii[name] });

@@ -1,6 +1,7 @@
 import * as THREE from "three";
 
 /** @typedef {{ X: number, Y: number, Z: number }} Corner */
+/** @typedef {{ corners: Corner[], kind: string, colour: THREE.Color }} Face */
 /** @typedef {{ Kinds: string[], Floor: { Vertices: Corner[], Faces: number[][], Kinds: string } }} Level */
 
 /** @type {Record<string, string>} */
@@ -8,12 +9,56 @@ const colours = {
 	ground: "#6f9350",
 	high: "#93ac62",
 	road: "#b9b09a",
-	mud: "#66513a",
+	mud: "#7a5f42",
 	ramp: "#b3a46c",
-	rock: "#85868a",
+	rock: "#7d8a66",
 	bridge: "#a9743f",
 };
-const cliff = new THREE.Color("#8a7358");
+const cliff = new THREE.Color("#a58a68");
+
+/**
+ * Returns the geometry of some faces. What is raised has sides where no neighbour joins it.
+ * @param {Face[]} faces @param {Set<string>} edges
+ */
+function sculpt(faces, edges) {
+	const [places, shades] = /** @type {number[][]} */ ([[], []]);
+	/** @param {Corner[]} corners @param {THREE.Color} colour */
+	const addQuad = (corners, colour) => {
+		for (const { X, Y, Z } of [0, 1, 2, 0, 2, 3].map((i) => corners[i])) {
+			places.push(X, Y, Z);
+			shades.push(colour.r, colour.g, colour.b);
+		}
+	};
+	for (const { corners, kind, colour } of faces) {
+		addQuad(corners, colour);
+		corners.forEach((a, i) => {
+			const b = corners[(i + 1) % 4];
+			const Z = kind === "bridge" ? a.Z - 0.7 : 0;
+			if (a.Z + b.Z > 0 && !edges.has(JSON.stringify([b, a]))) addQuad([a, { ...a, Z }, { ...b, Z }, b], cliff);
+		});
+	}
+	const geometry = new THREE.BufferGeometry()
+		.setAttribute("position", new THREE.Float32BufferAttribute(places, 3))
+		.setAttribute("color", new THREE.Float32BufferAttribute(shades, 3));
+	geometry.computeVertexNormals();
+	return geometry;
+}
+
+/** Returns pines that stand on some faces, three on each. @param {Face[]} faces @param {import("dunlin/three").FogOfWar} fog */
+function plant(faces, fog) {
+	const pine = new THREE.ConeGeometry(1.3, 3.6, 6).rotateX(Math.PI / 2).translate(0, 0, 1.8);
+	const needles = fog.shade(new THREE.MeshLambertMaterial({ color: "#3d7a4a", flatShading: true }));
+	const woods = new THREE.InstancedMesh(pine, needles, 3 * faces.length);
+	for (let i = 0; i < woods.count; i++) {
+		const { X, Y, Z } = faces[Math.floor(i / 3)].corners[0];
+		const [turn, size] = [2.2 * i, 1 + 0.3 * Math.sin(i * i)];
+		woods.setMatrixAt(
+			i,
+			new THREE.Matrix4().makeScale(1, 1, size).setPosition(X + 2 + Math.cos(turn), Y + 2 + Math.sin(turn), Z),
+		);
+	}
+	return woods;
+}
 
 /** The server's level, as a mesh and as a picture for the minimap. */
 export class Terrain {
@@ -26,28 +71,18 @@ export class Terrain {
 			return { corners, kind, colour: new THREE.Color(colours[kind]).offsetHSL(0, 0, (Math.sin(i * i) - 0.5) * 0.006) };
 		});
 
-		const [places, shades] = /** @type {number[][]} */ ([[], []]);
-		/** @param {Corner[]} corners @param {THREE.Color} colour */
-		const addQuad = (corners, colour) => {
-			for (const { X, Y, Z } of [0, 1, 2, 0, 2, 3].map((i) => corners[i])) {
-				places.push(X, Y, Z);
-				shades.push(colour.r, colour.g, colour.b);
-			}
-		};
-		for (const { corners, kind, colour } of this.faces) {
-			addQuad(corners, colour);
-			// What is raised has sides, which reach the ground unless it is the bridge.
-			corners.forEach((a, i) => {
-				const b = corners[(i + 1) % 4];
-				const Z = kind === "bridge" ? a.Z - 0.7 : 0;
-				if (a.Z + b.Z > 0) addQuad([a, { ...a, Z }, { ...b, Z }, b], kind === "high" || kind === "ramp" ? cliff : colour);
-			});
-		}
-		const geometry = new THREE.BufferGeometry()
-			.setAttribute("position", new THREE.Float32BufferAttribute(places, 3))
-			.setAttribute("color", new THREE.Float32BufferAttribute(shades, 3));
-		geometry.computeVertexNormals();
-		this.mesh = new THREE.Mesh(geometry, fog.shade(new THREE.MeshLambertMaterial({ vertexColors: true })));
+		const edges = new Set(this.faces.flatMap(({ corners }) => corners.map((a, i) => JSON.stringify([a, corners[(i + 1) % 4]]))));
+		const paint = (more = {}) => fog.shade(new THREE.MeshLambertMaterial({ vertexColors: true, ...more }));
+		const solid = this.faces.filter(({ kind }) => kind !== "bridge");
+		const deck = this.faces.filter(({ kind }) => kind === "bridge");
+		this.mesh = new THREE.Group().add(
+			new THREE.Mesh(sculpt(solid, edges), paint()),
+			new THREE.Mesh(sculpt(deck, edges), paint({ transparent: true, opacity: 0.6 })), // those who pass under it show through
+		);
+		this.woods = plant(
+			this.faces.filter(({ kind }) => kind === "rock"),
+			fog,
+		);
 		const { max } = new THREE.Box3().setFromObject(this.mesh);
 		this.bounds = { left: 0, bottom: 0, right: max.x, top: max.y };
 

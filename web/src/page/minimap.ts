@@ -1,9 +1,9 @@
 import type { Client } from "../index.js";
-import { FogImage } from "./fog.js";
+import { FogImage, type FogImageOptions } from "./fog.js";
 import { Gestures, type Press } from "./gestures.js";
 import { type Bounds, freshContext, type Movable, type Spot } from "./plane.js";
 
-export interface MinimapOptions {
+export interface MinimapOptions extends FogImageOptions {
 	/** The ground that it shows. Give its canvas the same shape. */
 	bounds: Bounds;
 	/** The map outlines what this sees, and a click, a tap or a drag moves it. */
@@ -33,7 +33,7 @@ export class Minimap {
 		private readonly client: Pick<Client, "fog" | "count" | "placed" | "positions">,
 		private readonly options: MinimapOptions,
 	) {
-		this.fog = new FogImage(client);
+		this.fog = new FogImage(client, options);
 		const look = (at: Spot) => {
 			const { x, y } = this.toWorld(at);
 			options.camera.moveTo(x, y);
@@ -44,7 +44,7 @@ export class Minimap {
 
 	/** Call it in each frame. It repaints ten times a second. */
 	draw(): void {
-		if (performance.now() - this.drawn < interval) return;
+		if (performance.now() - this.drawn < interval || this.canvas.clientWidth === 0) return;
 		this.drawn = performance.now();
 		const { bounds, camera, paint, colourOf } = this.options;
 		const { count, placed, positions } = this.client;

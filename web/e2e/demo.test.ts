@@ -1,7 +1,8 @@
 import type { Page } from "playwright-core";
 import type { Unit } from "../demo/forces.js";
 import type { Play } from "../demo/play.js";
-import { expect, findColour, frames, test } from "./harness.js";
+import { hand } from "./hand.js";
+import { expect, findColour, frames, test, unreachable } from "./harness.js";
 
 /** The page's global, as it is once the game runs. */
 declare const demo: Play;
@@ -10,7 +11,7 @@ const command = ["./cmd/dunlin", "demo", "--entities", "400"] as const;
 const small = { width: 640, height: 400 };
 
 async function playing(page: Page): Promise<Page> {
-	await page.waitForFunction(() => globalThis.demo?.client.complete && globalThis.demo.forces.units.size > 0);
+	await page.waitForFunction(() => globalThis.demo?.client.complete && (!demo.seat.Team || demo.forces.units.size > 0));
 	return page;
 }
 
@@ -41,8 +42,8 @@ async function set(page: Page, values: Record<string, string>): Promise<void> {
 }
 
 test("the page draws the sea, a fleet and birds, and its figures are live", async ({ serve, open }) => {
-	const page = await playing(await open(await serve(...command), { width: 960, height: 600 }));
-	expect(await page.locator("#status").isHidden()).toBe(true);
+	const page = await playing(await open(await serve(...command), { width: 1000, height: 600 }));
+	expect(await page.locator("#dunlin-status").isHidden()).toBe(true);
 	await expect.poll(() => page.locator("#total").textContent()).toMatch(/^[34]\d\d$/);
 	for (const id of ["bytes", "entities", "tick", "frame"]) {
 		await expect.poll(async () => Number.parseFloat(await page.locator(`#${id}-value`).innerText())).toBeGreaterThan(0);
@@ -78,7 +79,7 @@ test("ships that are boxed and ordered with the mouse arrive, over a bad link", 
 		{ x: home.x, y: home.y - 58 },
 	];
 	await page.mouse.click(...(await onScreen(page, first)), { button: "right" });
-	await page.keyboard.down("Shift");
+	await page.keyboard.down("Space"); // Shift does too, but not in Firefox
 	await page.mouse.click(...(await onScreen(page, second)), { button: "right" });
 	// The enemy may have sunk some on the way.
 	const shareAt = async (goal: { x: number; y: number }) => {
@@ -127,14 +128,15 @@ test("a fort is built where the mouse says, and a refusal is shown", async ({ se
 	await expect.poll(courtyard).toBeLessThan(20);
 });
 
-test("a second tab has the other fleet and its own fog, and a third watches", async ({ serve, open }) => {
+test("a second tab has the other fleet and its own fog, and a third sees through neither", async ({ serve, open }) => {
 	const server = await serve(...command);
 	const tabs: Page[] = [];
 	for (const role of ["red fleet", "gold fleet", "watching"]) {
 		tabs.push(await playing(await open(server, { width: 320, height: 240 })));
 		expect(await tabs[tabs.length - 1].locator("#role").textContent()).toContain(role);
 	}
-	const all = await units(tabs[2]);
+	expect((await units(tabs[2])).filter((u) => u.kind === "harbour")).toEqual([]);
+	const all = [...(await units(tabs[0])).filter((u) => u.team === 1), ...(await units(tabs[1])).filter((u) => u.team === 2)];
 	expect(all.filter((u) => u.kind === "harbour")).toHaveLength(2);
 	for (const team of [1, 2]) {
 		const known = await units(tabs[team - 1]);
@@ -146,6 +148,8 @@ test("a second tab has the other fleet and its own fog, and a third watches", as
 
 	await tabs[0].goto("about:blank");
 	await expect.poll(() => tabs[1].locator("#captain-1").textContent()).toBe("Computer");
+	await tabs[2].getByText("Take the free fleet").click();
+	await expect.poll(() => tabs[2].locator("#role").textContent()).toContain("red fleet");
 });
 
 test("true positions run ahead of what a slow link shows", async ({ serve, open }) => {
@@ -172,17 +176,86 @@ test("true positions run ahead of what a slow link shows", async ({ serve, open 
 test("a dropped connection is shown, and the same seat resumes", async ({ serve, open, relay }) => {
 	const server = await serve(...command);
 	const link = await relay(server);
-	const page = await playing(await open(link, small));
+	const page = await playing(await open(link, { ...small, expected: unreachable }));
 	link.cut();
 	await page.getByText("Reconnecting").waitFor();
 	link.mend();
-	await page.locator("#status").waitFor({ state: "hidden" });
+	await page.locator("#dunlin-status").waitFor({ state: "hidden" });
 	await page.locator("summary").click();
 	await page.locator("#name").fill("Back again");
 	await page.keyboard.press("Enter");
 	await expect.poll(() => page.locator("#captain-1").textContent()).toBe("Back again");
 	await server.stop();
-	await page.getByText("Disconnected").waitFor();
+	await page.getByText("The server has stopped").waitFor();
+});
+
+test("the outline of a fort says what the server will", async ({ serve, open }) => {
+	const page = await playing(await open(await serve(...command), small));
+	const home = await lookHome(page);
+	await page.keyboard.press("b");
+	for (const [away, fits] of [
+		[50, true],
+		[12, false],
+	] as const) {
+		await page.mouse.move(...(await onScreen(page, { x: home.x - away, y: home.y })));
+		await expect
+			.poll(() => page.evaluate(() => demo.orders.site))
+			.toMatchObject({ x: expect.closeTo(home.x - away, -0.5), fits });
+	}
+});
+
+test("a reload keeps the fleet and the name, also while the connection is down", async ({ serve, open, relay }) => {
+	const server = await serve(...command);
+	const first = await playing(await open(server, { width: 320, height: 240 }));
+	const link = await relay(server);
+	const page = await playing(await open(link, { width: 320, height: 240, expected: unreachable }));
+	const name = await page.inputValue("#name");
+	await first.goto("about:blank"); // a newcomer would get its fleet
+	await expect.poll(() => page.textContent("#captain-1")).toBe("Computer");
+	for (const broken of [false, true]) {
+		if (broken) {
+			link.cut();
+			await page.getByText("Reconnecting").waitFor();
+		}
+		await Promise.all([link.mend(), page.reload()]);
+		await playing(page);
+		expect(await page.textContent("#role")).toContain("gold fleet");
+		expect([await page.textContent("#captain-1"), await page.textContent("#captain-2")]).toEqual(["Computer", name]);
+	}
+});
+
+test("a finger orders the fleet, pans and pinches", async ({ serve, open }) => {
+	const page = await playing(await open(await serve(...command), { width: 390, height: 640, touch: true }));
+	await page.tap("#all");
+	await page.touchscreen.tap(40, 470);
+	await page.waitForFunction(() => demo.orders.lastOrder);
+	const finger = await hand(page);
+	const x = await page.evaluate(() => demo.scenery.rig.focus.x);
+	await finger.drag({ x: 250, y: 320 }, { x: 100, y: 320 });
+	await expect.poll(() => page.evaluate(() => demo.scenery.rig.focus.x)).toBeGreaterThan(x + 20);
+	await finger.pinch({ x: 195, y: 320 }, 40, 80);
+	await expect.poll(() => page.evaluate(() => demo.scenery.rig.distance)).toBeCloseTo(115, 0);
+});
+
+test("no panel overlaps another or leaves the screen", async ({ serve, open }) => {
+	const page = await playing(await open(await serve(...command), small));
+	for (const [width, height] of [
+		[390, 700],
+		[640, 400],
+		[900, 520],
+		[1000, 520],
+		[1200, 600],
+	]) {
+		await page.setViewportSize({ width, height });
+		const clashes = await page.evaluate((open) => {
+			(document.getElementById("panel") as HTMLDetailsElement).open = open;
+			const names = ["h1", "header p", "#scores", "#panel", "#minimap", "footer div"];
+			const boxes = names.map((name) => (document.querySelector(name) as Element).getBoundingClientRect());
+			const meet = (a: DOMRect, b: DOMRect) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+			return names.filter((_, i) => boxes[i].right > innerWidth || boxes.some((other, k) => k !== i && meet(boxes[i], other)));
+		}, width >= 900);
+		expect(clashes, `at ${width} × ${height}`).toEqual([]);
+	}
 });
 
 test("a hostile name stays text", async ({ serve, open }) => {
@@ -202,6 +275,6 @@ test("a refusal is shown with its reason", async ({ serve, open }) => {
 		for (const name of ["gold", "", "", "", ""]) await connect("ws://" + location.host, { payload: JSON.stringify({ name }) });
 	})`);
 	const late = await open(server, small);
-	await late.getByText("Refused").waitFor();
-	expect(await late.locator("#status-text").textContent()).toContain("are taken");
+	await late.getByText("has refused you").waitFor();
+	expect(await late.locator("#dunlin-status").textContent()).toContain("are taken");
 });

@@ -13,6 +13,9 @@ import { openTab, type TabOptions } from "./tab.js";
 export { findColour, frames } from "./tab.js";
 export { expect };
 
+/** What a browser itself writes to the console when a server is away. */
+export const unreachable = /^WebSocket connection to .* failed|net::ERR_(CONNECTION_|EMPTY_RESPONSE)/;
+
 interface Fixtures {
 	browser: Browser;
 	/** A temporary folder, shared by the tests of a file. */

@@ -2,7 +2,8 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { built } from "./build.js";
-import { expect, findColour, test } from "./harness.js";
+import { hand } from "./hand.js";
+import { expect, findColour, frames, test } from "./harness.js";
 import { root, run } from "./program.js";
 
 /** Returns a function that gives the number which a pattern finds in a page's status line. */
@@ -54,14 +55,17 @@ test("the hero answers a key while the server cannot", async ({ serve, open }) =
 	await expect.poll(y, { timeout: 8000 }).toBeGreaterThan(from + 2);
 });
 
-test("the hero shoots a zombie", async ({ serve, open }) => {
+test("the hero shoots a zombie, which counts for it alone", async ({ serve, open }) => {
 	const server = await serve("./examples/hero");
 	const page = await open(server);
-	await expect.poll(figure(page, /(\d+) shot/)).toBe(0);
+	const other = await open(server);
+	for (const tab of [page, other]) await expect.poll(figure(tab, /(\d+) shot/)).toBe(0);
 	// A line that lies nearly along a lane is sure to be crossed.
 	const shoot = () => page.mouse.click(0, 262).then(figure(page, /(\d+) shot/));
 	await expect.poll(shoot).toBeGreaterThan(0);
 	await expect.poll(server.output).toContain("the server sees a hit");
+	await frames(other, 30);
+	expect(await figure(other, /(\d+) shot/)()).toBe(0);
 });
 
 test("the hero's types are those of its server", async ({ serve }) => {
@@ -76,9 +80,17 @@ test("the feed sends a street, and on zooming out the whole city", async ({ serv
 	await expect.poll(entities).toBeLessThan(100);
 	await expect.poll(async () => (await findColour(page, 0xffc94d)).count).toBeGreaterThan(500);
 
-	await page.mouse.move(400, 250);
+	await page.mouse.move(740, 60); // which takes the middle of the screen far from that of the city
 	await page.mouse.wheel(0, 3000);
 	await expect.poll(entities).toBeGreaterThanOrEqual(625);
 	await page.mouse.wheel(0, -2000);
 	await expect.poll(entities).toBeLessThan(100);
+});
+
+test("the feed is pinched", async ({ serve, open }) => {
+	const page = await open(await serve("./examples/feed"), { width: 390, height: 640, touch: true });
+	const resolution = figure(page, /([\d.]+) m a pixel/);
+	await expect.poll(resolution).toBe(1.28);
+	await (await hand(page)).pinch({ x: 195, y: 400 }, 40, 80);
+	await expect.poll(resolution).toBe(0.64);
 });

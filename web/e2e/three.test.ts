@@ -1,15 +1,12 @@
-import { join } from "node:path";
-import { build } from "esbuild";
 import type { Page } from "playwright-core";
 import { test as base, expect, findColour } from "./harness.js";
-import { site } from "./site.js";
+import { scriptSite } from "./site.js";
 
 declare const lab: typeof import("./three.page.js").lab;
 
 const test = base.extend<{ page: Page }>({
 	page: async ({ open, running }, use) => {
-		const built = await build({ entryPoints: [join(import.meta.dirname, "three.page.ts")], bundle: true, write: false });
-		const server = await site(`<meta charset="utf-8"><body style="margin:0"><script>${built.outputFiles[0].text}</script>`);
+		const server = await scriptSite("e2e/three.page.ts");
 		running.push(server);
 		await use(await open(server, { width: 400, height: 400 }));
 	},
@@ -116,4 +113,36 @@ test("skinned instances cast the shadow of their pose", async ({ page }) => {
 		lab.draw();
 	});
 	expect(await findColour(page, 0xff0000, 60)).toMatchObject({ right: expect.closeTo(299, -1), y: expect.closeTo(250, -1) });
+});
+
+test("a renderer with a reversed depth buffer shows and picks what is in view", async ({ page }) => {
+	const [picked, id] = await page.evaluate(() => {
+		const { THREE, client, stage } = lab;
+		const renderer = new THREE.WebGLRenderer({ reversedDepthBuffer: true, preserveDrawingBuffer: true });
+		const camera = new THREE.PerspectiveCamera(90).translateZ(20);
+		renderer.setSize(400, 400);
+		lab.renderer.domElement.replaceWith(renderer.domElement);
+		const mesh = lab.instances({ geometry: new THREE.PlaneGeometry(2, 2), material: new THREE.MeshBasicMaterial() });
+		stage.show("", { off: { mesh }, radius: 1 });
+		const id = client.add("box", 10);
+		for (let i = 0; i < 3; i++) {
+			stage.update(camera);
+			renderer.render(stage, camera);
+		}
+		return [stage.pick(camera, { x: 0.5, y: 0 }), id];
+	});
+	expect(await findColour(page, 0xffffff)).toMatchObject({ left: 290, right: 309 });
+	expect(picked).toBe(id);
+});
+
+test("instances of a geometry with morph targets have its plain shape", async ({ page }) => {
+	await page.evaluate(() => {
+		const { THREE, client, stage } = lab;
+		const geometry = new THREE.PlaneGeometry(2, 2);
+		geometry.morphAttributes.position = [new THREE.PlaneGeometry(8, 8).attributes.position];
+		stage.show("", { off: { mesh: lab.instances({ geometry, material: new THREE.MeshBasicMaterial() }) } });
+		client.add("box", 0);
+		lab.draw();
+	});
+	expect(await findColour(page, 0xffffff)).toMatchObject({ left: 190, right: 209 });
 });

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { expect, findColour, test } from "./harness.js";
+import { expect, findColour, test, unreachable } from "./harness.js";
 
 const name = "<img src=x onerror=alert(1)>.csv";
 
@@ -43,7 +43,7 @@ test("the viewer is framed on its recording, and pans and zooms", async ({ serve
 test("the viewer says how its connection is", async ({ serve, open, relay, folder }) => {
 	const server = await serve("./cmd/dunlin", "play", await recording(folder, 0.1));
 	const cable = await relay(server);
-	const page = await open(cable);
+	const page = await open(cable, { expected: unreachable });
 	await expect.poll(state(page)).toBe("connected");
 	await expect.poll(() => page.textContent("#time")).toContain("has ended");
 	cable.cut();
@@ -51,5 +51,6 @@ test("the viewer says how its connection is", async ({ serve, open, relay, folde
 	cable.mend();
 	await expect.poll(state(page)).toBe("connected");
 	await server.stop();
-	await expect.poll(state(page)).toContain("disconnected (shutdown");
+	await expect.poll(state(page)).toBe("disconnected");
+	await page.getByText("The server has stopped").waitFor();
 });

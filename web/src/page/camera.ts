@@ -52,8 +52,13 @@ export class FlatCamera implements Movable {
 
 	moveTo(x: number, y: number): void {
 		const { bounds, free } = this.options;
-		this.x = free ? x : clamp(x, bounds.left, bounds.right);
-		this.y = free ? y : clamp(y, bounds.bottom, bounds.top);
+		// The edge of the bounds may come a little way onto the screen, and what fits there stays whole.
+		const keep = (middle: number, pixels: number, least: number, most: number) => {
+			const half = Math.min((0.455 * pixels) / this.scale, (most - least) / 2);
+			return free ? middle : clamp(middle, least + half, most - half);
+		};
+		this.x = keep(x, this.width, bounds.left, bounds.right);
+		this.y = keep(y, this.height, bounds.bottom, bounds.top);
 		this.moved = true;
 	}
 

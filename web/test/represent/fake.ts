@@ -8,6 +8,7 @@ export class Fake implements Source {
 	time = 0;
 	templateNames: string[] = [];
 	looked: Camera | undefined;
+	readonly map = { cells: new Uint8Array(), width: 0, height: 0, left: 0, bottom: 0, cellSize: 1, version: 0 };
 	readonly table = new Table(new Memory(Infinity));
 	private readonly own = {
 		ids: this.table.column(Uint32Array),
@@ -60,6 +61,7 @@ export class Fake implements Source {
 		this.table.remove(this.row(id));
 	}
 
+	fog = () => this.map;
 	row = (id: number) => this.ids.indexOf(id);
 	column: Client["column"] = (type, width, initial) => this.table.column(type, width, initial);
 	removeColumn = (column: Column<unknown>) => this.table.drop(column);

@@ -10,3 +10,4 @@ var steering *steer.Steering
 var goal geom.Vec2
 var army []ecs.Entity
 var fort, unit, foe ecs.Entity
+var isWhole func(ecs.Entity) bool

@@ -1,0 +1,1 @@
+export declare function isSelected(row: number): boolean;

@@ -15,3 +15,6 @@ var (
 	dialer   transport.Dialer
 	err      error
 )
+
+// must is the tutorial's, which the guides go on using.
+func must[T any](value T, err error) T { return value }

@@ -1,0 +1,6 @@
+package context
+
+var (
+	world    *ecs.World
+	steering *steer.Steering
+)

@@ -1,0 +1,7 @@
+import type { Client } from "dunlin";
+import type { Stage } from "dunlin/pixi";
+import type { Application } from "pixi.js";
+
+export declare const client: Client;
+export declare const app: Application;
+export declare const stage: Stage;

@@ -1,0 +1,3 @@
+package context
+
+var wound func(ecs.Entity)

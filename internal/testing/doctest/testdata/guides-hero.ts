@@ -1,0 +1,2 @@
+export declare function heldDirection(): { X: number; Y: number };
+export declare function drawAround(row: number): void;

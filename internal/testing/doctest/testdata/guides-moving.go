@@ -1,0 +1,7 @@
+package context
+
+var (
+	ground *nav.Map
+	hero   ecs.Entity
+	dig    func(ecs.Entity)
+)

@@ -1,0 +1,3 @@
+package context
+
+type Welcome struct{ Goal string }

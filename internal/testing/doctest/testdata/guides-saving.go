@@ -1,0 +1,3 @@
+package context
+
+var setUpRules, deploy func(*server.Server)

@@ -1,0 +1,3 @@
+package context
+
+var hero ecs.Entity

@@ -84,6 +84,21 @@ func TestAPageThatTheReadmeOmitsIsAFault(t *testing.T) {
 	}
 }
 
+func TestAPageThatItsFoldersIndexOmitsIsAFault(t *testing.T) {
+	for _, folder := range []string{"docs/guides", "docs/reference"} {
+		index, listed, omitted := folder+"/README.md", folder+"/views.md", folder+"/testing.md"
+		faults := checkLinks(manual{pages: []page{
+			{file: "README.md", prose: "[a](" + omitted + ")"},
+			{file: index, prose: "[a](views.md)"},
+			{file: listed, prose: "[a](testing.md)"},
+			{file: omitted},
+		}})
+		if want := omitted + ": " + index + " does not list it"; len(faults) != 1 || faults[0] != want {
+			t.Errorf("found %q, and not just %q", faults, want)
+		}
+	}
+}
+
 func TestAnOpenFenceIsAnError(t *testing.T) {
 	if _, err := parsePage("a.md", "~~~go\nv := 1\n"); err == nil {
 		t.Error("it was taken for a page")

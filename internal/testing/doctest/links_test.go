@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -15,7 +16,14 @@ var (
 	punctuation = regexp.MustCompile(`[^\w -]`)
 )
 
-// checkLinks follows each link within the project, to its heading if it names one. The README must lead to all of docs.
+// indexes says, by folder, which pages may list a page of that folder. One of them has to.
+var indexes = map[string][]string{
+	"docs":           {"README.md", "docs/reference/README.md"},
+	"docs/guides":    {"docs/guides/README.md"},
+	"docs/reference": {"docs/reference/README.md"},
+}
+
+// checkLinks follows each link within the project, to its heading if it names one. Each page of docs must be in its index.
 func checkLinks(m manual) (faults []string) {
 	anchors, listed := map[string]bool{}, map[string]bool{}
 	for _, p := range m.pages {
@@ -34,12 +42,12 @@ func checkLinks(m manual) (faults []string) {
 			} else if l[2] != "" && path.Ext(target) == ".md" && !anchors[target+"#"+l[2]] {
 				faults = append(faults, p.file+": "+target+" has no heading #"+l[2])
 			}
-			listed[target] = listed[target] || p.file == "README.md"
+			listed[target] = listed[target] || slices.Contains(indexes[path.Dir(target)], p.file)
 		}
 	}
 	for _, p := range m.pages {
-		if path.Dir(p.file) == "docs" && !listed[p.file] {
-			faults = append(faults, p.file+": README.md does not list it")
+		if index := indexes[path.Dir(p.file)]; index != nil && !listed[p.file] && !slices.Contains(index, p.file) {
+			faults = append(faults, p.file+": "+index[0]+" does not list it")
 		}
 	}
 	return faults

@@ -140,3 +140,30 @@ func TestAGateLetsItsOwnThroughAndAWallFallsToThoseItStops(t *testing.T) {
 	f.run(20)
 	f.isAt(enemy, 130, 30, 0.1)
 }
+
+func TestATurretIsAsSecretAsItsMount(t *testing.T) {
+	f := newField(t, nil)
+	w := f.World()
+	tank := f.put(f.tank, blue, 20, 20)
+	scout := f.put(f.truck, red, 100, 20, Hits{1000})
+	turret := ecs.Get[tactics.Mount](w, tank).Rider()
+	expect := func(when string, want bool) {
+		t.Helper()
+		f.run(0.5)
+		if seen := ecs.Get[audience.Seen](w, turret); seen == nil || seen.By.Has(red) != want {
+			t.Errorf("%s, the turret is seen by %v", when, seen)
+		}
+	}
+	expect("far off", false)
+	f.Teleport(scout, geom.V(40, 20))
+	expect("near", true)
+	ecs.Set(w, tank, fog.Cloaked{})
+	expect("cloaked", false)
+	ecs.Remove[fog.Cloaked](w, tank)
+	expect("uncloaked", true)
+
+	ecs.Set(w, tank, red)
+	if f.run(0.1); *ecs.Get[audience.Team](w, turret) != red {
+		t.Error("the turret of a captured tank has stayed with its old team")
+	}
+}

@@ -27,6 +27,7 @@ app.ticker.add(() => {
 	client.update(performance.now());
 	stage.update();
 });
+
 const output = /** @type {HTMLOutputElement} */ (document.querySelector("output"));
 const mine = client.component("Soldier").field("Mine");
 const selection = new Selection(client, (row) => mine.data[row] === 1);

@@ -41,9 +41,9 @@ func defineKinds(s *server.Server) (kinds map[string]*ecs.Template, err error) {
 		kinds[name], err = template, errors.Join(err, failure)
 		return template
 	}
-	turret := define("turret", tactics.Turret{TurnRate: 2.5}, fog.Covered{})
-	howitzer := define("howitzer", tactics.Turret{TurnRate: 1}, fog.Covered{})
-	cupola := define("cupola", tactics.Turret{TurnRate: 3}, fog.Remembered{})
+	turret := define("turret", tactics.Turret{TurnRate: 2.5})
+	howitzer := define("howitzer", tactics.Turret{TurnRate: 1})
+	cupola := define("cupola", tactics.Turret{TurnRate: 3})
 	define("shell", fog.Covered{}, fog.Flying{}, motion.FaceVelocity{}, shell{})
 
 	unit := define("unit", steer.Separate{}, steer.Waypoints{}, tactics.Target{})

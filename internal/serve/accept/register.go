@@ -45,7 +45,8 @@ type Place struct {
 	register *Register
 	ticket   string
 	replaced atomic.Bool
-	// sleeper is guarded by the register.
+	// sharers and sleeper are guarded by the register.
+	sharers int
 	sleeper wakeup.Request
 }
 
@@ -82,6 +83,20 @@ func (r *Register) Enter(pass Pass, world, session any, full bool) (place, repla
 	return place, replaced, true
 }
 
+// Share lets another session have the place too, if it is still one of that ticket's. Each of them has to Leave.
+func (p *Place) Share(pass Pass) bool {
+	if p == nil || pass.Sessions == 0 || pass.Ticket != p.ticket {
+		return false
+	}
+	p.register.mu.Lock()
+	defer p.register.mu.Unlock()
+	if p.Replaced() {
+		return false
+	}
+	p.sharers++
+	return true
+}
+
 // Replaced reports whether a newer session has taken the place.
 func (p *Place) Replaced() bool { return p != nil && p.replaced.Load() }
 
@@ -113,6 +128,10 @@ func (p *Place) Leave() {
 	r := p.register
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if p.sharers > 0 {
+		p.sharers--
+		return
+	}
 	h := r.tickets[p.ticket]
 	if p.replaced.Load() {
 		h.leaving--

@@ -107,7 +107,7 @@ func (t *Table) Open(c *accept.Caller, register *accept.Register, seat func() Se
 	t.opened++
 	s := &Session{table: t, number: t.opened, Identity: c.Identity, Build: c.Hello.Build, Key: c.Hello.Key, since: t.now}
 	full := t.taken >= t.Limits.Players && t.byKey[s.Key] == holders{}
-	place, replaced, ok := register.Enter(c.Pass, t, s, full)
+	place, replaced, ok := t.enter(s, c.Pass, register, full)
 	if !ok {
 		return &wire.Bye{Code: wire.Full, Text: fmt.Sprintf("the limit is %d players", t.Limits.Players)}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
+	"github.com/dunlin-net/dunlin/internal/serve/accept"
 )
 
 // A client that starts anew, as a page does when it is reloaded, has lost its token and all that it held. If it shows
@@ -35,6 +36,14 @@ func (t *Table) claimKey(s *Session) {
 	t.byKey[s.Key] = h
 }
 
+// enter is Register.Enter, but a session that is to take over a player shares that one's place, which would otherwise end it.
+func (t *Table) enter(s *Session, pass accept.Pass, register *accept.Register, full bool) (place, replaced *accept.Place, ok bool) {
+	if former := t.byKey[s.Key].playing; former != nil && former.place.Share(pass) {
+		return former.place, nil, true
+	}
+	return register.Enter(pass, t, s, full)
+}
+
 // releaseKey is for a session that has ended.
 func (t *Table) releaseKey(s *Session) {
 	h := t.byKey[s.Key]
@@ -56,6 +65,9 @@ func (t *Table) findPlayer(s *Session, payload []byte) {
 	former := t.byKey[s.Key].playing
 	if s.Key != (wire.Token{}) {
 		t.byKey[s.Key] = holders{playing: s}
+	}
+	if s.place != nil {
+		s.place.Session = s
 	}
 	// A key must not stand in for a ticket, so under another identity the former player leaves first.
 	if former != nil && (former.Ended() || !reflect.DeepEqual(former.Identity, s.Identity)) {

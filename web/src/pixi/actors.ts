@@ -30,7 +30,7 @@ export interface Actor {
 }
 
 /** Returns a kind of actor that looks as the particles of a picture do. Its first child is the sprite, and more may be added. */
-export function sprite(picture: Picture): Required<Pick<ActorKind, "create" | "update">> {
+export function sprite(picture: Picture): { create(): Container } & Required<Pick<ActorKind, "update">> {
 	return {
 		create() {
 			return new Container({ zIndex: picture.layer ?? 0, children: [new Sprite({ texture: picture.texture, anchor: 0.5 })] });

@@ -46,7 +46,10 @@ export class FogOfWar {
 
 	/** Puts one of three's own materials under the fog, before it is first drawn, and returns it. */
 	shade<M extends Material>(material: M): M {
-		material.onBeforeCompile = (shader) => {
+		const [own, ownKey] = [material.onBeforeCompile.bind(material), material.customProgramCacheKey()];
+		material.customProgramCacheKey = () => `dunlin fog ${ownKey}`;
+		material.onBeforeCompile = (shader, renderer) => {
+			own(shader, renderer);
 			Object.assign(shader.uniforms, this.uniforms);
 			shader.vertexShader = vertexHead + shader.vertexShader.replace("#include <project_vertex>", `$&${vertexBody}`);
 			shader.fragmentShader = fragmentHead + shader.fragmentShader.replace("#include <fog_fragment>", `${fragmentBody}$&`);

@@ -167,3 +167,22 @@ func TestATurretIsAsSecretAsItsMount(t *testing.T) {
 		t.Error("the turret of a captured tank has stayed with its old team")
 	}
 }
+
+func TestAWalkerFacesItsWayAndThenItsFoe(t *testing.T) {
+	f := newField(t, nil)
+	man := f.put(f.man, blue, 50, 50, motion.Heading{Angle: 1})
+	faces := func(want float64) {
+		t.Helper()
+		if got := ecs.Get[motion.Heading](f.World(), man).Angle; math.Abs(geom.WrapAngle(got-want)) > 0.15 {
+			t.Errorf("it faces %.2f, and not %.2f", got, want)
+		}
+	}
+	f.run(1)
+	faces(1)
+	must(f.steering.Move(one(man), geom.XY(40, 50), nil))
+	f.run(5)
+	faces(math.Pi)
+	f.put(f.dummy, red, 40, 42, Hits{100})
+	f.run(1)
+	faces(-math.Pi / 2)
+}

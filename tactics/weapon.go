@@ -12,6 +12,7 @@ import (
 )
 
 // Weapon is a trait for units and buildings that fire at enemies by themselves. They need an audience.Team.
+// A steer.Walker that has a motion.Heading turns to face its foe.
 //
 // It is also a component, whose numbers the game may change at any time. With a Range of zero it does not fire.
 // Distances are from edge to edge, as steer.Steering.Gap gives them. It is a plain value.
@@ -57,6 +58,8 @@ type engagement struct {
 	foe ecs.Entity
 	// lastSeen is where the target of an Attack was when its team last saw that.
 	lastSeen geom.Vec3
+	// stood is where it last looked round from.
+	stood geom.Vec2
 	// loadedAt is the game's time from which it can fire again.
 	loadedAt float64
 	// aiming says that a turret has yet to point at the foe, and halted that the unit's Pause is for firing.
@@ -80,6 +83,10 @@ type fighter struct {
 
 func (t *Tactics) fight(c *ecs.Chunk, weapons []Weapon, engagements []engagement, teams []audience.Team, positions []motion.Position) {
 	free := (ecs.ChunkHas[steer.Ship](c) || ecs.ChunkHas[steer.Walker](c)) && !ecs.ChunkHas[motion.Attached](c)
+	var headings []motion.Heading
+	if ecs.ChunkHas[steer.Walker](c) && free && !ecs.ChunkHas[Mount](c) {
+		headings = ecs.Column[motion.Heading](c)
+	}
 	for i, e := range c.Entities() {
 		looks := (t.time.Tick+int64(i))%t.period == 0
 		if !looks && engagements[i].foe.IsZero() {
@@ -89,7 +96,11 @@ func (t *Tactics) fight(c *ecs.Chunk, weapons []Weapon, engagements []engagement
 		if looks {
 			before := f.foe
 			f.at, f.bound = positions[i].XY().XYZ(), boundOf(c, i)
-			if t.lookRound(f); f.foe != before {
+			t.lookRound(f)
+			if headings != nil {
+				t.face(f, &headings[i])
+			}
+			if f.foe != before {
 				continue // a turret has not heard of this one yet
 			}
 		}
@@ -98,6 +109,22 @@ func (t *Tactics) fight(c *ecs.Chunk, weapons []Weapon, engagements []engagement
 			f.loadedAt = max(f.loadedAt, t.time.Now-t.time.Delta) + f.Reload
 			t.shots = append(t.shots, Shot{e, f.foe})
 		}
+	}
+}
+
+// face turns a walker to its foe, or else the way that it has come, so that it does not swing back when it stops.
+func (t *Tactics) face(f fighter, heading *motion.Heading) {
+	const leastStep = 0.25
+	way := f.at.XY().Sub(f.stood)
+	first := f.stood == geom.Vec2{}
+	f.stood = f.at.XY()
+	if foe := t.positions.Get(f.foe); foe != nil {
+		way = foe.XY().Sub(f.stood)
+	} else if first {
+		return
+	}
+	if way.Len() > leastStep && math.Abs(geom.WrapAngle(way.Angle()-heading.Angle)) > aimTolerance {
+		heading.Angle = way.Angle()
 	}
 }
 

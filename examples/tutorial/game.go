@@ -44,7 +44,7 @@ func setUp(s *server.Server) error {
 		Soldier{Health: 100, Mine: true},
 		steer.Walker{MaxSpeed: 6, Accel: 20, Radius: 0.7},
 		steer.Separate{},
-		motion.FaceVelocity{},
+		motion.Heading{},
 		fog.Sight{Radius: 22},
 		tactics.Weapon{Range: 10, Reload: 1, Chase: 6},
 		tactics.Target{},

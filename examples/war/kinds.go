@@ -49,7 +49,7 @@ func defineKinds(s *server.Server) (kinds map[string]*ecs.Template, err error) {
 	unit := define("unit", steer.Separate{}, steer.Waypoints{}, tactics.Target{})
 	vehicle := define("vehicle", unit, steer.Class{Name: "wheels"}, fog.Sight{Radius: 26})
 	motor := func(speed float64) steer.Ship { return steer.Ship{MaxSpeed: speed, Accel: 8, TurnRate: 3, Radius: 1.4} }
-	define("infantry", unit, health(60), steer.Class{Name: "foot"}, fog.Sight{Radius: 24}, motion.FaceVelocity{},
+	define("infantry", unit, health(60), steer.Class{Name: "foot"}, fog.Sight{Radius: 24},
 		steer.Walker{MaxSpeed: 4, Accel: 16, Radius: 0.5}, tactics.Weapon{Range: 13, Reload: 0.8, Chase: 8}, gun{damage: 5})
 	define("tank", vehicle, health(420), motor(6), steer.Role{Rank: -1},
 		tactics.Weapon{Range: 18, Reload: 1.6, Chase: 6, Mobile: true}, gun{damage: 45},

@@ -21,11 +21,12 @@ test: web/node_modules
 	go test -short -count=1 ./...
 	cd web && npm test
 
-# The Go tests with all their seeds, and then with the race detector, which is too slow for so many.
+# The Go tests with all their seeds, and then with the race detector, which is too slow for so many. Then the SDK in Firefox.
 test-long: web/node_modules
-	@tools/setup go cc node
+	@tools/setup go cc node chromium firefox
 	go test -count=1 -timeout 30m ./...
 	go test -short -race -count=1 -timeout 30m ./...
+	cd web && npm run test:firefox
 
 # Rebuilds the JavaScript that Go programs embed. Commit the result.
 web: web/node_modules

@@ -1,5 +1,5 @@
 // Times dunlin/pixi for 50,000 moving entities in Chromium, beside plain loops that set as many. Rendering is in none of them.
-import { launch } from "../e2e/chromium.js";
+import { launch } from "../e2e/browsers.js";
 import type { Lab } from "../e2e/pixi.page.js";
 import { scriptSite } from "../e2e/site.js";
 

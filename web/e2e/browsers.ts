@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, chromium } from "playwright-core";
+import { type Browser, chromium, firefox } from "playwright-core";
 
 const names = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome.exe"];
 
@@ -31,8 +31,21 @@ export function findChromium(env: NodeJS.ProcessEnv): string {
 	return found;
 }
 
-/** Starts a headless browser that draws in software and can look up no host. */
+/** Whether the tests run in Firefox, whose path DUNLIN_FIREFOX then is. */
+export const inFirefox = Boolean(process.env.DUNLIN_FIREFOX);
+
+/** Starts a browser that draws in software and can look up no host. */
 export function launch(): Promise<Browser> {
+	if (inFirefox) {
+		// Firefox has WebGL only with a display, such as Xvfb's. Playwright drives it by WebDriver BiDi, and its 1.66 with a command that it lacks.
+		const firefoxUserPrefs = { "webgl.force-enabled": true, "network.proxy.type": 0, "network.dns.forceResolve": "127.0.0.1" };
+		return firefox.launch({
+			channel: "moz-firefox",
+			executablePath: process.env.DUNLIN_FIREFOX,
+			headless: false,
+			firefoxUserPrefs,
+		});
+	}
 	return chromium.launch({
 		executablePath: findChromium(process.env),
 		args: [

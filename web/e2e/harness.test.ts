@@ -1,4 +1,4 @@
-import { findChromium } from "./chromium.js";
+import { findChromium } from "./browsers.js";
 import { expect, findColour, test } from "./harness.js";
 import { site } from "./site.js";
 import { openTab } from "./tab.js";

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
+import { inFirefox } from "./browsers.js";
 import { built } from "./build.js";
 import { hand } from "./hand.js";
 import { expect, findColour, frames, test } from "./harness.js";
@@ -87,7 +88,8 @@ test("the feed sends a street, and on zooming out the whole city", async ({ serv
 	await expect.poll(entities).toBeLessThan(100);
 });
 
-test("the feed is pinched", async ({ serve, open }) => {
+// Only Chromium can be sent touches.
+test.skipIf(inFirefox)("the feed is pinched", async ({ serve, open }) => {
 	const page = await open(await serve("./examples/feed"), { width: 390, height: 640, touch: true });
 	const resolution = figure(page, /([\d.]+) m a pixel/);
 	await expect.poll(resolution).toBe(1.28);

@@ -4,6 +4,16 @@ import { start } from "./program.js";
 
 const tiny = { width: 320, height: 240, expected: unreachable };
 
+/** Has a page set the global "answered" once a socket has brought it something. */
+function noteAnswers(): void {
+	globalThis.WebSocket = class extends WebSocket {
+		constructor(...args: ConstructorParameters<typeof WebSocket>) {
+			super(...args);
+			this.addEventListener("message", () => Object.assign(globalThis, { answered: true }));
+		}
+	};
+}
+
 test.for([
 	["./examples/starter"],
 	["./examples/tutorial"],
@@ -15,11 +25,10 @@ test.for([
 	"the page of %s says that its server is away, and joins the next",
 	async ([pkg, ...args], { serve, open, running }) => {
 		const server = await serve(pkg, ...args);
-		let sockets = 0;
-		const page = await open(server, { ...tiny, prepare: async (page) => page.on("websocket", () => sockets++) });
+		const page = await open(server, { ...tiny, prepare: (page) => page.addInitScript(noteAnswers) });
 		const banner = page.locator("#dunlin-status");
 		const joined = async () => {
-			await expect.poll(() => sockets).toBeGreaterThan(0);
+			await page.waitForFunction(() => "answered" in globalThis);
 			await banner.waitFor({ state: "detached" });
 			await frames(page, 3);
 		};
@@ -27,7 +36,7 @@ test.for([
 		await server.stop();
 		await expect.poll(() => banner.textContent()).toMatch(/Reconnecting|has stopped/);
 
-		const reloaded = page.waitForEvent("domcontentloaded").then(() => (sockets = 0));
+		const reloaded = page.waitForEvent("domcontentloaded");
 		running.splice(-1, 0, await start(built(pkg), [...args, "--listen", server.address]));
 		await reloaded;
 		await joined();

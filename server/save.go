@@ -14,6 +14,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/base/keep"
 	"github.com/dunlin-net/dunlin/internal/replicate/carry"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
+	"github.com/dunlin-net/dunlin/internal/replicate/publish"
 )
 
 // phase is how far a step has got, which decides whether and as what tick the world can be saved.
@@ -39,6 +40,7 @@ type saved struct {
 	Entities   []savedAccess
 	Players    []savedPlayer
 	Memories   []savedMemory
+	Facings    []publish.Facing
 }
 
 type savedAccess struct {
@@ -179,6 +181,7 @@ func (k *keeper) Save() (any, error) {
 	for _, id := range slices.Sorted(maps.Keys(k.roster.entries)) {
 		state.Players = append(state.Players, savePlayer(k.roster.entries[id]))
 	}
+	state.Facings = k.publisher.Facings()
 	return k.withMemories(state), nil
 }
 
@@ -236,6 +239,7 @@ func (k *keeper) Load(from keep.Saved) (apply func(), err error) {
 			}
 		}
 		k.publisher.Restore(memories)
+		k.publisher.RestoreFacings(state.Facings)
 		k.roster.lastID = state.LastPlayer
 		if slices.ContainsFunc(players, func(p restoredPlayer) bool { return p.entry.earlier != nil }) {
 			k.roster.keepAll() // the game has given audiences back before

@@ -34,6 +34,8 @@ type Publisher struct {
 	newlyRouted      *ecs.Query
 	launched, jumped *ecs.Query
 	rotations        rotations
+	// restoredFacings last until the first Publish after a restore.
+	restoredFacings map[ecs.Entity]uint16
 	// seats go by id.
 	seats map[uint32]*seatState
 	// elapsed is how many game ticks have passed since the last Publish. That is 0 in a pause, and more than 1 in a fast game.
@@ -206,6 +208,7 @@ func (p *Publisher) Publish(tick int64, riders []carry.Rider) Clamped {
 	p.growSides()
 	p.workers[0].matchSpinStates()
 	p.query.ParallelChunks(p.detect)
+	p.restoredFacings = nil
 	p.endLaunches()
 	p.workers[0].publishSeats(riders)
 	p.gatherRecords()

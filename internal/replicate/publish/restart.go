@@ -49,6 +49,9 @@ func (w *worker) restart(r *replica, now *pose, was shape) {
 	for band := range s.Bands {
 		leg := &s.Legs[band][r.id]
 		*leg = w.restingLeg(now, band)
+		if len(w.restoredFacings) > 0 && r.shape&(faces|headed) == faces {
+			leg.Heading = w.restoredFacings[w.EntityAt(r.id)]
+		}
 		if now.step != (geom.Vec3{}) && (band > 0 || now.route == nil) { // else a plan sets it off
 			w.setOff(leg, now, band)
 		}

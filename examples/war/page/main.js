@@ -26,7 +26,7 @@ sun.position.set(-0.5, -0.35, 0.8);
 sky.position.set(0, 0, 1);
 const scene = new THREE.Scene().add(stage, terrain.mesh, terrain.woods, sun, sky);
 scene.background = new THREE.Color("#10161a");
-dress(client, stage, fog);
+dress(client, stage);
 
 const view = new MapCamera(canvas, { bounds: terrain.bounds, distance: 85, nearest: 25, farthest: 320, pitch: [0.8, 1.15] });
 const commander = new Commander({ client, stage, view, terrain, canvas, cell: rules.cell });

@@ -39,12 +39,12 @@ const models = {
 };
 
 /**
- * Gives each template its look, and each entity its team's colour.
- * @param {import("dunlin").Client} client @param {import("dunlin/three").Stage} stage @param {import("dunlin/three").FogOfWar} fog
+ * Gives each template its look, and each entity its team's colour, which is dim while it is only remembered.
+ * @param {import("dunlin").Client} client @param {import("dunlin/three").Stage} stage
  */
-export function dress(client, stage, fog) {
+export function dress(client, stage) {
 	/** @param {string} color */
-	const paint = (color) => fog.shade(new THREE.MeshLambertMaterial({ color, flatShading: true }));
+	const paint = (color) => new THREE.MeshLambertMaterial({ color, flatShading: true });
 	/** @type {Record<string, THREE.Material>} */
 	const materials = { team: paint("#ffffff"), steel: paint("#33383d"), stone: paint("#d9d2c0") };
 	materials.shadow = new THREE.MeshBasicMaterial({ color: "#000", transparent: true, opacity: 0.22, depthWrite: false });
@@ -58,5 +58,10 @@ export function dress(client, stage, fog) {
 		stage.show(name, { off: { mesh: instances(meshes) }, radius: radii[name] });
 	}
 	const team = client.component("Team").field("Value");
-	client.onAdd((row) => stage.tint(row, teamColours[team.data[row]] ?? "#ffffff"));
+	const remembered = client.component("FogMemory");
+	/** @param {number} row */
+	const tint = (row) =>
+		stage.tint(row, new THREE.Color(teamColours[team.data[row]] ?? "#fff").multiplyScalar(remembered.has(row) ? 0.2 : 1));
+	client.onAdd(tint);
+	client.onChange("FogMemory", tint);
 }

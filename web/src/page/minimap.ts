@@ -8,7 +8,7 @@ export interface MinimapOptions extends FogImageOptions {
 	bounds: Bounds;
 	/** The map outlines what this sees, and a click, a tap or a drag moves it. */
 	camera: Movable;
-	/** Draws the ground, under the fog. The context goes by the world's units, with Y up. */
+	/** Draws the ground, under the fog. The context goes by the world's units, with Y up. Absent means plain grey. */
 	paint?(context: CanvasRenderingContext2D): void;
 	/** Returns the colour of an entity's dot, or nothing to leave it out. */
 	colourOf?(row: number): string | undefined;
@@ -52,6 +52,8 @@ export class Minimap {
 		const scale = this.canvas.clientWidth / (bounds.right - bounds.left);
 		const scaleY = this.canvas.clientHeight / (bounds.top - bounds.bottom);
 		context.transform(scale, 0, 0, -scaleY, -bounds.left * scale, bounds.top * scaleY);
+		context.fillStyle = "#39434d";
+		context.fillRect(bounds.left, bounds.bottom, bounds.right - bounds.left, bounds.top - bounds.bottom);
 		paint?.(context);
 		if (this.fogged) this.fog.draw(context);
 

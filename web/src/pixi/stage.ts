@@ -22,7 +22,8 @@ const originReach = 2048;
 
 /**
  * Shows a client's entities in PixiJS, as a camera sees them from above. Within it, coordinates are the game's, with Y up.
- * Your own children are drawn under the entities, unless they have a `zIndex` above 1. The fog has 2.
+ * Your own children are drawn under the entities, unless they have a `zIndex` above 1. The fog has 0.5, so it
+ * veils the ground and not the entities, which a player gets only if it may see them.
  */
 export class Stage extends Container {
 	/** Has each entity's band and data, and swaps its pictures. A band's `to` is how much of the world the screen spans. */
@@ -50,7 +51,7 @@ export class Stage extends Container {
 	/** Veils what the player's side has not in sight, by the map of the fog that the server sends. */
 	showFog(options: FogImageOptions = {}): void {
 		this.fog?.veil.destroy();
-		this.fog = { image: new FogImage(this.client, options), veil: this.addChild(new Sprite({ zIndex: 2 })) };
+		this.fog = { image: new FogImage(this.client, options), veil: this.addChild(new Sprite({ zIndex: 0.5 })) };
 	}
 
 	/** Brings the stage and its camera up to date. Call it after the client's update, and before rendering. */

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/steer/internal/course"
 	"github.com/dunlin-net/dunlin/steer/internal/crowd"
 )
@@ -15,16 +16,30 @@ const (
 	jamAfter, settleAfter = 1, 2.5
 )
 
-// negotiate draws the consequences if a solid unit has been pushed or held up by another.
+// negotiateAll goes through the contacts that matter. Their helms lie all over memory, so it asks for them ahead.
+func (m *mover) negotiateAll() {
+	m.contacts = m.contacts[:0]
+	for i := range m.bodies {
+		if b := &m.bodies[i]; b.Blocker >= 0 && (b.Watched || m.bodies[b.Blocker].Watched) {
+			m.contacts = append(m.contacts, [2]int32{int32(i), b.Blocker})
+		}
+	}
+	const ahead = 4
+	for k, pair := range m.contacts {
+		if k+2*ahead < len(m.contacts) {
+			for side := range pair {
+				prefetch.Value(m.helms[m.contacts[k+2*ahead][side]])
+				prefetch.Value(m.helms[m.contacts[k+ahead][side]].driver)
+			}
+		}
+		m.negotiate(int(pair[0]))
+	}
+}
+
+// negotiate draws the consequences of a solid unit's having been pushed or held up by another.
 func (m *mover) negotiate(i int) {
 	b := &m.bodies[i]
-	if b.Blocker < 0 {
-		return
-	}
 	blocker := &m.bodies[b.Blocker]
-	if !b.Watched && !blocker.Watched {
-		return
-	}
 	h, other := m.helms[i], m.helms[b.Blocker]
 	if b.Side != blocker.Side {
 		other.felt = m.time.Now + 2*jamLife

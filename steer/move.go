@@ -31,6 +31,8 @@ type mover struct {
 	bodies []crowd.Body
 	sights []crowd.Sight
 	helms  []*helm
+	// contacts are pairs of a body and its blocker.
+	contacts [][2]int32
 	// These are kept because a method value that goes to other goroutines is allocated.
 	intendAll, settleAll func(*ecs.Chunk, []helm, []motion.Position)
 }
@@ -55,9 +57,7 @@ func (m *mover) run(t ecs.Time) {
 		m.foreseen = m.foresees && m.crowd.Foresee(m.sights)
 		m.s.units.ParallelChunks(m.settleAll)
 	}
-	for i := range m.bodies {
-		m.negotiate(i)
-	}
+	m.negotiateAll()
 	if m.solids > 0 && m.s.waiting > 0 {
 		m.passTheWord()
 	}

@@ -33,16 +33,16 @@ const (
 	// A troop gets a new order every so many seconds.
 	ordersEvery = 40
 	// A unit stands so many hits at least. Beyond that it falls as soon as the rate of deaths allows.
-	hitsToKill       = 10
+	hitsToKill       = 16
 	unitsPerBuilding = 200
 	// These are per second. The deaths are those among warUnits.
 	warDeaths, warBuildings = 100, 3
 	// Troops are sent at the enemy while under these shares of all units fight, and have been sent. Otherwise they march about.
-	wantedFighting, attackingShare = 0.13, 0.4
+	wantedFighting, attackingShare = 0.13, 0.45
 	// Of the troops that are not sent at the enemy, this share rests instead.
-	restingShare = 0.4
-	// This share of the first troops starts on any team's ground, so that the war is under way from the start.
-	forwardShare = 0.06
+	restingShare = 0.5
+	// So that the war is under way from the start, one in so many of each team's first troops starts on another's ground, and one in so many more attacks.
+	forwardEvery, attackerEvery = 10, 4
 )
 
 const infantry, tanks = 0, 1
@@ -159,9 +159,10 @@ func (g *landWar) deploy() error {
 		n := len(g.troops)
 		t := troop{team: audience.Team(n / len(branches) % warTeams), branch: n % len(branches)}
 		size := min(left, branches[t.branch].troopSize)
-		forward, ground := g.random.Float64() < forwardShare, t.team
+		round := n / len(branches) / warTeams
+		forward, ground := round%forwardEvery == 0, t.team
 		if forward {
-			ground = audience.Team(g.random.IntN(warTeams))
+			ground = (t.team + 1 + audience.Team(round/forwardEvery%(warTeams-1))) % warTeams
 		}
 		places := g.theatre.camp(ground, size, branches[t.branch].radius)
 		if places == nil {
@@ -170,7 +171,7 @@ func (g *landWar) deploy() error {
 		for _, at := range places {
 			t.units = append(t.units, g.server.Spawn(g.templates[t.branch], at.XYZ(), t.team))
 		}
-		g.troops, left, attacks = append(g.troops, t), left-size, append(attacks, forward)
+		g.troops, left, attacks = append(g.troops, t), left-size, append(attacks, forward || round%attackerEvery == 1)
 	}
 	for i := range g.troops {
 		g.command(&g.troops[i], attacks[i])

@@ -26,15 +26,16 @@ func (s *Server) Feed(e ecs.Entity, t float64, at geom.Vec3) error {
 	}
 	stale := ecs.Has[motion.Stale](s.world, e)
 	edition, end := route.Edition(), route.End()
-	if stale && route.Len() > 0 {
+	switch {
+	case stale && route.Len() > 0:
 		if t+feed.Delay <= route.End() {
 			return nil
 		}
 		feed.Jump(route, t+feed.Delay, t, at)
 		s.publisher.Teleport(e)
-	} else if feed.Take(route, now, t, at) {
+	case feed.Take(route, now, t, at):
 		s.publisher.Teleport(e)
-	} else if t+feed.Delay > end && end > now && ecs.Has[motion.FaceVelocity](s.world, e) {
+	case t+feed.Delay > end && end > now && ecs.Has[motion.FaceVelocity](s.world, e):
 		// Without that tag, a new position may also turn the legs before it.
 		s.publisher.Extended(e, edition, route.Edition(), end)
 	}

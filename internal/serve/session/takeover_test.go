@@ -7,8 +7,8 @@ import (
 	"github.com/dunlin-net/dunlin/internal/serve/accept"
 )
 
-func (w *world) joinWithKey(name string, key byte, identity any) *fakeSeat {
-	seat, _ := w.open(accept.Caller{Hello: wire.Hello{Key: wire.Token{key}}, Verdict: accept.Verdict{Identity: identity}})
+func (w *world) joinWithKey(name string, identity any) *fakeSeat {
+	seat, _ := w.open(accept.Caller{Hello: wire.Hello{Key: wire.Token{1}}, Verdict: accept.Verdict{Identity: identity}})
 	seat.session.Receive(wire.Join{Payload: []byte(name)}.Append(nil), 0)
 	w.run(1)
 	return seat
@@ -16,10 +16,10 @@ func (w *world) joinWithKey(name string, key byte, identity any) *fakeSeat {
 
 func TestAKeyTakesOverOnlyUnderTheSameIdentity(t *testing.T) {
 	w := newWorld(t)
-	first := w.joinWithKey("A", 1, "ada")
-	w.joinWithKey("B", 1, "ada")
+	first := w.joinWithKey("A", "ada")
+	w.joinWithKey("B", "ada")
 	first.ended(t, wire.Kicked, "joined again")
-	w.joinWithKey("C", 1, "bo")
+	w.joinWithKey("C", "bo")
 	w.saw(t, "+A=A-A+C")
 }
 
@@ -29,9 +29,9 @@ func TestAPlayerWhoStepsAwayIsKeptForAMomentOnly(t *testing.T) {
 	away := &wire.Bye{Code: wire.Left, Text: awayText}
 	ticks := int(w.Store.Format.Ticks(awayGrace))
 
-	w.joinWithKey("A", 1, nil).session.Disconnect(away)
+	w.joinWithKey("A", nil).session.Disconnect(away)
 	w.run(ticks - 2)
-	second := w.joinWithKey("A", 1, nil)
+	second := w.joinWithKey("A", nil)
 	w.run(2 * ticks)
 	w.saw(t, "+A=A")
 
@@ -48,9 +48,11 @@ func TestAPlayerWhoStepsAwayIsKeptForAMomentOnly(t *testing.T) {
 
 func TestOneKeyCannotFillAWorldWithSessionsThatNeverJoin(t *testing.T) {
 	w := newWorld(t)
-	w.joinWithKey("A", 1, nil)
+	w.joinWithKey("A", nil)
 	for range 10 {
-		w.open(accept.Caller{Hello: wire.Hello{Key: wire.Token{1}}})
+		if _, bye := w.open(accept.Caller{Hello: wire.Hello{Key: wire.Token{1}}}); bye != nil {
+			t.Fatal(bye)
+		}
 	}
 	if w.run(1); w.Len() != 2 {
 		t.Errorf("the key has %d sessions", w.Len())

@@ -155,8 +155,9 @@ func (c *congestion) grow(bytes int, at time.Duration) {
 	if c.capacity == 0 || c.stage != steady || metQueue || inLull {
 		return
 	}
-	if c.capacity > 2*c.delivery.recentRate(at) {
-		return // what is not used is not tested
+	// What is not used is not tested. But a sender keeps most of the least window in reserve, and cannot use more unless it has more.
+	if c.capacity > 2*c.delivery.recentRate(at)+minWindow/2/c.fullRoundTrip().Seconds() {
+		return
 	}
 	gain := min(max(c.capacity/c.measuredCapacity-1, minGain), 1)
 	c.capacity += gain * float64(bytes) / c.fullRoundTrip().Seconds()

@@ -45,7 +45,7 @@ test("two tabs play a match to its end, by mouse and by touch, and watch its rep
 	// Red's army goes off into a corner, and blue's storms the base.
 	await red.tap("#all");
 	await red.touchscreen.tap(...(await lookAt(red, 150, 112)));
-	await expect.poll(chosen(red)).toBe(31);
+	await expect.poll(chosen(red)).toBeGreaterThanOrEqual(31); // the computer may have bought more before the pause
 	await blue.keyboard.press("f");
 	for (const x of [60, 125, 168]) await attackMove(blue, x);
 	await blue.click("#pause");

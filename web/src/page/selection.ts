@@ -1,8 +1,6 @@
 import type { Client } from "../index.js";
 import { typing } from "./gestures.js";
 
-type Source = Pick<Client, "count" | "ids" | "row" | "onRemove">;
-
 /**
  * The units that a player has chosen, and the control groups. A digit chooses its group. With Control or Shift, it makes the
  * selection that group. An entity leaves both when it is destroyed or hidden. One that is only out of view stays, though the
@@ -16,7 +14,7 @@ export class Selection {
 
 	/** `selectable` says which rows the player may choose, such as its own units. */
 	constructor(
-		private readonly client: Source,
+		private readonly client: Pick<Client, "count" | "ids" | "row" | "onRemove">,
 		readonly selectable: (row: number) => boolean,
 	) {
 		client.onRemove((row, reason) => {

@@ -14,7 +14,8 @@ export { findColour, frames } from "./tab.js";
 export { expect };
 
 /** What a browser itself writes to the console when a server is away. */
-export const unreachable = /^WebSocket connection to .* failed|net::ERR_(CONNECTION_|EMPTY_RESPONSE)/;
+export const unreachable =
+	/^WebSocket connection to .* failed|net::ERR_(CONNECTION_|EMPTY_RESPONSE)|^The connection to ws:.* was interrupted|^Firefox can.t establish a connection/;
 
 interface Fixtures {
 	browser: Browser;

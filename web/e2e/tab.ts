@@ -8,7 +8,7 @@ export interface TabOptions {
 	height?: number;
 	/** Gives the tab a touch screen in place of a mouse. */
 	touch?: boolean;
-	/** Errors in the console that the test brings about. */
+	/** Errors that the test brings about. Firefox reports those of its sockets as uncaught. */
 	expected?: RegExp;
 	/** Runs before the page loads. */
 	prepare?: (page: Page) => Promise<unknown>;
@@ -23,7 +23,7 @@ export async function openTab(browser: Browser, address: string, faults: string[
 	page.on("console", (message) => {
 		if (message.type() === "error" && !expected?.test(message.text())) faults.push(`console error: ${message.text()}`);
 	});
-	page.on("pageerror", (error) => faults.push(`uncaught: ${error.stack || error.message}`));
+	page.on("pageerror", (error) => expected?.test(error.message) || faults.push(`uncaught: ${error.stack || error.message}`));
 	page.on("crash", () => faults.push("the page crashed"));
 	page.on("websocket", (socket) => foreign(new URL(socket.url())) && faults.push(`foreign request: ${socket.url()}`));
 	await page.route(foreign, (route) => {

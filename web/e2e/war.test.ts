@@ -58,10 +58,11 @@ test("two tabs play a match to its end, by mouse and by touch, and watch its rep
 	await blue.getByText("Watch the replay").click();
 	await playing(blue, "Replay");
 	await expect.poll(async () => (await places(blue, "base", 1)).length).toBe(1);
+	await expect.poll(() => blue.textContent("[data-part=toggle]")).toBe("Pause");
 	await blue.keyboard.press("Space");
 	await expect.poll(() => blue.textContent("[data-part=toggle]")).toBe("Play");
 	const length = await blue.getAttribute("[data-part=position]", "max");
-	await blue.fill("[data-part=position]", String(length));
+	await blue.fill("[data-part=position]", String(Math.floor(Number(length))));
 	await expect.poll(async () => (await places(blue, "base", 1)).length).toBe(0);
 });
 

@@ -29,7 +29,7 @@ func (m *mover) negotiateAll() {
 		if k+2*ahead < len(m.contacts) {
 			for side := range pair {
 				prefetch.Value(m.helms[m.contacts[k+2*ahead][side]])
-				prefetch.Value(m.helms[m.contacts[k+ahead][side]].driver)
+				prefetch.Start(m.helms[m.contacts[k+ahead][side]].driver, toTravel)
 			}
 		}
 		m.negotiate(int(pair[0]))

@@ -95,24 +95,24 @@ type shelf struct {
 	tactics
 }
 
-// fetch returns one of a chunk's helms, and has the cache fetch what will be needed soon.
-func fetch(helms []helm, i int) *helm {
+// fetch returns one of a chunk's helms, and has the cache fetch what will be needed soon, with so many bytes of its driver.
+func fetch(helms []helm, i int, driverBytes uintptr) *helm {
 	const ahead = 4
 	if i+2*ahead < len(helms) {
 		prefetch.Value(&helms[i+2*ahead])
-		prefetch.Value(helms[i+ahead].driver)
+		prefetch.Start(helms[i+ahead].driver, driverBytes)
 	}
 	return &helms[i]
 }
 
 // takeHelm is fetch for a chunk that may have cruises. It ends that of the ship.
-func takeHelm(helms []helm, cruises []cruise, i int) *helm {
+func takeHelm(helms []helm, cruises []cruise, i int, driverBytes uintptr) *helm {
 	if cruises == nil {
-		return fetch(helms, i)
+		return fetch(helms, i, driverBytes)
 	}
 	cruises[i].end(&helms[i])
 	if next := i + 1; next < len(cruises) && cruises[next].model == nil {
-		return fetch(helms, i)
+		return fetch(helms, i, driverBytes)
 	}
 	return &helms[i]
 }
@@ -158,7 +158,7 @@ func (s *Steering) inspect(c *ecs.Chunk, helms []helm, positions []motion.Positi
 				break
 			}
 		}
-		e, h, heading := entities[i], takeHelm(helms, cruises, i), 0.0
+		e, h, heading := entities[i], takeHelm(helms, cruises, i, toPlace), 0.0
 		var route *motion.Route
 		var motor Ship
 		if walks {

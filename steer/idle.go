@@ -9,8 +9,7 @@ import (
 
 // idler is the state of a unit without an order, which steps aside and goes back.
 type idler struct {
-	// away says that it has left its home, where it had a bearing.
-	away    bool
+	// home is where it belongs while it is away, and bearing how it faced there.
 	home    geom.Vec2
 	bearing float64
 	// tried is how hard it has tried to get back since a unit last went by. It outlasts a return, or two with one home would take turns for ever.
@@ -23,8 +22,8 @@ type idler struct {
 	last OrderID
 }
 
-func (i *idler) leave(home geom.Vec2, bearing float64) {
-	i.away, i.home, i.bearing = true, home, bearing
+func (d *driver) leave(home geom.Vec2, bearing float64) {
+	d.away, d.home, d.bearing = true, home, bearing
 }
 
 // post returns where an idle unit belongs.

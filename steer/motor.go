@@ -3,6 +3,7 @@ package steer
 import (
 	"cmp"
 	"math"
+	"unsafe"
 
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/geom"
@@ -12,6 +13,7 @@ import (
 )
 
 // driver is the state of a unit that is loose, or for which more matters than its route.
+// A tick goes over all drivers three times and mostly waits for memory, so the fields are in the order of how often they are needed.
 type driver struct {
 	// velocity is the motor's, as if all ground were alike. dodge is what it adds to its wish, so as to pass others.
 	velocity, dodge geom.Vec2
@@ -21,15 +23,9 @@ type driver struct {
 	room float64
 	// leeway is how far it can go in any direction with no need to ask the mesh.
 	leeway float64
-	// felt is until when its enemies know where it is, having run into it.
-	felt float64
 	// calm is the time since others last moved it or made it swerve.
 	calm float64
 	mass float64
-	// pace is the most that it may go so as to keep with its group, or 0.
-	pace float64
-	// offset is how far others have nudged it from its route. While that stays the same it costs no bytes, and keeps the room that they made.
-	offset geom.Vec2
 	// index is that of its body in the crowd.
 	index int32
 	// crowded says that many are round it, and snagged that they took most of its last step.
@@ -40,8 +36,31 @@ type driver struct {
 	scraping, backing bool
 	// turning says that it has yet to finish a turn.
 	turning bool
+	// away says that a unit without an order has left its home.
+	away bool
+	// pace is the most that it may go so as to keep with its group, or 0.
+	pace float64
+	traveller
+	tactics
 	idler
-	// advice is a chaser's latest from its field.
+	// felt is until when its enemies know where it is, having run into it.
+	felt float64
+	// offset is how far others have nudged it from its route. While that stays the same it costs no bytes, and keeps the room that they made.
+	offset geom.Vec2
+	shares []share
+	chaser
+}
+
+// These are how many bytes of a driver most units need: to be inspected or put in place, to travel, and to chase.
+const (
+	toPlace  = unsafe.Offsetof(driver{}.left)
+	toTravel = unsafe.Offsetof(driver{}.tries)
+	toChase  = unsafe.Sizeof(driver{})
+)
+
+// chaser is the state of a walker in a horde.
+type chaser struct {
+	// advice is the latest from its field.
 	advice nav.Waypoint
 	// queued is for how much longer it counts as standing behind chasers that have arrived.
 	queued float64
@@ -52,9 +71,6 @@ type driver struct {
 	// presses says that the one in its way should be behind it, and stuck that it could not move.
 	presses, stuck bool
 	atDoor         bool
-	traveller
-	tactics
-	shares []share
 }
 
 // wish is what a loose unit is after in a tick.

@@ -102,6 +102,14 @@ func helmsmanOf(c *ecs.Chunk) helmsman {
 	}
 }
 
+// needs returns how many bytes of a driver the chunk's units need, where those that do not chase need so many.
+func (c *helmsman) needs(usual uintptr) uintptr {
+	if c.chases != nil {
+		return toChase
+	}
+	return usual
+}
+
 // moves reports whether the mover has to do with a unit. The game may have taken a component since it was inspected.
 func (m *mover) moves(h *helm, c *helmsman) bool {
 	whole := h.walks && c.walks != nil || !h.walks && c.routes != nil && c.legs != nil && c.headings != nil
@@ -118,7 +126,7 @@ func (m *mover) intend(chunk *ecs.Chunk, helms []helm, positions []motion.Positi
 				break
 			}
 		}
-		h := takeHelm(helms, c.cruises, i)
+		h := takeHelm(helms, c.cruises, i, c.needs(toTravel))
 		if h.driver == nil && !c.solid {
 			m.sail(h, &c, i, &positions[i])
 			continue
@@ -336,7 +344,7 @@ func (m *mover) settle(chunk *ecs.Chunk, helms []helm, positions []motion.Positi
 		return
 	}
 	for i := range helms {
-		h, b := fetch(helms, i), &m.bodies[m.seat(helms, i)]
+		h, b := fetch(helms, i, c.needs(toPlace)), &m.bodies[m.seat(helms, i)]
 		if b.Stance == crowd.Absent {
 			continue
 		}

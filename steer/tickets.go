@@ -185,7 +185,7 @@ func (h *helm) begin(o *order) {
 	}
 	h.traveller, h.tactics, h.pace = traveller{nearest: never}, tactics{}, 0
 	if o != nil {
-		h.idler = idler{}
+		h.idler, h.away = idler{}, false
 	}
 }
 

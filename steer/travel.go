@@ -11,47 +11,52 @@ import (
 
 // traveller is the state of a loose unit that follows its waypoints.
 type traveller struct {
-	// left is how far it has to go, and beyond how much of that is after the next waypoint.
-	left, beyond float64
-	// nearest is the least distance that it has had to that, and stalled how long others have kept it from getting nearer.
-	nearest, stalled float64
-	// leastLeft is the least that it has had left, and astray for how long it has had more.
-	leastLeft, astray float64
 	// hungry says that it needs more waypoints, and blinded that it did not see the next when it last looked.
 	hungry, blinded bool
 	// cornering says that it has to get to its next waypoint before it can see the one after.
 	cornering bool
-	// intent is the velocity that it wants, and yielding for how much longer it lets oncoming friends by.
-	intent   geom.Vec2
-	yielding float64
 	// narrow says that it is held up where two cannot pass.
 	narrow bool
-	// retreat is for how much longer it backs off, to free one that it is wedged against. It does not again before the time retreats.
-	retreat, retreats float64
 	// landing says that it is so near its place that a route is no use. settled says that it has got as near as it can.
 	landing, settled bool
 	// parked says that it has got as near to its target as the plan leads.
 	parked bool
 	// ceded says that another has its place.
 	ceded bool
-	// jammed says that it needs a way round other units, and retry is when it may ask for one again.
-	// wedged says that those include idle friends, who have no room to step aside.
+	// jammed says that it needs a way round other units, and wedged that those include idle friends, who have no room to step aside.
 	jammed, wedged bool
-	// hemmed says that an idle friend is in its way. Until the time barges even a heavy one has to make room, as it has so many times.
+	// hemmed says that an idle friend is in its way.
 	hemmed bool
+	// waiting says that there is no way round, and announced that the game has been told.
+	waiting, announced bool
+	// insistence lifts its rank, until the time insists.
+	insistence uint8
+	// confirmed is when it last had reason to wait.
+	confirmed float64
+
+	// left is how far it has to go, and beyond how much of that is after the next waypoint.
+	left, beyond float64
+	// nearest is the least distance that it has had to that, and stalled how long others have kept it from getting nearer.
+	nearest, stalled float64
+	// leastLeft is the least that it has had left, and astray for how long it has had more.
+	leastLeft, astray float64
+	// intent is the velocity that it wants, and yielding for how much longer it lets oncoming friends by.
+	intent   geom.Vec2
+	yielding float64
+	// retreat is for how much longer it backs off, to free one that it is wedged against.
+	retreat float64
+	insists float64
+	// barges is the time until which even a heavy friend has to make room for it.
 	barges float64
+	// barged counts how often one has had to.
 	barged int
-	// tries counts those that it has taken since it had triedAt to go.
+
+	// tries counts the ways round that it has taken since it had triedAt to go, and retry is when it may ask for another.
 	tries   int
 	triedAt float64
 	retry   float64
-	// insistence lifts its rank, until the time insists.
-	insistence uint8
-	insists    float64
-	// waiting says that there is no such way, and announced that the game has been told.
-	waiting, announced bool
-	// confirmed is when it last had reason to wait.
-	confirmed float64
+	// retreats is the time before which it does not back off again.
+	retreats float64
 }
 
 // travel returns the wish of a unit that is on its way. It is safe in parallel code.

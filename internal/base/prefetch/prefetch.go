@@ -14,6 +14,13 @@ func Value[T any](p *T) {
 	}
 }
 
+// Start asks for the first bytes of a value. The pointer may be nil.
+func Start[T any](p *T, bytes uintptr) {
+	if p != nil {
+		request(uintptr(unsafe.Pointer(p)), bytes)
+	}
+}
+
 // objectBytes is what is asked for of an object whose size is not known.
 const objectBytes = 192
 

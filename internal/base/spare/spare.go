@@ -71,3 +71,16 @@ func (s *Slices[T]) Resize(items []T, n int) []T {
 	s.Give(items)
 	return moved
 }
+
+// Replace returns a copy of some items. That is in the room of a slice if they fill at least half of it. Otherwise it takes the slice over.
+func (s *Slices[T]) Replace(room, items []T) []T {
+	if n := len(items); cap(room) < n || cap(room) > 2*n+slack {
+		clear(room[:cap(room)])
+		s.Give(room)
+		room = s.Take((n + slack - 1) / slack * slack)
+	}
+	return append(room[:0], items...)
+}
+
+// slack is what Replace rounds its room up to a multiple of, so that a few items more need no other slice.
+const slack = 8

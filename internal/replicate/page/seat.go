@@ -3,6 +3,7 @@ package page
 import (
 	"iter"
 
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 	"github.com/dunlin-net/dunlin/motion"
 )
@@ -30,6 +31,13 @@ func (s *Store) Seat(id uint32) *Seat {
 		return x.seat
 	}
 	return nil
+}
+
+// PrefetchSeat asks the processor for an entity's seat, if it has one.
+func (s *Store) PrefetchSeat(id uint32) {
+	if x := s.Extra(id); x != nil {
+		prefetch.Value(x.seat)
+	}
 }
 
 // HasRiders reports whether any entity is one.

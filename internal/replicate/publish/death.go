@@ -77,7 +77,7 @@ func (p *Publisher) removed(e ecs.Entity, r *replica) {
 	} else {
 		p.ids.retire(e, r.id)
 	}
-	delete(p.seats, r.id)
+	p.forgetSeat(r.id)
 }
 
 func (p *Publisher) noteLastPose(e ecs.Entity, d *death) {

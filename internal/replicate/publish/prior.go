@@ -33,7 +33,7 @@ func (p *Publisher) NotePriorAngles(riders []carry.Rider) {
 		if r == nil || r.shape&published == 0 {
 			continue
 		}
-		if state, seat := p.seats[r.id], &riders[i].Seat; state != nil && finite(seat.Heading) {
+		if state, seat := p.seatOf(r.id), &riders[i].Seat; state != nil && finite(seat.Heading) {
 			state.priorHeading = priorHeading{quantisedAngle(seat.Heading), true}
 			state.spin.prior = seat.Rotation
 		}

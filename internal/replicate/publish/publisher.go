@@ -36,8 +36,9 @@ type Publisher struct {
 	rotations        rotations
 	// restoredFacings last until the first Publish after a restore.
 	restoredFacings map[ecs.Entity]uint16
-	// seats go by id.
-	seats map[uint32]*seatState
+	// seats go by id, as far as that of the last rider. seated is valid only during a Publish.
+	seats  []*seatState
+	seated []seatedRider
 	// elapsed is how many game ticks have passed since the last Publish. That is 0 in a pause, and more than 1 in a fast game.
 	elapsed int64
 	// lead is beatLead if this step is a beat, and else 0.
@@ -116,7 +117,6 @@ func New(w *ecs.World, s *page.Store, headingTolerance, rotationTolerance float6
 		Present:           func() int64 { return s.GameTick + 1 },
 		launched:          ecs.NewQuery(w, ecs.All[replica](), ecs.All[motion.Launch]()),
 		jumped:            ecs.NewQuery(w, ecs.All[replica](), ecs.All[motion.Teleported]()),
-		seats:             map[uint32]*seatState{},
 		Fog:               vision.New(w),
 		world:             w,
 		query:             ecs.NewQuery1[replica](w),
@@ -212,7 +212,7 @@ func (p *Publisher) Publish(tick int64, riders []carry.Rider) Clamped {
 	p.endLaunches()
 	p.workers[0].publishSeats(riders)
 	p.gatherRecords()
-	p.applyMoves(riders)
+	p.applyMoves()
 	p.applyTouches()
 	p.applyRegrades()
 	p.workers[0].publishMemories()
@@ -265,7 +265,7 @@ func (p *Publisher) gatherRecords() {
 }
 
 // applyMoves goes in order of id, so that an entity's slot does not depend on which worker found its move.
-func (p *Publisher) applyMoves(riders []carry.Rider) {
+func (p *Publisher) applyMoves() {
 	s := p.Store
 	p.moves = page.ResetList(p.moves)
 	for _, w := range p.workers {
@@ -284,7 +284,7 @@ func (p *Publisher) applyMoves(riders []carry.Rider) {
 			s.Place(m.id, m.cell, m.class)
 		}
 	}
-	p.placeRiders(riders)
+	p.placeRiders()
 	for _, m := range p.moves {
 		if m.reset {
 			s.Reset(m.id)

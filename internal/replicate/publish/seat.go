@@ -3,6 +3,7 @@ package publish
 import (
 	"math"
 
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 	"github.com/dunlin-net/dunlin/internal/replicate/carry"
 	"github.com/dunlin-net/dunlin/internal/replicate/page"
 	"github.com/dunlin-net/dunlin/motion"
@@ -24,26 +25,69 @@ type seatState struct {
 func (w *worker) publishSeats(riders []carry.Rider) {
 	for _, other := range w.workers {
 		for _, id := range other.dismounted {
-			delete(w.seats, id)
+			w.forgetSeat(id)
 			w.dismount(id)
 		}
 	}
+	w.findSeated(riders)
+	for i, s := range w.seated {
+		w.prefetchSeats(w.seated[i:])
+		if s.parent != nil {
+			w.updateSeat(s.state, s.parent.id, s.rider.Seat)
+		} else {
+			w.dismount(s.id) // no client can have this parent
+		}
+	}
+}
+
+// seatedRider is one that is replicated, during a Publish.
+type seatedRider struct {
+	rider *carry.Rider
+	id    uint32
+	// parent is nil if that is not replicated.
+	own, parent *replica
+	state       *seatState
+}
+
+// findSeated looks all riders up in a short loop, in which the waits for memory overlap.
+func (p *Publisher) findSeated(riders []carry.Rider) {
+	p.seated = p.seated[:0]
 	for i := range riders {
-		rider := &riders[i]
-		r := w.replicas.Get(rider.Entity)
+		r := p.replicas.Get(riders[i].Entity)
 		if r == nil {
 			continue
 		}
-		state := w.seats[r.id]
-		if state == nil {
-			state = &seatState{replica: replica{id: r.id, shape: published | placed | headed, phase: r.phase}}
-			w.seats[r.id] = state
+		for int(r.id) >= len(p.seats) {
+			p.seats = page.Append(p.seats, nil)
 		}
-		if parent := w.replicas.Get(rider.Parent); parent != nil {
-			w.updateSeat(state, parent.id, rider.Seat)
-		} else {
-			w.dismount(r.id) // no client can have this parent
+		if p.seats[r.id] == nil {
+			p.seats[r.id] = &seatState{replica: replica{id: r.id, shape: published | placed | headed, phase: r.phase}}
 		}
+		p.seated = append(p.seated, seatedRider{&riders[i], r.id, r, p.replicas.Get(riders[i].Parent), p.seats[r.id]})
+	}
+}
+
+// seatOf returns an entity's, or nil if it has none.
+func (p *Publisher) seatOf(id uint32) *seatState {
+	if int(id) < len(p.seats) {
+		return p.seats[id]
+	}
+	return nil
+}
+
+func (p *Publisher) forgetSeat(id uint32) {
+	if int(id) < len(p.seats) {
+		p.seats[id] = nil
+	}
+}
+
+// prefetchSeats asks for what the next riders will need, one pointer deeper the nearer they are.
+func (p *Publisher) prefetchSeats(next []seatedRider) {
+	if len(next) > prefetch.Lead {
+		far := &next[prefetch.Lead]
+		prefetch.Value(far.state)
+		prefetch.Value(p.Store.Extra(far.id))
+		p.Store.PrefetchSeat(next[prefetch.Lead/2].id)
 	}
 }
 
@@ -98,18 +142,16 @@ func (w *worker) restartSeat(state *seatState, seat *page.Seat, now *pose) {
 
 // placeRiders puts each in its parent's cell and class, so that the two enter and leave views together. But a
 // rider that somebody may see without its parent goes by its own position, or it would tell where the parent is.
-func (p *Publisher) placeRiders(riders []carry.Rider) {
+func (p *Publisher) placeRiders() {
 	s, w := p.Store, p.workers[0]
-	for i := range riders {
-		r := p.replicas.Get(riders[i].Entity)
-		if r == nil {
-			continue
-		}
-		state, seat := p.seats[r.id], s.Seat(r.id)
+	for i := range p.seated {
+		p.prefetchSeats(p.seated[i:])
+		r, state := p.seated[i].own, p.seated[i].state
+		seat := s.Seat(r.id)
 		in := s.PageOf(&s.Entities[r.id])
 		shared := state.sharesCell
 		state.sharesCell = seat != nil && r.class != page.Global && s.Access(r.id).Implies(s.Access(seat.Parent))
-		now := pose{position: riders[i].Position}
+		now := pose{position: p.seated[i].rider.Position}
 		if !within(now.position, math.MaxFloat64) {
 			now.position = w.fromQuanta(r.last)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/ecs"
 	"github.com/dunlin-net/dunlin/fog"
+	"github.com/dunlin-net/dunlin/internal/base/prefetch"
 )
 
 // coverage counts each team's observers of each cell. An observer costs time only when its viewpoint changes.
@@ -15,6 +16,8 @@ type coverage struct {
 	sights sights
 	// views go by the index of an entity.
 	views []view
+	// moves are those of this update.
+	moves []move
 	// round counts the updates. kept is how many views have been kept in this one, and live how many there are.
 	round, kept, live int
 	counts            [256][]uint32
@@ -33,9 +36,16 @@ type view struct {
 	round int
 }
 
-func (c *coverage) begin() { c.round, c.kept = c.round+1, 0 }
+// move is a view that has to be worked out again.
+type move struct {
+	to    viewpoint
+	view  uint32
+	isNew bool
+}
 
-// keep gives an entity its viewpoint for this update. The terrain has changed in some boxes.
+func (c *coverage) begin() { c.round, c.kept, c.moves = c.round+1, 0, c.moves[:0] }
+
+// keep gives an entity its viewpoint for this update, which counts from the end of that. The terrain has changed in some boxes.
 func (c *coverage) keep(e ecs.Entity, from *viewpoint, changed []box) {
 	if missing := int(e.Index()) + 1 - len(c.views); missing > 0 {
 		c.views = append(c.views, make([]view, missing)...)
@@ -49,35 +59,65 @@ func (c *coverage) keep(e ecs.Entity, from *viewpoint, changed []box) {
 	} else if v.from == *from && (len(changed) == 0 || !slices.ContainsFunc(changed, from.box().meets)) {
 		return
 	}
-	runs := c.sights.of(from, &c.caster, c.live)
-	c.prepare(from.team)
-	c.soil(from)
-	if !isNew {
+	c.moves = append(c.moves, move{*from, e.Index(), isNew})
+}
+
+// applyMoves works out the new views. They lie all over memory, so it asks for them ahead.
+func (c *coverage) applyMoves() {
+	const ahead = 2
+	c.sights.fit(c.live)
+	for i := range c.moves {
+		if i+2*ahead < len(c.moves) {
+			far, near := &c.moves[i+2*ahead], &c.moves[i+ahead]
+			prefetch.Value(c.sights.slot(&far.to))
+			prefetch.Value(&c.views[far.view])
+			prefetch.Slice(c.sights.slot(&near.to).runs)
+			prefetch.Slice(c.views[near.view].runs)
+			c.prefetchCounts(&c.views[c.moves[i+1].view])
+		}
+		c.apply(&c.moves[i])
+	}
+}
+
+// prefetchCounts asks for the ends of a view's runs, which is where a step changes it.
+func (c *coverage) prefetchCounts(v *view) {
+	counts := c.counts[v.from.team]
+	for _, r := range v.runs {
+		prefetch.Value(&counts[r.first])
+		prefetch.Value(&counts[r.first+r.count-1])
+	}
+}
+
+func (c *coverage) apply(m *move) {
+	v, team := &c.views[m.view], m.to.team
+	runs := c.sights.of(&m.to, &c.caster)
+	c.prepare(team)
+	c.soil(&m.to)
+	if !m.isNew {
 		c.soil(&v.from)
 	}
-	switch {
-	case isNew:
-		c.change(from.team, nil, runs)
-	case v.from.team == from.team:
-		c.change(from.team, v.runs, runs)
-	default:
+	if v.from.team == team || m.isNew {
+		c.change(team, v.runs, runs)
+	} else {
 		c.change(v.from.team, v.runs, nil)
-		c.change(from.team, nil, runs)
+		c.change(team, nil, runs)
 	}
-	v.from, v.runs = *from, append(v.runs[:0], runs...)
+	v.from, v.runs = m.to, c.sights.spare.Replace(v.runs, runs)
 }
 
 func (v *viewpoint) box() box {
 	return box{int(v.x), int(v.y), int(v.x), int(v.y)}.grown(int(math.Ceil(v.radius)))
 }
 
-// end drops the views that have not been kept.
+// end takes in the viewpoints, and drops the views that have not been kept.
 func (c *coverage) end() {
+	c.applyMoves()
 	for i := 0; c.live > c.kept; i++ {
 		if v := &c.views[i]; v.round != 0 && v.round != c.round {
 			c.soil(&v.from)
 			c.change(v.from.team, v.runs, nil)
-			v.round = 0
+			c.sights.spare.Give(v.runs)
+			*v = view{}
 			c.live--
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/base/spare"
 )
 
 // sights remembers what has lately been in sight of some viewpoints. The units of an army come by the same cells one after
@@ -14,6 +16,8 @@ type sights struct {
 	// packed is for sorting.
 	packed []uint64
 	cast   []run
+	// spare serves the views too.
+	spare spare.Slices[run]
 }
 
 type sight struct {
@@ -23,32 +27,39 @@ type sight struct {
 	runs  []run
 }
 
-// of returns the cells in sight of a viewpoint, as runs that are in order and do not overlap. They are valid until the next call.
-// It keeps about as many sights as there are observers.
-func (s *sights) of(from *viewpoint, c *caster, observers int) []run {
+// fit makes room for about as many sights as there are observers.
+func (s *sights) fit(observers int) {
 	if observers > 2*len(s.slots) || len(s.slots) == 0 {
 		s.slots = make([]sight, 1<<bits.Len(uint(observers)))
 	}
-	key := *from
-	key.team = 0
+}
+
+func (s *sights) slot(from *viewpoint) *sight {
 	const spread = 0x9e3779b97f4a7c15
-	hash := (uint64(uint32(key.x))<<32 | uint64(uint32(key.y)) ^ math.Float64bits(key.radius)>>8) * spread
-	slot := &s.slots[(hash>>32)&uint64(len(s.slots)-1)]
+	hash := (uint64(uint32(from.x))<<32 | uint64(uint32(from.y)) ^ math.Float64bits(from.radius)>>8) * spread
+	return &s.slots[(hash>>32)&uint64(len(s.slots)-1)]
+}
+
+// of returns the cells in sight of a viewpoint, as runs that are in order and do not overlap. They are valid until the next call.
+func (s *sights) of(from *viewpoint, c *caster) []run {
+	key, slot := *from, s.slot(from)
+	key.team = 0
 	if !slot.valid || slot.from != key {
 		s.cast = c.cast(s.cast[:0], from)
-		slot.from, slot.valid, slot.runs = key, true, s.appendInOrder(slot.runs[:0], s.cast)
+		s.cast = s.inOrder(s.cast)
+		slot.from, slot.valid, slot.runs = key, true, s.spare.Replace(slot.runs, s.cast)
 	}
 	return slot.runs
 }
 
-// appendInOrder sorts some runs, and joins those that meet.
-func (s *sights) appendInOrder(to, runs []run) []run {
+// inOrder sorts some runs in their own room, and joins those that meet.
+func (s *sights) inOrder(runs []run) []run {
 	s.packed = s.packed[:0]
 	for _, r := range runs {
 		s.packed = append(s.packed, uint64(r.first)<<32|uint64(r.count))
 	}
 	slices.Sort(s.packed)
-	to = slices.Grow(to, len(runs)/2+len(runs)/4)
+	to := runs[:0]
 	for _, p := range s.packed {
 		r := run{int32(p >> 32), int32(uint32(p))}
 		if n := len(to); n > 0 && r.first <= to[n-1].first+to[n-1].count {

@@ -123,9 +123,16 @@ func (g *grid) againstSorted(d *disc) {
 		}
 		return
 	}
-	for y := g.cell(d.y - reach); y <= g.cell(d.y+reach); y++ {
-		for x := g.cell(d.x - reach); x <= g.cell(d.x+reach); x++ {
-			g.meet(d, g.in(y*g.stride+x))
+	left := g.cell(d.x - reach)
+	width := g.cell(d.x+reach) - left + 1
+	for y, top := g.cell(d.y-reach), g.cell(d.y+reach); y <= top; y++ {
+		first := (y*g.stride + left) & g.mask
+		if end := first + width; end <= g.mask && g.starts[end]-g.starts[first] <= crush {
+			g.meet(d, g.sorted[g.starts[first]:g.starts[end]])
+			continue
+		}
+		for x := range width {
+			g.meet(d, g.in(first+x))
 		}
 	}
 }

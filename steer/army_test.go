@@ -184,6 +184,22 @@ func TestArmiesInOneGap(t *testing.T) {
 	}
 }
 
+func TestFriendsPassEachOtherAtTheEndOfAWall(t *testing.T) {
+	const troops, size = 3, 100
+	s := newField(t, fill(room(300, 260, 1), 148, 0, 152, 160, true))
+	west, east := s.army(1, xy(100, 100), troops*size, 1.3, man), s.army(2, xy(200, 100), troops*size, 1.3, man)
+	for troop := range slices.Chunk(west, size) {
+		s.move(xy(220, 60), troop...)
+	}
+	for troop := range slices.Chunk(east, size/2) {
+		s.move(xy(80, 60), troop...)
+	}
+	s.run(100)
+	if passed := s.beyond(155, west) + len(east) - s.beyond(145, east); passed < 2*troops*size*9/10 {
+		t.Errorf("only %d have passed", passed)
+	}
+}
+
 // plug holds the gap from y = 56 to 65 with twelve tanks.
 func (s *sea) plug() (guards []ecs.Entity, posts []geom.Vec2) {
 	for i := range 12 {

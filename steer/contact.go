@@ -51,6 +51,9 @@ func (m *mover) negotiate(i int) {
 	}
 	h.giveWayTo(other, b, blocker, m.time.Now)
 	other.giveWayTo(h, blocker, b, m.time.Now)
+	if b.Side == blocker.Side {
+		h.spreadDeadlock(other)
+	}
 	h.goWithTheFlow(other, b, m.time.Delta)
 	h.giveUpPlaceTo(other)
 	other.giveUpPlaceTo(h)
@@ -171,7 +174,7 @@ func (h *helm) giveWayTo(other *helm, own, others *crowd.Body, now float64) {
 	const pause, stalemate, turn, most = 1, 6, 8, 200
 	// Those of one order who press towards one gap from two sides are not oncoming.
 	parted := h.order != other.order || other.stalled > jamAfter && (h.narrow || h.view != nil || other.view != nil)
-	oncoming := parted && h.intent.Dot(other.intent) < -0.3*h.intent.Len()*other.intent.Len()
+	oncoming := parted && h.headOnTo(other)
 	switch {
 	case oncoming && h.order == other.order && h.narrow && now >= h.retry && h.swapPlaces(other):
 		h.retry, other.retry = now+2*jamLife, now+2*jamLife

@@ -103,8 +103,9 @@ func octagon(middle geom.Vec2, radius float64) nav.Polygon {
 func (s *Steering) goRound(h *helm, path *nav.Path, mesh *nav.Mesh, to nav.Point) bool {
 	h.jammed, h.lost, h.retry = false, false, s.time.Now+jamLife
 	// The heavy do not make way for the light, but neither do they keep a friend locked up.
-	const mostBarges = 3
-	if h.hemmed && h.stalled > 2*settleAfter && h.barged < mostBarges && h.lockedIn(mesh) {
+	// A way out that it has tried again and again is as good as none.
+	const mostBarges, vainTries = 3, 8
+	if h.hemmed && h.stalled > 2*settleAfter && h.barged < mostBarges && (h.tries > vainTries || h.lockedIn(mesh)) {
 		h.barges, h.barged = h.retry, h.barged+1
 		h.waiting, h.view = false, nil
 		return false

@@ -96,6 +96,9 @@ func (r *room) stow(h *helm, route *motion.Route) {
 	}
 	if h.needsDriver() {
 		r.lendDriver(h)
+		if len(h.way) <= workingWay && cap(h.way) > 2*workingWay { // a long detour is behind it
+			h.way = r.ways.Resize(h.way, workingWay)
+		}
 		return
 	}
 	if h.driver != nil {

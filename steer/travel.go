@@ -43,6 +43,8 @@ type traveller struct {
 	// intent is the velocity that it wants, and yielding for how much longer it lets oncoming friends by.
 	intent   geom.Vec2
 	yielding float64
+	// opposed is for how much longer it knows of friends near it who are stuck head on.
+	opposed float64
 	// retreat is for how much longer it backs off, to free one that it is wedged against.
 	retreat float64
 	insists float64
@@ -100,11 +102,15 @@ func (h *helm) travel(dt float64) wish {
 	if h.intent = w.velocity; h.waiting {
 		w.stance = crowd.Queued
 	}
+	h.opposed -= dt
 	if h.yielding -= dt; h.yielding > 0 {
 		if h.narrow { // standing is no help there
 			return wish{stance: crowd.Moving, left: w.left, velocity: w.velocity.Scale(-0.5), sidles: true}
 		}
 		return wish{stance: crowd.Queued, left: w.left}
+	}
+	if aside, should := h.keepRight(w.aim); should {
+		w.velocity = aside
 	}
 	return w
 }

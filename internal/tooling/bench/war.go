@@ -140,7 +140,7 @@ func (g *landWar) setUp() (err error) {
 		err = errors.Join(err, failure)
 		return template
 	}
-	turret := define("turret", tactics.Turret{TurnRate: 3}, fog.Covered{})
+	turret := define("turret", tactics.Turret{TurnRate: 3})
 	unit := define("unit", steer.Separate{}, tactics.Target{}, health{HP: hitsToKill})
 	g.templates[infantry] = define("infantry", unit, motion.FaceVelocity{}, fog.Sight{Radius: 25},
 		steer.Walker{MaxSpeed: 3, Accel: 10, Radius: branches[infantry].radius},

@@ -7,10 +7,12 @@ LINT = go tool -modfile=tools/lint.mod golangci-lint
 
 COLYSEUS = bench/peers/colyseus
 
-# Each target first has tools/setup install what it needs. A Go or Node that it fetches is linked here.
+# Each target first has tools/setup install what it needs. What it fetches is linked here.
 export PATH := $(CURDIR)/bin/tools:$(PATH)
+export DOTNET_NOLOGO = 1
+export DOTNET_CLI_TELEMETRY_OPTOUT = 1
 
-.PHONY: promise web test test-long check dist check-dist fuzz simulate bench
+.PHONY: promise web test test-long test-csharp check dist check-dist fuzz simulate bench
 
 # Two set-ups at once would fight over the package manager, and each target can keep the cores busy alone.
 .NOTPARALLEL:
@@ -22,11 +24,16 @@ test: web/node_modules
 	cd web && npm test
 
 # The Go tests with all their seeds, and then with the race detector, which is too slow for so many. Then the SDK in Firefox.
-test-long: web/node_modules
+test-long: web/node_modules test-csharp
 	@tools/setup go cc node chromium firefox
 	go test -count=1 -timeout 30m ./...
 	go test -short -race -count=1 -timeout 30m ./...
 	cd web && npm run test:firefox
+
+# The C# client, on .NET and on Mono.
+test-csharp:
+	@tools/setup go dotnet mono
+	DUNLIN_CSHARP=1 go test -count=1 -timeout 20m ./csharp
 
 # Rebuilds the JavaScript that Go programs embed. Commit the result.
 web: web/node_modules
@@ -35,7 +42,7 @@ web: web/node_modules
 
 # The packages of a release. PLATFORMS picks some of the six, as in PLATFORMS="linux/amd64 windows/arm64".
 dist: web/node_modules
-	@tools/setup go cc node
+	@tools/setup go cc dotnet node
 	rm -rf dist
 	go run ./tools/dist $(PLATFORMS)
 
@@ -62,7 +69,7 @@ simulate:
 	DUNLIN_SEEDS=10000 go test -count=1 -timeout 1h -run TestSimulator ./internal/testing/e2e
 
 check: $(COLYSEUS)/node_modules web/node_modules
-	@tools/setup go cc node
+	@tools/setup go cc dotnet node
 	@files=$$("$$(go env GOROOT)/bin/gofmt" -l .) || exit 1; \
 	if [ -n "$$files" ]; then echo "gofmt would change:"; echo "$$files"; exit 1; fi
 	go vet ./...
@@ -70,6 +77,7 @@ check: $(COLYSEUS)/node_modules web/node_modules
 	$(LINT) run
 	cd $(COLYSEUS) && npm run --silent check
 	cd web && npm run --silent check
+	cd csharp && dotnet build --configuration Release --disable-build-servers && dotnet format --verify-no-changes --no-restore
 
 %/node_modules: %/package-lock.json
 	@tools/setup node

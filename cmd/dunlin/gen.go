@@ -12,6 +12,7 @@ import (
 
 type genCommand struct {
 	TS    genTypes       `cmd:"" name:"ts" help:"Write TypeScript types for a game's schema."`
+	CS    genCSharp      `cmd:"" name:"cs" help:"Write C# structs for a game's schema."`
 	JSON  genDescription `cmd:"" name:"json" help:"Save a game's schema, so that its types can be written without a server."`
 	Check genCheck       `cmd:"" help:"Say what clients of an old schema would lose on a server of a new one."`
 }

@@ -160,7 +160,11 @@ func (used identifiers) add(name string) (identifier string) {
 	for _, w := range word.FindAllString(name, -1) {
 		identifier += strings.ToUpper(w[:1]) + w[1:]
 	}
-	identifier = cmp.Or(identifier, "Type")
+	return used.unique(cmp.Or(identifier, "Type"))
+}
+
+// unique returns an identifier as it is or, if it is in use, with a number.
+func (used identifiers) unique(identifier string) string {
 	if used[identifier]++; used[identifier] > 1 {
 		return fmt.Sprintf("%s_%d", identifier, used[identifier])
 	}

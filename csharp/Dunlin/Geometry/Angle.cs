@@ -1,0 +1,12 @@
+using System;
+
+namespace Dunlin
+{
+    /// <summary>Arithmetic on radians.</summary>
+    public static class Angle
+    {
+        /// <summary>Returns the same direction, from −π to π.</summary>
+        public static double Wrap(double radians) =>
+            radians >= -Math.PI && radians <= Math.PI ? radians : Math.IEEERemainder(radians, 2 * Math.PI);
+    }
+}

@@ -1,0 +1,25 @@
+namespace Dunlin
+{
+    /// <summary>Where an entity is, and the way that it faces.</summary>
+    public struct Placement
+    {
+        /// <summary>The position, with Z up.</summary>
+        public Vec3 Position;
+
+        /// <summary>Radians, anticlockwise from +X.</summary>
+        public double Heading;
+    }
+
+    /// <summary>Where to draw an entity.</summary>
+    public struct DrawnPose
+    {
+        /// <summary>The position, with Z up.</summary>
+        public Vec3 Position;
+
+        /// <summary>Radians, anticlockwise from +X.</summary>
+        public double Heading;
+
+        /// <summary>The velocity of the drawn position, as for a walk cycle.</summary>
+        public Vec3 Velocity;
+    }
+}

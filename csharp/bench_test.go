@@ -114,7 +114,7 @@ func record() *recording {
 	s, network := must(server.New(crowdSchema, nil)), sim.New(1)
 	populate(s, benchEntities)
 	s.Listen(network)
-	link, types := &tap{Conn: network.Path(sim.TCP()).Dial()}, must(wire.WithPose(codec.SetOf(crowdSchema)))
+	link, types := &tap{Conn: network.Path(sim.Link{Latency: 30 * time.Millisecond, Reliable: true}).Dial()}, must(wire.WithPose(codec.SetOf(crowdSchema)))
 	c := must(client.New(crowdSchema, link, nil))
 	r := &recording{Fingerprint: fmt.Sprintf("%x%s", wire.FingerprintOf(types), types.Describe()), WarmUp: warmUp}
 	for i := range warmUp + timed {

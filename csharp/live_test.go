@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dunlin-net/dunlin/audience"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/host"
 	"github.com/dunlin-net/dunlin/motion"
@@ -42,7 +43,8 @@ func TestPrediction(t *testing.T) {
 		s := must(server.New(schema.Must(schema.Component[Runner](), schema.Input[Controls](), schema.Event[Shot]()), nil))
 		hero := must(s.Define("hero", Runner{}, motion.Heading{}))
 		s.OnJoin(func(p *server.Player) error {
-			p.Control(s.Spawn(hero, geom.V(1, 2), p.Self()))
+			p.Join(audience.Owner(1))
+			p.Control(s.Spawn(hero, geom.V(1, 2), audience.Owner(1)))
 			p.See(server.View{Radius: 100})
 			return nil
 		})

@@ -59,6 +59,12 @@ func build(platforms []platform) (map[string][]byte, error) {
 	if packages["dunlin-"+release.Version+".tgz"], err = npmTarball(); err != nil {
 		return nil, err
 	}
+	if packages[nuGetName], err = nuGetPackage(); err != nil {
+		return nil, err
+	}
+	if packages[unityName], err = unityPackage(); err != nil {
+		return nil, err
+	}
 	add := func(what string, p platform, contents func(platform) (files, error)) error {
 		name := strings.Join([]string{what, release.Version, p.system, p.arch}, "-")
 		log.Print("building ", name)

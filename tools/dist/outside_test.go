@@ -157,6 +157,34 @@ func TestAnNpmProjectUsesTheTarball(t *testing.T) {
 	wantText(t, "what it prints", project.run("node", "main.js", address), "entities have arrived")
 }
 
+func TestADotNetProjectUsesThePackage(t *testing.T) {
+	dist, project := packages(t), newFolder(t)
+	// A package of the same version may be in the user's own cache.
+	dotnet := func(args ...string) string {
+		return project.run(append([]string{"NUGET_PACKAGES=" + project.at(".packages"), "dotnet"}, args...)...)
+	}
+	project.write("nuget.config", `<configuration><packageSources><clear /><add key="dist" value="`+dist.path+`" /></packageSources></configuration>`)
+	dotnet("new", "console", "--name", "player", "--output", ".")
+	dotnet("add", "package", "Dunlin")
+	project.write("Program.cs", checkout(t).read("tools/dist/testdata/Program.cs"))
+
+	dunlin := unpack(dist, "dunlin").at("dunlin")
+	address := serveDemo(project, dunlin)
+	project.run(dunlin, "gen", "cs", address, "--out", "Game.cs")
+	wantText(t, "what it prints", dotnet("run", "--disable-build-servers", "-p:TreatWarningsAsErrors=true", "--", address), "entities have arrived")
+}
+
+func TestTheUnityPackageHasAnIdForEachFile(t *testing.T) {
+	dist := packages(t)
+	listed := dist.run("tar", "--list", "--file", unityName)
+	wantText(t, unityName, listed, "package/package.json\n", "package/Dunlin.asmdef\n", "package/Wire/BitReader.cs\n", "package/Wire.meta\n")
+	for name := range strings.Lines(listed) {
+		if name = strings.TrimSpace(name); !strings.HasSuffix(name, ".meta") {
+			wantText(t, unityName, listed, name+".meta\n")
+		}
+	}
+}
+
 func TestACProgramLinksTheLibrary(t *testing.T) {
 	dist := packages(t)
 	if runtime.GOOS != "linux" {

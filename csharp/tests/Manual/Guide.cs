@@ -12,6 +12,9 @@ namespace Dunlin.Tests.Manual
             var options = new ClientOptions { Schema = Game.Schema };
             using Client client = await Client.ConnectAsync(address, options);
 
+            Predict(client);
+            client.Events<Said>().Received += _ => WithoutStructs(client);
+
             ComponentTable<Health> healths = client.Components<Health>();
             client.Entities.Added += entity => Console.WriteLine($"a {entity.Template} has arrived");
             healths.Changed += entity => Console.WriteLine($"{entity} has {healths[entity].HP} left");
@@ -20,8 +23,6 @@ namespace Dunlin.Tests.Manual
 
             client.Send(new Say { Text = "hello" });
             client.Look(new Viewpoint { Center = new Vec2(10, 20), Radius = 40 });
-            Predict(client);
-            client.Events<Said>().Received += _ => WithoutStructs(client);
 
             while (client.Update())
             {

@@ -8,8 +8,8 @@ import (
 	"github.com/dunlin-net/dunlin/internal/base/release"
 )
 
-func TestTheNpmPackageHasTheSameVersion(t *testing.T) {
-	for _, path := range []string{"../../../web/package.json", "../../../web/package-lock.json"} {
+func TestThePackagesHaveTheSameVersion(t *testing.T) {
+	for _, path := range []string{"../../../web/package.json", "../../../web/package-lock.json", "../../../csharp/Dunlin/package.json"} {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

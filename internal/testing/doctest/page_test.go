@@ -111,4 +111,4 @@ func quoted(code, file string) bool {
 	return strings.Contains(flush(file), flush(code))
 }
 
-var indentation = regexp.MustCompile(`(?m)^\t+`)
+var indentation = regexp.MustCompile(`(?m)^[\t ]+`)

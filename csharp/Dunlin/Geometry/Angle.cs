@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.CompilerServices;
 
 namespace Dunlin
 {
@@ -6,6 +7,7 @@ namespace Dunlin
     public static class Angle
     {
         /// <summary>Returns the same direction, from −π to π.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static double Wrap(double radians) =>
             radians >= -Math.PI && radians <= Math.PI ? radians : Math.IEEERemainder(radians, 2 * Math.PI);
     }

@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.CompilerServices;
 
 namespace Dunlin
 {
@@ -15,6 +16,7 @@ namespace Dunlin
         public readonly double Z;
 
         /// <summary>Makes one of its parts.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public Vec3(double x, double y, double z = 0)
         {
             X = x;
@@ -36,12 +38,15 @@ namespace Dunlin
         internal bool IsFinite => double.IsFinite(X) && double.IsFinite(Y) && double.IsFinite(Z);
 
         /// <summary>Adds two.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static Vec3 operator +(in Vec3 a, in Vec3 b) => new(a.X + b.X, a.Y + b.Y, a.Z + b.Z);
 
         /// <summary>Subtracts one from another.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static Vec3 operator -(in Vec3 a, in Vec3 b) => new(a.X - b.X, a.Y - b.Y, a.Z - b.Z);
 
         /// <summary>Scales one.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static Vec3 operator *(in Vec3 a, double factor) => new(a.X * factor, a.Y * factor, a.Z * factor);
 
         /// <summary>Says whether all parts are equal.</summary>
@@ -51,6 +56,7 @@ namespace Dunlin
         public static bool operator !=(in Vec3 a, in Vec3 b) => !(a == b);
 
         /// <summary>Returns the dot product.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public double Dot(in Vec3 other) => X * other.X + Y * other.Y + Z * other.Z;
 
         /// <summary>Returns the cross product.</summary>

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Runtime.CompilerServices;
 
 namespace Dunlin
 {
@@ -69,6 +70,7 @@ namespace Dunlin
         internal float[] PreviousBuffer => previous;
 
         /// <summary>Returns the number of a new instance.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         internal int Add(int row)
         {
             if (Count == rows.Length)

@@ -51,34 +51,34 @@ namespace Dunlin
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public readonly void Write(EngineSpace space, in Vec3 origin, float[] buffer, int instance)
         {
-            var at = new Axis(position - origin);
+            var at = new Axis((float)(position.X - origin.X), (float)(position.Y - origin.Y), (float)(position.Z - origin.Z));
             if (space == EngineSpace.Godot)
             {
-                Span<float> rows = buffer.AsSpan(12 * instance, 12);
-                Put(rows, 0, left.X, up.X, forward.X, at.X);
-                Put(rows, 4, left.Z, up.Z, forward.Z, at.Z);
-                Put(rows, 8, -left.Y, -up.Y, -forward.Y, -at.Y);
+                int row = 12 * instance;
+                Put(buffer, row, left.X, up.X, forward.X, at.X);
+                Put(buffer, row + 4, left.Z, up.Z, forward.Z, at.Z);
+                Put(buffer, row + 8, -left.Y, -up.Y, -forward.Y, -at.Y);
                 return;
             }
-            Span<float> columns = buffer.AsSpan(16 * instance, 16);
+            int column = 16 * instance;
             if (space == EngineSpace.Unity)
             {
-                Put(columns, 0, -left.X, -left.Z, -left.Y, 0);
-                Put(columns, 4, up.X, up.Z, up.Y, 0);
-                Put(columns, 8, forward.X, forward.Z, forward.Y, 0);
-                Put(columns, 12, at.X, at.Z, at.Y, 1);
+                Put(buffer, column, -left.X, -left.Z, -left.Y, 0);
+                Put(buffer, column + 4, up.X, up.Z, up.Y, 0);
+                Put(buffer, column + 8, forward.X, forward.Z, forward.Y, 0);
+                Put(buffer, column + 12, at.X, at.Z, at.Y, 1);
             }
             else
             {
-                Put(columns, 0, forward.X, forward.Y, forward.Z, 0);
-                Put(columns, 4, left.X, left.Y, left.Z, 0);
-                Put(columns, 8, up.X, up.Y, up.Z, 0);
-                Put(columns, 12, at.X, at.Y, at.Z, 1);
+                Put(buffer, column, forward.X, forward.Y, forward.Z, 0);
+                Put(buffer, column + 4, left.X, left.Y, left.Z, 0);
+                Put(buffer, column + 8, up.X, up.Y, up.Z, 0);
+                Put(buffer, column + 12, at.X, at.Y, at.Z, 1);
             }
         }
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private static void Put(Span<float> matrix, int from, float a, float b, float c, float d)
+        private static void Put(float[] matrix, int from, float a, float b, float c, float d)
         {
             matrix[from] = a;
             matrix[from + 1] = b;
@@ -92,6 +92,7 @@ namespace Dunlin
             public readonly float Y;
             public readonly float Z;
 
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
             public Axis(float x, float y, float z)
             {
                 X = x;

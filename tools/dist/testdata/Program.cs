@@ -8,4 +8,4 @@ while (client.Update() && !client.IsComplete)
     await Task.Delay(5, timeout.Token);
 }
 
-Console.WriteLine(client.Entities.Count > 0 ? $"{client.Entities.Count} entities have arrived" : $"it has ended: {client.Ending}");
+Console.WriteLine(client.Entities.Count >= 100 ? $"{client.Entities.Count} entities have arrived" : $"it has ended: {client.Ending}");

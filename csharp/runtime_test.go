@@ -70,7 +70,7 @@ func sources(folder string) (files []string) {
 	return files
 }
 
-// compileForMono compiles C# 9 against Mono's own assemblies, which are those of .NET Standard 2.1 as Unity has it.
+// compileForMono compiles C# 9 against Mono's own assemblies. Those have .NET Standard 2.1 and .NET Framework, and nothing later.
 func compileForMono(args ...string) error {
 	sdks, err := output(exec.Command("dotnet", "--list-sdks"))
 	if err != nil {

@@ -110,7 +110,7 @@ func (f *csFile) writeRecord(t described, name string, index int) {
 	for i, field := range fields {
 		fmt.Fprintf(&f.text, "            %s\n", field.write(csPart("value", i), field.name, 1))
 	}
-	f.text.WriteString("        }\n    }\n")
+	f.text.WriteString("        }\n\n        public override string ToString() => global::Dunlin.Records.Describe(this);\n    }\n")
 }
 
 // csWord leaves out what lies beyond 16 bits, which C# allows in no name.

@@ -162,10 +162,10 @@ func csList(item csValue) csValue {
 	return csValue{
 		typ: "global::System.Collections.Generic.List<" + item.typ + ">",
 		read: func(value, previous string, depth int) string {
-			return fmt.Sprintf("global::Dunlin.Collections.ReadList(%s, %s, %s)", value, previous, item.reader(depth))
+			return fmt.Sprintf("global::Dunlin.Records.ReadList(%s, %s, %s)", value, previous, item.reader(depth))
 		},
 		write: func(value, given string, depth int) string {
-			return fmt.Sprintf("global::Dunlin.Collections.WriteList(%s, %s, %s);", value, given, item.writer(depth))
+			return fmt.Sprintf("global::Dunlin.Records.WriteList(%s, %s, %s);", value, given, item.writer(depth))
 		},
 	}
 }
@@ -174,10 +174,10 @@ func csMap(key, item csValue) csValue {
 	return csValue{
 		typ: "global::System.Collections.Generic.Dictionary<" + key.typ + ", " + item.typ + ">",
 		read: func(value, previous string, depth int) string {
-			return fmt.Sprintf("global::Dunlin.Collections.ReadMap(%s, %s, %s, %s)", value, previous, key.reader(depth), item.reader(depth))
+			return fmt.Sprintf("global::Dunlin.Records.ReadMap(%s, %s, %s, %s)", value, previous, key.reader(depth), item.reader(depth))
 		},
 		write: func(value, given string, depth int) string {
-			return fmt.Sprintf("global::Dunlin.Collections.WriteMap(%s, %s, %s, %s);", value, given, key.writer(depth), item.writer(depth))
+			return fmt.Sprintf("global::Dunlin.Records.WriteMap(%s, %s, %s, %s);", value, given, key.writer(depth), item.writer(depth))
 		},
 	}
 }

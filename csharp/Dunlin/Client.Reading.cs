@@ -2,13 +2,12 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using Dunlin.Drawing;
+using Dunlin.Internal;
 
 namespace Dunlin
 {
     public sealed partial class Client
     {
-        private readonly FogMap fog = new();
-
         /// <summary>The entities that it holds.</summary>
         public EntityTable Entities => engine.World.Entities;
 
@@ -22,15 +21,8 @@ namespace Dunlin
         /// <summary>The latest overview, if the server sends one. It is valid until the next update.</summary>
         public ReadOnlySpan<OverviewCount> Overview => engine.Mirror == null ? default : engine.Mirror.Overview.Latest;
 
-        /// <summary>The map of the fog. Getting it brings it up to date.</summary>
-        public FogMap Fog
-        {
-            get
-            {
-                engine.Mirror?.FogTiles.Draw(fog);
-                return fog;
-            }
-        }
+        /// <summary>The map of the fog. From the first time that it is got, each update keeps it up to date.</summary>
+        public FogMap Fog => engine.Fog;
 
         /// <summary>Says whether the server has a type. Before the client has joined, that is false.</summary>
         public bool ServerHas(string type) => engine.Schema?.Find(type) is SchemaType own && engine.World.Catalog?.ServedFor(own) != null;

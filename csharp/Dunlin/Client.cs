@@ -2,6 +2,7 @@ using System;
 using System.Diagnostics;
 using System.Threading;
 using System.Threading.Tasks;
+using Dunlin.Internal;
 using Dunlin.Net;
 
 namespace Dunlin
@@ -113,13 +114,18 @@ namespace Dunlin
         /// <summary>How many values have had to be clamped, in either direction, because the server's schema is of another build.</summary>
         public long Clamped => engine.World.Converter.Clamped + engine.World.Converter.Decoder.Clamped;
 
+        /// <summary>
+        /// How many commands the server has not answered. Those that are left when the session ends may never have reached it.
+        /// </summary>
+        public int WaitingCommands => engine.Outbox.Waiting;
+
         internal Engine Engine => engine;
 
         /// <summary>Joins a server by WebSocket.</summary>
         /// <param name="address">HOST:PORT, or a URL such as wss://HOST/PATH.</param>
         /// <param name="options">Null means the defaults.</param>
         /// <param name="cancellation">Gives the attempt up.</param>
-        /// <returns>The client, once the player is admitted. Its first updates bring the entities, so no event is missed.</returns>
+        /// <returns>The client, once the player is admitted. It has no entities until its first update, so no event is missed.</returns>
         /// <exception cref="SessionEndedException">The server cannot be reached, or turns the player away.</exception>
         public static Task<Client> ConnectAsync(string address, ClientOptions? options = null, CancellationToken cancellation = default) =>
             ConnectAsync(new WebSocketDialer(address), options, cancellation);
@@ -211,8 +217,10 @@ namespace Dunlin
         /// <summary>Does an update's work short of showing anything, and returns whether the player is admitted.</summary>
         private bool Handshake()
         {
+            engine.IsJoining = true;
             engine.Receive(Now());
             engine.Send();
+            engine.IsJoining = false;
             return Ending is SessionEndedException ending ? throw ending : engine.Mirror != null;
         }
 

@@ -16,8 +16,9 @@ namespace Dunlin.Tests
         [Test]
         public static async Task ConnectingRaisesNoEventAndLosesNone()
         {
-            Script script = new Script().Greet().Say(Draft.Frame(1).Template().Enter(5));
+            Script script = new Script().Greet().Say(Draft.Frame(1).Template().Enter(5)).InOnePacket();
             using Client client = await Client.ConnectAsync(script, script.Options);
+            Check.Same(client.Entities.Count, 0);
             var told = new List<string>();
             client.Entities.Added += entity => told.Add($"{entity}");
             client.StateChanged += state => told.Add($"{state}");
@@ -50,6 +51,15 @@ namespace Dunlin.Tests
             Check.Same(
                 new object[] { added.Count, script.Client.Entities.Count, script.Client.Entities.Drawn[0].Position.X, script.Client.Update() },
                 new object[] { 2, 1, 7, true });
+        }
+
+        [Test]
+        public static void AnotherSessionsEndInAHandlerIsThrownLikeAnyException()
+        {
+            Script script = new Script().Greet().Say(Draft.Frame(1).Template().Enter(1));
+            script.Client.Entities.Added += _ => throw new Script().Packet(Script.Hex("42 01")).Update().Ending;
+            Check.Throws<SessionEndedException>(() => script.Update(), "Kicked");
+            Check.Same(script.Client.State, ClientState.Connected);
         }
 
         [Test]
@@ -143,13 +153,21 @@ namespace Dunlin.Tests
         }
 
         [Test]
+        public static void OnlyPublicTypesAreInTheNamespaceThatGamesImport()
+        {
+            // A game that compiles the source as its own sees the internal ones too.
+            IEnumerable<Type> inner = typeof(Client).Assembly.GetTypes().Where(type => type.Namespace == "Dunlin" && type.IsNotPublic);
+            Check.Same(inner.Select(type => type.Name).ToList(), new List<string>());
+        }
+
+        [Test]
         public static void AMistakeIsNamedAndSendsNothing()
         {
             var script = new Script(Game.Schema);
             Client client = script.Client;
             Check.Throws<ArgumentException>(
                 () => client.SetInput(new Controls { Move = new Vec2(2, 0) }),
-                "Controls.Move.X is 2, which is outside");
+                "Controls.Move.X is 2, but must be from -1 to 1");
             Check.Throws<ArgumentException>(
                 () => client.Send(new Say { To = new List<uint> { 1, 2, 3, 4 } }),
                 "Say.To has 4 items, but may have 3");
@@ -165,7 +183,9 @@ namespace Dunlin.Tests
             Check.Throws<ArgumentException>(
                 () => _ = new Client("localhost:1", new ClientOptions { Key = new byte[3] }),
                 "16 random bytes");
-            Check.Same(client.Send(new Say { Text = "hi" }), 1);
+            client.SetInput(new Controls { Move = new Vec2(1.0000001f, 0) });
+            Check.Same(new object[] { client.Send(new Say { Text = "hi" }), client.WaitingCommands }, new object[] { 1, 1 });
+            Check.Same(new Say { Text = "a\n" }.ToString(), "{Text: \"a\\u000a\", To: []}");
         }
 
         [Test]

@@ -64,6 +64,8 @@ namespace Dunlin.Tests.Typed
             value[2].Set(Name);
             value[3].Set(Lid);
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Controls : global::Dunlin.IInputRecord
@@ -84,6 +86,8 @@ namespace Dunlin.Tests.Typed
             value[0].Set(Move);
             value[1].Set(Fire);
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Elite : global::Dunlin.IComponentRecord
@@ -98,6 +102,8 @@ namespace Dunlin.Tests.Typed
         void global::Dunlin.IRecord.Write(global::Dunlin.Value value)
         {
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Health : global::Dunlin.IComponentRecord
@@ -115,6 +121,8 @@ namespace Dunlin.Tests.Typed
         {
             value[0].Set(HP);
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Hull : global::Dunlin.IComponentRecord
@@ -132,6 +140,8 @@ namespace Dunlin.Tests.Typed
         {
             value[0].Set(Armour);
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public enum KeepStance
@@ -208,12 +218,12 @@ namespace Dunlin.Tests.Typed
             Entity = value[21].AsId();
             Text = value[22].AsText(Text);
             Own = value[23].AsBytes(Own);
-            Ammo = global::Dunlin.Collections.ReadList(value[24], Ammo, (value1, previous1) => value1.AsInt32());
-            Flags = global::Dunlin.Collections.ReadList(value[25], Flags, (value1, previous1) => value1.AsBool());
-            Names = global::Dunlin.Collections.ReadList(value[26], Names, (value1, previous1) => value1.AsText(previous1));
-            Slots = global::Dunlin.Collections.ReadList(value[27], Slots, (value1, previous1) => new global::Dunlin.Tests.Typed.KeepSlotsItem { Item = value1[0].AsInt64(), At = value1[1].AsVec2() });
-            Scores = global::Dunlin.Collections.ReadMap(value[28], Scores, (value1, previous1) => value1.AsInt64(), (value1, previous1) => value1.AsInt32());
-            Labels = global::Dunlin.Collections.ReadMap(value[29], Labels, (value1, previous1) => value1.AsText(previous1), (value1, previous1) => global::Dunlin.Collections.ReadList(value1, previous1, (value2, previous2) => value2.AsBool()));
+            Ammo = global::Dunlin.Records.ReadList(value[24], Ammo, (value1, previous1) => value1.AsInt32());
+            Flags = global::Dunlin.Records.ReadList(value[25], Flags, (value1, previous1) => value1.AsBool());
+            Names = global::Dunlin.Records.ReadList(value[26], Names, (value1, previous1) => value1.AsText(previous1));
+            Slots = global::Dunlin.Records.ReadList(value[27], Slots, (value1, previous1) => new global::Dunlin.Tests.Typed.KeepSlotsItem { Item = value1[0].AsInt64(), At = value1[1].AsVec2() });
+            Scores = global::Dunlin.Records.ReadMap(value[28], Scores, (value1, previous1) => value1.AsInt64(), (value1, previous1) => value1.AsInt32());
+            Labels = global::Dunlin.Records.ReadMap(value[29], Labels, (value1, previous1) => value1.AsText(previous1), (value1, previous1) => global::Dunlin.Records.ReadList(value1, previous1, (value2, previous2) => value2.AsBool()));
         }
 
         void global::Dunlin.IRecord.Write(global::Dunlin.Value value)
@@ -242,13 +252,15 @@ namespace Dunlin.Tests.Typed
             value[21].Set(Entity);
             value[22].Set(Text);
             value[23].Set(Own);
-            global::Dunlin.Collections.WriteList(value[24], Ammo, (value1, item1) => { value1.Set(item1); });
-            global::Dunlin.Collections.WriteList(value[25], Flags, (value1, item1) => { value1.Set(item1); });
-            global::Dunlin.Collections.WriteList(value[26], Names, (value1, item1) => { value1.Set(item1); });
-            global::Dunlin.Collections.WriteList(value[27], Slots, (value1, item1) => { value1[0].Set(item1.Item); value1[1].Set(item1.At); });
-            global::Dunlin.Collections.WriteMap(value[28], Scores, (value1, item1) => { value1.Set(item1); }, (value1, item1) => { value1.Set(item1); });
-            global::Dunlin.Collections.WriteMap(value[29], Labels, (value1, item1) => { value1.Set(item1); }, (value1, item1) => { global::Dunlin.Collections.WriteList(value1, item1, (value2, item2) => { value2.Set(item2); }); });
+            global::Dunlin.Records.WriteList(value[24], Ammo, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[25], Flags, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[26], Names, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[27], Slots, (value1, item1) => { value1[0].Set(item1.Item); value1[1].Set(item1.At); });
+            global::Dunlin.Records.WriteMap(value[28], Scores, (value1, item1) => { value1.Set(item1); }, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteMap(value[29], Labels, (value1, item1) => { value1.Set(item1); }, (value1, item1) => { global::Dunlin.Records.WriteList(value1, item1, (value2, item2) => { value2.Set(item2); }); });
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public enum KeptStance
@@ -325,12 +337,12 @@ namespace Dunlin.Tests.Typed
             Entity = value[21].AsId();
             Text = value[22].AsText(Text);
             Own = value[23].AsBytes(Own);
-            Ammo = global::Dunlin.Collections.ReadList(value[24], Ammo, (value1, previous1) => value1.AsInt32());
-            Flags = global::Dunlin.Collections.ReadList(value[25], Flags, (value1, previous1) => value1.AsBool());
-            Names = global::Dunlin.Collections.ReadList(value[26], Names, (value1, previous1) => value1.AsText(previous1));
-            Slots = global::Dunlin.Collections.ReadList(value[27], Slots, (value1, previous1) => new global::Dunlin.Tests.Typed.KeptSlotsItem { Item = value1[0].AsInt64(), At = value1[1].AsVec2() });
-            Scores = global::Dunlin.Collections.ReadMap(value[28], Scores, (value1, previous1) => value1.AsInt64(), (value1, previous1) => value1.AsInt32());
-            Labels = global::Dunlin.Collections.ReadMap(value[29], Labels, (value1, previous1) => value1.AsText(previous1), (value1, previous1) => global::Dunlin.Collections.ReadList(value1, previous1, (value2, previous2) => value2.AsBool()));
+            Ammo = global::Dunlin.Records.ReadList(value[24], Ammo, (value1, previous1) => value1.AsInt32());
+            Flags = global::Dunlin.Records.ReadList(value[25], Flags, (value1, previous1) => value1.AsBool());
+            Names = global::Dunlin.Records.ReadList(value[26], Names, (value1, previous1) => value1.AsText(previous1));
+            Slots = global::Dunlin.Records.ReadList(value[27], Slots, (value1, previous1) => new global::Dunlin.Tests.Typed.KeptSlotsItem { Item = value1[0].AsInt64(), At = value1[1].AsVec2() });
+            Scores = global::Dunlin.Records.ReadMap(value[28], Scores, (value1, previous1) => value1.AsInt64(), (value1, previous1) => value1.AsInt32());
+            Labels = global::Dunlin.Records.ReadMap(value[29], Labels, (value1, previous1) => value1.AsText(previous1), (value1, previous1) => global::Dunlin.Records.ReadList(value1, previous1, (value2, previous2) => value2.AsBool()));
         }
 
         void global::Dunlin.IRecord.Write(global::Dunlin.Value value)
@@ -359,13 +371,15 @@ namespace Dunlin.Tests.Typed
             value[21].Set(Entity);
             value[22].Set(Text);
             value[23].Set(Own);
-            global::Dunlin.Collections.WriteList(value[24], Ammo, (value1, item1) => { value1.Set(item1); });
-            global::Dunlin.Collections.WriteList(value[25], Flags, (value1, item1) => { value1.Set(item1); });
-            global::Dunlin.Collections.WriteList(value[26], Names, (value1, item1) => { value1.Set(item1); });
-            global::Dunlin.Collections.WriteList(value[27], Slots, (value1, item1) => { value1[0].Set(item1.Item); value1[1].Set(item1.At); });
-            global::Dunlin.Collections.WriteMap(value[28], Scores, (value1, item1) => { value1.Set(item1); }, (value1, item1) => { value1.Set(item1); });
-            global::Dunlin.Collections.WriteMap(value[29], Labels, (value1, item1) => { value1.Set(item1); }, (value1, item1) => { global::Dunlin.Collections.WriteList(value1, item1, (value2, item2) => { value2.Set(item2); }); });
+            global::Dunlin.Records.WriteList(value[24], Ammo, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[25], Flags, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[26], Names, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[27], Slots, (value1, item1) => { value1[0].Set(item1.Item); value1[1].Set(item1.At); });
+            global::Dunlin.Records.WriteMap(value[28], Scores, (value1, item1) => { value1.Set(item1); }, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteMap(value[29], Labels, (value1, item1) => { value1.Set(item1); }, (value1, item1) => { global::Dunlin.Records.WriteList(value1, item1, (value2, item2) => { value2.Set(item2); }); });
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Runner : global::Dunlin.IComponentRecord
@@ -383,6 +397,8 @@ namespace Dunlin.Tests.Typed
         {
             value[0].Set(Velocity);
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Said : global::Dunlin.IEventRecord
@@ -395,14 +411,16 @@ namespace Dunlin.Tests.Typed
         void global::Dunlin.IRecord.Read(global::Dunlin.Value value)
         {
             Text = value[0].AsText(Text);
-            To = global::Dunlin.Collections.ReadList(value[1], To, (value1, previous1) => value1.AsId());
+            To = global::Dunlin.Records.ReadList(value[1], To, (value1, previous1) => value1.AsId());
         }
 
         void global::Dunlin.IRecord.Write(global::Dunlin.Value value)
         {
             value[0].Set(Text);
-            global::Dunlin.Collections.WriteList(value[1], To, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[1], To, (value1, item1) => { value1.Set(item1); });
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Say : global::Dunlin.ICommandRecord
@@ -415,14 +433,16 @@ namespace Dunlin.Tests.Typed
         void global::Dunlin.IRecord.Read(global::Dunlin.Value value)
         {
             Text = value[0].AsText(Text);
-            To = global::Dunlin.Collections.ReadList(value[1], To, (value1, previous1) => value1.AsId());
+            To = global::Dunlin.Records.ReadList(value[1], To, (value1, previous1) => value1.AsId());
         }
 
         void global::Dunlin.IRecord.Write(global::Dunlin.Value value)
         {
             value[0].Set(Text);
-            global::Dunlin.Collections.WriteList(value[1], To, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[1], To, (value1, item1) => { value1.Set(item1); });
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Shot : global::Dunlin.IEventRecord
@@ -443,6 +463,8 @@ namespace Dunlin.Tests.Typed
             value[0].Set(Target);
             value[1].Set(Power);
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Stock : global::Dunlin.IComponentRecord
@@ -455,17 +477,19 @@ namespace Dunlin.Tests.Typed
 
         void global::Dunlin.IRecord.Read(global::Dunlin.Value value)
         {
-            Tiles = global::Dunlin.Collections.ReadList(value[0], Tiles, (value1, previous1) => value1.AsInt32());
-            Prices = global::Dunlin.Collections.ReadMap(value[1], Prices, (value1, previous1) => value1.AsText(previous1), (value1, previous1) => value1.AsInt32());
+            Tiles = global::Dunlin.Records.ReadList(value[0], Tiles, (value1, previous1) => value1.AsInt32());
+            Prices = global::Dunlin.Records.ReadMap(value[1], Prices, (value1, previous1) => value1.AsText(previous1), (value1, previous1) => value1.AsInt32());
             Sold = value[2].AsInt32();
         }
 
         void global::Dunlin.IRecord.Write(global::Dunlin.Value value)
         {
-            global::Dunlin.Collections.WriteList(value[0], Tiles, (value1, item1) => { value1.Set(item1); });
-            global::Dunlin.Collections.WriteMap(value[1], Prices, (value1, item1) => { value1.Set(item1); }, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[0], Tiles, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteMap(value[1], Prices, (value1, item1) => { value1.Set(item1); }, (value1, item1) => { value1.Set(item1); });
             value[2].Set(Sold);
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Target : global::Dunlin.IComponentRecord
@@ -478,14 +502,16 @@ namespace Dunlin.Tests.Typed
         void global::Dunlin.IRecord.Read(global::Dunlin.Value value)
         {
             Of = value[0].AsId();
-            Pack = global::Dunlin.Collections.ReadList(value[1], Pack, (value1, previous1) => value1.AsId());
+            Pack = global::Dunlin.Records.ReadList(value[1], Pack, (value1, previous1) => value1.AsId());
         }
 
         void global::Dunlin.IRecord.Write(global::Dunlin.Value value)
         {
             value[0].Set(Of);
-            global::Dunlin.Collections.WriteList(value[1], Pack, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[1], Pack, (value1, item1) => { value1.Set(item1); });
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Turret : global::Dunlin.IComponentRecord
@@ -506,6 +532,8 @@ namespace Dunlin.Tests.Typed
             value[0].Set(Heat);
             value[1].Set(Aim);
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct Waypoints : global::Dunlin.IComponentRecord
@@ -516,13 +544,15 @@ namespace Dunlin.Tests.Typed
 
         void global::Dunlin.IRecord.Read(global::Dunlin.Value value)
         {
-            Points = global::Dunlin.Collections.ReadList(value[0], Points, (value1, previous1) => value1.AsVec2());
+            Points = global::Dunlin.Records.ReadList(value[0], Points, (value1, previous1) => value1.AsVec2());
         }
 
         void global::Dunlin.IRecord.Write(global::Dunlin.Value value)
         {
-            global::Dunlin.Collections.WriteList(value[0], Points, (value1, item1) => { value1.Set(item1); });
+            global::Dunlin.Records.WriteList(value[0], Points, (value1, item1) => { value1.Set(item1); });
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct MotionRotation : global::Dunlin.IComponentRecord
@@ -540,6 +570,8 @@ namespace Dunlin.Tests.Typed
         {
             value[0].Set(Quat);
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 
     public struct MotionScale : global::Dunlin.IComponentRecord
@@ -557,5 +589,7 @@ namespace Dunlin.Tests.Typed
         {
             value[0].Set(Factor);
         }
+
+        public override string ToString() => global::Dunlin.Records.Describe(this);
     }
 }

@@ -1,6 +1,7 @@
 using System;
 using System.Linq;
 using System.Text;
+using Dunlin.Tests.Typed;
 using Dunlin.Wire;
 
 namespace Dunlin.Tests
@@ -119,6 +120,69 @@ namespace Dunlin.Tests
             Check.Same(client.Ending, null);
             Check.Same(client.Components("Bag").Get(client.Entities[0]), null);
             Check.Same(client.Ending?.Cause, EndCause.Malformed);
+        }
+
+        [Test]
+        public static void ArraysThatTheServerLeavesOutCountInATypedColumn()
+        {
+            var script = new Script(Game.Schema, options => options.MaxMemory = 4 << 20);
+            BitWriter frame = Draft.Frame(1)
+                .Run(Run.Templates)
+                .Gap(0)
+                .Blob(default)
+                .Flag(true)
+                .Flag(true)
+                .Bits(0, 2)
+                .Unsigned(0, 0)
+                .Flag(false);
+            for (int id = 1; id < 3000; id++)
+            {
+                frame.Enter(id);
+            }
+
+            Client client = script.Greet("{'name':'Kept','kind':'component','fields':[]}").Say(frame).Update();
+            Check.Same(client.Ending, null);
+            client.Components<Kept>();
+            Check.Same(client.Ending?.Cause, EndCause.Malformed);
+        }
+
+        [Test]
+        public static void MemoryDoesNotDriftWhileALargeValueGoesRound()
+        {
+            const int Entities = 200;
+            Script script = new Script(null, options => options.MaxMemory = 3 << 20).Greet(Bag);
+            BitWriter first = Draft.Frame(1).Template();
+            for (int id = 1; id <= Entities; id++)
+            {
+                first.Enter(id);
+            }
+
+            ComponentTable bags = script.Say(first).Update().Components("Bag");
+            long items = 0;
+            bags.ItemChanged += (_, item) => items += item.Change == ItemChange.Added ? 1 : -1;
+            for (int id = 2; id <= Entities; id++)
+            {
+                BitWriter frame = Draft.Frame(id);
+                for (int other = 1; other < id; other++)
+                {
+                    frame.Entry(other).Blob(default);
+                }
+
+                Check.Same(script.Say(frame.Entry(id).Blob(new byte[10_000])).Update().Ending?.Message, null);
+            }
+            Check.Same(items, 10_000);
+        }
+
+        [Test]
+        public static void AServerThatNeverDecidesIsGivenUp()
+        {
+            var script = new Script();
+            while (script.Packet(new byte[1]).Update().Ending == null && script.Now.TotalHours < 1)
+            {
+                script.Now += TimeSpan.FromSeconds(1);
+            }
+
+            Check.Same(new object[] { script.Client.Ending?.Cause, script.Now.TotalSeconds }, new object[] { EndCause.Unreachable, 61 });
         }
 
         [Test]

@@ -131,16 +131,17 @@ namespace Dunlin.Tests
         public static async Task HasTheServersFogMap(string address)
         {
             using Client client = await Client.ConnectAsync(address);
+            FogMap fog = client.Fog;
             FieldColumn sums = client.Components("Survey").Field("Sum");
-            bool Agrees() => client.Fog.Width > 0 && sums.Values.IndexOf(Crc32(client.Fog.Cells)) >= 0;
+            bool Agrees() => fog.Width > 0 && sums.Values.IndexOf(Crc32(fog.Cells)) >= 0;
             Until(client, Agrees, "the maps agree");
             var place = new Vec2(85, 90);
-            Check.Same(new[] { client.Fog.At(new Vec2(0, 50)), client.Fog.At(place) }, new[] { FogMap.InSight, FogMap.Unexplored });
+            Check.Same(new[] { fog.At(new Vec2(0, 50)), fog.At(place) }, new[] { FogMap.InSight, FogMap.Unexplored });
             Value flare = client.NewValue("Flare");
             flare["X"].Set(place.X);
             flare["Y"].Set(place.Y);
             client.Send(flare);
-            Until(client, () => client.Fog.At(place) == FogMap.Explored && Agrees(), "the flare has explored the place");
+            Until(client, () => fog.At(place) == FogMap.Explored && Agrees(), "the flare has explored the place");
         }
 
         /// <summary>
@@ -187,10 +188,7 @@ namespace Dunlin.Tests
         }
 
         private static List<Entity> Named(Client client, string template) =>
-            Enumerable.Range(0, client.Entities.Count)
-            .Select(row => client.Entities[row])
-            .Where(entity => entity.Template == template)
-            .ToList();
+            client.Entities.Where(entity => entity.Template == template).ToList();
 
         private static double Crc32(ReadOnlySpan<byte> bytes)
         {

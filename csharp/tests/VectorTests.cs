@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using Dunlin.Internal;
 using Dunlin.Tests.Typed;
 using Dunlin.Values;
 using Dunlin.Wire;

@@ -1,4 +1,5 @@
 using System;
+using Dunlin.Internal;
 
 namespace Dunlin.Drawing
 {

@@ -1,3 +1,5 @@
+using Dunlin.Internal;
+
 namespace Dunlin.Drawing
 {
     /// <summary>

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using Dunlin.Internal;
 
 namespace Dunlin.Drawing
 {
@@ -51,6 +52,7 @@ namespace Dunlin.Drawing
         public static void Unplace(Held held)
         {
             held.Traits = Traits.None;
+            held.Rows.Placed.Items[held.Row] = false;
             held.Leg = default;
             held.Offset = Offset.Undrawn;
             held.Drawn = default;
@@ -202,6 +204,7 @@ namespace Dunlin.Drawing
         {
             DrawnPose pose = leg.PoseAt(since.GameAt(Math.Min(at, Horizon)), true);
             held.Leg = leg;
+            rows.Placed.Items[held.Row] = true;
             held.Traits |= held.HasRotation || held.HasScale ? Traits.Placed | Traits.MayShape : Traits.Placed;
             if (snap && held.Has(Traits.Shaped))
             {

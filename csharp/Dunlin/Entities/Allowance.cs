@@ -1,14 +1,16 @@
 using System;
 using Dunlin.Wire;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>Counts the memory that a server makes the client keep, and the work that it makes one update do.</summary>
     internal sealed class Allowance
     {
         private const long Mebibyte = 1 << 20;
         private const long FirstBytes = 128 * Mebibyte;
-        private const long BytesPerEntity = 1024;
+
+        // This covers an entity that spins, rides and is drawn in the past.
+        private const long BytesPerEntity = 3072;
         private const long MostBytes = 1024 * Mebibyte;
 
         // A few bits can edit a large value, which then has to be copied and read again.

@@ -1,7 +1,7 @@
 using System;
 using System.Runtime.ExceptionServices;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>Calls the game's code. What that throws waits for the end of the update, so that a frame is never left half done.</summary>
     internal sealed class Callbacks

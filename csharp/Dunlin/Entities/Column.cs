@@ -1,18 +1,8 @@
 using System;
+using Dunlin.Internal;
 
 namespace Dunlin
 {
-    /// <summary>What the rows need of a column, whatever it holds.</summary>
-    internal interface IColumn
-    {
-        int BytesPerRow { get; }
-
-        void Grow(int capacity);
-
-        /// <summary>Fills a row with the last one's value, and resets that.</summary>
-        void TakeLast(int row, int last);
-    }
-
     /// <summary>A value for each entity, which moves with the entity's row. <see cref="EntityTable.CreateColumn"/> makes one.</summary>
     public sealed class Column<T> : IColumn
     {

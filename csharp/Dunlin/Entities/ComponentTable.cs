@@ -1,38 +1,25 @@
 using System;
 using System.Collections.Generic;
+using Dunlin.Internal;
 using Dunlin.Values;
 
 namespace Dunlin
 {
-    /// <summary>A column that is filled from a component.</summary>
-    internal interface IComponentColumn
-    {
-        /// <summary>Takes null if the entity lacks the component.</summary>
-        void Store(int row, Value? value);
-    }
-
     /// <summary>One component of all entities. <see cref="Client.Components(string)"/> returns it.</summary>
-    public class ComponentTable
+    public sealed class ComponentTable
     {
         private readonly World world;
         private readonly List<IComponentColumn> columns = new();
-        private readonly Dictionary<Held, Value?> earlier = new();
-        private readonly Stack<Value> spareValues = new();
-        private readonly Column<Mark> marks;
-        private readonly ItemDiffer differ;
+        private readonly Column<long> refreshedIn;
         private readonly Value scratch;
-        private Entity compared;
+        private ItemWatcher? itemWatcher;
 
         internal ComponentTable(World world, SchemaType type)
         {
             this.world = world;
             Type = type;
             scratch = type.NewValue();
-            marks = new Column<Mark>(world.Rows, default, 16);
-            differ = new ItemDiffer(
-                item => world.Callbacks.Call(
-                    (table: this, item),
-                    static call => call.table.ItemChanged?.Invoke(call.table.compared, call.item)));
+            refreshedIn = new Column<long>(world.Rows, 0, 8);
         }
 
         /// <summary>An entity that has arrived gains, changes or loses the component.</summary>
@@ -67,7 +54,7 @@ namespace Dunlin
                 throw new ArgumentException($"The value is not a {Type.Name}.", nameof(into));
             }
 
-            return entity.Live is Held held && world.Read(held, Type, into, kept: false);
+            return entity.Live is Held held && world.Read(held.Parts, Type, into, kept: false);
         }
 
         /// <summary>
@@ -97,70 +84,41 @@ namespace Dunlin
         /// <summary>Brings an entity's row up to date, once in an update.</summary>
         internal void Refresh(Held held)
         {
-            if (columns.Count > 0 && marks.Items[held.Row].Update != world.UpdateNumber)
+            if (columns.Count > 0 && refreshedIn.Items[held.Row] != world.UpdateNumber)
             {
-                marks.Items[held.Row].Update = world.UpdateNumber;
+                refreshedIn.Items[held.Row] = world.UpdateNumber;
                 Fill(held);
             }
         }
 
-        internal void Release(Held held) => world.Allowance.Refund(marks.Items[held.Row].Weight);
+        /// <summary>Comes before an entity's row is freed.</summary>
+        internal void Release(Held held) => Store(held.Row, null);
 
-        /// <summary>Keeps the value that an entity has before its first change in an update, if that will be needed.</summary>
         internal void NoteChanging(Held held)
         {
-            if (ItemChanged == null || !Type.Form.HoldsCollection || held.EnteredIn == world.UpdateNumber || earlier.ContainsKey(held))
+            if (ItemChanged != null && Type.Form.HoldsCollection)
             {
-                return;
+                itemWatcher ??= new ItemWatcher(world, Type, TellItem);
+                itemWatcher.NoteChanging(held);
             }
-
-            if (spareValues.Count == 0)
-            {
-                world.Allowance.Charge(Type.Form.LeastNodes * Value.Size);
-                spareValues.Push(Type.NewValue());
-            }
-            earlier[held] = world.Read(held, Type, spareValues.Peek(), kept: true) ? spareValues.Pop() : null;
         }
 
         internal void TellChanged(Held held)
         {
-            if (earlier.Remove(held, out Value? before))
-            {
-                compared = held.Entity;
-                Value after = spareValues.Count > 0 ? spareValues.Pop() : Type.NewValue();
-                differ.Compare(Type.Form, before, world.Read(held, Type, after, kept: true) ? after : null);
-                spareValues.Push(after);
-                if (before != null)
-                {
-                    spareValues.Push(before);
-                }
-            }
+            itemWatcher?.Tell(held);
             Changed?.Invoke(held.Entity);
         }
 
-        private void Fill(Held held)
-        {
-            bool has = world.Read(held, Type, scratch, kept: true);
-            ref Mark mark = ref marks.Items[held.Row];
-            double weight = has ? world.Converter.Decoder.Weight : 0;
-            if (weight != mark.Weight && !world.TryCharge(weight - mark.Weight))
-            {
-                return;
-            }
+        private void TellItem((Entity Entity, ItemUpdate Item) change) => ItemChanged?.Invoke(change.Entity, change.Item);
 
-            mark.Weight = weight;
+        private void Fill(Held held) => Store(held.Row, world.Read(held.Parts, Type, scratch, kept: true) ? scratch : null);
+
+        private void Store(int row, Value? value)
+        {
             foreach (IComponentColumn column in columns)
             {
-                column.Store(held.Row, has ? scratch : null);
+                column.Store(row, value);
             }
-        }
-
-        private struct Mark
-        {
-            public long Update;
-
-            /// <summary>What the row's collections and texts have been charged.</summary>
-            public double Weight;
         }
     }
 
@@ -172,11 +130,19 @@ namespace Dunlin
     {
         private readonly ComponentTable table;
         private readonly Column<T> values;
+        private readonly Column<bool> present;
+        private readonly World world;
 
-        internal ComponentTable(Rows rows, ComponentTable table)
+        /// <summary>What each row's collections and texts have been charged.</summary>
+        private readonly Column<double> charges;
+
+        internal ComponentTable(World world, ComponentTable table)
         {
+            this.world = world;
+            present = new Column<bool>(world.Rows, false, 1);
+            charges = new Column<double>(world.Rows, 0, 8);
             this.table = table;
-            values = new Column<T>(rows, default, (int)Math.Min(8 * table.Type.Form.LeastNodes, 1024));
+            values = new Column<T>(world.Rows, default, table.Type.Form.InlineBytes);
             table.Add(this);
         }
 
@@ -197,6 +163,9 @@ namespace Dunlin
         /// <summary>The components by row. An entity that lacks one has the default, whose strings and collections are null.</summary>
         public ReadOnlySpan<T> Values => values.Values;
 
+        /// <summary>Whether each row's entity has the component.</summary>
+        public ReadOnlySpan<bool> Present => present.Values;
+
         /// <summary>The component of an entity that exists, or the default if it has none.</summary>
         public ref readonly T this[Entity entity] => ref values[entity];
 
@@ -216,6 +185,14 @@ namespace Dunlin
 
         void IComponentColumn.Store(int row, Value? value)
         {
+            double charge = value == null ? 0 : Footprint.Beyond(value);
+            if (charge != charges.Items[row] && !world.TryCharge(charge - charges.Items[row]))
+            {
+                return;
+            }
+
+            charges.Items[row] = charge;
+            present.Items[row] = value != null;
             if (value == null)
             {
                 values.Items[row] = default;

@@ -1,6 +1,6 @@
 using System;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>A list of structs whose room counts against the limit on memory.</summary>
     internal sealed class CountedList<T>

@@ -1,4 +1,7 @@
 using System;
+using System.Collections;
+using System.Collections.Generic;
+using Dunlin.Internal;
 
 namespace Dunlin
 {
@@ -18,7 +21,7 @@ namespace Dunlin
     /// <summary>
     /// A client's entities, as the rows from 0 to <see cref="Count"/>. An update may move rows, so get the spans again after each.
     /// </summary>
-    public sealed class EntityTable
+    public sealed class EntityTable : IReadOnlyList<Entity>
     {
         private readonly Rows rows;
 
@@ -42,7 +45,10 @@ namespace Dunlin
         /// <summary>The ids by row. One that lingers has 0.</summary>
         public ReadOnlySpan<uint> Ids => rows.Ids.Values;
 
-        /// <summary>The poses to draw, by row. They are zero for an entity that is not <see cref="Entity.IsPlaced"/>.</summary>
+        /// <summary>Whether each row's entity has a position. A score has none, and nor do the tiles of the fog.</summary>
+        public ReadOnlySpan<bool> Placed => rows.Placed.Values;
+
+        /// <summary>The poses to draw, by row. They are zero for an entity that is not placed.</summary>
         public ReadOnlySpan<DrawnPose> Drawn => rows.Drawn.Values;
 
         /// <summary>The rotations to draw, by row.</summary>
@@ -68,6 +74,16 @@ namespace Dunlin
 
         /// <summary>Returns the entities in the order of their rows, for a foreach.</summary>
         public Enumerator GetEnumerator() => new(this);
+
+        IEnumerator<Entity> IEnumerable<Entity>.GetEnumerator()
+        {
+            foreach (Entity entity in this)
+            {
+                yield return entity;
+            }
+        }
+
+        IEnumerator IEnumerable.GetEnumerator() => ((IEnumerable<Entity>)this).GetEnumerator();
 
         internal void TellAdded(Entity entity) => Added?.Invoke(entity);
 

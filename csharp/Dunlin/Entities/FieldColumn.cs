@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using Dunlin.Internal;
 using Dunlin.Values;
 
 namespace Dunlin

@@ -22,6 +22,8 @@ namespace Dunlin
         internal const string TileName = "FogTile";
         private const int TileSide = 32;
         private const int MostSide = 2048;
+        private const int MostTileBits = 20_000;
+        private const int MostTileFields = 32;
         private static readonly string[] NumberFields = { "Left", "Bottom", "CellSize", "Width", "Height", "Column", "Row" };
         private static readonly string[] RunFields = { "Sight", "Explored" };
         private byte[] cells = Array.Empty<byte>();
@@ -58,6 +60,7 @@ namespace Dunlin
 
         /// <summary>Says whether a type has the fields of a tile. A game may have given the name to something else.</summary>
         internal static bool IsTile(Form form) =>
+            form.MostBits <= MostTileBits && form.LeastNodes <= MostTileFields &&
             NumberFields.All(name => form.FieldIndex(name) is int index and >= 0 && form.Fields[index].Code != null) &&
             RunFields.All(name => form.FieldIndex(name) is int index and >= 0 && form.Fields[index].Item?.Code != null);
 

@@ -2,7 +2,7 @@ using Dunlin.Drawing;
 using Dunlin.Mirroring;
 using Dunlin.Wire;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>
     /// What the client keeps of an entity outside the columns. One serves many entities in turn, and keeps its lists for their memory.

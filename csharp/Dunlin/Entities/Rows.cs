@@ -3,7 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 using Dunlin.Drawing;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>What an entity needs in a frame beyond the usual. The smoother reads these to pass over the entity itself.</summary>
     [Flags]
@@ -43,6 +43,7 @@ namespace Dunlin
             Entities = new Column<Held>(this, null!, 8);
             Ids = new Column<uint>(this, 0, 4);
             Traits = new Column<Traits>(this, default, 1);
+            Placed = new Column<bool>(this, false, 1);
             Styles = new Column<Smoothing?>(this, null, 8);
             Legs = new Column<Leg>(this, default, 120);
             Offsets = new Column<Offset>(this, Offset.Undrawn, 72);
@@ -59,6 +60,9 @@ namespace Dunlin
         public Column<uint> Ids { get; }
 
         public Column<Traits> Traits { get; }
+
+        /// <summary>It says the same as the trait, for the game to read.</summary>
+        public Column<bool> Placed { get; }
 
         /// <summary>An entity with null has the default style.</summary>
         public Column<Smoothing?> Styles { get; }

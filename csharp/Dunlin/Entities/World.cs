@@ -5,7 +5,7 @@ using Dunlin.Mirroring;
 using Dunlin.Values;
 using Dunlin.Wire;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>The entities as the game sees them: in the client's own types, with its tables and its callbacks.</summary>
     internal sealed class World
@@ -46,7 +46,8 @@ namespace Dunlin
 
         public void Adopt(Catalog catalog)
         {
-            Allowance.Charge(catalog.Served.Types.Sum(type => type.Form.LeastNodes) * Value.Size);
+            // Only values of the client's own types are ever made, and a game that brings those has chosen their size.
+            Allowance.Charge(catalog.Own == catalog.Served ? catalog.Own.Types.Sum(type => type.Form.LeastNodes) * Value.Size : 0);
             Layout = new PartLayout(catalog);
             Catalog = catalog;
         }
@@ -65,7 +66,7 @@ namespace Dunlin
         {
             if (!typed.TryGetValue(type, out object? table))
             {
-                typed[type] = table = new ComponentTable<T>(Rows, TableOf(type));
+                typed[type] = table = new ComponentTable<T>(this, TableOf(type));
             }
 
             return (ComponentTable<T>)table;
@@ -93,13 +94,13 @@ namespace Dunlin
 
         public bool Has(Held held, SchemaType type) => Catalog?.ServedFor(type) is SchemaType served && Layout!.Has(held.Parts, served);
 
-        /// <summary>Decodes an entity's component, and returns whether it has one.</summary>
-        public bool Read(Held held, SchemaType type, Value into, bool kept) =>
-            Catalog?.ServedFor(type) is SchemaType served && Read(held, served, Catalog.PairingOf(type)!, into, kept);
+        /// <summary>Decodes a component, and returns whether the parts have any of it.</summary>
+        public bool Read(PartSet parts, SchemaType type, Value into, bool kept) =>
+            Catalog?.ServedFor(type) is SchemaType served && Read(parts, served, Catalog.PairingOf(type)!, into, kept);
 
-        public bool Read(Held held, SchemaType served, Pairing pairing, Value into, bool kept)
+        public bool Read(PartSet parts, SchemaType served, Pairing pairing, Value into, bool kept)
         {
-            if (!Layout!.Has(held.Parts, served))
+            if (!Layout!.Has(parts, served))
             {
                 return false;
             }
@@ -107,7 +108,7 @@ namespace Dunlin
             try
             {
                 Converter.Decoder.Begin();
-                Layout.Decode(held.Parts, served, pairing, into, Converter.Decoder, reader);
+                Layout.Decode(parts, served, pairing, into, Converter.Decoder, reader);
                 Converter.Decoder.End(kept);
                 return true;
             }
@@ -169,10 +170,6 @@ namespace Dunlin
                         Tell(notice, notices);
                     }
                 }
-                catch (SessionEndedException fault)
-                {
-                    fail(fault);
-                }
                 catch (Exception thrown)
                 {
                     Callbacks.Defer(thrown);
@@ -223,7 +220,16 @@ namespace Dunlin
             else if (Catalog!.OwnFor(notice.Type!) is SchemaType own &&
                 channels.TryGetValue(own, out (EventChannel<Value> Channel, Value Scratch) listener))
             {
-                Converter.Decode(notices.OpenEvent(notice), Catalog.PairingOf(own)!, listener.Scratch, kept: true);
+                try
+                {
+                    Converter.Decode(notices.OpenEvent(notice), Catalog.PairingOf(own)!, listener.Scratch, kept: true);
+                }
+                catch (SessionEndedException fault)
+                {
+                    fail(fault);
+                    return;
+                }
+
                 listener.Channel.Tell(new GameEvent<Value>(listener.Scratch, notice.Entity, notice.GameTime));
             }
         }

@@ -21,5 +21,9 @@ namespace Dunlin
 
         /// <summary>The velocity of the drawn position, as for a walk cycle.</summary>
         public Vec3 Velocity;
+
+        /// <inheritdoc/>
+        public override readonly string ToString() =>
+            System.FormattableString.Invariant($"at {Position}, heading {Heading}, moving by {Velocity}");
     }
 }

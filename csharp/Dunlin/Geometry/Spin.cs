@@ -1,4 +1,4 @@
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>A stretch of steady turning about one axis.</summary>
     internal struct Spin

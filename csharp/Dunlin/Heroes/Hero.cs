@@ -4,7 +4,7 @@ using System.Linq;
 using Dunlin.Values;
 using Dunlin.Wire;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>Predicts one entity, and leads it from each tick's pose to the next.</summary>
     internal sealed class Hero
@@ -96,7 +96,7 @@ namespace Dunlin
             bool canPredict = CanPredict();
             if (!canPredict && Held.Live is Held held)
             {
-                engine.World.Read(held, State!.Type!, State, kept: true);
+                engine.World.Read(held.Parts, State!.Type!, State, kept: true);
             }
             // A rider's pose means nothing until its parent arrives.
             Entity entity = canPredict && (told.Parent == 0 || !rides.IsNone) ? Held : default;

@@ -1,7 +1,7 @@
 using System;
 using Dunlin.Wire;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>The server's word on a hero, but for its state.</summary>
     internal struct HeroMessage

@@ -3,7 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 using Dunlin.Wire;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>One input, in the server's encoding, with what was on the screen when it was made.</summary>
     internal sealed class InputRecord

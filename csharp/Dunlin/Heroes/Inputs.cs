@@ -6,7 +6,7 @@ using Dunlin.Net;
 using Dunlin.Values;
 using Dunlin.Wire;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>Turns the player's controls into one input a tick, and sends each until it is answered.</summary>
     internal sealed class Inputs

@@ -1,4 +1,5 @@
 using System;
+using Dunlin.Internal;
 using Dunlin.Values;
 using Dunlin.Wire;
 

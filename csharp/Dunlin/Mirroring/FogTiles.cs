@@ -1,11 +1,15 @@
 using System.Collections.Generic;
+using Dunlin.Internal;
 using Dunlin.Values;
+using Dunlin.Wire;
 
 namespace Dunlin.Mirroring
 {
     /// <summary>Keeps track of the entities that carry the fog's map, and draws that when it is asked for.</summary>
     internal sealed class FogTiles
     {
+        // These are the largest map for sixteen teams.
+        private const int MostTiles = 1 << 16;
         private readonly World world;
         private readonly HashSet<Held> carriers = new();
         private readonly Pairing? pairing;
@@ -27,7 +31,7 @@ namespace Dunlin.Mirroring
 
         public void NoteChange(Held held)
         {
-            carriers.Add(held);
+            Fault.Unless(!carriers.Add(held) || carriers.Count <= MostTiles, "the fog has too many tiles");
             stale = true;
         }
 
@@ -44,7 +48,7 @@ namespace Dunlin.Mirroring
             map.Clear();
             foreach (Held held in carriers)
             {
-                if (world.Read(held, Type!, pairing!, tile!, kept: true))
+                if (world.Read(held.Parts, Type!, pairing!, tile!, kept: true))
                 {
                     map.Add(tile!);
                 }

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Text;
 using Dunlin.Drawing;
+using Dunlin.Internal;
 using Dunlin.Wire;
 
 namespace Dunlin.Mirroring
@@ -215,7 +216,7 @@ namespace Dunlin.Mirroring
             // The game hears of it even if the rest is faulty, since it has a row.
             Notices.Add(NoticeOf(NoticeKind.Added, subject.Entity));
             entering = true;
-            subject.Parts.CopyFrom(subject.Template.Parts);
+            subject.Parts.CopyFrom(subject.Template.Parts, 0, subject.Template.Parts.Count);
             for (int i = 0; i < subject.Parts.Count; i++)
             {
                 ((IEntryListener)this).Changed(world.Layout![subject.Parts[i].Number].Type);

@@ -1,4 +1,5 @@
 using System;
+using Dunlin.Internal;
 using Dunlin.Wire;
 
 namespace Dunlin.Mirroring

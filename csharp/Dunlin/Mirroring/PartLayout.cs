@@ -79,6 +79,10 @@ namespace Dunlin.Mirroring
             return index < set.Count && set[index].Number < firstParts[served.Index + 1];
         }
 
+        /// <summary>Gives a set the parts that another has of one type.</summary>
+        public void Copy(PartSet from, SchemaType served, PartSet to) =>
+            to.CopyFrom(from, from.From(firstParts[served.Index]), from.From(firstParts[served.Index + 1]));
+
         /// <summary>Puts a component together from the parts that a set has of it.</summary>
         public void Decode(PartSet set, SchemaType served, Pairing pairing, Value into, ValueDecoder decoder, BitReader reader)
         {

@@ -1,4 +1,5 @@
 using System;
+using Dunlin.Internal;
 using Dunlin.Wire;
 
 namespace Dunlin.Mirroring
@@ -21,7 +22,7 @@ namespace Dunlin.Mirroring
     {
         private const int PlaceBytes = 24;
         private const int ArrayBytes = 24;
-        private const int MostSpareBytes = 64;
+        private const int MostSpareBytes = 256;
         private readonly Allowance allowance;
         private EncodedPart[] parts = Array.Empty<EncodedPart>();
 
@@ -72,7 +73,8 @@ namespace Dunlin.Mirroring
                 Array.Resize(ref parts, Count + Count / 2 + 1);
             }
             ref EncodedPart part = ref parts[isNew ? Count : index];
-            if (data.Length > (part.Data?.Length ?? 0))
+            int room = part.Data?.Length ?? 0;
+            if (data.Length > room || (room > MostSpareBytes && data.Length < room / 4))
             {
                 int size = (data.Length + data.Length / 4 + 7) & ~7;
                 allowance.Charge(size + ArrayBytes);
@@ -89,9 +91,10 @@ namespace Dunlin.Mirroring
             }
         }
 
-        public void CopyFrom(PartSet other)
+        /// <summary>Takes the parts of another set from one place to before another.</summary>
+        public void CopyFrom(PartSet other, int first, int end)
         {
-            foreach (ref EncodedPart part in other.parts.AsSpan(0, other.Count))
+            foreach (ref EncodedPart part in other.parts.AsSpan(first, end - first))
             {
                 Set(part.Number, part.Data.AsSpan(0, (part.Bits + 7) / 8), part.Bits, part.Missing);
             }

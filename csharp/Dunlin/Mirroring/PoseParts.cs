@@ -1,5 +1,6 @@
 using System;
 using System.Linq;
+using Dunlin.Internal;
 using Dunlin.Values;
 using Dunlin.Wire;
 
@@ -36,12 +37,12 @@ namespace Dunlin.Mirroring
         {
             if (type == RotationType)
             {
-                held.HasRotation = world.Read(held, type, rotationForm, rotation, kept: true);
+                held.HasRotation = world.Read(held.Parts, type, rotationForm, rotation, kept: true);
                 held.Rotation = rotation[0].Rotation;
             }
             else if (type == ScaleType)
             {
-                held.HasScale = world.Read(held, type, scaleForm, scale, kept: true);
+                held.HasScale = world.Read(held.Parts, type, scaleForm, scale, kept: true);
                 held.Scale = new Vec3(scale[0][0].AsDouble(), scale[0][1].AsDouble(), scale[0][2].AsDouble());
             }
             return type == RotationType || type == ScaleType;

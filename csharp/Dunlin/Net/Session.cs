@@ -18,6 +18,7 @@ namespace Dunlin.Net
     /// <summary>Keeps in touch with the server, over as many connections as it takes. Times are the client's own.</summary>
     internal sealed class Session
     {
+        private const int MostTimeoutsToJoin = 6;
         private const byte ByeHead = (byte)'B';
         private const byte RestartHead = (byte)'R';
         private static readonly TimeSpan HelloInterval = TimeSpan.FromMilliseconds(100);
@@ -82,6 +83,10 @@ namespace Dunlin.Net
                 if (Connection.Failure is string failure)
                 {
                     Drop(now, failure);
+                }
+                else if (Welcome == null && now - dialedAt > MostTimeoutsToJoin * timeout)
+                {
+                    Drop(now, "the server answers, but neither admits the player nor turns it away");
                 }
                 else if (now - silentSince > timeout)
                 {

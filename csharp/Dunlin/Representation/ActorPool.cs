@@ -1,7 +1,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>What a stage knows of one of the host's objects.</summary>
     internal sealed class Actor<TActor> where TActor : class

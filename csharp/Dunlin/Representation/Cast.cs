@@ -1,19 +1,9 @@
 using System;
 using System.Collections.Generic;
+using Dunlin.Internal;
 
 namespace Dunlin
 {
-    /// <summary>What a stage needs of its actors, whatever their type.</summary>
-    internal interface ICast
-    {
-        /// <summary>Takes on an entity whose band asks for an actor.</summary>
-        void Admit(Entity entity, ref Detail detail);
-
-        void Update(double now);
-
-        void Close();
-    }
-
     /// <summary>Matches a host's actors to the entities whose bands ask for one. <see cref="Stage.UseActors"/> makes it.</summary>
     public sealed class Cast<TActor> : ICast where TActor : class
     {

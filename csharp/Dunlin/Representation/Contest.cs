@@ -1,6 +1,6 @@
 using System.Collections.Generic;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>An entity that wants a band with a cap.</summary>
     internal struct Contender

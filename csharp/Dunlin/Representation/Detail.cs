@@ -1,6 +1,6 @@
 using System.Runtime.InteropServices;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>What a stage keeps with each entity.</summary>
     internal struct Detail

@@ -2,7 +2,7 @@ using System;
 using System.Linq;
 using System.Runtime.CompilerServices;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>A model's place and axes, in Dunlin's space.</summary>
     internal struct ModelTransform

@@ -35,7 +35,7 @@ namespace Dunlin
 
         /// <summary>
         /// Roughly how many bytes the server may make the client keep. Past it, the session ends as malformed.
-        /// Zero means 128 MiB and 1 KiB more for each entity, up to 1 GiB in all.
+        /// Zero means 128 MiB and 3 KiB more for each entity, up to 1 GiB in all.
         /// </summary>
         public long MaxMemory { get; set; }
 

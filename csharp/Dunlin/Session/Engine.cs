@@ -6,7 +6,7 @@ using Dunlin.Net;
 using Dunlin.Values;
 using Dunlin.Wire;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>Does a client's work: it hands each message to the part that it is for, and runs the stages of an update.</summary>
     internal sealed class Engine : ISessionHandler
@@ -16,6 +16,10 @@ namespace Dunlin
         private readonly ServerClock serverClock = new();
         private readonly BitReader reader = new();
         private readonly BitWriter writer = new();
+        private readonly Queue<byte[]> heldBack = new();
+
+        /// <summary>It is null until the game asks for it, since drawing it takes time.</summary>
+        private FogMap? fog;
 
         // The time of this update, by the client's clock and by the server's.
         private TimeSpan local;
@@ -49,6 +53,20 @@ namespace Dunlin
 
         public Schema? Schema => own ?? World.Catalog?.Own;
 
+        public FogMap Fog
+        {
+            get
+            {
+                if (fog == null)
+                {
+                    fog = new FogMap();
+                    Mirror?.FogTiles.Draw(fog);
+                }
+
+                return fog;
+            }
+        }
+
         public bool ClockRuns => serverClock.IsRunning;
 
         public TimeSpan Local => local;
@@ -64,7 +82,12 @@ namespace Dunlin
         /// <summary>Whether the game has left, so that its world stays as it is.</summary>
         public bool IsClosing { get; set; }
 
-        bool ISessionHandler.IsBusy => World.Allowance.IsBusy;
+        /// <summary>Whether the game does not have the client yet. What follows the welcome then waits for its first update.</summary>
+        public bool IsJoining { get; set; }
+
+        bool ISessionHandler.IsBusy => World.Allowance.IsBusy || HoldsBack;
+
+        private bool HoldsBack => IsJoining && Mirror != null;
 
         /// <summary>The server's real time at which the packet that is being read arrived.</summary>
         private double ArrivalTime => Seconds(shown - (local - Session.Arrival));
@@ -76,6 +99,11 @@ namespace Dunlin
             World.Allowance.BeginUpdate();
             try
             {
+                while (!IsJoining && heldBack.TryDequeue(out byte[]? message))
+                {
+                    ((IMessageHandler)this).Handle(message);
+                }
+
                 Session.Receive(local, this);
             }
             catch (SessionEndedException fault)
@@ -102,6 +130,11 @@ namespace Dunlin
             {
                 mirror.Movement.ShowPlans(Real);
                 World.Refresh(mirror.Notices);
+                if (fog != null)
+                {
+                    mirror.FogTiles.Draw(fog);
+                }
+
                 Inputs.Play();
                 Postpone(mirror.Notices);
                 World.Tell(mirror.Notices);
@@ -142,6 +175,12 @@ namespace Dunlin
             if (Session.Ending != null)
             {
                 throw Session.Ending;
+            }
+
+            if (HoldsBack)
+            {
+                heldBack.Enqueue(message.ToArray());
+                return;
             }
 
             var kind = (MessageKind)(message[0] & 15);
@@ -186,7 +225,7 @@ namespace Dunlin
 
         void IMessageHandler.HandleEarly(ArraySegment<byte> message)
         {
-            if (Mirror == null || IsClosing)
+            if (Mirror == null || IsClosing || IsJoining)
             {
                 return;
             }

@@ -4,7 +4,7 @@ using System.Text;
 using Dunlin.Net;
 using Dunlin.Wire;
 
-namespace Dunlin
+namespace Dunlin.Internal
 {
     /// <summary>The commands and the camera that the game has asked to send.</summary>
     internal sealed class Outbox

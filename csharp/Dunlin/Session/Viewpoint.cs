@@ -32,5 +32,8 @@ namespace Dunlin
 
         /// <summary>The server's reason. Never show it as markup.</summary>
         public string Text { get; }
+
+        /// <inheritdoc/>
+        public override string ToString() => $"command {Command} was refused: {Text}";
     }
 }

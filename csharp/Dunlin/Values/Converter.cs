@@ -19,7 +19,7 @@ namespace Dunlin.Values
 
         public ValueDecoder Decoder { get; }
 
-        public ValueEncoder Encoder { get; } = new();
+        public ValueEncoder Encoder { get; } = new() { Forgives = true };
 
         /// <summary>How many values have not fitted the server's ranges.</summary>
         public long Clamped { get; private set; }

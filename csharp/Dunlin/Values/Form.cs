@@ -47,6 +47,9 @@ namespace Dunlin.Values
         /// <summary>How many Value objects an empty one of this form takes.</summary>
         public double LeastNodes { get; set; } = 1;
 
+        /// <summary>About how many bytes it takes within a generated struct.</summary>
+        public int InlineBytes { get; set; } = 8;
+
         public bool HoldsCollection { get; set; }
 
         public bool HasOneSize { get; set; }

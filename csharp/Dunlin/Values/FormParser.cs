@@ -46,6 +46,7 @@ namespace Dunlin.Values
                 LeastBits = forms.Sum(field => field.LeastBits),
                 MostBits = forms.Sum(field => field.MostBits),
                 LeastNodes = 1 + forms.Sum(field => field.LeastNodes),
+                InlineBytes = forms.Sum(field => field.InlineBytes),
                 HoldsCollection = forms.Any(field => field.HoldsCollection),
                 HasOneSize = forms.All(field => field.HasOneSize),
                 IsPlain = forms.All(field => field.IsPlain),
@@ -147,6 +148,7 @@ namespace Dunlin.Values
         private static Form Rotation(int bits) => new()
         {
             Kind = ValueKind.Rotation,
+            InlineBytes = 32,
             Bits = bits,
             LeastBits = 2 + 3 * bits,
             MostBits = 2 + 3 * bits,

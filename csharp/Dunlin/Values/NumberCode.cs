@@ -15,6 +15,9 @@ namespace Dunlin.Values
         /// <summary>Whether it has one size, at which any bits are a value.</summary>
         public bool IsPlain { get; protected set; }
 
+        /// <summary>Says which numbers it can send, for a message.</summary>
+        public virtual string Range => "finite";
+
         public abstract Number Read(BitReader reader);
 
         /// <summary>Writes the nearest value that there is, and sets the flag if the number was out of range.</summary>
@@ -77,6 +80,8 @@ namespace Dunlin.Values
                 (leastHeld, mostHeld) = (default, Number.Of(ulong.MaxValue));
             }
         }
+
+        public override string Range => $"from {least} to {most}";
 
         public override Number Read(BitReader reader)
         {
@@ -167,6 +172,8 @@ namespace Dunlin.Values
             last = (most - origin + step - 1) / step;
             LeastBits = MostBits = BitsFor((ulong)last);
         }
+
+        public override string Range => $"from {Number.Of(least / scale)} to {Number.Of(most / scale)}";
 
         public override Number Read(BitReader reader)
         {

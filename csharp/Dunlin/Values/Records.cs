@@ -39,14 +39,22 @@ namespace Dunlin
     /// <summary>Returns what a value holds, and may use the memory of what was there before.</summary>
     public delegate T ItemReader<T>(Value value, T previous);
 
-    /// <summary>Copies between values and the collections of generated structs. Reading reuses a collection's memory.</summary>
-    public static class Collections
+    /// <summary>What generated structs call. Reading a collection uses its memory again.</summary>
+    public static class Records
     {
         // A collection keeps room for so many more than twice its items, so that memory follows what is held now.
         private const int SpareRoom = 8;
 
+        /// <summary>Returns a struct's fields as text to read, as for a log.</summary>
+        public static string Describe<T>(T record) where T : struct, IRecord
+        {
+            Value value = record.Type.NewValue();
+            record.Write(value);
+            return value.ToString();
+        }
+
         /// <summary>Fills a list, or a new one, with the items of a list or an array.</summary>
-        public static List<T> ReadList<T>(this Value value, List<T>? list, ItemReader<T> read)
+        public static List<T> ReadList<T>(Value value, List<T>? list, ItemReader<T> read)
         {
             int count = value.Count;
             list ??= new List<T>(count);
@@ -76,7 +84,7 @@ namespace Dunlin
 
         /// <summary>Fills a dictionary, or a new one, with the items of a map.</summary>
         public static Dictionary<TKey, T> ReadMap<TKey, T>(
-            this Value value,
+            Value value,
             Dictionary<TKey, T>? map,
             ItemReader<TKey> readKey,
             ItemReader<T> read)
@@ -97,7 +105,7 @@ namespace Dunlin
         }
 
         /// <summary>Puts items in a list or an array. Null stands for none, and an array that gets too few has zeros after them.</summary>
-        public static void WriteList<T>(this Value value, List<T>? list, Action<Value, T> write)
+        public static void WriteList<T>(Value value, List<T>? list, Action<Value, T> write)
         {
             int count = list?.Count ?? 0;
             value.Clear();
@@ -110,7 +118,7 @@ namespace Dunlin
 
         /// <summary>Puts items in a map. Null stands for none.</summary>
         public static void WriteMap<TKey, T>(
-            this Value value,
+            Value value,
             Dictionary<TKey, T>? map,
             Action<Value, TKey> writeKey,
             Action<Value, T> write)

@@ -1,5 +1,6 @@
 using System;
 using System.Text;
+using Dunlin.Internal;
 using Dunlin.Wire;
 
 namespace Dunlin.Values
@@ -20,14 +21,10 @@ namespace Dunlin.Values
         /// <summary>How many values have not fitted the client's types.</summary>
         public long Clamped { get; private set; }
 
-        /// <summary>About how many bytes the collections and texts since Begin would take in generated structs.</summary>
-        public double Weight { get; private set; }
-
         /// <summary>Starts on a value, whose fields may come by several calls.</summary>
         public void Begin()
         {
             grown = 0;
-            Weight = 0;
         }
 
         /// <summary>Ends a value. If the client keeps it, the memory by which it has grown counts against the limit from now on.</summary>
@@ -164,13 +161,11 @@ namespace Dunlin.Values
 
         private void ReadItems(BitReader reader, Pairing pairing, Value into)
         {
-            const int BytesPerNode = 24;
             Pairing item = pairing.Item!;
             int count = CountOf(reader, pairing.Served);
             bool isArray = into.Kind == ValueKind.Array;
             int room = isArray ? pairing.Own.Length : count;
             Grow(Math.Max(0, room - into.Made) * item.Own.LeastNodes * Value.Size);
-            Weight += room * item.Own.LeastNodes * BytesPerNode;
             into.Count = room;
             int held = 0;
             for (int i = 0; i < count; i++)
@@ -237,7 +232,6 @@ namespace Dunlin.Values
                 int capacity = into.BlobCapacity;
                 ReadBlob(reader, served, into);
                 Grow(into.BlobCapacity - capacity);
-                Weight += 2 * into.Blob.Count;
             }
             else if (served != own && served.Kind == ValueKind.Enum && own.Kind is ValueKind.Enum or ValueKind.Text)
             {
@@ -254,7 +248,6 @@ namespace Dunlin.Values
             if (into.Kind == ValueKind.Text)
             {
                 Encoding.UTF8.GetBytes(name, into.ResizeBlob(Encoding.UTF8.GetByteCount(name)));
-                Weight += 2 * name.Length;
                 return;
             }
             clamped = !into.Form.IndexByName.TryGetValue(name, out int index);

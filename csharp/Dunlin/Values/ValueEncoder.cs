@@ -12,6 +12,11 @@ namespace Dunlin.Values
         private Pairing? firstClamped;
         private Value? firstClampedValue;
 
+        /// <summary>
+        /// Whether a number counts as in range if it is past a bound by no more than a float's rounding, as a stick's may be.
+        /// </summary>
+        public bool Forgives { get; set; }
+
         /// <summary>How many parts of the last value were out of range.</summary>
         public int Clamped { get; private set; }
 
@@ -22,7 +27,7 @@ namespace Dunlin.Values
                 $"{firstClamped!.Path} has {firstClampedValue.Blob.Count} bytes, but may have {firstClamped.Served.Length}.",
             >= ValueKind.List => $"{firstClamped!.Path} has {firstClampedValue.Count} items, but may have {firstClamped.Served.Length}.",
             ValueKind.Rotation => $"{firstClamped!.Path} is not finite.",
-            _ => $"{firstClamped!.Path} is {firstClampedValue.Number}, which is outside its declared range.",
+            _ => $"{firstClamped!.Path} is {firstClampedValue.Number}, but must be {firstClamped.Served.Code!.Range}.",
         };
 
         public void Encode(BitWriter writer, Pairing pairing, Value value)
@@ -138,7 +143,15 @@ namespace Dunlin.Values
             else
             {
                 form.Code!.Write(writer, value.Number, ref clamped);
+                clamped = clamped && !(Forgives && form.Kind == ValueKind.Real && IsWithinRounding(form.Code, value.Number.Real));
             }
+            return !clamped;
+        }
+
+        private bool IsWithinRounding(NumberCode code, double value)
+        {
+            bool clamped = false;
+            code.Write(trial.Clear(), Number.Of(value * (1 - 1e-6)), ref clamped);
             return !clamped;
         }
 

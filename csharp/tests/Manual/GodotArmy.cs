@@ -1,3 +1,4 @@
+using Dunlin.Tests.Typed;
 using Godot;
 
 namespace Dunlin.Tests.Manual
@@ -9,7 +10,8 @@ namespace Dunlin.Tests.Manual
 
         public override void _Ready()
         {
-            client = new Client("localhost:8080");
+            client = new Client("localhost:8080", new ClientOptions { Schema = Game.Schema });
+            client.StateChanged += state => GD.Print(client.Ending?.Message ?? state.ToString());
             stage = new Stage(client, EngineSpace.Godot);
             stage.AddLook(new LookStyle { Low = new DetailBand { To = 500, Model = new Model("tank") } }, "tank");
         }

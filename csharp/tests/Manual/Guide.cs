@@ -37,10 +37,14 @@ namespace Dunlin.Tests.Manual
         private static void DrawAll(Client client, ComponentTable<Health> healths)
         {
             ReadOnlySpan<DrawnPose> poses = client.Entities.Drawn;
+            ReadOnlySpan<bool> placed = client.Entities.Placed;
             ReadOnlySpan<Health> health = healths.Values;
             for (int row = 0; row < poses.Length; row++)
             {
-                Draw(poses[row].Position, poses[row].Heading, health[row].HP);
+                if (placed[row])
+                {
+                    Draw(poses[row].Position, poses[row].Heading, health[row].HP);
+                }
             }
         }
 
@@ -52,8 +56,9 @@ namespace Dunlin.Tests.Manual
                 pose.Position += new Vec3(runner.Velocity.X, runner.Velocity.Y) * seconds;
                 pose.Heading += controls.Move.X * seconds;
             });
-            client.SetInput(new Controls { Move = new Vec2(0, 1) }); // what is held, before each update
-            client.SendInput(new Controls { Fire = true }); // a click
+            var stick = new Vec2(0, 1);
+            client.SetInput(new Controls { Move = stick }); // what is held, before each update
+            client.SendInput(new Controls { Move = stick, Fire = true }); // a click, which stands for one whole tick
             Check.That(!hero.IsActive, "prediction begins with an update");
         }
 

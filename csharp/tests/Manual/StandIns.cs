@@ -4,7 +4,34 @@ using System;
 
 namespace UnityEngine
 {
-    public struct Vector3 { public float x, y, z; }
+    public struct Vector3
+    {
+        public float x, y, z;
+
+        public Vector3(float x, float y, float z) => throw new NotSupportedException();
+    }
+
+    public struct Quaternion { public Quaternion(float x, float y, float z, float w) => throw new NotSupportedException(); }
+
+    public class Object
+    {
+        public string name { get; set; }
+
+        public static T Instantiate<T>(T original) where T : Object => throw new NotSupportedException();
+
+        public static void Destroy(Object obj) => throw new NotSupportedException();
+    }
+
+    public sealed class GameObject : Object
+    {
+        public Transform transform { get; }
+
+        public void SetActive(bool value) => throw new NotSupportedException();
+    }
+
+    public static class Resources { public static T Load<T>(string path) where T : Object => throw new NotSupportedException(); }
+
+    public static class Debug { public static void Log(object message) => throw new NotSupportedException(); }
 
     public struct Matrix4x4 { public float m00, m10, m20, m30, m01, m11, m21, m31, m02, m12, m22, m32, m03, m13, m23, m33; }
 
@@ -17,7 +44,12 @@ namespace UnityEngine
 
     public class Material { }
 
-    public class Transform { public Vector3 position { get; set; } }
+    public class Transform
+    {
+        public Vector3 position { get; set; }
+
+        public void SetPositionAndRotation(Vector3 position, Quaternion rotation) => throw new NotSupportedException();
+    }
 
     public sealed class Camera
     {
@@ -28,13 +60,16 @@ namespace UnityEngine
 
     public static class Graphics
     {
-        public static void DrawMeshInstanced(Mesh mesh, int submeshIndex, Material material, Matrix4x4[] matrices, int count) => throw new NotSupportedException();
+        public static void DrawMeshInstanced(Mesh mesh, int submeshIndex, Material material, Matrix4x4[] matrices, int count) =>
+            throw new NotSupportedException();
     }
 }
 
 namespace Godot
 {
     public struct Vector3 { public float X, Y, Z; }
+
+    public static class GD { public static void Print(string what) => throw new NotSupportedException(); }
 
     public class Camera3D { public Vector3 GlobalPosition { get; set; } }
 

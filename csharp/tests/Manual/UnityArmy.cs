@@ -1,5 +1,6 @@
 using System;
 using System.Runtime.InteropServices;
+using Dunlin.Tests.Typed;
 using UnityEngine;
 
 namespace Dunlin.Tests.Manual
@@ -14,7 +15,8 @@ namespace Dunlin.Tests.Manual
 
         private void OnEnable()
         {
-            client = new Client("localhost:8080");
+            client = new Client("localhost:8080", new ClientOptions { Schema = Game.Schema });
+            client.StateChanged += state => Debug.Log(client.Ending?.Message ?? state.ToString());
             stage = new Stage(client, EngineSpace.Unity);
             stage.AddLook(new LookStyle { Low = new DetailBand { To = 500, Model = new Model("tank") } }, "tank");
         }

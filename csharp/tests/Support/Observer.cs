@@ -110,7 +110,7 @@ namespace Dunlin.Tests
         private uint HeldId(uint id) => client.Engine.World.Rows.ById.ContainsKey(id) ? id : 0;
 
         private object Plain<T>(Entity entity) where T : struct, IComponentRecord =>
-            client.Components<T>().TryGet(entity, out T component) ? Plain(component, HeldId) : null;
+            client.Components<T>().Present[entity.Row] ? Plain(client.Components<T>()[entity], HeldId) : null;
 
         private void Tell(params object[] news) => Told.Add(news);
 
@@ -144,7 +144,7 @@ namespace Dunlin.Tests
                 object prices = client.Components("Stock").Get(entity)["Prices"].Plain();
                 shown["Stock"] = new[] { stock.Tiles.Count, stock.Tiles.Select((tile, i) => (i + 1L) * tile).Sum(), prices, stock.Sold };
             }
-            if (entity.IsPlaced)
+            if (client.Entities.Placed[entity.Row])
             {
                 DescribePose(entity, shown);
             }

@@ -100,6 +100,14 @@ namespace Dunlin.Tests
             }
         }
 
+        /// <summary>Joins all that has been said.</summary>
+        public Script InOnePacket()
+        {
+            byte[] joined = arrived.SelectMany(packet => packet.Data.Skip(1)).Prepend(default).ToArray();
+            arrived.Clear();
+            return Packet(joined);
+        }
+
         public Script Greet(string types = ExampleTypes) =>
             Say(Encoding.UTF8.GetBytes($"\r{Describe(types)}")).Say(Encoding.UTF8.GetBytes($"\u0001{Welcome}".Replace('\'', '"')));
 

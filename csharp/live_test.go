@@ -97,7 +97,7 @@ func serveHere(t *testing.T, o *host.Options, match string, s *server.Server) st
 	h, l, served := must(host.New(o)), must(ws.Listen("127.0.0.1:0", nil)), make(chan error)
 	must(h.Open(match, s))
 	go func() { served <- h.Serve(t.Context(), l) }()
-	t.Cleanup(func() { <-served })
+	t.Cleanup(func() { check(<-served) })
 	return l.Addr().String()
 }
 

@@ -29,7 +29,7 @@ type traveller struct {
 	hemmed bool
 	// waiting says that there is no way round, and announced that the game has been told.
 	waiting, announced bool
-	// insistence lifts its rank, until the time insists.
+	// insistence lifts its rank.
 	insistence uint8
 	// confirmed is when it last had reason to wait.
 	confirmed float64
@@ -47,6 +47,7 @@ type traveller struct {
 	opposed float64
 	// retreat is for how much longer it backs off, to free one that it is wedged against.
 	retreat float64
+	// insists is the time until which its insistence holds.
 	insists float64
 	// barges is the time until which even a heavy friend has to make room for it.
 	barges float64

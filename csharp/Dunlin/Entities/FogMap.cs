@@ -61,8 +61,8 @@ namespace Dunlin
         /// <summary>Says whether a type has the fields of a tile. A game may have given the name to something else.</summary>
         internal static bool IsTile(Form form) =>
             form.MostBits <= MostTileBits && form.LeastNodes <= MostTileFields &&
-            NumberFields.All(name => form.FieldIndex(name) is int index and >= 0 && form.Fields[index].Code != null) &&
-            RunFields.All(name => form.FieldIndex(name) is int index and >= 0 && form.Fields[index].Item?.Code != null);
+            NumberFields.All(name => form.Field(name)?.Code != null) &&
+            RunFields.All(name => form.Field(name)?.Item?.Code != null);
 
         internal void Clear()
         {

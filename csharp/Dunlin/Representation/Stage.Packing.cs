@@ -48,7 +48,7 @@ namespace Dunlin
             }
 
             wantsClips = false;
-            bool IsNumber(Form form, string name) => form.FieldIndex(name) is int index and >= 0 && form.Fields[index].Code != null;
+            bool IsNumber(Form form, string name) => form.Field(name)?.Code != null;
             if (schema.Find(AnimationName) is { Kind: SchemaKind.Component } type && IsNumber(type.Form, "Clip") &&
                 IsNumber(type.Form, "Start"))
             {

@@ -57,6 +57,8 @@ namespace Dunlin.Values
         /// <summary>Whether it has one size, at which any bits are a value.</summary>
         public bool IsPlain { get; set; }
 
+        public Form? Field(string name) => FieldIndex(name) is int index and >= 0 ? Fields[index] : null;
+
         public int FieldIndex(string name)
         {
             for (int i = 0; i < Fields.Length; i++)

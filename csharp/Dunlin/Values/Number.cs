@@ -42,17 +42,17 @@ namespace Dunlin.Values
 
         public static Number Of(double value) => new(BitConverter.DoubleToInt64Bits(value), Kind.Real);
 
-        public static Number ParseInteger(string text)
+        public static Number ParseInteger(string text) =>
+            TryParseInteger(text) ?? throw Fault.Malformed("a bound is not an integer of 64 bits");
+
+        public static Number? TryParseInteger(string text)
         {
             if (long.TryParse(text, NumberStyles.AllowLeadingSign, CultureInfo.InvariantCulture, out long signed))
             {
                 return Of(signed);
             }
 
-            Fault.Unless(
-                ulong.TryParse(text, NumberStyles.None, CultureInfo.InvariantCulture, out ulong unsigned),
-                "a bound is not an integer of 64 bits");
-            return Of(unsigned);
+            return ulong.TryParse(text, NumberStyles.None, CultureInfo.InvariantCulture, out ulong unsigned) ? Of(unsigned) : null;
         }
 
         /// <summary>Compares two integers.</summary>

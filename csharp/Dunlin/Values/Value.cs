@@ -166,6 +166,9 @@ namespace Dunlin
             return bytes.AsSpan(0, size);
         }
 
+        /// <summary>Sets a text from a schema, which must not throw whatever is in it.</summary>
+        internal void SetServedText(string text) => Encoding.UTF8.GetBytes(text, ResizeBlob(Encoding.UTF8.GetByteCount(text)));
+
         /// <summary>Gives it what its form says for a field that the sender lacks.</summary>
         internal void SetDefault()
         {
@@ -179,7 +182,7 @@ namespace Dunlin
             }
             else if (Kind == ValueKind.Text)
             {
-                Encoding.UTF8.GetBytes(text, ResizeBlob(Encoding.UTF8.GetByteCount(text)));
+                SetServedText(text);
             }
             else if (Kind == ValueKind.Enum)
             {
@@ -248,14 +251,9 @@ namespace Dunlin
 
         private static Number ParseDefault(string text)
         {
-            if (long.TryParse(text, NumberStyles.AllowLeadingSign, CultureInfo.InvariantCulture, out long signed))
+            if (Number.TryParseInteger(text) is Number whole)
             {
-                return Number.Of(signed);
-            }
-
-            if (ulong.TryParse(text, NumberStyles.None, CultureInfo.InvariantCulture, out ulong unsigned))
-            {
-                return Number.Of(unsigned);
+                return whole;
             }
 
             return double.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out double real)

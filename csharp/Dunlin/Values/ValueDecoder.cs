@@ -1,5 +1,4 @@
 using System;
-using System.Text;
 using Dunlin.Internal;
 using Dunlin.Wire;
 
@@ -247,7 +246,7 @@ namespace Dunlin.Values
         {
             if (into.Kind == ValueKind.Text)
             {
-                Encoding.UTF8.GetBytes(name, into.ResizeBlob(Encoding.UTF8.GetByteCount(name)));
+                into.SetServedText(name);
                 return;
             }
             clamped = !into.Form.IndexByName.TryGetValue(name, out int index);

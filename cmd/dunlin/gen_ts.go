@@ -13,22 +13,11 @@ import (
 	"github.com/dunlin-net/dunlin/internal/protocol/wire"
 )
 
-// described is a type, a field or an item, as docs/reference/wire-values.md gives them.
-type described struct {
-	Name, Kind, Type, Min, Max string
-	Step, Scale, To            string
-	Bits, Len                  int
-	Band                       *int
-	Names                      []string
-	Of                         *described
-	Fields                     []described
-}
-
 // typeScript writes a type for each of a schema's. A name from the schema appears only as a
 // string literal, or cut down to ASCII letters and digits, so it cannot become code.
 func typeScript(set *codec.Set) ([]byte, error) {
-	var schema struct{ Types []described }
-	if err := json.Unmarshal(set.Describe(), &schema); err != nil {
+	types, lines, err := readDescription(set)
+	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
@@ -36,7 +25,7 @@ func typeScript(set *codec.Set) ([]byte, error) {
 
 	names, input := identifiers{"Game": 1, "Record": 1, "Uint8Array": 1}, "never"
 	members := map[string]string{}
-	for _, t := range schema.Types {
+	for _, t := range types {
 		name := names.add(t.Name)
 		fmt.Fprintf(&out, "\nexport type %s = %s;\n", name, tsObject(t.Fields, ""))
 		switch t.Kind {
@@ -56,28 +45,19 @@ func typeScript(set *codec.Set) ([]byte, error) {
 		}
 	}
 	fmt.Fprintf(&out, "\tinput: %s;\n}\n", input)
-	err := writeFingerprint(&out, set)
-	return out.Bytes(), err
+	writeFingerprint(&out, set, lines)
+	return out.Bytes(), nil
 }
 
 // writeFingerprint writes the schema's hash and its description as one string, with a line for each type.
 // The client adapts to a server of another build by that description.
-func writeFingerprint(out *bytes.Buffer, set *codec.Set) error {
-	var schema struct{ Types []json.RawMessage }
-	if err := json.Unmarshal(set.Describe(), &schema); err != nil {
-		return err
-	}
+func writeFingerprint(out *bytes.Buffer, set *codec.Set, lines []string) {
 	fmt.Fprintf(out, "\n/** Use as in connect<Game>(address, { fingerprint }). The page then sees these types, whatever the server's build. */\n"+
 		"export const fingerprint: string = [\n\t'%x{\"types\":[',\n", wire.FingerprintOf(set))
-	for i, t := range schema.Types {
-		separator := ","
-		if i == len(schema.Types)-1 {
-			separator = ""
-		}
-		fmt.Fprintf(out, "\t'%s%s',\n", inSingleQuotes.Replace(string(t)), separator)
+	for _, line := range lines {
+		fmt.Fprintf(out, "\t'%s',\n", inSingleQuotes.Replace(line))
 	}
 	out.WriteString("\t']}',\n].join(\"\");\n")
-	return nil
 }
 
 // inSingleQuotes escapes JSON, which has no line breaks of any kind, for a string literal.

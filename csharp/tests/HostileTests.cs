@@ -91,16 +91,7 @@ namespace Dunlin.Tests
         [Test]
         public static void EntitiesThatStartFromALargeDefaultMeetTheLimitOnMemory()
         {
-            BitWriter frame = Draft.Frame(1)
-                .Run(Run.Templates)
-                .Gap(0)
-                .Blob(default)
-                .Flag(true)
-                .Flag(true)
-                .Bits(0, 2)
-                .Unsigned(0, 0)
-                .Blob(new byte[500_000])
-                .Flag(false);
+            BitWriter frame = Draft.Frame(1).TemplateWithDefault().Blob(new byte[500_000]).Flag(false);
             for (int id = 1; id < 2000; id++)
             {
                 frame.Enter(id);
@@ -126,15 +117,7 @@ namespace Dunlin.Tests
         public static void ArraysThatTheServerLeavesOutCountInATypedColumn()
         {
             var script = new Script(Game.Schema, options => options.MaxMemory = 4 << 20);
-            BitWriter frame = Draft.Frame(1)
-                .Run(Run.Templates)
-                .Gap(0)
-                .Blob(default)
-                .Flag(true)
-                .Flag(true)
-                .Bits(0, 2)
-                .Unsigned(0, 0)
-                .Flag(false);
+            BitWriter frame = Draft.Frame(1).TemplateWithDefault().Flag(false);
             for (int id = 1; id < 3000; id++)
             {
                 frame.Enter(id);

@@ -28,7 +28,7 @@ var chanceInNuGet = regexp.MustCompile(`[0-9a-f]{32}\.psmdcp|Id="R[0-9A-F]{16}"`
 
 func nuGetPackage() ([]byte, error) {
 	built, err := produce(func(out string) *exec.Cmd {
-		// Without these, the commit and the folder would be in it.
+		// Without the last flag, the commit would be in it.
 		return exec.Command("dotnet", "pack", cSharpFolder, "--output", out, "--disable-build-servers", "-p:EnableSourceControlManagerQueries=false")
 	})
 	packed, ok := built[nuGetName]

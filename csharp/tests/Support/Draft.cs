@@ -20,6 +20,10 @@ namespace Dunlin.Tests
         public static BitWriter Template(this BitWriter frame, string name = "bird", int index = 0) =>
             frame.Run(Wire.Run.Templates).Gap(index).Blob(Encoding.UTF8.GetBytes(name)).Flag(true).Flag(false);
 
+        /// <summary>Writes a template up to the value of its first default, which is for the first of three or four parts.</summary>
+        public static BitWriter TemplateWithDefault(this BitWriter frame) =>
+            frame.Run(Wire.Run.Templates).Gap(0).Blob(default).Flag(true).Flag(true).Bits(0, 2).Unsigned(0, 0);
+
         /// <summary>Has an entity enter at rest, with its id as its handle.</summary>
         public static BitWriter Enter(this BitWriter frame, int id, double x = 0, double y = 0, int template = 0)
         {
